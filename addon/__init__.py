@@ -1,0 +1,1 @@
+"""All that happens to traffic: scope, guard, throttle, store, hints and exports."""
