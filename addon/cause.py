@@ -1,0 +1,59 @@
+"""Why a request was made. The explorer says so in a header that the addon reads and removes."""
+
+import base64
+from functools import lru_cache
+from typing import Literal
+
+import msgspec
+
+# Pages may not set Via, and Chromium sends no CORS preflight for it.
+CAUSE_HEADER = "Via"
+_PREFIX = "gillnet "
+
+CauseKind = Literal[
+    "link",  # we follow a link or a start URL without a browser
+    "hint",  # we try a request that a script, an API description or a word list suggested
+    "load",  # a tab loads a page: the navigation, and what the page then sends by itself
+    "action",  # we operated a control, submitted a form or ran a timer early
+    "login",  # we are signing in
+    "replay",  # we send a stored request again
+    "external",  # we read a page beyond the scope, for a link audit or a keyword hunt
+    "unknown",  # from our browser, but from no tab: service workers, WebSocket handshakes, popups
+]
+
+
+class Control(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a person would know about a link, button or field before using it."""
+
+    label: str = ""  # its text, value, title, aria-label and alt
+    marks: str = ""  # its id, name, classes, data attributes and icon names
+    context: str = ""  # the text of the dialog that holds it, or the heading of its form
+    confirm: str | None = None  # the question that confirm() or a data-confirm attribute asks first
+    toggle: bool = False  # a checkbox, radio button or switch
+
+
+class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: CauseKind = "unknown"
+    id: int = 0  # comes back in each Exchange, so that the explorer learns what an action did
+    page: str = ""
+    steps: tuple[str, ...] = ()  # how to get here from `page`, in words; the last one is this action
+    event: str = ""  # of an action: click, submit, input, change, hover, drag, timer, leave, ...
+    control: Control | None = None  # for "load", the link that led to `page`
+    earlier: tuple[Control, ...] = ()  # the controls that revealed this one
+    form: Literal["none", "blank", "filled"] = "none"  # how the form came, before we typed in it
+    static: bool = False  # sent by our HTTP client, not by the browser
+    handover: bool = False  # static: keep the page for a tab; load: that copy is fresh enough
+
+    def encode(self) -> str:
+        return _PREFIX + base64.b64encode(msgspec.json.encode(self)).decode()
+
+
+@lru_cache(maxsize=256)
+def decode_cause(text: str) -> Cause | None:
+    """The cause in a header or WebSocket message, or None when the text is something else."""
+    if not text.startswith(_PREFIX):
+        return None
+    try:
+        return msgspec.json.decode(base64.b64decode(text[len(_PREFIX) :]), type=Cause)
+    except ValueError:
+        return None

@@ -1,0 +1,28 @@
+"""The rules that the explorer arms the addon with."""
+
+from typing import Literal
+
+import msgspec
+
+Writes = Literal["none", "safe", "all"]
+
+
+class Policy(msgspec.Struct, frozen=True, kw_only=True):
+    origins: tuple[str, ...] = ()  # scheme://host:port of the start URLs, and of adopted redirects
+    scope: tuple[str, ...] = ()  # --scope entries, which widen or narrow `origins`
+    exclude: tuple[str, ...] = ()
+    writes: Writes = "safe"
+    allow: tuple[str, ...] = ()
+    hold: tuple[str, ...] = ()
+    marker: str = ""  # carried by the text that we type
+    headers: tuple[tuple[str, str], ...] = ()  # the user's; added to requests in scope, and to no other
+    rate: float = 150  # requests a second for each host; 0 lifts the limit
+    concurrency: int = 16  # requests in flight for each host
+    delay: float = 0  # seconds between two requests to a host
+    bandwidth: int = 0  # response bytes a second for each host; 0 lifts the limit
+    external: bool = False  # whether "external" causes may read beyond the scope
+    dedup: Literal["exact", "smart", "strict"] = "smart"
+    selectors: tuple[str, ...] = ()  # parameters pinned as selectors
+    data: tuple[str, ...] = ()  # parameters pinned as data
+    store_pages: bool = False  # keep every response body
+    repeat_hints: bool = False  # report a hint for every page that holds it, not once a crawl
