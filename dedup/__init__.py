@@ -1,0 +1,34 @@
+"""Keeps one request of each kind. Pure: no files, no network, no browser, no proxy."""
+
+from dedup.bodies import Parameter, parameters
+from dedup.grouping import Group, Observation, group
+from dedup.identity import exact_key
+from dedup.live import LiveDedup
+from dedup.operations import Operation, operations
+from dedup.request import WEBSOCKET, Request
+from dedup.rules import Rules
+from dedup.sampler import Admission, Sampler, Trap
+from dedup.structure import alike, page_structure
+from dedup.urls import canonical_url, url_shape
+
+__all__ = [
+    "WEBSOCKET",
+    "Admission",
+    "Group",
+    "LiveDedup",
+    "Observation",
+    "Operation",
+    "Parameter",
+    "Request",
+    "Rules",
+    "Sampler",
+    "Trap",
+    "alike",
+    "canonical_url",
+    "exact_key",
+    "group",
+    "operations",
+    "page_structure",
+    "parameters",
+    "url_shape",
+]
