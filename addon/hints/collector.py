@@ -1,0 +1,108 @@
+"""Gathers what the extractors find: resolves it, drops repeats, and keeps writes from doubling as reads."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import msgspec
+
+from addon.cause import Control
+from addon.hints import graphql_api
+from addon.hints.model import Form, Found, Hint
+from addon.hints.response import Response
+from addon.hints.urls import resolve
+from addon.hints.vocabulary import NOISE_URL, RESOURCE_PATH
+
+Role = Literal["page", "resource", "data"]
+
+MAX_HINTS = 50_000  # as many as one sitemap may list
+
+_GRAPHQL_ENDPOINT = re.compile(r"(https?://[^/]+[^?#]*?/(?:graphql|gql)(?:/v\d+|\.php)?/?)(?:\?|$)")
+logger = logging.getLogger(__name__)
+
+
+class Collector:
+    def __init__(self, base: str) -> None:
+        self.base = base
+        self.charset = "utf-8"  # of query strings and forms
+        self.forms: list[Form] = []
+        self.complaints: list[str] = []
+        self.scripted = False
+        self._hints: dict[tuple[str, str, bytes], Hint] = {}
+        self._mentions: dict[str, Hint] = {}
+        self._graphql_endpoints: set[str] = set()
+
+    def resolve(self, reference: str) -> str:
+        return resolve(self.base, reference, self.charset)
+
+    def link(self, reference: str, source: str, role: Role = "page", guessed: bool = False) -> None:
+        self.add(Hint(reference, source, role, guessed=guessed))
+
+    def add(self, hint: Hint) -> None:
+        """Keep a request that the response spells out. Its URL may be relative."""
+        url = self.resolve(hint.url)
+        if not url or len(self._hints) >= MAX_HINTS:
+            return
+        key = (hint.method, url, hint.body)
+        earlier = self._hints.get(key)
+        if earlier is None:
+            self._hints[key] = msgspec.structs.replace(hint, url=url)
+        elif earlier.control != hint.control or earlier.role != hint.role or earlier.guessed != hint.guessed:
+            self._hints[key] = _merged(earlier, hint)
+
+    def mention(self, reference: str, source: str, control: Control | None = None) -> None:
+        """Keep a string that looks like a URL, unless something else says how it is requested."""
+        url = self.resolve(reference)
+        if url and len(self._mentions) < MAX_HINTS and not NOISE_URL.search(url):
+            role: Role = "resource" if RESOURCE_PATH.search(url) else "page"
+            hint = Hint(url, source, role, control=control, guessed=True)
+            self._mentions[url] = _merged(self._mentions.get(url, hint), hint)
+
+    def note_answer(self, response: Response) -> None:
+        if response.status != 404 and graphql_api.is_endpoint_answer(response):
+            self._graphql_endpoints.add(response.url.partition("?")[0])
+
+    @contextmanager
+    def tolerating_faults(self) -> Iterator[None]:
+        """One unreadable part must not cost the rest of a response, nor the response itself."""
+        try:
+            yield
+        except Exception:
+            logger.debug("Could not read part of %s", self.base, exc_info=True)
+
+    def result(self) -> Found:
+        hints = list(self._hints.values())
+        written = {hint.url for hint in hints if hint.method != "GET"}
+        written |= {button.action for form in self.forms for button in form.buttons if button.method != "GET"}
+        written |= {url.partition("?")[0] for url in written}
+        for url, mention in self._mentions.items():
+            if url not in written and ("GET", url, b"") not in self._hints:
+                hints.append(mention)
+        matches = (_GRAPHQL_ENDPOINT.match(hint.url) for hint in hints if "ql" in hint.url)
+        endpoints = self._graphql_endpoints | {match[1] for match in matches if match}
+        hints += map(graphql_api.introspection, sorted(endpoints))
+        return Found(tuple(hints), tuple(self.forms), tuple(dict.fromkeys(self.complaints)), self.scripted)
+
+
+def _merged(first: Hint, second: Hint) -> Hint:
+    """One hint with the words of both: a second link to a URL may be the one that says "Delete"."""
+    control = first.control or second.control
+    if first.control and second.control:
+        control = Control(
+            _joined(first.control.label, second.control.label),
+            _joined(first.control.marks, second.control.marks),
+            _joined(first.control.context, second.control.context),
+            second.control.confirm if first.control.confirm is None else first.control.confirm,
+        )
+    kept = second if second.role == "page" and first.role != "page" else first
+    if first.source == second.source:
+        guessed = first.guessed or second.guessed
+    else:
+        guessed = first.guessed and second.guessed
+    return msgspec.structs.replace(kept, url=first.url, control=control, guessed=guessed)
+
+
+def _joined(first: str, second: str) -> str:
+    return first if second in first or len(first) > 1000 else f"{first} {second}".strip()

@@ -1,0 +1,107 @@
+"""Asks a GraphQL endpoint for its schema, and turns the answer into one request for each operation."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from addon.cause import Control
+from addon.hints.model import Hint
+from addon.hints.response import Response
+from addon.hints.samples import JSON_HEADERS
+from addon.hints.vocabulary import sample_for
+
+_TYPE = "kind name" + " ofType { kind name" * 6 + " }" * 6
+_INTROSPECTION = (
+    "query IntrospectionQuery { __schema { queryType { name } mutationType { name } types { kind name "
+    "fields(includeDeprecated: true) { name args { name type { ...Ref } } type { ...Ref } } "
+    "inputFields { name type { ...Ref } } enumValues { name } } } } "
+    f"fragment Ref on __Type {{ {_TYPE} }}"
+)
+_ANSWER = re.compile(
+    rb'\s*\{\s*"(data"\s*:.*"__typename"|errors"\s*:.*("locations"|[Mm]ust provide (a )?query|GraphQL))', re.S
+)
+_SCALARS: dict[str, object] = {"Int": 1, "Float": 1.5, "Boolean": False, "ID": "1"}
+_MAX_DEPTH = 4
+_MAX_SELECTED = 8
+
+Json = dict[str, Any]
+
+
+def introspection(endpoint: str) -> Hint:
+    return Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, _introspection_body())
+
+
+@cache
+def _introspection_body() -> bytes:
+    return msgspec.json.encode({"operationName": "IntrospectionQuery", "query": _INTROSPECTION})
+
+
+def is_endpoint_answer(response: Response) -> bool:
+    """Whether this came from a GraphQL endpoint, and is not already its schema."""
+    start = response.body[:1024]
+    if b'"__schema"' in start:
+        return False
+    return response.path.rstrip("/").endswith(("/graphql", "/gql")) or bool(_ANSWER.match(start))
+
+
+def operations(endpoint: str, data: Json) -> Iterator[Hint]:
+    schema = data["__schema"]
+    types = {entry["name"]: entry for entry in schema["types"]}
+    for keyword in ("query", "mutation"):
+        root = types.get((schema.get(f"{keyword}Type") or {}).get("name"), {})
+        for field in root.get("fields") or ():
+            name, arguments = field["name"], field.get("args") or ()
+            declared = ", ".join(f"${each['name']}: {_spelling(each['type'])}" for each in arguments)
+            passed = ", ".join(f"{each['name']}: ${each['name']}" for each in arguments)
+            head, call = (f"{name}({declared})", f"{name}({passed})") if arguments else (name, name)
+            request = {
+                "operationName": name,
+                "query": f"{keyword} {head} {{ {call}{_selection(field['type'], types)} }}",
+                "variables": {each["name"]: _sample(each["name"], each["type"], types) for each in arguments},
+            }
+            body = msgspec.json.encode(request)
+            yield Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, body, Control(name))
+
+
+def _spelling(reference: Json) -> str:
+    if reference["kind"] == "NON_NULL":
+        return _spelling(reference["ofType"]) + "!"
+    return f"[{_spelling(reference['ofType'])}]" if reference["kind"] == "LIST" else str(reference["name"])
+
+
+def _named(reference: Json) -> Json:
+    return _named(reference["ofType"]) if reference.get("ofType") else reference
+
+
+def _is_leaf(reference: Json) -> bool:
+    return _named(reference)["kind"] in ("SCALAR", "ENUM")
+
+
+def _selection(reference: Json, types: Json) -> str:
+    if _is_leaf(reference):
+        return ""
+    fields = types.get(_named(reference)["name"], {}).get("fields") or ()
+    leaves = [field["name"] for field in fields if _is_leaf(field["type"]) and not field.get("args")]
+    return f" {{ {' '.join(leaves[:_MAX_SELECTED]) or '__typename'} }}"
+
+
+def _sample(name: str, reference: Json, types: Json, depth: int = 0) -> object:
+    kind = reference["kind"]
+    if kind in ("NON_NULL", "LIST"):
+        inner = _sample(name, reference["ofType"], types, depth)
+        return [inner] if kind == "LIST" else inner
+    definition = types.get(reference["name"], {})
+    if kind == "ENUM":
+        return next((value["name"] for value in definition.get("enumValues") or ()), None)
+    if kind == "INPUT_OBJECT":
+        return {
+            field["name"]: _sample(field["name"], field["type"], types, depth + 1)
+            for field in definition.get("inputFields") or ()
+            if _is_leaf(field["type"]) or (field["type"]["kind"] == "NON_NULL" and depth < _MAX_DEPTH)
+        }
+    return _SCALARS.get(
+        reference["name"], sample_for(name if reference["name"] == "String" else reference["name"])
+    )

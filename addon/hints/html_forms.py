@@ -1,0 +1,271 @@
+"""A page's forms and error messages, read without a browser."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from addon.cause import Control
+from addon.hints.collector import Collector
+from addon.hints.controls import control_of, text_of
+from addon.hints.model import Button, Field, Form, Option
+from addon.hints.response import known_charset
+from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
+
+_FIELDS = "input, select, textarea"
+_COMPLAINTS = '[class*="rror"], [class*="valid"], [class*="alert"], [class*="danger"], [role="alert"]'
+_COPIED = (
+    "name",
+    "id",
+    "placeholder",
+    "min",
+    "max",
+    "step",
+    "pattern",
+    "accept",
+    "autocomplete",
+    "inputmode",
+)
+_ENCTYPES = ("multipart/form-data", "text/plain")
+_MAX_COMPLAINTS = 50
+
+
+def read_forms(tree: LexborHTMLParser, url: str, found: Collector, has_form: bool) -> None:
+    # A page without a form may still be the answer to one, but then it is a short one.
+    if not has_form and len(tree.raw_html) > 8192:
+        return
+    page = _Page(tree, url, found)
+    if has_form:
+        found.forms += [page.form(form, members) for form, members in page.members_by_form()]
+    found.complaints += page.loose_complaints
+
+
+class _Page:
+    def __init__(self, tree: LexborHTMLParser, url: str, found: Collector) -> None:
+        self.tree = tree
+        self.url = url.partition("#")[0]
+        self.found = found
+        self.labels = {label.attributes.get("for"): label for label in tree.tags("label")}
+        self.loose_complaints: list[str] = []
+        self.complaints: dict[int, str] = {}
+        self._hidden: dict[int, bool] = {}
+        self._read_complaints()
+
+    def members_by_form(self) -> list[tuple[LexborNode, list[LexborNode]]]:
+        forms = self.tree.tags("form")
+        by_id = {form.id: form for form in reversed(forms)}
+        members: dict[int, list[LexborNode]] = defaultdict(list)
+        in_table = None
+        for node in self.tree.css(f"form, button, {_FIELDS}"):
+            if node.tag == "form":
+                # The parser empties a form that opens between table rows; the fields after it are its own.
+                misplaced = node.parent is not None and node.parent.tag in ("table", "tbody", "tr")
+                in_table = node if misplaced else None
+                continue
+            named = node.attributes.get("form")
+            owner = by_id.get(named) if named else _closest(node, "form") or in_table
+            if owner is not None and not _disabled(node):
+                members[owner.mem_id].append(node)
+        return [(form, members[form.mem_id]) for form in forms if self._action(form, None)]
+
+    def form(self, form: LexborNode, members: list[LexborNode]) -> Form:
+        fields, buttons = [], []
+        for node in members:
+            kind = _kind(node)
+            if kind in ("submit", "image"):
+                buttons.append(self._button(form, node))
+            elif kind not in ("button", "reset"):
+                fields.append(self._field(node, kind))
+        if all(field.invisible for field in fields if field.kind != "hidden"):  # a dialog, not a trap
+            fields = [msgspec.structs.replace(field, invisible=False) for field in fields]
+        accepted = (form.attributes.get("accept-charset") or "").replace(",", " ").split()
+        charset = next(filter(None, map(known_charset, accepted)), self.found.charset)
+        usable = [button for button in buttons if button.action] or [self._button(form, None)]
+        return Form(tuple(fields), tuple(usable), charset)
+
+    def _action(self, form: LexborNode, button: LexborNode | None) -> str:
+        if _setting(form, button, "method").lower() == "dialog":
+            return ""
+        action = _setting(form, button, "action").partition("#")[0]
+        return self.found.resolve(action) if action else self.url
+
+    def _button(self, form: LexborNode, node: LexborNode | None) -> Button:
+        attributes = node.attributes if node else {}
+        own = control_of(node, attributes) if node else Control()
+        around = control_of(form, form.attributes)
+        heading = form.css_first("legend, h1, h2, h3, h4") or _heading_before(form)
+        form_names = (form.attributes.get(name) for name in ("id", "name", "class"))
+        control = Control(
+            own.label,
+            " ".join(filter(None, (own.marks, *form_names))),
+            text_of(heading) if heading else "",
+            around.confirm if own.confirm is None else own.confirm,
+        )
+        enctype = _setting(form, node, "enctype").lower()
+        unlabelled = node is not None and node.tag == "input" and "value" not in attributes
+        return Button(
+            self._action(form, node),
+            "POST" if _setting(form, node, "method").upper() == "POST" else "GET",
+            enctype if enctype in _ENCTYPES else "application/x-www-form-urlencoded",
+            control,
+            attributes.get("name") or "",
+            "Submit" if unlabelled else attributes.get("value") or "",
+            image=node is not None and _kind(node) == "image",
+        )
+
+    def _field(self, node: LexborNode, kind: str) -> Field:
+        attributes = node.attributes
+        options = tuple(_options(node)) if kind == "select" else ()
+        value = attributes.get("value") or ""
+        if kind == "textarea":
+            value = node.text()
+        elif kind in ("checkbox", "radio") and "value" not in attributes:
+            value = "on"
+        elif options:
+            shown = [option for option in options if option.selected][-1:]
+            value = shown[0].value if shown else "" if "multiple" in attributes else options[0].value
+        if kind == "hidden":
+            return Field(kind, attributes.get("name") or "", attributes.get("id") or "", value=value)
+        field = Field(
+            kind,
+            label=self._label(node, kind),
+            value=value,
+            checked="checked" in attributes,
+            options=options,
+            required="required" in attributes or attributes.get("aria-required") == "true",
+            readonly="readonly" in attributes,
+            invisible=self._is_hidden(node),
+            multiple="multiple" in attributes,
+            minlength=_length(attributes.get("minlength")),
+            maxlength=_length(attributes.get("maxlength")),
+            complaint=self.complaints.get(node.mem_id, ""),
+        )
+        return msgspec.structs.replace(field, **{name: attributes.get(name) or "" for name in _COPIED})
+
+    def _label(self, node: LexborNode, kind: str) -> str:
+        label = (self.labels.get(node.id) if node.id else None) or _closest(node, "label")
+        if label is not None:
+            parts = (
+                child for child in label.iter(include_text=True) if child.tag not in ("select", "textarea")
+            )
+            return " ".join(filter(None, map(text_of, parts)))
+        attributes = node.attributes
+        beside = "next" if kind in ("checkbox", "radio") else "prev"
+        return attributes.get("aria-label") or _text_beside(node, beside) or attributes.get("title") or ""
+
+    def _is_hidden(self, node: LexborNode) -> bool:
+        return any(map(self._hides, (node, *_ancestors(node, until="form"))))
+
+    def _hides(self, node: LexborNode) -> bool:
+        if node.mem_id not in self._hidden:
+            attributes = node.attributes
+            self._hidden[node.mem_id] = bool(
+                "hidden" in attributes
+                or attributes.get("aria-hidden") == "true"
+                or HIDING_STYLE.search(attributes.get("style") or "")
+                or HIDING_CLASS.search(attributes.get("class") or "")
+            )
+        return self._hidden[node.mem_id]
+
+    def _read_complaints(self) -> None:
+        seen: set[int] = set()
+        for node in self.tree.css(_COMPLAINTS)[:_MAX_COMPLAINTS]:
+            attributes = node.attributes
+            classes = attributes.get("class") or ""
+            alert = attributes.get("role") == "alert" and "success" not in classes and "info" not in classes
+            if node.mem_id in seen or not (alert or COMPLAINT_CLASS.search(classes)):
+                continue
+            if node.tag == "label" or node.css_first(_FIELDS) or self._hides(node) or not text_of(node):
+                continue
+            seen.update(part.mem_id for part in node.traverse())
+            if field := _field_beside(node):
+                self.complaints[field.mem_id] = (
+                    f"{self.complaints.get(field.mem_id, '')} {text_of(node)}".strip()
+                )
+            else:
+                self.loose_complaints += [text_of(item) for item in node.css("li") or [node]]
+
+
+def _kind(node: LexborNode) -> str:
+    declared = (node.attributes.get("type") or "").strip().lower()
+    if node.tag == "button":
+        return declared if declared in ("button", "reset") else "submit"
+    if node.tag != "input":
+        return node.tag or ""
+    known = declared in DATA["html"]["input_types"] or declared in ("submit", "image", "button", "reset")
+    return declared if known else "text"
+
+
+def _setting(form: LexborNode, button: LexborNode | None, name: str) -> str:
+    override = button.attributes.get("form" + name) if button else None
+    return (override or form.attributes.get(name) or "").strip()
+
+
+def _ancestors(node: LexborNode, until: str = "html") -> Iterator[LexborNode]:
+    parent = node.parent
+    while parent is not None and parent.tag not in (until, "html"):
+        yield parent
+        parent = parent.parent
+
+
+def _closest(node: LexborNode, tag: str) -> LexborNode | None:
+    return next((parent for parent in _ancestors(node) if parent.tag == tag), None)
+
+
+def _disabled(node: LexborNode) -> bool:
+    groups = (parent for parent in _ancestors(node, until="form") if parent.tag in ("fieldset", "optgroup"))
+    return "disabled" in node.attributes or any("disabled" in group.attributes for group in groups)
+
+
+def _options(select: LexborNode) -> Iterator[Option]:
+    for node in select.css("option"):
+        attributes = node.attributes
+        if "disabled" not in attributes and not (node.parent and "disabled" in node.parent.attributes):
+            label = text_of(node)
+            value = attributes["value"] or "" if "value" in attributes else label
+            yield Option(value, label, "selected" in attributes)
+
+
+def _length(text: str | None) -> int:
+    text = (text or "").strip()
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def _siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
+    while (sibling := getattr(node, direction)) is not None:
+        yield sibling
+        node = sibling
+
+
+def _text_beside(node: LexborNode, direction: str) -> str:
+    """Old pages label a field with bare text next to it, or in the next table cell."""
+    for start in (node, *islice(_ancestors(node, until="form"), 2)):
+        for sibling in islice(_siblings(start, direction), 4):
+            if sibling.is_element_node and sibling.css_first(_FIELDS):
+                return ""
+            if not sibling.is_comment_node and (text := text_of(sibling)):
+                return text
+    return ""
+
+
+def _heading_before(form: LexborNode) -> LexborNode | None:
+    for start in (form, *islice(_ancestors(form), 2)):
+        for sibling in islice(_siblings(start, "prev"), 8):
+            if sibling.tag == "form":
+                return None
+            if sibling.tag in ("h1", "h2", "h3", "h4"):
+                return sibling
+    return None
+
+
+def _field_beside(message: LexborNode) -> LexborNode | None:
+    """The one field that shares a wrapper with this message, or that it directly follows."""
+    for wrapper in islice(_ancestors(message, until="form"), 2):
+        fields = [node for node in wrapper.css(_FIELDS) if _kind(node) not in ("hidden", "submit")]
+        if len(fields) == 1 and wrapper.tag != "body" and not wrapper.css_first("form"):
+            return fields[0]
+    before = next((node for node in _siblings(message, "prev") if node.is_element_node), None)
+    is_field = before is not None and before.tag in ("input", "select", "textarea")
+    return before if before and is_field and _kind(before) not in ("hidden", "submit") else None

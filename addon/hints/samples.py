@@ -1,0 +1,53 @@
+"""Encodes sample parameters as a query string or a request body."""
+
+from collections.abc import Mapping
+from html import escape
+from urllib.parse import urlencode
+
+import msgspec
+
+from addon.hints.multipart import encode_multipart
+
+Headers = tuple[tuple[str, str], ...]
+
+FORM_HEADERS: Headers = (("Content-Type", "application/x-www-form-urlencoded"),)
+JSON_HEADERS: Headers = (("Content-Type", "application/json"),)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, list):
+        return as_text(value[0]) if value else ""
+    return msgspec.json.encode(value).decode() if isinstance(value, bool | dict) else str(value)
+
+
+def as_query(values: object) -> str:
+    if isinstance(values, Mapping):
+        return urlencode({name: as_text(value) for name, value in values.items()})
+    return values if isinstance(values, str) and "=" in values else ""
+
+
+def with_query(url: str, values: object) -> str:
+    query = as_query(values)
+    return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
+
+
+def as_body(values: object, media_type: str) -> tuple[Headers, bytes]:
+    """The Content-Type header and the bytes. Text is taken as already encoded."""
+    if media_type.startswith("multipart/") and isinstance(values, Mapping):
+        parts = [(str(name), as_text(value).encode(), None, "") for name, value in values.items()]
+        media_type, body = encode_multipart(parts)
+    elif isinstance(values, str):
+        body = values.encode(errors="replace")
+    elif "urlencoded" in media_type:
+        body = as_query(values).encode()
+    elif "xml" in media_type:
+        body = _as_xml("request", values).encode()
+    else:
+        body = msgspec.json.encode(values)
+    return (("Content-Type", media_type),), body
+
+
+def _as_xml(name: str, value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"<{name}>{''.join(_as_xml(key, item) for key, item in value.items())}</{name}>"
+    return f"<{name}>{escape(as_text(value))}</{name}>"

@@ -1,0 +1,63 @@
+"""Hints in JavaScript."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from addon.cause import Control
+from addon.hints import plain
+from addon.hints.collector import Collector
+from addon.hints.response import Response
+from addon.hints.urls import resolve
+
+if TYPE_CHECKING:
+    from addon.hints.javascript.program import Findings
+
+_MAY_HOLD_URLS = re.compile(r"""[/?]|\.(?:php|asp|jsp|htm|cgi|do)|fetch|open|location|ajax|get|post|url""")
+_MAX_CACHED = 32_768  # characters of an inline script
+
+
+def may_hold_urls(code: str) -> bool:
+    return ("'" in code or '"' in code or "`" in code or "//" in code) and bool(_MAY_HOLD_URLS.search(code))
+
+
+def read_file(response: Response, found: Collector) -> None:
+    plain.read_source_map_comment(response.text, found)
+    read_code(response.text, response, found, "javascript")
+
+
+def read_code(code: str, response: Response, found: Collector, source: str) -> None:
+    """Modules are relative to the script. All else is relative to its page, or failing that to the root."""
+    findings = _analyse(code)
+    for reference in findings.modules:
+        if source == "javascript":
+            found.link(resolve(response.url, reference), source, "resource", guessed=True)
+    found.base = response.page or resolve(response.url, "/")
+    _collect(findings, found, source, None)
+
+
+def read_inline(code: str, found: Collector, control: Control | None = None) -> None:
+    """Read a script element, or the event handler of the element with these words."""
+    with found.tolerating_faults():
+        findings = _analyse_repeated(code) if len(code) <= _MAX_CACHED else _analyse(code)
+        for reference in findings.modules:
+            found.link(reference, "javascript", "resource", guessed=True)
+        _collect(findings, found, "javascript", control)
+
+
+def _collect(findings: "Findings", found: Collector, source: str, control: Control | None) -> None:
+    for hint in findings.requests:
+        found.add(msgspec.structs.replace(hint, source=source, control=control or hint.control))
+    for reference, words in findings.mentions:
+        found.mention(reference, source, control or words)
+
+
+def _analyse(code: str) -> "Findings":
+    from addon.hints.javascript.program import analyse
+
+    return analyse(code)
+
+
+_analyse_repeated = lru_cache(maxsize=512)(_analyse)

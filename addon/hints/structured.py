@@ -1,0 +1,97 @@
+"""Hints in JSON and YAML: API descriptions, source maps, and URLs in plain data."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from addon.cause import Control
+from addon.hints import graphql_api, openapi, plain, script
+from addon.hints.collector import Collector
+from addon.hints.model import Hint
+from addon.hints.response import Response
+from addon.hints.vocabulary import METHODS, URL_NAME, VENDOR_SOURCE, fill_placeholders
+
+_ANTI_HIJACKING_PREFIX = re.compile(r"\)\]\}',?|while\s*\(1\);|for\s*\(;;\);")
+_YAML_API = re.compile(r"""^["']?(openapi|swagger)["']?\s*:""", re.M)
+_HREF = re.compile(r"""<(?:a|i?frame)\s[^<>]*?(?:href|src)=["']([^"']+)["'][^<>]*>(?:[^<]*)""")
+_NAMING_KEYS = ("rel", "name", "title", "label", "text", "action")
+
+
+def read_json(response: Response, found: Collector) -> None:
+    prefix = _ANTI_HIJACKING_PREFIX.match(response.text)
+    text = response.text[prefix.end() :] if prefix else response.text
+    try:
+        document = msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        plain.read_prose(text.replace("\\/", "/"), "text", found)
+        return
+    top = document if isinstance(document, dict) else {}
+    if "paths" in top and ("openapi" in top or "swagger" in top):
+        openapi.read_description(top, found)
+    elif "mappings" in top and "sources" in top:
+        _read_source_map(top, response, found)
+    elif isinstance(top.get("data"), dict) and "__schema" in top["data"]:
+        for hint in graphql_api.operations(response.url.partition("?")[0], top["data"]):
+            found.add(hint)
+    else:
+        _read_data(document, found)
+
+
+def read_yaml(response: Response, found: Collector) -> None:
+    if response.text.lstrip().startswith("{"):
+        read_json(response, found)
+    elif _YAML_API.search(response.text):
+        import yaml
+
+        # Not the C loader: deep nesting overflows its stack and ends the process.
+        openapi.read_description(yaml.safe_load(response.text), found)
+    else:
+        plain.read_prose(response.text, "text", found)
+
+
+def read_text(response: Response, found: Collector) -> None:
+    """Servers send JSON and YAML as text/plain too."""
+    (read_json if response.text.lstrip().startswith("[") else read_yaml)(response, found)
+
+
+def read_embedded_json(text: str, found: Collector) -> None:
+    with suppress(ValueError, RecursionError):
+        _read_data(msgspec.json.decode(text), found)
+
+
+def _read_source_map(source_map: dict[str, Any], response: Response, found: Collector) -> None:
+    for name, code in zip(source_map["sources"], source_map.get("sourcesContent") or (), strict=False):
+        if code and not VENDOR_SOURCE.search(name or ""):
+            script.read_code(code, response, found, "sourcemap")
+
+
+def _read_data(document: object, found: Collector) -> None:
+    pending: list[tuple[str, str, dict[str, Any], object]] = [("", "", {}, document)]
+    while pending:
+        outer_key, key, owner, value = pending.pop()
+        if isinstance(value, dict):
+            pending += [(key, name, value, item) for name, item in reversed(value.items())]
+        elif isinstance(value, list):
+            pending += [(outer_key, key, {}, item) for item in reversed(value)]
+        elif isinstance(value, str) and ("/" in value or "?" in value or "." in value):
+            _read_string(value, f"{outer_key} {key}".strip(), owner, found)
+
+
+def _read_string(text: str, keys: str, owner: dict[str, Any], found: Collector) -> None:
+    if " " in text:
+        for link in _HREF.finditer(text):
+            found.mention(link[1].replace("&amp;", "&"), "json", Control(marks=link[0][:400]))
+        plain.read_prose(text, "json", found)
+        return
+    reference = fill_placeholders(text) if "{" in text or "/:" in text else text
+    if plain.looks_like_url(reference) or (URL_NAME.search(keys) and re.match(r"[\w.-]*[/?]\w", reference)):
+        # {"rel": "delete", "href": ...} and {"delete_url": ...} say what the URL does.
+        names = (owner[key][:100] for key in _NAMING_KEYS if isinstance(owner.get(key), str))
+        control = Control(" ".join(names), keys)
+        method = str(owner.get("method", "GET")).upper()
+        if method != "GET" and method in METHODS:
+            found.add(Hint(reference, "json", "data", method, control=control, guessed=True))
+        else:
+            found.mention(reference, "json", control)

@@ -1,0 +1,55 @@
+"""Turns a reference into the URL that a browser would ask for."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, urljoin, urlsplit
+
+MAX_URL = 4096
+
+_PLAIN_PATH = re.compile(r"(?:/[\w~%+,:;=@-][\w.~%+,:;=@-]*)*/?(?:\?[\w.~%+,:;=@&/-]+)?", re.ASCII)
+_UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|#\{")
+_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
+_SAFE = "!$%&'()*+,/:;=?@[]^|~"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def resolve(base: str, reference: str, charset: str = "utf-8") -> str:
+    """The absolute http(s) URL, or an empty string. A fragment stays only when it is a route."""
+    reference, _, fragment = reference.strip().partition("#")
+    route = "#" + quote(fragment, _SAFE, errors="replace") if fragment.startswith(("/", "!")) else ""
+    if not (reference or route) or len(reference) > MAX_URL or "%7B%7B" in route:
+        return ""
+    # Join to no more of the base than matters, so that pages share the cache.
+    origin, folder = _origin_and_folder(base)
+    if reference.startswith(("/", "http://", "https://")):
+        url = origin + reference if _PLAIN_PATH.fullmatch(reference) else _join(origin, reference, charset)
+    else:
+        url = _join(base if reference[:1] in "?" else folder, reference, charset)
+    return url and url + route
+
+
+@lru_cache(maxsize=64)
+def _origin_and_folder(base: str) -> tuple[str, str]:
+    return _join(base, "/", "utf-8")[:-1], _join(base, "./", "utf-8")
+
+
+@lru_cache(maxsize=16384)
+def _join(base: str, reference: str, charset: str) -> str:
+    if _UNRENDERED.search(reference):
+        return ""
+    path, mark, query = reference.partition("?")
+    try:
+        parts = urlsplit(urljoin(base, path.replace("\\", "/") + mark + query))
+        host = parts.hostname or ""
+        host = host if host.isascii() else host.encode("idna").decode()
+        port = parts.port
+    except ValueError:
+        return ""
+    if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+        return ""
+    authority = f"[{host}]" if ":" in host else host
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        authority += f":{port}"
+    url = f"{parts.scheme}://{authority}{quote(parts.path, _SAFE, errors='replace') or '/'}"
+    query = quote(parts.query, _SAFE + "{}`\\", charset, "xmlcharrefreplace")
+    return f"{url}?{query}" if query else url
