@@ -1,6 +1,7 @@
 """Keeps one request of each kind. Pure: no files, no network, no browser, no proxy."""
 
 from dedup.bodies import Parameter, parameters
+from dedup.formats import Capture, FormatError, Record, Response, read_capture
 from dedup.grouping import Group, Observation, group
 from dedup.identity import exact_key
 from dedup.live import LiveDedup
@@ -14,12 +15,16 @@ from dedup.urls import canonical_url, url_shape
 __all__ = [
     "WEBSOCKET",
     "Admission",
+    "Capture",
+    "FormatError",
     "Group",
     "LiveDedup",
     "Observation",
     "Operation",
     "Parameter",
+    "Record",
     "Request",
+    "Response",
     "Rules",
     "Sampler",
     "Trap",
@@ -30,5 +35,6 @@ __all__ = [
     "operations",
     "page_structure",
     "parameters",
+    "read_capture",
     "url_shape",
 ]

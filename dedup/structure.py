@@ -1,12 +1,59 @@
-"""The structure of a response."""
+"""A fingerprint of a response's structure, blind to its text and to how often things repeat.
+
+The low 48 bits sketch the set of tags and classes (or JSON keys) by one-permutation MinHash, so that similar sets
+agree in most of their 16 slots. The high 15 bits hash the names of the form controls, which must agree exactly:
+a page with another form is another function, however much layout it shares.
+"""
 
 import re
 from zlib import crc32
 
+_SLOTS, _SLOT_BITS = 16, 3
+_SLOT_MASK = (1 << _SLOT_BITS) - 1
+_SKETCH_BITS = _SLOTS * _SLOT_BITS
+_READ_BYTES = 256_000
+
+_TAG = re.compile(rb"<([a-zA-Z][a-zA-Z0-9-]*)")
+_CLASS = re.compile(rb"""class=["']([^"'<>]*)""")
+_CONTROL = re.compile(rb"""<(?:input|select|textarea|button)\s[^<>]*?name=["']?([^"'\s<>]+)""")
+_KEY = re.compile(rb'"([\w$@-]{1,40})"\s*:')
+_NUMBERED = re.compile(rb"[0-9a-f-]*\d[0-9a-f-]*")
+
 
 def page_structure(body: bytes, content_type: str) -> int | None:
-    return crc32(b" ".join(sorted(set(re.findall(rb"<\w+", body))))) if "html" in content_type else None
+    """A 63-bit fingerprint of an HTML or JSON response; None for anything else."""
+    body, content_type = body[:_READ_BYTES], content_type.lower()
+    if not body:
+        return None
+    if "html" in content_type:
+        tags = b" ".join(set(_TAG.findall(body))).lower().split()
+        classes = _unnumbered(_CLASS.findall(body))
+        controls = crc32(b" ".join(sorted(_unnumbered(_CONTROL.findall(body))))) & 0x7FFF
+        return controls << _SKETCH_BITS | _sketch({*tags, *(b"." + name for name in classes)})
+    if "json" in content_type:
+        return _sketch(_unnumbered(_KEY.findall(body)))
+    return None
 
 
 def alike(a: int | None, b: int | None) -> bool:
-    return a is not None and a == b
+    """Whether two fingerprints are of one kind of page. An unknown structure is like no other."""
+    if a is None or b is None or (a ^ b) >> _SKETCH_BITS:
+        return False
+    if a == b:
+        return True
+    shifts = range(0, _SKETCH_BITS, _SLOT_BITS)
+    used = sum(1 for shift in shifts if (a | b) >> shift & _SLOT_MASK)
+    different = sum(1 for shift in shifts if (a ^ b) >> shift & _SLOT_MASK)
+    return different * 5 <= used
+
+
+def _unnumbered(names: list[bytes]) -> set[bytes]:
+    """`post-17` and `post-18` are one name."""
+    return set(_NUMBERED.sub(b"0", b" ".join(set(names))).split())
+
+
+def _sketch(features: set[bytes]) -> int:
+    # CRC is linear: the multiplication spreads names that differ in one letter.
+    hashes = sorted(crc32(feature) * 0x9E3779B1 >> 16 & 0xFFFFFFFF for feature in features)
+    slots = {value % _SLOTS: value // _SLOTS % _SLOT_MASK + 1 for value in hashes}
+    return sum(value << slot * _SLOT_BITS for slot, value in slots.items())

@@ -1,0 +1,49 @@
+"""The vocabulary in words.toml, and how a name is read against it."""
+
+import pkgutil
+import re
+import tomllib
+from functools import lru_cache
+
+_LISTS = tomllib.loads((pkgutil.get_data("dedup", "words.toml") or b"").decode())
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*|[^\x00-\x7f]+")
+
+
+def listed(table: str, *keys: str) -> frozenset[str]:
+    return frozenset(word for key in keys for word in _LISTS[table][key].split())
+
+
+def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
+    def plural(noun: str) -> str:
+        if noun.endswith("y") and noun[-2] not in "aeou":
+            return noun[:-1] + "ies"
+        return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+    return nouns | {plural(noun) for noun in nouns if len(noun) > 2}
+
+
+VERBS = listed("paths", "verbs")
+PRONOUNS = listed("paths", "pronouns")
+RESERVED = VERBS | PRONOUNS | listed("paths", "reserved")
+COLLECTIONS = with_plurals(listed("paths", "collections"))
+SECTIONS = with_plurals(listed("paths", "sections"))
+VOCABULARY = COLLECTIONS | SECTIONS | with_plurals(RESERVED | listed("paths", "nouns"))
+
+
+@lru_cache(maxsize=8192)
+def words_of(name: str) -> tuple[str, ...]:
+    """`auditLog`, `audit-log` and `AUDIT_LOG` are all ("audit", "log")."""
+    return tuple(map(str.lower, _WORD.findall(name)))
+
+
+def is_command(text: str) -> bool:
+    """Whether this reads like `delete`, `getUser`, `user_edit` or `Save and continue`."""
+    words = words_of(text[:60])
+    if not 0 < len(words) <= 4:
+        return False
+    return words[0] in VERBS or (len(words) == 2 and words[1] in VERBS and words[0] in VOCABULARY)
+
+
+def is_function_name(text: str) -> bool:
+    """Whether a programmer is likelier than a user to have chosen this."""
+    return VOCABULARY.issuperset(words_of(text)) or is_command(text)
