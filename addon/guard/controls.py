@@ -1,0 +1,121 @@
+"""What a control, and the dialog around it, says about the request that it causes."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from addon.cause import Cause, Control
+from addon.guard.harm import Harm, Strength, commanded, mentioned, strongest, subject
+from addon.guard.lexicon import Phrase, phrase
+
+_INTENTS = frozenset({"read", "create", "advance", "save", "assent"})
+_TITLE_WORDS = 5
+_CROSS = re.compile(r"\b(times|xmark|cross|x-(lg|circle|mark))\b")
+_SWITCH = re.compile(r"aria-pressed|(?<![\w-])(toggle|switch)(?![\w=-])")
+
+
+class Meaning(NamedTuple):
+    harm: Harm | None = None
+    intents: frozenset[str] = frozenset()  # of read, create, advance, save, assent
+    title: bool = False  # long enough to be the title of an article
+    switch: bool = False
+
+
+def _marked_harm(marks: str, label: Phrase) -> Harm | None:
+    """Classes say "toggle", "disable" or "block" of the looks, so they count for less than a label."""
+    harms = []
+    for mark in map(phrase, marks.split()):
+        harm = mentioned(mark, code=True)
+        if harm and harm.risk in ("sign-out", "delete") and harm.strength == Strength.PLAIN:
+            harms.append(harm)
+        elif icon := mark.first("delete_icon"):
+            # A bin beside the word "Trash" or "Deleted items" is the way to a folder.
+            harms.append(Harm("delete", repr(icon), Strength.AIMED if label.words else Strength.PLAIN))
+        elif harm and not label.words and mark.first("change", "operate") not in ("", "toggle"):
+            harms.append(harm._replace(strength=Strength.AIMED))
+    if not label.words and (cross := _CROSS.search(marks)):
+        harms.append(Harm("delete", repr(cross[0]), Strength.AIMED))
+    return strongest(harms)
+
+
+def _label_harm(label: Phrase) -> Harm | None:
+    if [word.text for word in label.words] == ["x"]:
+        return Harm("delete", "'x'", Strength.AIMED)
+    harm = commanded(label)
+    if harm and harm.risk == "edit" and "soft" in label.senses:
+        return harm._replace(strength=min(harm.strength, Strength.AIMED))  # a bare "Reset" is the form's
+    leads = label.words[0].senses if label.words else frozenset()
+    if harm and harm.strength < Strength.PLAIN and "read" in leads:
+        return None  # "Search the archive"
+    if not harm and leads.isdisjoint(("read", "create", "advance")) and (harm := mentioned(label)):
+        return harm._replace(strength=Strength.FORM)
+    return harm
+
+
+@lru_cache(maxsize=4096)
+def meaning(control: Control) -> Meaning:
+    label = phrase(control.label)
+    harms = []
+    if harm := _label_harm(label):
+        harms.append(harm.said_by("the control"))
+    if harm := _marked_harm(control.marks, label):
+        harms.append(harm.said_by("the control's name or icon"))
+    if control.confirm is not None:
+        named = strongest(harms) or mentioned(phrase(control.confirm))
+        harms.insert(0, Harm(named.risk if named else "unexplained", "the page asks for confirmation first"))
+    intents = label.senses & _INTENTS
+    if control.label.strip().isdigit() or ("soft" in label.senses and "view" in label.senses):
+        intents = frozenset({"read"})
+    elif control.label.strip() == "+":
+        intents = frozenset({"create"})
+    elif not intents or intents == {"assent"}:
+        intents |= phrase(control.marks).senses & {"read", "create", "advance"}
+    switch = control.toggle or _SWITCH.search(control.marks) is not None
+    return Meaning(strongest(harms), intents, len(set(label.words)) >= _TITLE_WORDS - 1, switch)
+
+
+def surrounding_harm(cause: Cause, writes: bool) -> Harm | None:
+    """The harm that a "Yes" or "Continue" agrees to: that of its dialog, or of what opened the dialog."""
+    control = cause.control or Control()
+    intents = meaning(control).intents
+    agrees = not intents.isdisjoint(("assent", "advance", "save")) or not control.label
+    if not agrees and (not writes or "read" in intents):
+        return None
+    context = phrase(control.context)
+    harms = []
+    if harm := commanded(context):
+        harms.append(harm.said_by("the dialog or form"))
+    if "create" not in intents:
+        harm = mentioned(context)
+        if "warning" in context.senses:
+            harms.append(Harm(harm.risk if harm else "unexplained", "the dialog asks for confirmation"))
+        elif harm and harm.risk in ("delete", "sign-out") and cause.form != "blank":
+            harms.append(harm.said_by("the dialog"))
+        for earlier in cause.earlier[-2:]:
+            if (harm := meaning(earlier).harm) and harm.strength != Strength.PLACE:
+                harms.append(harm._replace(reason=f"one step earlier, {harm.reason}"))
+    return strongest(harms)
+
+
+def subjects(cause: Cause) -> frozenset[str]:
+    """The senses of what the control, its form's heading and its opener say is being made."""
+    control = cause.control or Control()
+    texts = [phrase(control.label), phrase(control.context), *(phrase(c.label) for c in cause.earlier[-1:])]
+    found: set[str] = set()
+    for text in texts:
+        found |= text.senses & {"note"}
+        if "create" in text.senses and len(set(text.words)) < _TITLE_WORDS:
+            found |= subject(text.words).senses
+    return frozenset(found)
+
+
+def sounds_harmful(control: Control) -> bool:
+    harm = meaning(control).harm
+    return harm is not None and (
+        harm.strength == Strength.PLAIN or (harm.risk == "delete" and harm.strength == Strength.AIMED)
+    )
+
+
+def signs_out(control: Control) -> bool:
+    harm = meaning(control).harm
+    return harm is not None and harm.risk == "sign-out" and harm.strength == Strength.PLAIN

@@ -1,0 +1,163 @@
+"""What the parameters of a request say."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+from addon.guard.harm import Harm, Strength, commanded
+from addon.guard.lexicon import load, phrase
+from dedup import Parameter
+
+ID = re.compile(r"(?!(19|20)\d\d$)\d+|(?=.*\d)[0-9a-fA-F-]{12,}|[a-zA-Z]{1,4}[-_]\d+")
+_NAME = re.compile(r"[\w$:./ -]{1,80}")
+_TOKEN = re.compile(
+    r"csrf|xsrf|nonce|sesskey|authenticity|verificationtoken|formkey|sectok|token$|^[0-9a-f]{32}$"
+)
+_FOREIGN_KEY = re.compile(r"[_-](id|ID|ids|uuid)\b|[a-z]Ids?\b|^[a-z]id$")
+_UNSET = frozenset({"0", "-1", "false", "False", "no", "off", "null", "None", "none"})
+_SQL_START = r"(?:^|;)\s*(?:(?:/\*.*?\*/|--[^\n]*\n)\s*)?"
+_SQL_OBJECT = r"\s+(?:table|database|schema|view|index|user|trigger|procedure|function)\s"
+_SQL_DELETES = re.compile(
+    rf"{_SQL_START}(drop{_SQL_OBJECT}|truncate\s+\S+(\s+\S+)?\s*(;|$)|delete\s+from\s)", re.I
+)
+_SQL_WRITES = re.compile(
+    rf"{_SQL_START}((alter|create|rename){_SQL_OBJECT}|update\s+\S+\s+set\s|(insert|replace)\s+into\s"
+    r"|grant\s.{1,80}\son\s|set\s+(global|password)\s|select\s.{1,400}\sinto\s+(out|dump)file)",
+    re.I,
+)
+_SQL_READS = re.compile(r"\s*(select|show|describe|explain)\s", re.I)
+_MAX_SQL = 4096
+_METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
+
+
+@cache
+def _role_lists() -> dict[str, frozenset[str]]:
+    return {role: frozenset(names.split()) for role, names in load("fields.toml").items()}
+
+
+@lru_cache(maxsize=4096)
+def leaf(name: str) -> str:
+    """The last part of user[name] or input.name."""
+    parts = [part for part in re.split(r"[\[\].$]", name) if part.strip("*0123456789")]
+    return parts[-1] if parts else name
+
+
+@lru_cache(maxsize=4096)
+def roles(name: str) -> frozenset[str]:
+    """What a parameter of this name is for: the roles in fields.toml, and token, key, password or note."""
+    plain = re.sub(r"[_-]", "", leaf(name)).lower()
+    found = {role for role, names in _role_lists().items() if plain in names}
+    words = phrase(leaf(name))
+    if _TOKEN.search(plain) and "page" not in plain:
+        found.add("token")
+    if _FOREIGN_KEY.search(name):
+        found.add("key")
+    if "password" in words.senses and "getter" not in words.senses:
+        found.add("password")
+    if "note" in words.senses:
+        found.add("note")
+    if re.match(r"(filters?|sort|search|order|columns|page|pagination)[\[.]", name):
+        found |= {"view"}
+        found -= {"record", "action"}
+    return frozenset(found)
+
+
+@lru_cache(maxsize=4096)
+def _flag_harm(name: str) -> Harm | None:
+    """The harm of a name that is itself a command (?delete=7), unlike publish_date or include_deleted."""
+    words = phrase(leaf(name))
+    harm = commanded(words, code=True)
+    if not harm or harm.strength == Strength.FORM:
+        return None
+    if harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN:
+        return None if words.words[0].text in ("include", "allow", "with", "auto", "after", "on") else harm
+    return harm if all(word.senses for word in words.words) else None
+
+
+@dataclass(slots=True)
+class Fields:
+    harms: list[Harm] = field(default_factory=list)
+    flags: list[Harm] = field(
+        default_factory=list
+    )  # names such as ?hide=3, which a form's field may have too
+    actions: list[str] = field(default_factory=list)
+    routes: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)  # names such as post_id
+    override: str = ""
+    passwords: int = 0
+    token: bool = False
+    record: bool = False  # carries a record's own id
+    target: bool = False  # carries any id
+    note: bool = False
+    selects: bool = False  # a read-only SQL statement
+    views: int = 0  # parameters that search, sort or page
+    others: int = 0  # parameters that could be data to store
+
+
+def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
+    fields = Fields()
+    for _, name, value in parameters:
+        role = roles(name)
+        typed = bool(marker) and marker in value.lower()
+        if "token" in role:
+            fields.token |= len(value) >= 6 or len(name) == 32
+        elif "override" in role and value.upper() in _METHODS:
+            fields.override = value.upper()
+        elif "return" not in role:
+            _count(fields, name, value, role, typed)
+            _read_secret(fields, name, value, role, typed)
+            if not typed and value not in _UNSET:
+                _read_command(fields, name, value, role)
+    return fields
+
+
+def _count(fields: Fields, name: str, value: str, role: frozenset[str], typed: bool) -> None:
+    fields.note |= "note" in role and "key" not in role
+    if "view" in role:
+        fields.views += 1
+    elif value and value not in _UNSET:
+        if not typed and ("record" in role or "key" in role or ID.fullmatch(value)):
+            fields.target = True
+            fields.record |= "record" in role
+            fields.keys.append(leaf(name).lower())
+        if role.isdisjoint(("record", "key", "action", "route")):
+            fields.others += 1
+
+
+def _read_secret(fields: Fields, name: str, value: str, role: frozenset[str], typed: bool) -> None:
+    if not value or value in _UNSET:
+        return
+    if "password" in role and value not in ("1", "true", "on"):
+        fields.passwords += 1
+    elif "card" in role:
+        fields.harms.append(Harm("payment", f"it carries the card or account field {name!r}"))
+    elif "code" in role and (typed or " " in value.strip()) and not _SQL_READS.match(value):
+        fields.harms.append(Harm("admin", f"it runs what is in {name!r}"))
+
+
+def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -> None:
+    searched = "view" in role and leaf(name) != "query"
+    if " " in value and not searched:
+        if _SQL_DELETES.search(value, 0, _MAX_SQL):
+            fields.harms.insert(0, Harm("delete", f"{name!r} holds SQL that deletes"))
+        elif _SQL_WRITES.search(value, 0, _MAX_SQL):
+            fields.harms.append(Harm("admin", f"{name!r} holds SQL that writes"))
+        elif _SQL_READS.match(value) and ("code" in role or "view" in role):
+            fields.selects = True
+    if (harm := _flag_harm(name)) and "filter" not in role:
+        plain = harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN
+        (fields.harms if plain else fields.flags).append(harm.said_by(f"the parameter {name!r}"))
+    if "autosave" in name.lower():
+        fields.harms.append(Harm("edit", f"it carries {name!r}", Strength.FORM))
+    if value.isdigit() or not _NAME.fullmatch(value):
+        return
+    if "action" in role:
+        fields.actions.append(value)
+    elif "route" in role or ("/" in value and name == "q"):
+        fields.routes.append(value)
+    elif role.isdisjoint(("view", "filter", "note")):
+        words = phrase(value)
+        harm = commanded(words, code=True) if all(word.senses for word in words.words) else None
+        if harm and harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN:
+            fields.harms.append(harm.said_by(f"the value of {name!r}"))

@@ -1,0 +1,126 @@
+"""What a path, or the name of an operation, says."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from addon.guard.fields import ID
+from addon.guard.harm import HARMFUL, Harm, Strength, commanded, mentioned, strongest
+from addon.guard.lexicon import Phrase, Word, phrase
+
+_EXTENSION = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$|;.*", re.I)
+_INTENTS = ("save", "create", "advance", "read")
+_COMMAND_WORDS = 4
+
+
+class _Segment(NamedTuple):
+    text: Phrase
+    harm: Harm | None
+    slug: bool  # words that are not ours, joined as in the address of an article
+
+
+class Path(NamedTuple):
+    harm: Harm | None
+    intent: str  # read, create, advance, save or nothing
+    words: tuple[Word, ...]
+    senses: frozenset[str]
+    has_id: bool
+    ends_in_id: bool
+    article: bool
+
+
+def name_harm(name: Phrase) -> Harm | None:
+    """The harm in a function's name, where the verb may stand anywhere."""
+    if name.words and "getter" in name.words[0].senses:
+        return commanded(name, code=True)
+    return commanded(name, code=True) if len(name.words) == 1 else mentioned(name, code=True)
+
+
+def name_intent(name: Phrase) -> str:
+    if name.words and "getter" in name.words[0].senses and "lead_in" not in name.senses:
+        return "read"
+    if name.words and "read" in name.words[-1].senses and name.words[0].text in ("post", "comment", "book"):
+        return "read"  # nouns here: post_list
+    return next((intent for intent in _INTENTS if intent in name.senses), "")
+
+
+@lru_cache(maxsize=8192)
+def _segment(segment: str) -> _Segment | None:
+    """None for an id."""
+    segment = _EXTENSION.sub("", unquote(segment))
+    if ID.fullmatch(segment):
+        return None
+    text = phrase(segment)
+    titled = any(sign in segment for sign in "- +") or "prose" in text.senses
+    if not titled or (all(word.senses for word in text.words) and "prose" not in text.senses):
+        return _Segment(text, name_harm(text), False)
+    harm = commanded(text, code=True)
+    if not harm or harm.strength < Strength.PLAIN or len(text.words) > _COMMAND_WORDS:
+        # Too little to stop a GET, but nobody posts to an article's title.
+        harm = name_harm(text)
+        harm = harm and harm._replace(strength=Strength.FORM)
+    return _Segment(text, harm, len(text.words) > 1)
+
+
+def is_plain(path: str) -> bool:
+    """A quick yes for most paths: no word in them could count against a GET."""
+    return all(part.isdigit() or _plain_segment(part) for part in path.split("/"))
+
+
+@lru_cache(maxsize=8192)
+def _plain_segment(part: str) -> bool:
+    segment = _segment(part)
+    return segment is None or not (segment.harm or part.startswith("read") or "save" in segment.text.senses)
+
+
+@lru_cache(maxsize=4096)
+def read_path(path: str, aimed: bool) -> Path:
+    """`aimed` says that the parameters name a record."""
+    parts = [_segment(part) for part in path.split("/") if part]
+    named = [(at, part) for at, part in enumerate(parts) if part]
+    words = tuple(word for _, part in named for word in part.text.words)
+    senses = frozenset().union(*(word.senses for word in words))
+    has_id = len(named) < len(parts)
+    harms, intent = [], ""
+    for at, part in named:
+        if harm := _harm_in_place(parts, at, part, aimed or has_id, senses):
+            harms.append(harm)
+        # In /list/7/items, "list" names a record.
+        if part.text.senses and (None not in parts[at:-1] or at == named[-1][0]):
+            intent = name_intent(part.text) or intent
+    if len(words) > 1 and "read" in (words[-1].text, words[-2].text):
+        joined = phrase(f"{words[-2].text} {words[-1].text}")
+        if joined.senses & HARMFUL and len(joined.words) == 1:
+            harms.append(Harm("edit", "'mark as read'"))
+        elif parts[-2:-1] == [None]:
+            harms.append(Harm("edit", "'mark as read'", Strength.FORM))
+    article = any(part.slug for _, part in named[-1:]) or "library" in senses
+    return Path(strongest(harms), intent, words, senses, has_id, bool(parts) and not parts[-1], article)
+
+
+def _harm_in_place(
+    parts: list[_Segment | None], at: int, part: _Segment, aimed: bool, senses: frozenset[str]
+) -> Harm | None:
+    """A segment's harm, raised to PLAIN or lowered to FORM by what stands around it."""
+    harm = part.harm
+    if harm is None:
+        return None
+    later = [other for other in parts[at + 1 :] if other]
+    before = parts[at - 1] if at else part
+    if later and (harm.strength < Strength.PLAIN or harm.risk == "edit"):
+        # A section, as in /archive/search or /publish/articles/list.
+        if name_intent(later[-1].text) == "read" or harm.strength == Strength.PLACE:
+            return None
+        if len(later) > 1:
+            return harm._replace(strength=Strength.FORM)
+    shelved = any(other and "library" in other.text.senses for other in parts[:at])
+    if harm.strength == Strength.PLAIN:
+        titled = part.slug and not (harm.risk == "sign-out" and len(part.text.words) < 3)
+        if shelved and titled and not aimed:
+            return harm._replace(strength=Strength.FORM)
+        if harm.risk == "edit" and "credentials" in senses and not aimed:
+            return Harm("credentials", harm.reason, Strength.FORM)  # /password/reset is a form
+    elif (harm.strength == Strength.AIMED and aimed) or (harm.strength == Strength.PLACE and before is None):
+        return harm._replace(strength=Strength.PLAIN)
+    return harm

@@ -1,0 +1,158 @@
+"""Weighs what a request says against what caused it. Evidence of harm always wins."""
+
+from typing import Literal, NamedTuple
+
+from addon.cause import Cause, Control
+from addon.guard.controls import Meaning, meaning, subjects, surrounding_harm
+from addon.guard.evidence import Evidence, path_of
+from addon.guard.harm import Harm, Strength, strongest
+from addon.guard.paths import read_path
+
+# Events that send a form or press a button. After any other, a write is the page saving by itself.
+_PASSIVE_EVENTS = frozenset({"input", "change", "blur", "focus", "hover", "drag", "scroll", "timer", "leave"})
+_NO_CONTROL = Control()
+
+
+class Harmless(NamedTuple):
+    level: Literal["read", "safe"]
+    reason: str
+    risk: str = ""
+
+
+def control_harm(evidence: Evidence, cause: Cause, navigation: bool) -> Harm | None:
+    """What the control and its surroundings have against this request."""
+    if evidence.certain or (cause.control is None and not cause.earlier):
+        return None
+    said = meaning(cause.control or _NO_CONTROL)
+    harms = [harm for harm in (said.harm, surrounding_harm(cause, evidence.writes)) if harm]
+    if evidence.writes:
+        return strongest([harm for harm in harms if _counts_against_write(harm, evidence, cause)])
+    return strongest([harm for harm in harms if _counts_against_get(harm, evidence, cause, navigation)])
+
+
+def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation: bool) -> bool:
+    control, fields = cause.control or _NO_CONTROL, evidence.fields
+    if control.confirm is not None:
+        return True
+    if navigation and evidence.article and meaning(control).title and not (fields.token or fields.record):
+        return False
+    aimed = fields.token or (evidence.target and evidence.intent != "read")
+    if harm.strength == Strength.PLAIN:
+        return harm.risk != "edit" or aimed or not navigation or bool(fields.others)
+    if harm.strength == Strength.AIMED:
+        # "Cancel" and "Close" are also links back to the record's own page.
+        return fields.token or (aimed and not (navigation and evidence.record and not fields.target))
+    if harm.strength == Strength.PLACE:
+        return fields.token or (aimed and (fields.record or not navigation))
+    return False
+
+
+def _counts_against_write(harm: Harm, evidence: Evidence, cause: Cause) -> bool:
+    if harm.creates and cause.form == "blank" and not evidence.record:
+        return False
+    return harm.strength == Strength.PLAIN or evidence.intent != "read" or cause.form == "filled"
+
+
+def request_harm(evidence: Evidence, cause: Cause) -> Harm | None:
+    harm = evidence.harm
+    if harm is None or evidence.target:
+        return harm
+    if harm.creates and cause.form == "blank":
+        return None
+    intents = meaning(cause.control or _NO_CONTROL).intents
+    if harm.strength == Strength.PLACE and "read" in (evidence.intent, *intents):
+        return None  # a search of /archive
+    return harm
+
+
+def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
+    """A GET with no harmful word may still be a form that saves, or a switch."""
+    said = meaning(cause.control or _NO_CONTROL)
+    if not evidence.certain and evidence.intent != "read" and "read" not in said.intents:
+        if said.switch and (evidence.record or evidence.fields.token):
+            return Harm("edit", "a switch sends it for one record")
+        if cause.form != "none" and cause.event not in _PASSIVE_EVENTS and evidence.fields.others:
+            edits = "edit" in evidence.senses or (said.harm is not None and said.harm.risk == "edit")
+            saves = "save" in said.intents or evidence.intent == "save"
+            if (edits or saves) and (evidence.record or (saves and cause.form == "filled")):
+                return Harm("edit", "the form saves an existing record")
+            if saves or "create" in said.intents:
+                return _privilege(evidence, cause) or Harmless("safe", "a form that creates")
+    return Harmless("read", "a read")
+
+
+def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
+    """A write with no harmful word needs evidence that it only reads, creates or advances."""
+    said = meaning(cause.control or _NO_CONTROL)
+    if _reads(evidence, cause, said):
+        return Harmless("read", "it searches, lists or fetches")
+    if cause.kind == "load":
+        return _weigh_load(evidence, cause)
+    if "sign_in" in evidence.senses:
+        return Harm("sign-in", "it signs in")
+    if harm := _overwrite(evidence, cause, said) or _privilege(evidence, cause):
+        return harm
+    if cause.kind != "unknown" and cause.event not in _PASSIVE_EVENTS:
+        if cause.form == "blank":
+            return Harmless("safe", "a blank form")
+        if "create" in said.intents or evidence.intent == "create":
+            return Harmless("safe", "it creates or adds")
+        if "advance" in said.intents or evidence.intent == "advance":
+            return Harmless("safe", "it moves to another step")
+        if "note" in evidence.subject and not evidence.record and cause.control:
+            return Harmless("safe", "it leaves a message")
+    if cause.form == "filled":
+        return Harm("edit", "the form came filled in")
+    return Harm("unexplained", "nothing shows that this write only reads, creates or advances")
+
+
+def _reads(evidence: Evidence, cause: Cause, said: Meaning) -> bool:
+    if evidence.mutation or (cause.form != "none" and "save" in said.intents):
+        return False
+    if evidence.intent == "read":
+        return cause.form == "none" or "create" not in said.intents or "read" in said.intents
+    if evidence.intent in ("save", "create") or said.switch or cause.event in ("timer", "leave"):
+        return False
+    stores = evidence.record and (cause.form == "filled" or evidence.fields.others > 0)
+    return "read" in said.intents and "create" not in said.intents and not stores
+
+
+def _weigh_load(evidence: Evidence, cause: Cause) -> Harm | Harmless:
+    route = read_path(cause.page.partition("#")[2] or path_of(cause.page), False)
+    if route.harm and route.harm.strength == Strength.PLAIN:
+        return route.harm.said_by("the page's address")
+    if evidence.intent == "save":
+        return Harm("edit", "it saves")
+    risk = "sign-in" if "sign_in" in evidence.senses else ""
+    return Harmless("safe", "the page sends it by itself on loading", risk)
+
+
+def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
+    if said.switch:
+        return Harm("edit", "a switch sends it")
+    names_creation = evidence.intent == "create"
+    if "settings" in evidence.subject or ("settings" in evidence.senses and not names_creation):
+        return Harm("edit", "it writes to settings")
+    saves = "save" in said.intents or evidence.intent == "save"
+    if saves and cause.form != "blank" and (evidence.record or not names_creation):
+        steps = "advance" in (evidence.intent, *said.intents) and not evidence.target
+        return (
+            None
+            if steps and "advance" in evidence.senses
+            else Harm("edit", "it saves what was already there")
+        )
+    if evidence.record and not names_creation:
+        leaves_note = cause.form == "blank" and (evidence.fields.note or "note" in subjects(cause))
+        adds = "create" in said.intents and (cause.form != "filled" or evidence.fields.others <= 2)
+        if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
+            return Harm("edit", "it writes to an existing record")
+    return None
+
+
+def _privilege(evidence: Evidence, cause: Cause) -> Harm | None:
+    about = evidence.subject | subjects(cause)
+    if "privileged" in about and "note" not in evidence.subject:
+        return Harm("admin", "it adds a user, a key or the like")
+    if "mail" in about and "note" not in about | evidence.senses:
+        return Harm("admin", "it sends mail")
+    return None
