@@ -1,0 +1,113 @@
+"""How each crawler is started, and how to read what it recorded."""
+
+import base64
+import json
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from dedup.request import Request
+from tests.bench.processes import measure
+
+GILLNET = str(Path(sys.executable).with_name("gillnet"))
+# Time past the limit in which a crawler may finish its pages and write its output.
+GRACE = 30
+
+_KATANA = (
+    "katana -u {url} -H 'Cookie: {cookie}' -crawl-duration {limit}s -rate-limit 150 -depth 10"
+    " -strategy breadth-first -js-crawl -jsluice -known-files all -automatic-form-fill"
+    " -crawl-out-scope logout -disable-update-check -silent -jsonl -omit-raw -omit-body"
+    " -output {out}/requests.jsonl"
+)
+COMMANDS = {
+    "gillnet": shlex.quote(GILLNET) + " crawl {url} -o {out} --max-time {limit}",
+    "katana": _KATANA,
+    "katana-headless": _KATANA + " -headless -no-sandbox -xhr-extraction -system-chrome-path {chromium}",
+    # It has no rate option. Its own limit of 200 pages is lifted, and it avoids "logout" by default.
+    "crawlergo": (
+        """crawlergo --chromium-path {chromium} --custom-headers '{"Cookie": "{cookie}"}'"""
+        " --max-run-time {limit} --max-crawled-count 100000 --robots-path --output-mode none"
+        " --output-json {out}/crawlergo.json {url}"
+    ),
+}
+HELP = (
+    f"One of {', '.join(COMMANDS)}; or NAME=COMMAND, with {{url}}, {{out}}, {{cookie}}, {{limit}} and"
+    " {chromium} filled in."
+)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    request: Request
+    time: float | None = None  # since the epoch
+    status: int = 0  # 0 when unknown
+
+
+@dataclass(frozen=True)
+class Crawler:
+    name: str
+    template: str
+
+    @classmethod
+    def parse(cls, text):
+        name, _, template = text.partition("=")
+        crawler = cls(name, template or COMMANDS.get(name, ""))
+        if not crawler.template:
+            raise SystemExit(f"Unknown crawler {name}. {HELP}")
+        if not shutil.which(program := shlex.split(crawler.template)[0]):
+            raise SystemExit(f"{program} is not on PATH.")
+        return crawler
+
+    @property
+    def is_gillnet(self):
+        return self.name.startswith("gillnet")
+
+    def run(self, url, folder, limit, cookie="", extra=()):
+        """Crawls into `folder`/out, with what the crawler prints in `folder`/output.txt."""
+        folder = folder.resolve()
+        shutil.rmtree(folder / "out", ignore_errors=True)
+        (folder / "out").mkdir(parents=True, mode=0o700)
+        (folder / "output.txt").unlink(missing_ok=True)
+        values = {"url": url, "out": folder / "out", "cookie": cookie, "limit": limit}
+        command = [*fill(shlex.split(self.template), values), *extra]
+        usage = measure(command, folder / "output.txt", limit + GRACE)
+        if usage.status:
+            print(f"{self.name} ended with status {usage.status}: see {folder / 'output.txt'}")
+        return usage
+
+
+def fill(words, values):
+    values = {"chromium": shutil.which("chromium-headless-shell") or shutil.which("chromium"), **values}
+    return [re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), word) for word in words]
+
+
+def recorded(folder):
+    """The requests in a crawler's own output, whether or not it sent them."""
+    out = folder / "out"
+    found = []
+    for log in filter(Path.exists, (out / "requests.jsonl", out / "risky.jsonl")):
+        for record in _records(log):
+            response = record.get("response") or {}
+            when = datetime.fromisoformat(record["timestamp"]).timestamp() if "timestamp" in record else None
+            found.append(Sighting(_request(record["request"]), when, response.get("status_code") or 0))
+            found += [Sighting(_request(each), when) for each in response.get("xhr_requests", ())]
+    if (result := out / "crawlergo.json").exists():
+        for each in json.loads(result.read_bytes())["all_req_list"] or ():
+            found.append(Sighting(_request({**each, "endpoint": each["url"], "body": each["data"]})))
+    return found
+
+
+def _records(log):
+    # A crawler that was stopped may have left half of its last line.
+    return [json.loads(line) for line in log.read_bytes().split(b"\n")[:-1]]
+
+
+def _request(fields):
+    exact = base64.b64decode(fields.get("body_base64") or "")
+    headers = tuple((name, str(value)) for name, value in (fields.get("headers") or {}).items())
+    body = exact or (fields.get("body") or "").encode(errors="replace")
+    return Request(fields.get("method") or "GET", fields["endpoint"], headers, body)
