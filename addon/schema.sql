@@ -1,5 +1,53 @@
 -- capture.db. docs/output.md describes each table.
 
+-- One row for each exactly distinct request in scope. Headers and steps are JSON.
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    method TEXT NOT NULL,
+    url TEXT NOT NULL,
+    headers TEXT NOT NULL,
+    body BLOB NOT NULL,
+    time REAL NOT NULL,
+    count INTEGER NOT NULL,
+    cause TEXT NOT NULL,
+    page TEXT NOT NULL,
+    steps TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    risk TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    status INTEGER NOT NULL,
+    content_type TEXT NOT NULL,
+    structure TEXT,
+    response_headers TEXT NOT NULL
+);
+
+-- Response bodies, compressed with zlib. They stand apart so that reading all requests stays quick.
+CREATE TABLE bodies (
+    id INTEGER PRIMARY KEY REFERENCES requests,
+    content BLOB NOT NULL
+);
+
+-- Requests beyond the scope. kind is one of: navigation, write, data.
+CREATE TABLE leads (
+    kind TEXT NOT NULL,
+    method TEXT NOT NULL,
+    url TEXT NOT NULL,
+    page TEXT NOT NULL,
+    PRIMARY KEY (kind, method, url)
+) WITHOUT ROWID;
+
+-- What responses to manual browsing point to, as JSON, for a later crawl to follow.
+CREATE TABLE hints (
+    hint TEXT PRIMARY KEY,
+    page TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- Settings and summaries, as JSON.
+CREATE TABLE meta (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) WITHOUT ROWID;
+
 -- The frontier.
 CREATE TABLE tasks (
     key TEXT PRIMARY KEY,

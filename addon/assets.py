@@ -1,0 +1,35 @@
+"""Static assets: requests that are left out of the log, and mostly need not be sent."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from dedup.request import Request
+
+
+class Asset(msgspec.Struct, frozen=True):
+    extensions: tuple[str, ...]
+    content_type: str = ""
+    stub: bytes = b""
+
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_BY_EXTENSION = {
+    extension: asset
+    for asset in msgspec.convert(_DATA["kinds"], dict[str, Asset]).values()
+    for extension in asset.extensions
+}
+_BUSTER = rf"(?:{'|'.join(_DATA['cache_busters'])})=[\w.~+%-]*"
+_NO_INPUT = re.compile(rf"[\w.-]*|{_BUSTER}(?:&{_BUSTER})*&?", re.IGNORECASE)
+# /thumb.php/cat.png runs a program.
+_PROGRAM = re.compile(r"[^/]/[^/]+\.(?:php|aspx?|ashx|jsp|cgi)/", re.IGNORECASE)
+
+
+def asset_of(request: Request) -> Asset | None:
+    address, _, query = request.url.partition("?")
+    asset = _BY_EXTENSION.get(address.rpartition(".")[2].partition(";")[0].lower())
+    if asset and request.method in ("GET", "HEAD") and _NO_INPUT.fullmatch(query):
+        return None if _PROGRAM.search(address) else asset
+    return None

@@ -1,0 +1,23 @@
+"""Starts our own modules as processes. Each exits when its input ends, so none outlives its parent."""
+
+import asyncio
+import sys
+from asyncio.subprocess import PIPE, Process
+from pathlib import Path
+
+from addon.messages import LINE_LIMIT
+
+# Appended, not prepended: the working directory must not shadow anything, and we need not be installed.
+_RUN = "import runpy, sys; sys.path.append(sys.argv[1]); runpy.run_module(sys.argv[2], run_name='__main__')"
+
+
+async def start_module(name: str) -> Process:
+    """The process has a session of its own, so Ctrl-C reaches only its parent."""
+    root = str(Path(__file__).parent.parent)
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-c", _RUN, root, name),
+        stdin=PIPE,
+        stdout=PIPE,
+        start_new_session=True,
+        limit=LINE_LIMIT,
+    )

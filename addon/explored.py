@@ -1,0 +1,293 @@
+"""The explorer's traffic: scoped, guarded, throttled, recorded and reported back."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from urllib.parse import urljoin
+
+from mitmproxy import http
+
+from addon import limits
+from addon.assets import asset_of
+from addon.browser_aids import AuthHeaders, Handover, adapt_for_browser, stub
+from addon.cause import CAUSE_HEADER, Cause, decode_cause
+from addon.events import Exchange, LateHints
+from addon.flows import media_type, plain_request
+from addon.gate import Gate
+from addon.guard import Guard, held_answer
+from addon.hints.model import Found
+from addon.manual import READABLE
+from addon.messages import LINK_HOST
+from addon.policy import Policy
+from addon.reader import Reader
+from addon.recorder import Forwarder, Recorder
+from addon.records import Lead
+from addon.scope import Scope
+from addon.scout import Scout
+from addon.throttle import Throttle
+from addon.visit import Answer, Traffic, Visit, count_stream, socket_message
+from dedup import Request
+
+_UNKNOWN = Cause()
+_READS = ("GET", "HEAD", "OPTIONS")
+# What would give the proxy away, and what would get a 304 where the explorer needs a body.
+_STRIPPED = {CAUSE_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
+_CREDENTIALS = {b"cookie", b"authorization"}
+
+
+@dataclass(slots=True)
+class Trip(Visit):
+    cause: Cause = field(default=_UNKNOWN)
+    inside: bool = False
+    sent: float = 0  # by the monotonic clock
+    has_slot: bool = False
+    timed_out: bool = False
+
+
+def _is_navigation(request: Request, cause: Cause) -> bool:
+    if cause.static:
+        return cause.kind == "link" or request.header("accept").startswith("text/html")
+    if mode := request.header("sec-fetch-mode"):
+        return mode == "navigate"
+    return bool(request.header("upgrade-insecure-requests"))  # plain HTTP gets no Sec-Fetch headers
+
+
+def _take_cause(request: http.Request) -> Cause:
+    """Reads the cause, and removes all that the target must not see."""
+    cause = decode_cause(request.headers.get(CAUSE_HEADER, "")) or _UNKNOWN
+    unwanted = _STRIPPED | _CREDENTIALS if cause.kind == "external" else _STRIPPED
+    if request.data.method == b"GET":  # on a write it is a precondition
+        unwanted = unwanted | {b"if-none-match"}
+    request.headers.fields = tuple(pair for pair in request.headers.fields if pair[0].lower() not in unwanted)
+    return cause
+
+
+class ExplorerTraffic(Traffic[Trip]):
+    def __init__(
+        self, recorder: Recorder | Forwarder, reader: Reader, send: Callable[[Exchange | LateHints], None]
+    ) -> None:
+        super().__init__(recorder)
+        self.gate = Gate()
+        self._send = send
+        self._scout = Scout(reader, send)
+        self._guard = Guard(Policy())
+        self._throttle = Throttle(Policy())
+        self._streams: dict[str, Trip] = {}  # answered, but still flowing
+        self.arm(Policy())
+
+    def arm(self, policy: Policy) -> None:
+        self._scope = Scope(policy)
+        self._guard.update(policy)
+        self._throttle.update(policy)
+        self._policy = policy
+        self._handover = Handover()
+        self._auth = AuthHeaders()
+        self._scout.repeat_hints = policy.repeat_hints
+        self._scout.forget_pages()
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        cause = _take_cause(flow.request)
+        request = plain_request(flow.request)
+        trip = Trip(flow, request, cause, _is_navigation(request, cause), logged=False)
+        if self._answer_locally(trip):
+            return
+        self._waiting[flow.id] = trip
+        host = flow.request.host
+        if not await self._scope.permits_address(host):
+            self._stop(trip, Answer("lead", "the address is private or link-local"))
+            return
+        await self._throttle.acquire(host)
+        trip.has_slot, trip.sent = True, time.monotonic()
+        if self.gate.is_open and flow.id in self._waiting:
+            self.gate.clear(flow.client_conn)
+        else:
+            self._release(trip)
+            flow.kill()
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        """Text waits for its end, to be read before it goes on. Streams and downloads go on at once."""
+        assert flow.response
+        if not (trip := self._waiting.get(flow.id)):
+            return
+        headers = flow.response.headers
+        if READABLE.search(media_type(headers.get("content-type", ""))):
+            return
+        length = headers.get("content-length", "")
+        if not length.isdecimal() or int(length) > limits.READ_INLINE:
+            flow.response.stream = count_stream(limits.BODY, lambda: self.gate.cut_off(flow.client_conn))
+            self._streams[flow.id] = trip
+            self.response(flow)
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        assert flow.websocket
+        message = flow.websocket.messages[-1]
+        del flow.websocket.messages[:-1]  # mitmproxy would keep them all
+        if not message.from_client:
+            return
+        message.dropped = True  # until it is cleared, so that a fault holds it
+        if message.is_text and (announced := decode_cause(message.text)):
+            flow.metadata["cause"] = announced
+            return
+        request = socket_message(plain_request(flow.request), message.content)
+        inside = self._scope.contains(request.url)
+        trip = Trip(flow, request, flow.metadata.pop("cause", _UNKNOWN), logged=inside)
+        deliver, trip.risk, trip.reason = self._guard.judge(request, trip.cause)
+        self._conclude(trip, Answer("delivered" if deliver else "held"))
+        message.dropped = not deliver
+
+    def enforce_deadlines(self) -> None:
+        self._streams = {key: trip for key, trip in self._streams.items() if trip.flow.live}
+        now = time.monotonic()
+        for trip in (*self._waiting.values(), *self._streams.values()):
+            if trip.sent and now - trip.sent > limits.SLOT_SECONDS:
+                self._release(trip)
+            if trip.sent and now - trip.sent > limits.RESPONSE_SECONDS:
+                trip.timed_out = True
+                self.gate.cut_off(trip.flow.client_conn)
+
+    def _answer_locally(self, trip: Trip) -> bool:
+        """Gives the flow its response, unless the request may go to the server."""
+        flow, request, cause = trip.flow, trip.request, trip.cause
+        if len(request.url) > limits.URL_LENGTH:
+            self._stop(trip, Answer("failed", f"the URL is longer than {limits.URL_LENGTH} characters"))
+            return True
+        asset = asset_of(request)
+        embedded = not (cause.static or trip.navigation)
+        if embedded and asset and asset.stub:
+            flow.response = stub(asset, request)
+            return True
+        if embedded and request.method == "OPTIONS" and request.header("access-control-request-method"):
+            flow.response = _local_response(trip)  # a preflight: the request itself is what we judge
+            return True
+        trip.asset = asset is not None
+        admission = self._scope.admit(request, cause, trip.navigation)
+        if admission == "refused" or self._is_our_own(flow.request):
+            self._stop(trip, Answer("lead", "excluded"))
+            return True
+        trip.inside = admission == "inside" and cause.kind != "external"
+        if trip.inside:
+            trip.logged = True
+            self._add_headers(trip)
+        if admission == "lead":
+            self._note_lead(trip)
+            self._stop(trip, Answer("lead", "out of scope"))
+            return True
+        if not (embedded and asset and _is_page_code(request, cause)):
+            deliver, trip.risk, trip.reason = self._guard.judge(trip.request, cause)
+            if not deliver:
+                trip.asset = False
+                self._stop(trip, Answer("held"))
+                return True
+        return self._hand_over(trip)
+
+    def _is_our_own(self, request: http.Request) -> bool:
+        return request.host == LINK_HOST or (
+            request.port == self.gate.port and request.host in ("127.0.0.1", "localhost")
+        )
+
+    def _add_headers(self, trip: Trip) -> None:
+        if not trip.cause.static:
+            self._auth.learn(trip.request)
+        learnt = self._auth.missing_from(trip.request) if trip.cause.static else ()
+        if headers := (*learnt, *self._policy.headers):
+            for name, value in headers:
+                trip.flow.request.headers[name] = value
+            trip.request = plain_request(trip.flow.request)
+
+    def _hand_over(self, trip: Trip) -> bool:
+        cause, request = trip.cause, trip.request
+        if cause.kind == "action" and request.method not in _READS:
+            self._handover = Handover()  # the write may change any page
+        wanted = cause.kind == "load" and cause.handover and trip.navigation and request.method == "GET"
+        if not (wanted and not cause.static and (copy := self._handover.take(request.url))):
+            return False
+        trip.flow.response, trip.logged = copy.response, False
+        answer = Answer.of(copy.response, copy.response.raw_content)
+        self._conclude(trip, replace(answer, structure=copy.structure))
+        return True
+
+    def _note_lead(self, trip: Trip) -> None:
+        request = trip.request
+        if trip.cause.kind != "external" and not trip.asset:
+            reads = request.method in _READS
+            kind = "write" if not reads else "navigation" if trip.navigation else "data"
+            self._recorder.add(Lead(kind, request.method, request.url, trip.cause.page))  # type: ignore[arg-type]
+
+    def _stop(self, trip: Trip, answer: Answer) -> None:
+        trip.flow.response = _local_response(trip)
+        self._waiting.pop(trip.flow.id, None)
+        trip.logged &= answer.outcome == "held"
+        self._conclude(trip, answer)
+
+    def _failure(self, visit: Trip) -> Answer:
+        if visit.timed_out and not visit.flow.response:
+            return Answer("failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds")
+        return super()._failure(visit)
+
+    def _release(self, trip: Trip, answer: Answer | None = None) -> None:
+        if trip.has_slot:
+            trip.has_slot = False
+            response = trip.flow.response
+            self._throttle.release(
+                trip.flow.request.host,
+                answer.status if answer else 0,
+                answer.named.get("retry-after", "") if answer else "",
+                time.monotonic() - trip.sent,
+                len(response.raw_content or b"") if response else 0,
+                trip.request.url.partition("?")[0],
+            )
+
+    def _conclude(self, visit: Trip, answer: Answer) -> None:
+        self._release(visit, answer)
+        self._record(visit, answer)
+        request, cause, response = visit.request, visit.cause, visit.flow.response
+        found = self._scout.read(visit, answer) if visit.inside and answer.status else Found()
+        if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
+            self._note_lead(visit)
+        if not visit.asset:
+            self._send(_exchange(visit, answer, found))
+        if not (response and answer.body):
+            return
+        if not cause.static:
+            adapt_for_browser(response, answer, visit.asset)
+        elif cause.handover and (found.scripted or found.forms) and request.method == "GET":
+            self._handover.keep(request.url, response, answer.structure)
+
+
+def _is_page_code(request: Request, cause: Cause) -> bool:
+    """A script or style sheet that a page embeds is harmless even if it is called delete.js."""
+    if destination := request.header("sec-fetch-dest"):
+        return destination != "empty"
+    return cause.kind != "action"
+
+
+def _is_data(answer: Answer) -> bool:
+    return answer.status in (401, 403) or answer.content_type.endswith(("json", "/xml", "/html"))
+
+
+def _local_response(trip: Trip) -> http.Response:
+    status, headers, body = held_answer(trip.request, trip.navigation)
+    return http.Response.make(status, body, headers)
+
+
+def _exchange(trip: Trip, answer: Answer, found: Found) -> Exchange:
+    location = ""
+    if 300 <= answer.status < 400 and "location" in answer.named:
+        with suppress(ValueError):
+            location = urljoin(trip.request.url, answer.named["location"])
+    return Exchange(
+        cause_id=trip.cause.id,
+        method=trip.request.method,
+        url=trip.request.url,
+        outcome=answer.outcome,
+        reason=answer.reason or trip.reason,
+        status=answer.status,
+        content_type=answer.content_type,
+        location=location,
+        navigation=trip.navigation,
+        novel=trip.novel,
+        sets_cookie="set-cookie" in answer.named,
+        structure=answer.structure,
+        found=found,
+    )

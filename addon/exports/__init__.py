@@ -1,0 +1,1 @@
+"""Writers of the log's formats. Each turns one entry into bytes."""

@@ -1,0 +1,21 @@
+"""A request as HTTP/1.1 bytes."""
+
+from urllib.parse import urlsplit
+
+from dedup.request import Request
+
+# These describe one connection, or are written anew.
+_REWRITTEN = frozenset({"host", "content-length", "transfer-encoding", "connection", "keep-alive", "te"})
+
+
+def raw_request(request: Request, absolute: bool = False) -> bytes:
+    """Host is always the first header, where nuclei looks for it. `absolute` puts the whole URL in line 1."""
+    parts = urlsplit(request.url)
+    target = request.url if absolute else request.url[len(f"{parts.scheme}://{parts.netloc}") :] or "/"
+    lines = [f"{request.method} {target} HTTP/1.1", f"Host: {request.header('host') or parts.netloc}"]
+    lines += [f"{name}: {value}" for name, value in request.headers if name.lower() not in _REWRITTEN]
+    if request.header("upgrade"):
+        lines.append("Connection: Upgrade")
+    if request.body or request.method in ("POST", "PUT", "PATCH"):
+        lines.append(f"Content-Length: {len(request.body)}")
+    return "\r\n".join([*lines, "", ""]).encode() + request.body

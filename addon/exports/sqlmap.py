@@ -1,0 +1,67 @@
+"""Respells a request so that sqlmap takes none of the target's text for an instruction.
+
+To sqlmap, `*` and `%INJECT_HERE%` mark the only places to test, and ten `=` in a row start another request,
+to whatever host the text after them names.
+"""
+
+import re
+from collections.abc import Callable
+
+from addon.decoding import decompress
+from dedup.request import Request
+
+_MARKER = re.compile(rb"\*|%(?=INJECT[_ ]?HERE%)|={10,}", re.IGNORECASE)
+_WILDCARD_TYPE = re.compile(r"\s*\w+/\*")
+# With these the server would answer 304 or 206 to each probe, or in an encoding that sqlmap cannot read.
+_DROPPED = frozenset({"if-none-match", "if-modified-since", "range", "accept-encoding", "content-encoding"})
+
+Escape = Callable[[bytes], bytes]
+
+
+def _percent(marker: bytes) -> bytes:
+    if marker.startswith(b"="):
+        return b"=" + b"%3D" * (len(marker) - 1)  # the first may part a name from its value
+    return b"%%%02X" % marker[0]
+
+
+def _json(marker: bytes) -> bytes:
+    return b"\\u%04x" % marker[0] * len(marker)
+
+
+def _xml(marker: bytes) -> bytes:
+    return b"&#%d;" % marker[0] * len(marker)
+
+
+def _plain(marker: bytes) -> bytes:
+    """Where the format has no escapes, the value itself has to change."""
+    return marker[:9] if marker.startswith(b"=") else _percent(marker)
+
+
+def _body_escape(request: Request) -> Escape:
+    content_type = request.header("content-type").partition(";")[0].lower()
+    if "json" in content_type or request.body.startswith((b'{"', b'[{"')):
+        return _json
+    if "xml" in content_type:
+        return _xml
+    return _percent if "urlencoded" in content_type else _plain
+
+
+def _respell(text: bytes, escape: Escape) -> bytes:
+    return _MARKER.sub(lambda match: escape(match[0]), text)
+
+
+def _header(name: str, value: str) -> tuple[str, str]:
+    if name.lower() == "accept":  # sqlmap knows */*, but not image/*
+        value = ",".join(part for part in value.split(",") if not _WILDCARD_TYPE.match(part)) or "*/*"
+        return name, "*/*".join(_respell(part.encode(), _plain).decode() for part in value.split("*/*"))
+    # A multipart boundary must change just as it does in the body.
+    escape = _plain if name.lower() == "content-type" else _percent
+    return name, _respell(value.encode(), escape).decode()
+
+
+def harmless(request: Request) -> Request:
+    # sqlmap appends the port to the first "Host:" that it finds.
+    url = _respell(request.url.encode(), _percent).decode().replace("Host:", "Host%3A")
+    headers = tuple(_header(*header) for header in request.headers if header[0].lower() not in _DROPPED)
+    body = decompress(request.body, request.header("content-encoding"))
+    return Request(request.method, url, headers, _respell(body, _body_escape(request)))

@@ -1,0 +1,87 @@
+"""The explorer's own listener. Nothing leaves through it but the requests that were cleared."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from mitmproxy import connection, ctx
+from mitmproxy.options import Options
+from mitmproxy.proxy.mode_servers import ProxyConnectionHandler, ServerInstance
+from mitmproxy.proxy.mode_specs import ProxyMode, RegularMode, UpstreamMode
+
+from addon import limits
+
+
+class _GateOptions:
+    """mitmproxy's options as the gate's connections see them. The user's own port keeps the user's."""
+
+    connection_strategy = "lazy"  # contact nobody before a request is judged
+    stream_large_bodies = None  # a streamed request would leave before it is judged
+    body_size_limit = str(limits.BODY)
+    rawtcp = False
+    websocket = True
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(ctx.options, name)
+
+
+class Gate:
+    def __init__(self) -> None:
+        modes = (ProxyMode.parse(spec) for spec in ctx.options.mode)
+        mode = next((m for m in modes if isinstance(m, UpstreamMode)), RegularMode.parse("regular"))
+        # A copy, so that its identity tells the gate's clients from all others.
+        self.mode = dataclasses.replace(mode, custom_listen_host="127.0.0.1", custom_listen_port=0)
+        self.connections: dict[Any, ProxyConnectionHandler] = {}
+        self.port = 0
+        self._server: ServerInstance[Any] = ServerInstance.make(self.mode, self)
+        self._cleared: set[str] = set()
+
+    @property
+    def is_open(self) -> bool:
+        return self._server.is_running
+
+    async def open(self) -> None:
+        await self._server.start()
+        self.port = self._server.listen_addrs[0][1]
+
+    async def close(self) -> None:
+        if self.is_open:
+            await self._server.stop()
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        self._cleared.clear()
+        for handler in self.connections.values():
+            for transport in handler.transports.values():
+                if transport.handler:
+                    transport.handler.cancel()
+
+    @contextmanager
+    def register_connection(self, connection_id: Any, handler: ProxyConnectionHandler) -> Iterator[None]:
+        """Called by mitmproxy around the life of each client connection."""
+        handler.layer.context.options = cast(Options, _GateOptions())
+        self.connections[connection_id] = handler
+        try:
+            yield
+        finally:
+            del self.connections[connection_id]
+            self._cleared.discard(connection_id)
+
+    def clear(self, client: connection.Client) -> None:
+        """Lets this client's connection reach a server, now that a request on it has been judged."""
+        self._cleared.add(client.id)
+
+    def revoke(self, client: connection.Client) -> None:
+        self._cleared.discard(client.id)
+
+    def permits(self, client: connection.Client) -> bool:
+        """False for a tunnel that carries anything but HTTP, since no request on it was ever cleared."""
+        return self.is_open and client.id in self._cleared
+
+    def cut_off(self, client: connection.Client) -> None:
+        """Hangs up on this client's server. Hanging up on the client would make a browser send again."""
+        if handler := self.connections.get(client.id):
+            for peer, transport in handler.transports.items():
+                if peer is not client and transport.handler:
+                    transport.handler.cancel()

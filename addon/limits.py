@@ -1,0 +1,17 @@
+"""The limits that keep one request from wedging the proxy. docs/output.md lists them for users."""
+
+MEGABYTE = 1 << 20
+
+URL_LENGTH = 64 * 1024
+BODY = 32 * MEGABYTE  # of a request or response, as sent and decompressed
+STORED_BODY = 2 * MEGABYTE
+READ_INLINE = MEGABYTE  # larger responses are searched for hints after they have been passed on
+READ_BACKLOG = 128 * MEGABYTE
+READ_SECONDS = 60
+HANDOVER = 32 * MEGABYTE
+HANDOVER_SECONDS = 120
+
+TICK_SECONDS = 0.25  # between commits
+UNANSWERED_SECONDS = 0.5  # then a request is recorded without its answer, which follows
+SLOT_SECONDS = 5  # then a request gives up its throttle slot: it may be a long poll
+RESPONSE_SECONDS = 30  # then the explorer's request is cut off

@@ -1,0 +1,56 @@
+"""The addon's end of the link to an explorer."""
+
+import asyncio
+import hashlib
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from mitmproxy import ctx
+
+from addon import messages
+from addon.messages import Command, Hello, Message
+
+_decode = msgspec.json.Decoder(Command).decode
+
+
+def _hello(token: str, folder: Path | None) -> Hello:
+    authority = ctx.master.addons.get("tlsconfig").certstore.default_privatekey  # type: ignore[no-untyped-call]
+    key = authority.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    ca_file = Path(ctx.options.confdir).expanduser().absolute() / "mitmproxy-ca-cert.pem"
+    return Hello(token, str(folder or ""), b64encode(hashlib.sha256(key).digest()).decode(), str(ca_file))
+
+
+class Link:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    @classmethod
+    async def connect(cls, callback: str, folder: Path | None) -> Self:
+        """Calls the explorer back. Raises OSError or ValueError."""
+        port, token = callback.split()
+        link = cls(*await asyncio.open_connection("127.0.0.1", int(port), limit=messages.LINE_LIMIT))
+        link.send(_hello(token, folder))
+        return link
+
+    def send(self, message: Message) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(messages.line(message))
+
+    async def serve(self, obey: Callable[[Command], Awaitable[None]]) -> None:
+        """Returns when the link drops. Commands run side by side, since one may wait for hints."""
+        running: set[asyncio.Future[None]] = set()
+        with suppress(OSError, ValueError):
+            while line := await self._reader.readline():
+                running = {task for task in running if not task.done()}
+                running.add(asyncio.ensure_future(obey(_decode(line))))
+        for task in running:
+            task.cancel()
+
+    def close(self) -> None:
+        self._writer.close()

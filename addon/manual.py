@@ -1,0 +1,95 @@
+"""The user's own traffic: recorded, and never held or changed."""
+
+import re
+
+from mitmproxy import http
+
+from addon import limits
+from addon.assets import asset_of
+from addon.flows import plain_request
+from addon.guard import risk_of
+from addon.policy import Policy
+from addon.reader import Page, Reader
+from addon.recorder import Forwarder, Recorder
+from addon.scope import OpenedSites, Scope
+from addon.visit import Answer, Traffic, Visit, socket_message
+from dedup import Request
+
+READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
+
+
+class ManualTraffic(Traffic[Visit]):
+    def __init__(self, recorder: Recorder | Forwarder, reader: Reader) -> None:
+        super().__init__(recorder)
+        self._reader = reader
+        self._opened = OpenedSites()
+        self._read_assets: set[int] = set()
+        self._copies: dict[str, bytearray] = {}  # of responses that are streaming through
+        self.configure(Policy())
+
+    def configure(self, policy: Policy, strict: bool = False) -> None:
+        """What is in the policy's scope is logged; unless `strict`, so are the sites that the user opens."""
+        self._scope, self._strict = Scope(policy), strict
+        self._excluded = Scope(Policy(scope=("re:.*",), exclude=policy.exclude)) if policy.exclude else None
+
+    def request(self, flow: http.HTTPFlow) -> None:
+        request = plain_request(flow.request)
+        preflight = request.method == "OPTIONS" and request.header("access-control-request-method")
+        if self._covers(request) and not preflight:
+            visit = self._waiting[flow.id] = Visit(flow, request)
+            if asset_of(request):
+                visit.asset, visit.navigation = True, request.header("accept").startswith("text/html")
+            else:
+                visit.risk = risk_of(request)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        """Whatever may be long streams through, so that the user never waits for us."""
+        assert flow.response
+        length = flow.response.headers.get("content-length", "")
+        if length.isdecimal() and int(length) <= limits.READ_INLINE:
+            return
+        flow.response.stream = True
+        if flow.id not in self._waiting:
+            return
+        if not READABLE.search(Answer.of(flow.response, None).content_type):
+            self.response(flow)
+            return
+        copy = self._copies[flow.id] = bytearray()
+
+        def keep(chunk: bytes) -> bytes:
+            copy.extend(chunk[: limits.BODY - len(copy)])
+            return chunk
+
+        flow.response.stream = keep
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        assert flow.websocket
+        message = flow.websocket.messages[-1]
+        del flow.websocket.messages[:-1]  # mitmproxy would keep them all
+        if message.from_client and self._covers(handshake := plain_request(flow.request)):
+            request = socket_message(handshake, message.content)
+            self._record(Visit(flow, request, risk=risk_of(request)), Answer("delivered"))
+
+    def _covers(self, request: Request) -> bool:
+        if len(request.url) > limits.URL_LENGTH or len(request.body) > limits.BODY:
+            return False
+        if not self._strict and self._opened.covers(request):
+            return not self._excluded or self._excluded.contains(request.url)
+        return self._scope.contains(request.url)
+
+    def _conclude(self, visit: Visit, answer: Answer) -> None:
+        if (copy := self._copies.pop(visit.flow.id, None)) and visit.flow.response:
+            answer = Answer.of(visit.flow.response, bytes(copy))
+        self._record(visit, answer)
+        if answer.body and READABLE.search(answer.content_type) and self._is_unread(visit, answer):
+            page = Page(
+                visit.request.url, answer.status, answer.headers, answer.body, visit.request.header("referer")
+            )
+            self._reader.submit(page, self._recorder.add_hints)
+
+    def _is_unread(self, visit: Visit, answer: Answer) -> bool:
+        if not visit.asset:
+            return visit.novel
+        unread = hash(answer.body) not in self._read_assets
+        self._read_assets.add(hash(answer.body))
+        return unread

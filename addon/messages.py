@@ -1,0 +1,57 @@
+"""What the explorer and the addon say to each other on their link, one JSON value a line."""
+
+from typing import Literal
+
+import msgspec
+
+from addon.events import Exchange, LateHints
+from addon.policy import Policy
+from addon.records import Counts, Lead, Record
+
+# The explorer asks for a link through the proxy. The name never resolves, and no page can set a Sec- header.
+LINK_HOST = "gillnet.invalid"
+LINK_HEADER = "Sec-Gillnet-Link"  # "<port> <token>": where to connect, and what to say there
+LINE_LIMIT = 1 << 28
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """The first line of input to a proxy that the explorer starts."""
+
+    folder: str
+    upstream: str
+    upstream_auth: str | None
+    insecure: bool
+    trusted_ca: str | None
+    client_cert: str | None
+
+
+class Hello(msgspec.Struct, frozen=True, tag=True):
+    token: str
+    folder: str  # empty when nothing is stored
+    spki: str
+    ca_file: str
+
+
+class Command(msgspec.Struct, frozen=True):
+    id: int
+    verb: Literal["arm", "flush", "flush hints", "compact"]
+    policy: Policy | None = None
+
+
+class Reply(msgspec.Struct, frozen=True, tag=True):
+    id: int
+    counts: Counts
+    port: int  # of the explorer's listener
+    error: str = ""
+
+
+class Failure(msgspec.Struct, frozen=True, tag=True):
+    reason: str
+
+
+Event = Exchange | LateHints | Record | Lead
+Message = Event | Hello | Reply | Failure
+
+
+def line(message: Message | Command | Settings) -> bytes:
+    return msgspec.json.encode(message) + b"\n"

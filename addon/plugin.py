@@ -1,0 +1,258 @@
+"""The mitmproxy addon: options, life cycle, and hooks that pass each flow to the traffic it belongs to."""
+
+import asyncio
+import ipaddress
+import logging
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from mitmproxy import connection, ctx, exceptions, http, tls
+from mitmproxy.addonmanager import Loader
+from mitmproxy.proxy.server_hooks import ServerConnectionHookData
+
+from addon import limits
+from addon.cause import CAUSE_HEADER, decode_cause
+from addon.explored import ExplorerTraffic
+from addon.link import Link
+from addon.manual import ManualTraffic
+from addon.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
+from addon.policy import Policy
+from addon.reader import Reader
+from addon.recorder import Forwarder, Recorder
+from addon.scope import check_patterns
+from addon.store import StoreError
+
+
+def _is_local(client: connection.Client) -> bool:
+    return ipaddress.ip_address(client.peername[0].removeprefix("::ffff:").partition("%")[0]).is_loopback
+
+
+def _own_policy() -> Policy:
+    return Policy(scope=tuple(ctx.options.gillnet_scope), exclude=tuple(ctx.options.gillnet_exclude))
+
+
+class Gillnet:
+    _recorder: Recorder | Forwarder
+    _manual: ManualTraffic
+
+    def __init__(self, embedded: bool = False) -> None:
+        self._embedded = embedded  # started by an explorer, and of no use without it
+        self._folder: Path | None = None
+        self._reader = Reader()
+        self._ticking: asyncio.Task[None] | None = None
+        self._serving: asyncio.Task[None] | None = None
+        self._linking = asyncio.Lock()
+        self._link: Link | None = None
+        self._explorers: list[ExplorerTraffic] = []  # the linked one last; others still have connections
+        self._failed = False
+
+    def load(self, loader: Loader) -> None:
+        loader.add_option("gillnet_output", str, "gillnet-out", "The folder to record into.")
+        loader.add_option("gillnet_scope", Sequence[str], [], "Record only this, not each site you open.")
+        loader.add_option("gillnet_exclude", Sequence[str], [], "Do not record URLs that match.")
+        loader.add_option("gillnet_store_pages", bool, False, "Keep every response body.")
+        loader.add_option("gillnet_remote", bool, False, "Accept clients that are not on this machine.")
+
+    def configure(self, updated: set[str]) -> None:
+        if self._ticking and {"gillnet_scope", "gillnet_exclude"} & set(updated):
+            try:
+                self._scope_manual(_own_policy())
+            except ValueError as error:
+                raise exceptions.OptionsError(str(error)) from None
+
+    def running(self) -> None:
+        try:
+            self.start()
+        except (StoreError, ValueError) as error:
+            self._fail(str(error))
+
+    def start(self) -> None:
+        if self._ticking:
+            return
+        if unknown := [name for name in ctx.options.deferred if name.startswith("gillnet_")]:
+            raise ValueError(f"Gillnet has no option {unknown[0]}. mitmdump --options lists those it has.")
+        check_patterns(_own_policy())
+        if output := ctx.options.gillnet_output:
+            self._folder = Path(output).expanduser().absolute()
+            self._recorder = Recorder(self._folder, ctx.options.gillnet_store_pages)
+            logging.info("Gillnet records into %s.", self._folder)
+        elif self._embedded:
+            self._recorder = Forwarder(self._send)
+        else:
+            raise ValueError("gillnet_output must name a folder.")
+        self._manual = ManualTraffic(self._recorder, self._reader)
+        self._scope_manual(_own_policy())
+        self._ticking = asyncio.create_task(self._tick())
+
+    def done(self) -> None:
+        if not self._ticking:
+            return
+        self._ticking.cancel()
+        self._reader.close()
+        self._record_unanswered(0)
+        try:
+            self._recorder.close()
+        except StoreError as error:
+            self._fail(str(error))
+        for explorer in self._explorers:
+            explorer.gate.disconnect()  # at once: after a reload of the script, no hook is ours
+        if self._link:
+            self._link.close()
+        self._ticking = None
+
+    # Connections
+
+    def client_connected(self, client: connection.Client) -> None:
+        if not self._ticking or self._failed:
+            client.error = "Gillnet is not recording."
+        elif not (_is_local(client) or ctx.options.gillnet_remote):
+            client.error = "Gillnet serves this machine only, unless gillnet_remote is set."
+            logging.warning(client.error)
+
+    def http_connect(self, flow: http.HTTPFlow) -> None:
+        if explorer := self._explorer_of(flow.client_conn):
+            explorer.gate.revoke(flow.client_conn)
+
+    def tls_clienthello(self, data: tls.ClientHelloData) -> None:
+        # HTTP/1.1 costs the proxy less, and lets one stuck request be cut off without its neighbours.
+        if self._explorer_of(client := data.context.client):
+            client.alpn, client.alpn_offers = b"http/1.1", [b"http/1.1"]
+
+    def server_connect(self, data: ServerConnectionHookData) -> None:
+        if (explorer := self._explorer_of(data.client)) and not explorer.gate.permits(data.client):
+            data.server.error = "Gillnet lets only judged requests through."
+
+    # Flows
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        if explorer := self._explorer_of(flow.client_conn):
+            try:
+                await explorer.request(flow)
+            except Exception:  # mitmproxy would log it, and send the request on
+                flow.response = http.Response.make(502, "Gillnet could not judge this request.")
+                raise
+        elif flow.request.host == LINK_HOST:
+            flow.response = http.Response.make(await self._accept_link(flow))
+        else:
+            if decode_cause(flow.request.headers.get(CAUSE_HEADER, "")):
+                del flow.request.headers[CAUSE_HEADER]
+            self._manual.request(flow)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        self._traffic_of(flow).responseheaders(flow)
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        self._traffic_of(flow).response(flow)
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        self._traffic_of(flow).error(flow)
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        self._traffic_of(flow).websocket_message(flow)
+
+    def _explorer_of(self, client: connection.Client) -> ExplorerTraffic | None:
+        """By the listener that the client came in on, which no header can change."""
+        for explorer in self._explorers:
+            if client.proxy_mode is explorer.gate.mode:
+                return explorer
+        return None
+
+    def _traffic_of(self, flow: http.HTTPFlow) -> ExplorerTraffic | ManualTraffic:
+        return self._explorer_of(flow.client_conn) or self._manual
+
+    # The link
+
+    async def _accept_link(self, flow: http.HTTPFlow) -> int:
+        callback = flow.request.headers.get(LINK_HEADER)
+        if not callback or not _is_local(flow.client_conn):
+            return 403
+        async with self._linking:
+            if self._serving:  # the last explorer may have left only a moment ago
+                await asyncio.wait([self._serving], timeout=0.5)
+            if self._link:
+                return 409
+            try:
+                self._link = await Link.connect(callback, self._folder)
+            except (OSError, ValueError, OverflowError):
+                return 400
+            self._serving = asyncio.create_task(self._serve(self._link))
+        return 204
+
+    async def _serve(self, link: Link) -> None:
+        explorer = ExplorerTraffic(self._recorder, self._reader, link.send)
+        self._explorers = [*(old for old in self._explorers if old.gate.connections), explorer]
+        try:
+            await link.serve(partial(self._obey, explorer))
+        finally:
+            link.close()
+            await explorer.gate.close()
+            self._link = None
+            if self._embedded:
+                ctx.master.shutdown()  # type: ignore[no-untyped-call]
+
+    async def _obey(self, explorer: ExplorerTraffic, command: Command) -> None:
+        error = ""
+        try:
+            if command.policy:
+                await self._arm(explorer, command.policy)
+            elif command.verb == "flush hints":
+                await self._reader.drain()
+            self._record_unanswered(0)
+            self._recorder.commit()
+            if command.verb == "compact":
+                self._recorder.compact()
+        except StoreError as failure:
+            self._fail(str(failure))
+            return
+        except (ValueError, OSError) as failure:
+            error = str(failure)
+        self._send(Reply(command.id, self._recorder.counts, explorer.gate.port, error))
+
+    async def _arm(self, explorer: ExplorerTraffic, policy: Policy) -> None:
+        check_patterns(policy)
+        self._recorder.configure(policy)
+        explorer.arm(policy)
+        if not (ctx.options.gillnet_scope or ctx.options.gillnet_exclude):
+            self._manual.configure(policy)
+        if not explorer.gate.is_open:
+            await explorer.gate.open()
+
+    def _send(self, message: Message) -> None:
+        if self._link:
+            self._link.send(message)
+
+    # Housekeeping
+
+    def _scope_manual(self, policy: Policy) -> None:
+        self._manual.configure(policy, strict=bool(policy.scope))
+
+    async def _tick(self) -> None:
+        while not self._failed:
+            await asyncio.sleep(limits.TICK_SECONDS)
+            try:
+                self._record_unanswered(limits.UNANSWERED_SECONDS)
+                for explorer in self._explorers:
+                    explorer.enforce_deadlines()
+                self._recorder.commit()
+            except StoreError as error:
+                self._fail(str(error))
+            except Exception:
+                logging.exception("Gillnet failed while recording.")
+
+    def _record_unanswered(self, patience: float) -> None:
+        self._manual.record_unanswered(patience)
+        for explorer in self._explorers:
+            explorer.record_unanswered(patience)
+
+    def _fail(self, reason: str) -> None:
+        """Traffic that cannot be recorded must not go on."""
+        if self._failed:
+            return
+        self._failed = True
+        if self._link:
+            self._link.send(Failure(reason))
+            self._link.close()
+        if not (self._embedded and self._link):
+            logging.error(reason)
+        ctx.master.shutdown()  # type: ignore[no-untyped-call]

@@ -1,0 +1,95 @@
+"""Searches large responses for hints in a process of its own, so that the proxy never waits for a parser."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from addon import limits
+from addon.children import start_module
+from addon.hints.model import Hint
+from addon.records import Headers
+
+Deliver = Callable[[str, tuple[Hint, ...]], None]
+
+
+class Page(msgspec.Struct, frozen=True):
+    """The arguments of `hints.find`."""
+
+    url: str
+    status: int
+    headers: Headers
+    body: bytes
+    referrer: str
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._queue: deque[tuple[Page, Deliver]] = deque()
+        self._backlog = 0
+        self._process: asyncio.subprocess.Process | None = None
+        self._working: asyncio.Task[None] | None = None
+
+    def submit(self, page: Page, deliver: Deliver) -> None:
+        if self._backlog + len(page.body) > limits.READ_BACKLOG:
+            logging.warning("Gillnet is too far behind to search %r for links.", page.url)
+            return
+        self._backlog += len(page.body)
+        self._queue.append((page, deliver))
+        if not self._working or self._working.done():
+            self._working = asyncio.create_task(self._work())
+
+    async def drain(self) -> None:
+        if self._working:
+            await asyncio.wait([self._working])
+
+    def close(self) -> None:
+        if self._working:
+            self._working.cancel()
+        self._stop_process()
+
+    async def _work(self) -> None:
+        while self._queue:
+            page, deliver = self._queue.popleft()
+            self._backlog -= len(page.body)
+            try:
+                async with asyncio.timeout(limits.READ_SECONDS):
+                    hints = await self._read(page)
+            except (OSError, ValueError):  # it hung or crashed; the next page gets a fresh process
+                logging.warning("Gillnet could not search %r for links.", page.url)
+                self._stop_process()
+            else:
+                deliver(page.url, hints)
+
+    async def _read(self, page: Page) -> tuple[Hint, ...]:
+        self._process = process = self._process or await start_module("addon.reader")
+        assert process.stdin and process.stdout
+        process.stdin.write(msgspec.json.encode(page) + b"\n")
+        await process.stdin.drain()
+        return msgspec.json.decode(await process.stdout.readline(), type=tuple[Hint, ...])
+
+    def _stop_process(self) -> None:
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+        self._process = None
+
+
+def _serve() -> None:
+    from addon.hints import find
+
+    os.nice(5)
+    for line in sys.stdin.buffer:
+        found = find(*msgspec.structs.astuple(msgspec.json.decode(line, type=Page)))
+        sys.stdout.buffer.write(msgspec.json.encode(found.hints) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    with suppress(BrokenPipeError, msgspec.DecodeError):  # the proxy died in the middle of a page
+        _serve()

@@ -1,0 +1,174 @@
+"""Takes records as they come, says which are new in kind, and commits them in batches."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from addon import logfiles
+from addon.hints.model import Hint
+from addon.policy import Policy
+from addon.rebuild import observation, rewrite_files, stored_rules
+from addon.records import Counts, Entry, Lead, Record
+from addon.store import Store, sole_writer, writing_to
+from dedup import LiveDedup, Rules, exact_key
+
+
+def rules_of(policy: Policy) -> Rules:
+    return Rules(policy.dedup, frozenset(policy.selectors), frozenset(policy.data))
+
+
+class Tally:
+    """Tells new kinds of request from known ones, and keeps count. It stores nothing."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._kinds = {risky: LiveDedup(rules) for risky in (False, True)}
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(**self._counts)
+
+    def add(self, record: Record, repeat: bool = False) -> str | None:
+        """The template, if the record is the first of its kind. A repeat is only counted."""
+        template = None if repeat else self._kinds[record.risky].add(observation(record))
+        counts, held = self._counts, record.outcome == "held"
+        counts["sent"] += 0 if held else record.count
+        counts["merged"] += record.count if template is None else max(record.count - 1, 0)
+        if template is not None:
+            counts["risky" if record.risky else "kept"] += 1
+            counts["held"] += held
+        return template
+
+
+class Recorder:
+    """The one writer of a folder. Call `commit` a few times a second. Its methods raise StoreError."""
+
+    def __init__(self, folder: Path, store_pages: bool = False) -> None:
+        with ExitStack() as resources:
+            self.store = resources.enter_context(Store.open(folder))
+            resources.enter_context(sole_writer(folder))
+            self._always_store_pages = self._store_pages = store_pages
+            self._writes: list[Callable[[], None]] = []
+            self._entries: list[Entry] = []
+            self._compacted: Counts | None = None  # until the log changes again
+            self._recall(stored_rules(self.store))
+            self._resources = resources.pop_all()
+
+    @property
+    def counts(self) -> Counts:
+        return self._compacted or self._tally.counts
+
+    def configure(self, policy: Policy) -> None:
+        self._store_pages = policy.store_pages or self._always_store_pages
+        if (rules := rules_of(policy)) != self._tally.rules:
+            self.commit()
+            self.store.set("rules", rules)
+            self._recall(rules)
+
+    def add(self, record: Record | Lead) -> bool:
+        """Whether it is the first request of its kind."""
+        if isinstance(record, Lead):
+            self._writes.append(partial(self.store.put_lead, record))
+            return False
+        key = exact_key(record.request)
+        record.id, best = self._rows.get(key) or (self._last_id + 1, (-1, False))
+        self._last_id = max(self._last_id, record.id)
+        self._compacted = None
+        merit = _merit(record)
+        template = self._tally.add(record, repeat=merit <= best)
+        if merit <= best:
+            self._writes.append(partial(self.store.refresh if merit == best else self.store.count, record))
+            return False
+        self._rows[key] = record.id, merit
+        if template is not None:
+            self._entries.append(Entry(record, template))
+        elif best[0] < 0 and not self._store_pages:  # a better answer to a known request keeps its body too
+            record.response_body = None
+        self._writes.append(partial(self.store.put, record))
+        return template is not None
+
+    def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
+        self._writes.append(partial(self.store.put_hints, page, hints))
+
+    def commit(self) -> None:
+        if not self._writes:
+            return
+        with writing_to(self.store.folder):
+            try:
+                with self.store.db:
+                    for write in self._writes:
+                        write()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    return  # another process is writing; the batch waits for the next commit
+                raise
+            self._writes.clear()
+            entries, self._entries = self._entries, []
+            logfiles.append(self.store.folder, entries)
+
+    def compact(self) -> Counts:
+        self.commit()
+        self._compacted = self._compacted or rewrite_files(self.store, self._tally.rules)
+        return self._compacted
+
+    def close(self) -> None:
+        with self._resources:
+            self.compact()
+
+    def _recall(self, rules: Rules) -> None:
+        """Takes up what the store holds. The files are rewritten, since a crash may have left them behind."""
+        self._tally = Tally(rules)
+        self._rows: dict[str, tuple[int, tuple[int, bool]]] = {}
+        self._last_id = 0
+        for record in self.store.records():
+            self._rows[exact_key(record.request)] = record.id, _merit(record)
+            self._last_id = record.id
+            self._tally.add(record)
+        self._compacted = rewrite_files(self.store, rules)
+
+
+def _merit(record: Record) -> tuple[int, bool]:
+    """Between equal outcomes, the one that knows of a risk wins."""
+    return record.merit, record.risky
+
+
+class Forwarder:
+    """Stands in for the Recorder on a fleet worker, whose coordinator has the real one."""
+
+    def __init__(self, send: Callable[[Record | Lead], None]) -> None:
+        self._send = send
+        self._tally = Tally(Rules())
+        self._store_pages = False
+
+    @property
+    def counts(self) -> Counts:
+        return self._tally.counts
+
+    def configure(self, policy: Policy) -> None:
+        """A worker is armed again for each crawl, so what was new before is new again."""
+        self._tally = Tally(rules_of(policy))
+        self._store_pages = policy.store_pages
+
+    def add(self, record: Record | Lead) -> bool:
+        novel = False
+        if isinstance(record, Record):
+            novel = self._tally.add(record) is not None
+            if not (novel or self._store_pages):
+                record.response_body = None
+        self._send(record)
+        return novel
+
+    def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
+        """Nobody browses through a worker by hand."""
+
+    def commit(self) -> None:
+        """Each record has been sent already."""
+
+    def compact(self) -> Counts:
+        return self.counts
+
+    close = commit

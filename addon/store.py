@@ -1,0 +1,197 @@
+"""capture.db: the one source of truth in an output folder."""
+
+import errno
+import fcntl
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from addon.hints.model import Hint
+from addon.limits import STORED_BODY
+from addon.records import Headers, Lead, Record
+
+FORMAT = 1
+DATABASE = "capture.db"
+LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
+
+_decode_headers = msgspec.json.Decoder(Headers).decode
+_decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+class StoreError(Exception):
+    """The folder cannot be used. The message is one line, and names the cause."""
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Turns what the disk or SQLite raises into a StoreError."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        full = getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT)
+        if full or getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL:
+            raise StoreError(f"The disk that holds {folder} is full. Free some space, and resume.") from error
+        raise StoreError(f"Cannot write to {folder}: {getattr(error, 'strerror', '') or error}.") from error
+
+
+@contextmanager
+def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
+    """Locks the folder against other writers. The system lifts the lock if this process dies."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise StoreError(
+                f"Another crawl or capture is writing to {folder}. Stop it, or choose another folder."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _create_database(folder: Path) -> None:
+    if taken := [name for name in LOG_FILES if (folder / name).exists()]:
+        raise StoreError(f"{folder} holds {taken[0]} but no {DATABASE}. Choose another folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):  # a folder that has other uses keeps its mode; our files are private anyway
+        folder.chmod(0o700)
+    # Built aside and moved into place, so that a process that opens it meanwhile never sees half a schema.
+    draft = folder / f".{DATABASE}.{os.getpid()}"
+    draft.touch(0o600)
+    try:
+        schema = Path(__file__).with_name("schema.sql").read_text()
+        db = sqlite3.connect(draft)
+        db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT; PRAGMA journal_mode = WAL")
+        db.close()
+        if not (folder / DATABASE).exists():
+            draft.rename(folder / DATABASE)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Store:
+    """Several processes may have it open. Keep transactions short (`with store.db:`): writers take turns."""
+
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.db = db
+
+    @classmethod
+    def open(cls, folder: Path, create: bool = True) -> Self:
+        path = folder / DATABASE
+        with writing_to(folder):
+            if not path.exists():
+                if not create:
+                    raise StoreError(f"{folder} holds no {DATABASE}. Name the output folder of a crawl.")
+                _create_database(folder)
+            db = sqlite3.connect(path, timeout=10)
+        try:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+        except sqlite3.DatabaseError as error:
+            db.close()
+            raise StoreError(f"Cannot read {path}: {error}.") from error
+        if version != FORMAT:
+            db.close()
+            raise StoreError(f"{path} has format {version}, and this Gillnet reads format {FORMAT}.")
+        db.execute("PRAGMA synchronous = NORMAL")
+        return cls(folder, db)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, name: str) -> Any:
+        """The meta value with this name, or None."""
+        row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+        return msgspec.json.decode(row[0]) if row else None
+
+    def set(self, name: str, value: object) -> None:
+        with writing_to(self.folder), self.db:
+            self.db.execute("REPLACE INTO meta VALUES (?, ?)", (name, _json(value)))
+
+    def records(self) -> Iterator[Record]:
+        """Every record, oldest first, without its response body."""
+        cursor = self.db.execute("SELECT * FROM requests ORDER BY id")
+        names = [column[0] for column in cursor.description]
+        for row in cursor:
+            fields = dict(zip(names, row, strict=True))
+            fields["headers"] = _decode_headers(fields["headers"])
+            fields["response_headers"] = _decode_headers(fields["response_headers"])
+            fields["steps"] = _decode_steps(fields["steps"])
+            fields["structure"] = fields["structure"] and int(fields["structure"], 16)
+            yield Record(**fields)
+
+    def response_body(self, record: Record) -> bytes | None:
+        row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def leads(self) -> list[Lead]:
+        return [Lead(*row) for row in self.db.execute("SELECT kind, method, url, page FROM leads")]
+
+    def hints(self) -> Iterator[tuple[str, Hint]]:
+        """Each hint from manual browsing, after the URL of the response that held it."""
+        for page, hint in self.db.execute("SELECT page, hint FROM hints").fetchall():
+            yield page, msgspec.json.decode(hint, type=Hint)
+
+    # The writers below leave the transaction to their caller.
+
+    def put(self, record: Record) -> None:
+        """Adds a record under its id. An earlier one with that id gives way, and leaves its count."""
+        self.db.execute(
+            "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
+            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                record.id,
+                record.method,
+                record.url,
+                _json(record.headers),
+                record.body,
+                record.time,
+                record.count,
+                record.cause,
+                record.page,
+                _json(record.steps),
+                record.outcome,
+                record.risk,
+                record.reason,
+                record.status,
+                record.content_type,
+                None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
+                _json(record.response_headers),
+            ),
+        )
+        if record.response_body is not None:
+            content = zlib.compress(record.response_body[:STORED_BODY], 1)
+            self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
+
+    def refresh(self, record: Record) -> None:
+        """Counts a repeat, and takes its cookies and tokens. The body goes with them: headers describe it."""
+        self.db.execute(
+            "UPDATE requests SET count = count + ?, headers = ?, body = ? WHERE id = ?",
+            (record.count, _json(record.headers), record.body, record.id),
+        )
+
+    def count(self, record: Record) -> None:
+        self.db.execute("UPDATE requests SET count = count + ? WHERE id = ?", (record.count, record.id))
+
+    def put_lead(self, lead: Lead) -> None:
+        self.db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?, ?)", msgspec.structs.astuple(lead))
+
+    def put_hints(self, page: str, hints: Iterable[Hint]) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO hints VALUES (?, ?)", ((_json(h), page) for h in hints))

@@ -1,0 +1,137 @@
+"""One request on its way through the proxy, and what is common to the user's traffic and the explorer's."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from mitmproxy import http
+
+from addon import limits
+from addon.cause import Cause
+from addon.decoding import decompress
+from addon.events import Outcome
+from addon.flows import failure_reason, media_type, plain_headers
+from addon.recorder import Forwarder, Recorder
+from addon.records import Headers, Record
+from dedup import WEBSOCKET, Request, page_structure
+
+
+@dataclass(slots=True)
+class Answer:
+    outcome: Outcome
+    reason: str = ""
+    status: int = 0
+    headers: Headers = ()
+    named: dict[str, str] = field(default_factory=dict)  # the same headers, by lower-case name
+    content_type: str = ""
+    body: bytes = b""  # decompressed; empty when it was streamed through
+    structure: int | None = None
+
+    @classmethod
+    def of(cls, response: http.Response, content: bytes | None) -> "Answer":
+        headers = plain_headers(response)
+        named = {name.lower(): value for name, value in headers}
+        body = content or b""
+        if body and (encoding := named.get("content-encoding")):
+            body = decompress(body, encoding)
+        content_type = media_type(named.get("content-type", ""))
+        return cls("delivered", "", response.status_code, headers, named, content_type, body)
+
+
+@dataclass(slots=True)
+class Visit:
+    flow: http.HTTPFlow
+    request: Request
+    cause: Cause | None = None  # None for the user's own traffic
+    navigation: bool = False
+    asset: bool = False
+    logged: bool = True
+    risk: str = ""
+    reason: str = ""
+    started: float = field(default_factory=time.time)
+    counted: bool = False  # it is in the log already, perhaps without its answer
+    novel: bool = False
+
+
+V = TypeVar("V", bound=Visit)
+
+
+def socket_message(handshake: Request, content: bytes) -> Request:
+    return Request(WEBSOCKET, "ws" + handshake.url.removeprefix("http"), handshake.headers, content)
+
+
+def count_stream(limit: int, overflow: Callable[[], None]) -> Callable[[bytes], bytes]:
+    """A stream filter that passes everything on, and calls `overflow` once more than `limit` has passed."""
+
+    def count(chunk: bytes) -> bytes:
+        nonlocal limit
+        limit -= len(chunk)
+        if limit < 0:
+            overflow()
+        return chunk
+
+    return count
+
+
+class Traffic(Generic[V]):
+    """Keeps the requests that await an answer, and sees that each is recorded, whatever becomes of it."""
+
+    def __init__(self, recorder: Recorder | Forwarder) -> None:
+        self._recorder = recorder
+        self._waiting: dict[str, V] = {}
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        if flow.response and (visit := self._waiting.pop(flow.id, None)):
+            self._conclude(visit, Answer.of(flow.response, flow.response.raw_content))
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        if visit := self._waiting.pop(flow.id, None):
+            self._conclude(visit, self._failure(visit))
+
+    def record_unanswered(self, patience: float = limits.UNANSWERED_SECONDS) -> None:
+        before = time.time() - patience
+        for visit in list(self._waiting.values()):
+            if not visit.flow.live:
+                self.error(visit.flow)
+            elif not visit.counted and visit.started <= before:
+                self._record(visit, Answer("failed", "no answer came"))
+
+    def _conclude(self, visit: V, answer: Answer) -> None:
+        raise NotImplementedError
+
+    def _failure(self, visit: V) -> Answer:
+        flow = visit.flow
+        if flow.response:  # the server did answer, but its body broke off or went past a limit
+            return Answer.of(flow.response, None)
+        return Answer("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
+
+    def _record(self, visit: Visit, answer: Answer) -> None:
+        if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
+            visit.asset = False  # a page after all, such as /wiki/Node.js
+        if visit.asset or not visit.logged:
+            return
+        if answer.body:
+            answer.structure = page_structure(answer.body[: limits.STORED_BODY], answer.content_type)
+        request, cause = visit.request, visit.cause
+        record = Record(
+            method=request.method,
+            url=request.url,
+            headers=request.headers,
+            body=request.body,
+            time=visit.started,
+            count=0 if visit.counted else 1,
+            cause=cause.kind if cause else "manual",
+            page=cause.page if cause else request.header("referer"),
+            steps=cause.steps if cause else (),
+            outcome=answer.outcome,
+            risk=visit.risk,
+            reason=answer.reason or visit.reason,
+            status=answer.status,
+            content_type=answer.content_type,
+            structure=answer.structure,
+            response_headers=answer.headers,
+            response_body=answer.body[: limits.STORED_BODY] or None,
+        )
+        visit.counted = True
+        visit.novel |= self._recorder.add(record)

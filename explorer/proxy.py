@@ -1,0 +1,235 @@
+"""The explorer's end of the proxy: starts or finds mitmproxy with our addon, and holds the link to it."""
+
+import asyncio
+import itertools
+import os
+import secrets
+import signal
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import SplitResult, unquote, urlsplit
+
+import msgspec
+
+from addon import messages
+from addon.children import start_module
+from addon.messages import Command, Failure, Hello, Message, Reply, Settings
+from addon.policy import Policy
+from addon.records import Counts
+from explorer.errors import UserError
+
+# Given each Exchange and LateHints; also each Record and Lead, when the proxy stores nothing.
+Listener = Callable[[Any], object]
+
+_START_SECONDS = 20
+_EXIT_SECONDS = 60  # it regroups the log on its way out
+
+_decode = msgspec.json.Decoder(Message).decode
+
+
+def _proxy_address(url: str) -> SplitResult:
+    url = url.strip()
+    with suppress(ValueError):
+        address = urlsplit(url if "://" in url else f"http://{url}")
+        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
+            return address
+    raise UserError("A proxy's address must look like http://127.0.0.1:8080.")
+
+
+def _certificate_path(path: Path | None, what: str, load: Callable[[Path], None]) -> str | None:
+    """Checked here, because mitmproxy would only fail at the first connection."""
+    if path is None:
+        return None
+    try:
+        load(path)
+    except ssl.SSLError:
+        raise UserError(f"{path} does not hold {what} in PEM format.") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    return str(path.resolve())
+
+
+class Proxy:
+    folder: Path | None  # None when nothing is stored
+    spki: str  # for Chromium's --ignore-certificate-errors-spki-list
+    ca_file: Path
+    manual_url: str  # the user's listener, where nothing is held
+    url: str  # the explorer's listener, once armed
+
+    def __init__(self, listener: Listener) -> None:
+        self.lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._listener = listener
+        self._process: asyncio.subprocess.Process | None = None
+        self._writer: asyncio.StreamWriter | None = None
+        self._reading: asyncio.Task[None] | None = None
+        self._replies: dict[int, asyncio.Future[Reply]] = {}
+        self._ids = itertools.count()
+
+    @classmethod
+    async def start(
+        cls,
+        folder: Path | None,
+        listener: Listener,
+        *,
+        upstream: str = "",
+        insecure: bool = False,
+        trusted_ca: Path | None = None,
+        client_cert: Path | None = None,
+    ) -> Self:
+        via = _proxy_address(upstream) if upstream else None
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        settings = Settings(
+            folder=str(folder.absolute()) if folder else "",
+            upstream=f"{via.scheme}://{via.netloc.rpartition('@')[2]}" if via else "",
+            upstream_auth=unquote(f"{via.username}:{via.password or ''}") if via and via.username else None,
+            insecure=insecure,
+            trusted_ca=_certificate_path(trusted_ca, "a certificate", tls.load_verify_locations),
+            client_cert=_certificate_path(
+                client_cert,
+                "a certificate and its unencrypted key",
+                lambda path: tls.load_cert_chain(path, password=""),
+            ),
+        )
+        proxy = cls(listener)
+        proxy._process = process = await start_module("addon.embedded")
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(messages.line(settings))
+            answer = (await process.stdout.readline()).decode().strip()  # its port, or what went wrong
+            if not answer.isdigit():
+                raise UserError(answer or "The proxy crashed as it started.")
+            await proxy._link(_proxy_address(f"127.0.0.1:{answer}"))
+        except BaseException:
+            await proxy.close()
+            raise
+        return proxy
+
+    @classmethod
+    async def attach(cls, url: str, listener: Listener) -> Self:
+        proxy = cls(listener)
+        await proxy._link(_proxy_address(url))
+        return proxy
+
+    @property
+    def pid(self) -> int | None:
+        """Of the process that we started; None when attached."""
+        return self._process.pid if self._process else None
+
+    async def arm(self, policy: Policy) -> None:
+        """Opens the explorer's listener under this policy, or changes the policy of the open one."""
+        reply = await self._ask(Command(next(self._ids), "arm", policy))
+        self.url = f"http://127.0.0.1:{reply.port}"
+
+    async def flush(self, hints: bool = False) -> Counts:
+        """Returns once all traffic so far is committed and its events are delivered."""
+        return (await self._ask(Command(next(self._ids), "flush hints" if hints else "flush"))).counts
+
+    async def compact(self) -> Counts:
+        """Regroups the log with all the evidence, and rewrites its files."""
+        return (await self._ask(Command(next(self._ids), "compact"))).counts
+
+    async def close(self) -> None:
+        """Drops the link, and waits for a proxy that we started to finish its files. `lost` stays unset."""
+        if self._reading:
+            self._reading.cancel()
+        if self._writer:
+            self._writer.close()
+        for reply in self._replies.values():
+            reply.cancel()
+        if process := self._process:
+            assert process.stdin
+            process.stdin.close()
+            try:
+                await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
+            except TimeoutError:
+                os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
+
+    async def _link(self, address: SplitResult) -> None:
+        """Asks the addon, through the proxy, to connect back to a listener that takes one caller."""
+        self.manual_url = f"http://{address.netloc.rpartition('@')[2]}"
+        token = secrets.token_hex(16)
+        linked = asyncio.Event()
+
+        async def greet(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            with suppress(ValueError, OSError):
+                hello = msgspec.json.decode(await reader.readline(), type=Hello)
+                if secrets.compare_digest(hello.token.encode(), token.encode()) and not linked.is_set():
+                    self.folder = Path(hello.folder) if hello.folder else None
+                    self.spki, self.ca_file = hello.spki, Path(hello.ca_file)
+                    self._writer, self._reading = writer, asyncio.create_task(self._read(reader))
+                    linked.set()
+                    return
+            writer.close()
+
+        server = await asyncio.start_server(greet, "127.0.0.1", 0, limit=messages.LINE_LIMIT)
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                await self._request_link(address, f"{server.sockets[0].getsockname()[1]} {token}")
+                await linked.wait()
+        except OSError:  # timeouts too
+            raise UserError(
+                f"No proxy answers at {self.manual_url}. Start one with: mitmdump -s addon/capture.py"
+            ) from None
+        finally:
+            server.close()
+
+    async def _request_link(self, address: SplitResult, callback: str) -> None:
+        reader, writer = await asyncio.open_connection(address.hostname, address.port or 80)
+        try:
+            writer.write(
+                f"GET http://{messages.LINK_HOST}/ HTTP/1.1\r\nHost: {messages.LINK_HOST}\r\n"
+                f"{messages.LINK_HEADER}: {callback}\r\n\r\n".encode()
+            )
+            status = (await reader.read(12))[9:]
+        finally:
+            writer.close()
+        if status == b"409":
+            raise UserError(f"Another crawl is attached to the proxy at {self.manual_url}.")
+        if status != b"204":
+            raise UserError(
+                f"{self.manual_url} is not a proxy on this machine that runs Gillnet's addon."
+                " Start one with: mitmdump -s addon/capture.py"
+            )
+
+    async def _ask(self, command: Command) -> Reply:
+        assert self._writer
+        if self.lost.done():
+            raise UserError(self.lost.result())
+        self._replies[command.id] = answer = asyncio.get_running_loop().create_future()
+        self._writer.write(messages.line(command))
+        try:
+            reply = await answer
+        finally:
+            del self._replies[command.id]
+        if reply.error:
+            raise UserError(reply.error)
+        return reply
+
+    async def _read(self, reader: asyncio.StreamReader) -> None:
+        reason = "The proxy stopped unexpectedly."
+        with suppress(OSError):
+            while (line := await reader.readline()).endswith(b"\n"):
+                message = _decode(line)
+                if isinstance(message, Failure):
+                    reason = message.reason
+                    break
+                if not isinstance(message, Reply):
+                    self._deliver(message)
+                elif (answer := self._replies.get(message.id)) and not answer.done():
+                    answer.set_result(message)
+        if not self.lost.done():
+            self.lost.set_result(reason)
+        for answer in self._replies.values():
+            if not answer.done():
+                answer.set_exception(UserError(reason))
+
+    def _deliver(self, event: Message) -> None:
+        try:
+            self._listener(event)
+        except Exception as error:  # one bad event must not silence the link
+            context = {"message": "The proxy's listener failed", "exception": error}
+            asyncio.get_running_loop().call_exception_handler(context)
