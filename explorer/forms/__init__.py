@@ -1,0 +1,8 @@
+"""Chooses what to type into a form, for the browser and the static mode alike."""
+
+from explorer.forms.encoding import submission
+from explorer.forms.filler import Filler, new_marker
+from explorer.forms.identity import came_filled, form_key
+from explorer.forms.values import Upload, Value
+
+__all__ = ["Filler", "Upload", "Value", "came_filled", "form_key", "new_marker", "submission"]

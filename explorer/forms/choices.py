@@ -1,0 +1,47 @@
+"""Selects, radio buttons and checkboxes."""
+
+from collections.abc import Sequence
+
+from addon.hints.model import Field, Option
+from explorer.forms.words import meaning_of, plain, says, sounds_destructive
+
+
+def is_real(option: Option) -> bool:
+    """Not the "Please choose" that heads a list."""
+    return bool(option.value) and not says("no_choice", option.label or option.value)
+
+
+def choose_option(field: Field, refusals: int) -> str | None:
+    real = [option for option in field.options if is_real(option)]
+    harmless = [option for option in real if not sounds_destructive(option.label, option.value)]
+    if not refusals and any(option.value == field.value for option in harmless):
+        return None
+    # A required choice between harmful options is still made: the guard reads it, and holds the request.
+    options = harmless or real
+    if not options:
+        return None
+    natural = meaning_of(field).values if meaning_of(field).name == "year" else ()
+    options.sort(key=lambda option: option.label not in natural[:1])
+    return options[refusals % len(options)].value
+
+
+def option_named(field: Field, wanted: str) -> str:
+    """The value of the option that the user named by its value or its label."""
+    by_label = (option.value for option in field.options if plain(option.label) == plain(wanted.strip()))
+    return wanted if any(option.value == wanted for option in field.options) else next(by_label, wanted)
+
+
+def choose_radio(group: Sequence[Field], refusals: int) -> int | None:
+    """The index of the button to press, or None to leave the group as it is."""
+    harmless = [
+        index for index, field in enumerate(group) if not sounds_destructive(field.label, field.value)
+    ]
+    if not refusals and any(group[index].checked for index in harmless):
+        return None
+    indexes = harmless or list(range(len(group)))
+    return indexes[refusals % len(indexes)]
+
+
+def should_tick(field: Field, refused: bool) -> bool:
+    words = (field.label, field.name, field.id, field.value)
+    return not sounds_destructive(*words) and (field.required or refused or says("consent", *words))

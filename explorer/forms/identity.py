@@ -1,0 +1,78 @@
+"""What kind of form this is."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from addon.hints.model import Field
+from dedup import url_shape
+from explorer.forms import dates
+from explorer.forms.choices import is_real
+from explorer.forms.words import as_words, meaning_of, names_of, says
+
+_NEUTRAL_TEXT = re.compile(
+    r"0*([.,]0+)?|https?://|\+\d{0,3}|#(000000|ffffff)|[\[\]{}\s]*|<p>(<br>)?</p>", re.I
+)
+_CHOICE_KINDS = ("select", "radio", "checkbox")
+_SELECTOR_VALUE = re.compile(r"[A-Za-z_][A-Za-z_./:$-]{0,60}\d{0,2}")
+_STEP_NAME = re.compile(r"step|stage|action|mode|\bop$")
+
+
+def came_filled(fields: Sequence[Field]) -> bool:
+    """Whether the form shows an existing record, not just a few defaults. In doubt, it does."""
+    shown = [field for field in fields if field.kind != "hidden" and not field.invisible]
+    typed = [field for field in shown if field.kind not in (*_CHOICE_KINDS, "file", "range", "color")]
+    if any(field.value.strip() and not _is_default(field, len(typed)) for field in typed):
+        return True
+    blank = [field for field in typed if not field.value.strip() and not field.readonly]
+    chosen = [field for field in shown if _shows_a_choice(field)]
+    if not blank:
+        # Nothing is left to type: these are settings, or a record whose values only look like defaults.
+        return bool(chosen) or any(not _is_incidental(field) for field in typed)
+    names_record = any(
+        field.kind == "hidden" and as_words(field.name) in ("id", "pk", "uuid") and field.value.strip("0-")
+        for field in fields
+    )
+    return len(chosen) > 2 * len(blank) or (names_record and bool(chosen))
+
+
+def _is_incidental(field: Field) -> bool:
+    return meaning_of(field).name in ("search", "date") or says("quantity", *names_of(field))
+
+
+def _is_default(field: Field, typed_count: int) -> bool:
+    value = field.value.strip()
+    meaning = meaning_of(field).name
+    if meaning == "search" or value in (field.placeholder, field.label) or _NEUTRAL_TEXT.fullmatch(value):
+        return True
+    if meaning == "time":
+        return typed_count > 1
+    days = (dates.parse(value[:10], pattern) for pattern in dates.TEXT_FORMATS)
+    # The server's today may be our yesterday or tomorrow.
+    return value == "1" or any(day and abs((day.date() - date.today()).days) <= 1 for day in days)
+
+
+def _shows_a_choice(field: Field) -> bool:
+    if says("paging", field.name) or says("remembered", field.name, field.label):
+        return False
+    if field.kind == "select":
+        chosen = [option for option in field.options[1:] if option.selected and is_real(option)]
+        return bool(chosen) and meaning_of(field).name != "country"
+    return field.checked
+
+
+def form_key(fields: Sequence[Field], action_url: str) -> str:
+    """The same for the forms of all records of a kind, however many rows each has."""
+    parts = set()
+    for field in fields:
+        name = re.sub(r"[0-9a-f]{8,}|\d+", "0", field.name or field.id or field.label)
+        parts.add(f"{field.kind} {name} {field.value if _is_selector(field) else ''}")
+    return hashlib.sha256(repr((url_shape(action_url), sorted(parts))).encode()).hexdigest()[:24]
+
+
+def _is_selector(field: Field) -> bool:
+    if field.kind != "hidden" or not says("selector", field.name):
+        return False
+    is_step = len(field.value) <= 2 and _STEP_NAME.search(as_words(field.name))
+    return bool(is_step or _SELECTOR_VALUE.fullmatch(field.value))

@@ -1,0 +1,83 @@
+"""A field's `pattern`: tests text against it, and makes up text that matches. The target wrote it, so both are bounded."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from random import Random
+
+import regex
+from rstr.xeger import Xeger
+
+_MATCH_SECONDS = 0.05
+_MAX_REPEATS = 5000
+_TRIES = 60
+
+# JavaScript's syntax, and Python's for the same.
+_SYNTAX = (
+    (r"\(\?<(?=\w)", "(?P<"),
+    (r"\\k<(\w+)>", r"(?P=\1)"),
+    (r"\[\^\]", "."),
+    (r"\\u\{([0-9a-fA-F]{1,6})\}", lambda match: f"\\U{int(match[1], 16):08x}"),
+)
+_PROPERTIES = {"Lu": "A-Z", "N": "0-9", "Nd": "0-9", "P": "!", "S": "+", "Z": " ", "Zs": " "}
+_CLASS_OR_PROPERTY = re.compile(r"\\p\{([\w=]+)\}|\\.|\[(?:\\.|[^\]\\])*\]")
+_LOOKAHEAD = re.compile(r"\(\?[=!](?:\\.|\[(?:\\.|[^\]\\])*\]|[^()\\\[])*\)")
+
+
+class _BoundedRandom(Random):
+    """Stops the generator when nested repeats multiply."""
+
+    repeats = 0
+
+    def randint(self, a: int, b: int) -> int:
+        count = super().randint(a, b)
+        self.repeats += count
+        if self.repeats > _MAX_REPEATS:
+            raise ValueError("too many repeats")
+        return count
+
+
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> "regex.Pattern[str] | None":
+    counts = [int(count[:9]) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
+    longest = max((int(count[:9]) for count in re.findall(r"(?<!\))\{(\d+)", pattern)), default=1)
+    if not pattern or math.prod(counts) * longest > _MAX_REPEATS:
+        return None
+    for syntax, replacement in _SYNTAX:
+        pattern = re.sub(syntax, replacement, pattern)
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, ValueError, OverflowError):
+        return None  # a browser ignores a broken pattern too
+
+
+def fits(pattern: str, text: str) -> bool:
+    compiled = _compiled(pattern)
+    try:
+        return compiled is None or bool(compiled.fullmatch(text, timeout=_MATCH_SECONDS))
+    except TimeoutError:
+        return False
+
+
+def generate(pattern: str, seed: str, length: int) -> Iterator[str]:
+    """Texts that are likely to match, some of them about this long. The caller checks."""
+    compiled = _compiled(pattern)
+    if compiled is None:
+        return
+    # The generator would write out a lookahead as if it were text.
+    simple = _CLASS_OR_PROPERTY.sub(_without_properties, _LOOKAHEAD.sub("", compiled.pattern))
+    for number in range(_TRIES):
+        generator = Xeger(_BoundedRandom(f"{seed}{number}"), star_plus_limit=max(length, 8) * (1 + number % 3))
+        try:
+            text = re.sub(r"\s", " ", generator.xeger(simple))
+        except (re.error, ValueError, LookupError, RecursionError):
+            continue
+        if text.strip() == text:
+            yield text
+
+
+def _without_properties(match: re.Match[str]) -> str:
+    if match[1]:
+        return f"[{_PROPERTIES.get(match[1], 'a-z')}]"
+    return re.sub(r"\\p\{([\w=]+)\}", lambda inner: _PROPERTIES.get(inner[1], "a-z"), match[0])
