@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -51,7 +52,13 @@ def _collect(findings: "Findings", found: Collector, source: str, control: Contr
     for hint in findings.requests:
         found.add(msgspec.structs.replace(hint, source=source, control=control or hint.control))
     for reference, words in findings.mentions:
-        found.mention(reference, source, control or words)
+        # Libraries name their own sites in messages and comments.
+        if _site(found.resolve(reference)) == _site(found.base) or control:
+            found.mention(reference, source, control or words)
+
+
+def _site(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def _analyse(code: str) -> "Findings":
