@@ -1,16 +1,18 @@
 """Keeps one request of each kind. Pure: no files, no network, no browser, no proxy."""
 
 from dedup.bodies import Parameter, parameters
+from dedup.explain import explain
 from dedup.formats import Capture, FormatError, Record, Response, read_capture
-from dedup.grouping import Group, Observation, group
+from dedup.grouping import Group, Observation, dedup_urls, group
 from dedup.identity import exact_key
 from dedup.live import LiveDedup
 from dedup.operations import Operation, operations
 from dedup.request import WEBSOCKET, Request
 from dedup.rules import Rules
 from dedup.sampler import Admission, Sampler, Trap
+from dedup.spelling import url_shape
 from dedup.structure import alike, page_structure
-from dedup.urls import canonical_url, url_shape
+from dedup.urls import canonical_url
 
 __all__ = [
     "WEBSOCKET",
@@ -30,7 +32,9 @@ __all__ = [
     "Trap",
     "alike",
     "canonical_url",
+    "dedup_urls",
     "exact_key",
+    "explain",
     "group",
     "operations",
     "page_structure",

@@ -89,18 +89,25 @@ def absolute_url(line: str) -> str | None:
     return line if _URL.fullmatch(line) else None
 
 
-def not_a_url(number: int, line: str) -> str:
-    return f"line {number} is not a URL: {line[:80]!r}"
+def read_urls(data: bytes) -> tuple[list[str], list[str], list[str]]:
+    """The lines of a list that are URLs, the absolute URL of each, and a complaint about each other line."""
+    lines = read_lines(data)
+    if all(map(_URL.fullmatch, lines)):
+        return lines, lines, []
+    good, urls, problems = [], [], []
+    for number, line in enumerate(lines, 1):
+        if url := absolute_url(line):
+            good.append(line)
+            urls.append(url)
+        elif line:
+            problems.append(f"line {number} is not a URL: {line[:80]!r}")
+    return good, urls, problems
 
 
 def _read_urls(data: bytes) -> Capture:
-    capture = Capture("urls", write_lines)
-    for number, line in enumerate(read_lines(data), 1):
-        if url := absolute_url(line):
-            capture.records.append(Record(Request("GET", url), None, line))
-        elif line:
-            capture.problems.append(not_a_url(number, line))
-    return capture
+    lines, urls, problems = read_urls(data)
+    records = [Record(Request("GET", url), None, line) for line, url in zip(lines, urls, strict=True)]
+    return Capture("urls", write_lines, records, problems)
 
 
 def _read_jsonl(data: bytes) -> Capture:

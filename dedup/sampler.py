@@ -1,16 +1,45 @@
-"""The elastic frontier."""
+"""The elastic frontier: a few URLs of each kind, and more of those that keep giving something new."""
 
-from collections import Counter
+from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from dedup.combinations import core
+from dedup.learner import Learner
 from dedup.rules import Rules
-from dedup.urls import canonical_url, url_shape
+from dedup.siblings import DOZEN
+from dedup.spelling import Kind, Route, Speller
+from dedup.structure import alike
+from dedup.traps import Mazes, PathMixes, growth, is_calendar
+from dedup.urls import canonical_url
+from dedup.values import NAME
+
+# The first sample of a kind shrinks by one for each so many URLs in the queue.
+_BACKLOG_STEP = 100
+_LEAST_SAMPLE = 3
+# A learned variable is a guess, so it is sampled more widely than a number or a hash.
+_GUESS_FACTOR = 3
+_REWARD = 3
+_MAX_PARKED = 2000
+_MAX_LOOKS = 32
+
+# When every distinct URL is wanted, a kind ends only after this many visits that gave nothing new.
+_EXACT_LIMIT = 100_000
+_EXACT_TRAP_LIMIT = 1000
+# A kind that is found a URL or two at a time, each from the last, may be a counter with no end.
+_CHAIN_WIDTH = 4
+_EXACT_CHAIN_LIMIT = 10_000
+_EXACT_CALENDAR_CHAIN_LIMIT = 200
+
+_CALENDAR = "a calendar with no end"
+_COUNTER = "a sequence with no end"
 
 
 class Admission(NamedTuple):
     verdict: Literal["take", "park", "drop"]
     kind: str
     rank: int
+    """How many URLs of this kind were taken before."""
 
 
 class Trap(NamedTuple):
@@ -19,23 +48,148 @@ class Trap(NamedTuple):
     skipped: int
 
 
+@dataclass(slots=True)
+class _Pool:
+    """The URLs of one kind."""
+
+    template: str
+    trap: str = ""
+    is_minor: bool = False
+    """One of many ways to set a page's options, so that one URL of it is enough."""
+    taken: int = 0
+    visited: int = 0
+    chained: int = 0
+    earned: int = 0
+    dropped: int = 0
+    parked: list[str] = field(default_factory=list)
+
+
 class Sampler:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._speller = Speller(rules)
+        self._learner = Learner()
+        self._mixes = PathMixes()
+        self._mazes = Mazes()
         self._seen: set[int] = set()
-        self._taken: Counter[str] = Counter()
+        self._routes: set[Route] = set()
+        self._pools: dict[Kind, _Pool] = {}
+        self._trap_pools: dict[tuple[str, str], _Pool] = {}
+        self._pool_of: dict[int, _Pool] = {}
+        """For each URL that is taken or parked, and not yet reported."""
+        self._variants: dict[Kind, int] = defaultdict(int)
+        self._looks: dict[Kind, list[int]] = defaultdict(list)
 
     def offer(self, url: str, backlog: int) -> Admission:
-        key, kind = hash(canonical_url(url)), url_shape(url)
-        rank = self._taken[kind]
-        if key in self._seen or (rank >= 10 and self._rules.mode != "exact"):
-            return Admission("drop", kind, rank)
+        """Decide on a URL that was found while `backlog` others wait to be visited."""
+        key = self._key(url)
+        kind = None if growth(url) else self._learner.learn(self._speller.of_url(url))
+        if key in self._seen:
+            pool = self._pools.get(kind) if kind else None
+            template = pool.template if pool else self._speller.of_url(url).template(url)
+            return Admission("drop", template, pool.taken if pool else 1)
         self._seen.add(key)
-        self._taken[kind] += 1
-        return Admission("take", kind, rank)
+        pool = self._pool(url, kind) if kind else self._growth_pool(url)
+        rank = pool.taken
+        if kind and self._has_room(pool, backlog):
+            pool.chained += pool.visited > 0 and pool.taken - pool.visited <= _CHAIN_WIDTH
+            pool.taken += 1
+            self._pool_of[key] = pool
+            return Admission("take", pool.template, rank)
+        if kind and len(pool.parked) < _MAX_PARKED:
+            pool.parked.append(url)
+            self._pool_of[key] = pool
+            return Admission("park", pool.template, rank)
+        pool.dropped += 1
+        return Admission("drop", pool.template, rank)
 
     def report(self, url: str, structure: int | None, fruitful: bool) -> list[str]:
-        return []
+        """Learn from a visit. Returns the parked URLs that should now be visited after all."""
+        if structure is not None:
+            self._mazes.note(url, structure)
+        pool = self._pool_of.pop(self._key(url), None)
+        if pool is None:
+            return []
+        if url in pool.parked:  # On resume: the earlier run had released it.
+            pool.parked.remove(url)
+            pool.taken += 1
+        pool.visited += 1
+        if not (self._is_new_look(url, structure) or fruitful):
+            return []
+        pool.earned += _REWARD
+        # Neighbours in a list tend to be alike, so look at the far end and the middle as well.
+        released = [
+            pool.parked.pop(len(pool.parked) * part // 2 - part // 2) for part in (2, 1, 0) if pool.parked
+        ]
+        pool.taken += len(released)
+        return released
 
     def traps(self) -> list[Trap]:
-        return []
+        """The endless or explosive families of URLs that were cut short."""
+        traps = []
+        for pool in {id(pool): pool for pool in (*self._pools.values(), *self._trap_pools.values())}.values():
+            reason = pool.trap or (_COUNTER if pool.chained > _LEAST_SAMPLE >= len(pool.parked) else "")
+            if reason and (skipped := pool.dropped + len(pool.parked)):
+                traps.append(Trap(pool.template, reason, skipped))
+        return traps
+
+    def _key(self, url: str) -> int:
+        return hash(canonical_url(url, self._rules.selectors))
+
+    def _pool(self, url: str, kind: Kind) -> _Pool:
+        if pool := self._pools.get(kind):
+            return pool
+        if kind.route not in self._routes:
+            if entrance := self._mazes.entrance(url):
+                return self._trap_pool(
+                    self._speller.of_url(entrance).route, "/…", "a tree of identical pages"
+                )
+            if self._mixes.is_spent(kind.route):
+                return self._trap_pool(kind.route[:2], "/…", "combinations of path segments")
+            self._routes.add(kind.route)
+        if not self._learner.is_worth_keeping(kind):
+            return self._trap_pool(kind.route, "?…", "combinations of parameters")
+        function = Kind(kind.route, core(kind.fields))
+        self._variants[function] += 1
+        is_minor = self._variants[function] > _LEAST_SAMPLE and len(kind.fields - function.fields) > 1
+        self._pools[kind] = _Pool(kind.template(url), _CALENDAR if is_calendar(url) else "", is_minor)
+        return self._pools[kind]
+
+    def _growth_pool(self, url: str) -> _Pool:
+        route = self._speller.of_url(url).route
+        reason = growth(url) or ""
+        return (
+            self._trap_pool(route, "?…", reason)
+            if "query" in reason
+            else self._trap_pool(route[:2], "/…", reason)
+        )
+
+    def _trap_pool(self, route: Route, rest: str, reason: str) -> _Pool:
+        template = Kind(route, frozenset()).template().rstrip("/") + rest
+        # It counts as taken from already, so that none of its URLs passes for the first of a kind.
+        return self._trap_pools.setdefault(
+            (template, reason), _Pool(template, reason, is_minor=True, taken=1)
+        )
+
+    def _has_room(self, pool: _Pool, backlog: int) -> bool:
+        if self._rules.mode == "exact":
+            chain_limit = _EXACT_CALENDAR_CHAIN_LIMIT if pool.trap == _CALENDAR else _EXACT_CHAIN_LIMIT
+            limit = _EXACT_TRAP_LIMIT if pool.trap else _EXACT_LIMIT
+            return pool.chained < chain_limit + pool.earned and pool.taken < limit + pool.earned
+        sample = max(DOZEN - backlog // _BACKLOG_STEP, _LEAST_SAMPLE)
+        if pool.is_minor:
+            sample = 1
+        elif pool.trap or self._rules.mode == "strict":
+            sample = _LEAST_SAMPLE
+        elif pool.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1]):
+            sample *= _GUESS_FACTOR
+        return pool.taken < sample + pool.earned
+
+    def _is_new_look(self, url: str, structure: int | None) -> bool:
+        """Whether the page is unlike the others of its function, whatever options they had."""
+        route, fields = self._learner.learn(self._speller.of_url(url))
+        looks = self._looks[Kind(route, core(fields))]
+        if structure is None or len(looks) >= _MAX_LOOKS or any(alike(structure, look) for look in looks):
+            return False
+        looks.append(structure)
+        return True

@@ -1,8 +1,8 @@
 """A fingerprint of a response's structure, blind to its text and to how often things repeat.
 
-The low 48 bits sketch the set of tags and classes (or JSON keys) by one-permutation MinHash, so that similar sets
-agree in most of their 16 slots. The high 15 bits hash the names of the form controls, which must agree exactly:
-a page with another form is another function, however much layout it shares.
+The low 48 bits sketch the set of tags and classes (or JSON keys) by one-permutation MinHash, so that
+similar sets agree in most of their 16 slots. The high 15 bits hash the names of the form controls, which must
+agree exactly: a page with another form is another function, however much layout it shares.
 """
 
 import re

@@ -112,7 +112,3 @@ def _escape(match: re.Match[str]) -> str:
         return quote(text, errors="backslashreplace")
     character = chr(int(text[1:], 16))
     return character if character in _UNRESERVED else text.upper()
-
-
-def url_shape(url: str) -> str:
-    return re.sub(r"(?<=[/=])\d+(?=[/&?]|$)", "{int}", canonical_url(url))

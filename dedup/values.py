@@ -18,7 +18,8 @@ SCRIPT_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "scrip
 _SUFFIXES = listed("suffixes", "scripts", "pages", "formats", "media")
 _LONGEST_WORD = 200
 _TYPES = re.compile(
-    r"""(?P<id>[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12} | (?=\d*[a-fA-F])(?=[a-fA-F]*\d)[0-9a-fA-F]{6,}
+    r"""(?P<id>[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}
+            | (?=\d*[a-fA-F])(?=[a-fA-F]*\d)[0-9a-fA-F]{6,}
             | eyJ[\w-]+\.[\w-]+\.[\w-]* | [\w+/-]{2,}==?)
       | (?P<date>(?:19|20)\d\d[-/._][01]?\d(?:[-/._][0-3]?\d(?:[T ][\d:.]+(?:Z|[-+ ][\d:]+)?)?)?
             | [0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d)

@@ -1,0 +1,130 @@
+"""Whether the words found at one position are fixed names or the values of a variable."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Set
+from enum import IntEnum
+from typing import NamedTuple
+
+from dedup.memo import Memo
+from dedup.values import INT, NAME, PLACEHOLDER, SCRIPT_SUFFIXES, SLUG, TEXT, VERSION, split_suffix
+from dedup.words import COLLECTIONS, PRONOUNS, RESERVED, SECTIONS, is_function_name, listed, words_of
+
+# How many unfamiliar siblings can still be fixed words.
+DOZEN = 12  # where names are expected
+_NEUTRAL = 48
+_SECTION = 100  # where functions are expected
+_MENU = 200  # where many of the others are known to be functions
+_TITLES = 2  # when they are not plain words, but titles
+
+_MEDIA_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "media"))
+_PAGE_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "pages"))
+_DIGITS = re.compile(r"\d+")
+_LOCALE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
+
+
+class Standing(IntEnum):
+    """How strongly a word's spelling says that it is fixed."""
+
+    STRANGE = 0
+    FAMILIAR = 1
+    RESERVED = 2
+    FIXED = 3
+
+
+class Word(NamedTuple):
+    standing: Standing
+    as_name: str
+    """The variable that any of its siblings with the same suffix may join."""
+    as_title: str = ""
+    """The variable for long slugs and for text in other scripts."""
+    as_numbered: str = ""
+    """The variable for the same word with other numbers."""
+
+    def variable(self, variables: Set[str]) -> str:
+        """Which of these variables takes the word for its spelling alone, if any."""
+        if self.standing is Standing.STRANGE and self.as_name in variables:
+            return self.as_name
+        return next((each for each in (self.as_title, self.as_numbered) if each in variables), "")
+
+
+def _read_word(shape: str) -> Word:
+    stem, suffix = split_suffix(shape)
+    as_name = NAME + suffix
+    if suffix in SCRIPT_SUFFIXES or stem in PRONOUNS or stem in ("", "#") or VERSION.fullmatch(stem):
+        return Word(Standing.FIXED, as_name)
+    as_numbered = _DIGITS.sub(INT, stem) + suffix if "%" not in stem and _DIGITS.search(stem) else ""
+    if stem == INT or stem.isdigit():
+        return Word(Standing.RESERVED, as_name, as_numbered=as_numbered)
+    words = words_of(PLACEHOLDER.sub("", stem))
+    if words and not as_numbered and suffix not in _MEDIA_SUFFIXES and is_function_name(" ".join(words)):
+        return Word(Standing.RESERVED if words[0] in RESERVED else Standing.FAMILIAR, as_name)
+    as_title = TEXT + suffix if not stem.isascii() else SLUG + suffix if len(words) >= 3 else ""
+    return Word(Standing.STRANGE, as_name, as_title, as_numbered)
+
+
+WORDS = Memo(_read_word)
+
+
+def find_variables(
+    parent: str, shapes: Collection[str], values_elsewhere: Set[str] = frozenset()
+) -> set[str]:
+    """The variables among the shapes seen after `parent`, which is a path segment or a parameter's name."""
+    families: dict[str, list[str]] = {}
+    for shape in shapes:
+        families.setdefault(WORDS[shape].as_name, []).append(shape)
+    variables = {
+        name for name, family in families.items() if _is_crowd(parent, name, family, values_elsewhere)
+    }
+    rest = [word for word in map(WORDS.__getitem__, shapes) if not word.variable(variables)]
+    for numbered, count in Counter(word.as_numbered for word in rest if word.as_numbered).items():
+        # `user7` joins `user{int}` once `user700` has been seen.
+        if count > (_SECTION if _noun(parent) in SECTIONS else DOZEN) or (
+            numbered in shapes and numbered != INT
+        ):
+            variables.add(numbered)
+    for title, count in Counter(word.as_title for word in rest if word.as_title).items():
+        if count > _TITLES and (
+            holds_names(parent) or (title.startswith(TEXT) and not _holds_functions(parent))
+        ):
+            variables.add(title)
+    return variables
+
+
+def holds_names(parent: str) -> bool:
+    return _noun(parent) in COLLECTIONS
+
+
+def _holds_functions(parent: str) -> bool:
+    """The origin, a language, a version, a word that we cannot read, or a word such as `admin`."""
+    return (
+        "://" in parent
+        or parent == "#"
+        or not parent.isascii()
+        or _noun(parent) in SECTIONS
+        or bool(_LOCALE.fullmatch(parent) or VERSION.fullmatch(parent))
+    )
+
+
+def _noun(parent: str) -> str:
+    words = () if "://" in parent or "{" in parent else words_of(split_suffix(parent)[0])
+    return words[-1] if words else ""
+
+
+def _is_crowd(parent: str, variable: str, family: list[str], values_elsewhere: Set[str]) -> bool:
+    strangers = [shape for shape in family if WORDS[shape].standing is Standing.STRANGE]
+    if len(strangers) <= DOZEN:
+        return False
+    suffix = variable.removeprefix(NAME)
+    if (len(family) - len(strangers)) * 3 >= len(family):
+        return len(strangers) > _MENU
+    if suffix in _MEDIA_SUFFIXES or holds_names(parent):
+        return True
+    if _noun(parent) not in SECTIONS:
+        # Programmers seldom put digits in a name, and seldom pick one that is a value somewhere else.
+        stems = {WORDS[shape].as_numbered or shape for shape in strangers}
+        if sum("{" in stem for stem in stems) * 5 >= len(strangers):
+            return True
+        if sum(shape in values_elsewhere for shape in strangers) * 2 >= len(strangers):
+            return True
+    return len(strangers) > (_SECTION if _holds_functions(parent) or suffix in _PAGE_SUFFIXES else _NEUTRAL)

@@ -1,0 +1,98 @@
+"""The marks of URLs that a site makes up without end."""
+
+import re
+from collections import Counter, defaultdict
+from urllib.parse import unquote
+
+from dedup.spelling import Route
+from dedup.urls import split_url
+
+_MAX_LENGTH = 8000
+_MAX_SEGMENTS = 24
+_MAX_REPEATS = 3
+_MAX_NESTING = 2
+_SPARE_MIXES = 48
+_SAME_ANCESTORS = 4
+
+_REPEATED_RUN = re.compile(r"((?:/[^/]*[^/\d][^/]*){2,}?)\1\1(?![^/])")
+_INNER_NAME = re.compile(r"\?([\w.\[\]-]+)=")
+_DEEPLY_ESCAPED = re.compile(r"%(?:25){3}")
+_CALENDAR = re.compile(
+    r"""[/=_-](?:19|2\d)\d\d(?:[-/][01]?\d(?:[-/][0-3]?\d)?|[01]\d(?:[0-3]\d)?|-W\d\d)(?:\.\w+|/)?(?:$|[?&#T])
+      | [?&](?:year|month|week|day|date)=-?\d""",
+    re.VERBOSE,
+)
+
+
+def growth(url: str) -> str | None:
+    """Why the URL looks like one that grows with every visit, if it does."""
+    _, path, query, fragment = split_url(url)
+    if len(url) > _MAX_LENGTH:
+        return "the URL keeps growing"
+    segments = (path + fragment.partition("?")[0]).split("/")
+    if len(segments) > _MAX_SEGMENTS:
+        return "the path keeps growing"
+    if len(set(segments)) < len(segments) - 1:
+        words = [segment for segment in segments if len(segment) > 2 and not segment.isdigit()]
+        if _most(words) > _MAX_REPEATS or _REPEATED_RUN.search(path) or _most(segments) > 2 * _MAX_REPEATS:
+            return "path segments repeat"
+    if not query:
+        return None
+    # Each time a URL is put inside another, it is escaped once more.
+    opened = unquote(unquote(unquote(query)))
+    pieces = [piece for piece in re.split("[&?]", opened) if piece and "[]" not in piece]
+    nesting = _most(_INNER_NAME.findall("?" + opened))
+    if _most(pieces) > _MAX_REPEATS or nesting > _MAX_NESTING or _DEEPLY_ESCAPED.search(query):
+        return "the query keeps growing"
+    return None
+
+
+def is_calendar(url: str) -> bool:
+    return bool(_CALENDAR.search(url))
+
+
+class PathMixes:
+    """Finds facets written as paths, where the same words turn up at ever different depths."""
+
+    def __init__(self) -> None:
+        self._depths: dict[tuple[Route, str], set[int]] = defaultdict(set)
+        self._mixes: Counter[Route] = Counter()
+
+    def is_spent(self, route: Route) -> bool:
+        """Note a new route. True if it only rearranges known words, and its section has had many that do."""
+        section = route[:2]
+        known = [self._depths[section, shape] for shape in route[2:] if "{" not in shape]
+        is_mix = all(known)
+        for depth, shape in enumerate(route[2:]):
+            self._depths[section, shape].add(depth)
+        if not is_mix or sum(len(depths) > 1 for depths in known) < 2:
+            return False
+        self._mixes[section] += 1
+        return self._mixes[section] > _SPARE_MIXES
+
+
+class Mazes:
+    """Finds endless trees, where every directory on the way down is the same page again."""
+
+    def __init__(self) -> None:
+        self._structures: dict[int, int] = {}
+
+    def note(self, url: str, structure: int) -> None:
+        self._structures[hash(_directory(url))] = structure
+
+    def entrance(self, url: str) -> str | None:
+        """The highest of a long run of identical pages just above this URL."""
+        above, structure, run = _directory(url), None, 0
+        while (found := self._structures.get(hash(parent := above.rpartition("/")[0]))) is not None:
+            if structure not in (None, found) or not parent:
+                break
+            above, structure, run = parent, found, run + 1
+        return above if run >= _SAME_ANCESTORS else None
+
+
+def _directory(url: str) -> str:
+    return url.partition("?")[0].rstrip("/")
+
+
+def _most(items: list[str]) -> int:
+    return max(Counter(items).values(), default=0)
