@@ -51,14 +51,14 @@ CREATE TABLE meta (
 -- The frontier.
 CREATE TABLE tasks (
     key TEXT PRIMARY KEY,
-    state TEXT NOT NULL CHECK (state IN ('queued', 'done', 'failed')),
+    state TEXT NOT NULL CHECK (state IN ('waiting', 'queued', 'done', 'failed')),
     task TEXT NOT NULL
-) WITHOUT ROWID;
+);
 
--- Controls and forms already operated: how many tries in a row gave nothing new.
+-- Controls and forms already operated: the task that took a try, or how many tries in a row gave nothing new.
 CREATE TABLE tried (
     key TEXT PRIMARY KEY,
-    barren INTEGER NOT NULL
+    value INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 -- What the crawl could not do. kind is one of: form, control, page, trap, limit.
