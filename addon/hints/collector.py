@@ -80,7 +80,11 @@ class Collector:
         for url, mention in self._mentions.items():
             if url not in written and ("GET", url, b"") not in self._hints:
                 hints.append(mention)
-        matches = (_GRAPHQL_ENDPOINT.match(hint.url) for hint in hints if "ql" in hint.url)
+        matches = (
+            _GRAPHQL_ENDPOINT.match(hint.url)
+            for hint in hints
+            if "ql" in hint.url and hint.source != "graphql"
+        )
         endpoints = self._graphql_endpoints | {match[1] for match in matches if match}
         hints += map(graphql_api.introspection, sorted(endpoints))
         return Found(tuple(hints), tuple(self.forms), tuple(dict.fromkeys(self.complaints)), self.scripted)

@@ -32,13 +32,9 @@ _ENCTYPES = ("multipart/form-data", "text/plain")
 _MAX_COMPLAINTS = 50
 
 
-def read_forms(tree: LexborHTMLParser, url: str, found: Collector, has_form: bool) -> None:
-    # A page without a form may still be the answer to one, but then it is a short one.
-    if not has_form and len(tree.raw_html) > 8192:
-        return
+def read_forms(tree: LexborHTMLParser, url: str, found: Collector) -> None:
     page = _Page(tree, url, found)
-    if has_form:
-        found.forms += [page.form(form, members) for form, members in page.members_by_form()]
+    found.forms += [page.form(form, members) for form, members in page.members_by_form()]
     found.complaints += page.loose_complaints
 
 
@@ -55,6 +51,8 @@ class _Page:
 
     def members_by_form(self) -> list[tuple[LexborNode, list[LexborNode]]]:
         forms = self.tree.tags("form")
+        if not forms:
+            return []
         by_id = {form.id: form for form in reversed(forms)}
         members: dict[int, list[LexborNode]] = defaultdict(list)
         in_table = None

@@ -31,7 +31,8 @@ _REQUEST_ATTRIBUTES = {
 }
 _INERT = frozenset(("class", "id", "title", "name", "type", "role", "rel", "for", "alt", "aria-hidden"))
 _MAX_NESTING = 4  # of srcdoc, templates and markup in comments
-_SRCSET_URL = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s[^,]*|$)")
+_SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|$)")
+_FRAME = re.compile(r"<frame\s[^<>]*>", re.I)
 _DOCTYPE_URL = re.compile(r"""<!doctype[^>]*["']([^"'>]+)["']\s*>""", re.I)
 _JAVASCRIPT_URL = re.compile(r"\s*javascript:", re.I)
 _NAMES_A_RECORD = re.compile(r"\?.|/\d+(?:[/.]|$)|[0-9a-f]{8}")
@@ -74,9 +75,13 @@ class _Document:
             attributes = node.attributes
             if attributes and not _INERT.issuperset(attributes):
                 self._read_attributes(node, tag, attributes)
+        if ("<frame" in self.text or "<FRAME" in self.text) and not self.tree.tags("frame"):
+            # The parser drops a frameset that comes after content.
+            self._read_nested("<frameset>" + "".join(_FRAME.findall(self.text)), comment=True)
         self.tree.strip_tags(["script", "style"])
-        with self.found.tolerating_faults():
-            html_forms.read_forms(self.tree, self.url, self.found, has_form and not self.comment)
+        if not self.comment and (has_form or any(word in self.text for word in ("rror", "alert", "danger"))):
+            with self.found.tolerating_faults():
+                html_forms.read_forms(self.tree, self.url, self.found)
         if "://" in self.text:
             plain.read_prose(root.text(separator=" "), "comment" if self.comment else "text", self.found)
 

@@ -91,10 +91,8 @@ class _Operation:
     def _body(self, values: dict[str, Json]) -> tuple[Headers, bytes]:
         consumes = self._setting("consumes") or ()
         if values["formData"]:
-            multipart = "multipart/form-data" in consumes
-            return as_body(
-                values["formData"], consumes[0] if multipart and len(consumes) == 1 else _URLENCODED
-            )
+            multipart = "multipart/form-data" in consumes and _URLENCODED not in consumes
+            return as_body(values["formData"], "multipart/form-data" if multipart else _URLENCODED)
         if values["body"]:
             return as_body(next(iter(values["body"].values())), "application/json")
         content = _dereference(self.document, self.operation.get("requestBody")).get("content")

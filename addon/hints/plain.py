@@ -10,10 +10,10 @@ from addon.hints.vocabulary import DATA, ENDPOINT_STRING, NOISE_STRING
 _ABSOLUTE_URL = re.compile(r"""https?://[\w\[][^\s<>"'`\\|{}…，。、）]*""")
 _WORD = re.compile(r"""[^\s<>"'`(),;]+""")
 _CSS_REFERENCE = re.compile(
-    r"""(?:url\(|URL\(|@import|image-set\()\s*(?:"([^"\n]*)"|'([^'\n]*)'|(?<=\()([^\s"'()]+)\s*\))"""
+    r"""(?:url\(|URL\(|@import|image-set\()\s*+(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'()]++)\s*\))"""
 )
 _SOURCE_MAP = re.compile(r"[#@] sourceMappingURL=([^\s*]+)")
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_REFRESH = re.compile(r"""\s*+[\d.]*+[;,\s]++(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _RELATION = re.compile(r"""rel\s*=\s*(?:"([^"]*)|([^;,\s]*))""", re.I)
 _REPORT_URI = re.compile(r"report-uri\s+([^;,]+)", re.I)

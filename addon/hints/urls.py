@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 MAX_URL = 4096
 
 _PLAIN_PATH = re.compile(r"(?:/[\w~%+,:;=@-][\w.~%+,:;=@-]*)*/?(?:\?[\w.~%+,:;=@&/-]+)?", re.ASCII)
-_UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|#\{")
+_UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|\[\[")
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _SAFE = "!$%&'()*+,/:;=?@[]^|~"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -50,6 +50,9 @@ def _join(base: str, reference: str, charset: str) -> str:
     authority = f"[{host}]" if ":" in host else host
     if port not in (None, _DEFAULT_PORTS[parts.scheme]):
         authority += f":{port}"
-    url = f"{parts.scheme}://{authority}{quote(parts.path, _SAFE, errors='replace') or '/'}"
+    url = f"{parts.scheme}://{authority}"
+    path = quote(parts.path, _SAFE, errors="replace") or "/"
+    # urljoin leaves the dot segments of an absolute reference.
+    url = urljoin(url, "/." + path) if "/." in path else url + path
     query = quote(parts.query, _SAFE + "{}`\\", charset, "xmlcharrefreplace")
     return f"{url}?{query}" if query else url

@@ -7,10 +7,11 @@ from functools import cache
 
 from addon.hints.model import Field
 from explorer.forms import patterns
-from explorer.forms.words import DATA, plain
+from explorer.forms.words import DATA, meaning_of, plain
 
 MAX_LENGTH = 5000
 
+_MEASURES = ("text", "number", "age", "amount", "year", "day or month")
 _NUMBER = r"[$€£]?((?<![\w.])-?\d{1,12}(?:,\d{3})*(?:\.\d{1,6})?|(?<=[^\x00-\x7f])\d{1,6})"
 _QUOTED_OR_WORD = (
     r"""\s*:?\s*(?:the \w+ )?(?:["'“‘«]\s?([^"'”’»]+?)\s?["'”’»]|(\(?[^\s,;]+(?: [\dX#][^\s,;]*)*))"""
@@ -58,8 +59,10 @@ def demands_of(described: Field, complaints: list[str]) -> Demands:
     demands = Demands(pattern=described.pattern)
     _read_examples(described.label, demands)
     _read_examples(described.placeholder, demands)
-    for text in (described.label, described.placeholder):
+    for text in (described.label, "" if _is_specimen(described.placeholder) else described.placeholder):
         _read_limits(plain(text), demands, numeric=described.kind == "number", label=True)
+    if meaning_of(described).name not in _MEASURES:  # "555-0143" is no range
+        demands.low = demands.high = None
     if _is_specimen(described.placeholder):
         demands.examples += _spelt_out(described.placeholder.strip())
     if described.kind in ("number", "range"):
@@ -108,6 +111,7 @@ def _read_limits(text: str, demands: Demands, numeric: bool, label: bool) -> Non
     text = _demand("mix").sub("", re.sub(r"\(it has \d+\)", "", text))
     is_length = bool(_demand("length_unit").search(text))
     span = _numbers("range", text)
+    span = span if span and span[0] < span[1] else []
     lows = span[:1] or _numbers("at_least", text) or [number + 1 for number in _numbers("above", text)]
     highs = span[1:] or _numbers("at_most", text) or [number - 1 for number in _numbers("below", text)]
     if is_length and not (lows or highs):

@@ -27,6 +27,10 @@ def came_filled(fields: Sequence[Field]) -> bool:
         return True
     blank = [field for field in typed if not field.value.strip() and not field.readonly]
     chosen = [field for field in shown if _shows_a_choice(field)]
+    if not typed and any(
+        field.kind == "select" and _shows_a_choice(field, first_too=True) for field in shown
+    ):
+        return True
     if not blank:
         # Nothing is left to type: these are settings, or a record whose values only look like defaults.
         return bool(chosen) or any(not _is_incidental(field) for field in typed)
@@ -44,7 +48,8 @@ def _is_incidental(field: Field) -> bool:
 def _is_default(field: Field, typed_count: int) -> bool:
     value = field.value.strip()
     meaning = meaning_of(field).name
-    if meaning == "search" or value in (field.placeholder, field.label) or _NEUTRAL_TEXT.fullmatch(value):
+    is_search = field.kind == "search" or says("search_box", field.name or field.id)
+    if is_search or _NEUTRAL_TEXT.fullmatch(value):
         return True
     if meaning == "time":
         return typed_count > 1
@@ -53,11 +58,13 @@ def _is_default(field: Field, typed_count: int) -> bool:
     return value == "1" or any(day and abs((day.date() - date.today()).days) <= 1 for day in days)
 
 
-def _shows_a_choice(field: Field) -> bool:
+def _shows_a_choice(field: Field, first_too: bool = False) -> bool:
     if says("paging", field.name) or says("remembered", field.name, field.label):
         return False
     if field.kind == "select":
-        chosen = [option for option in field.options[1:] if option.selected and is_real(option)]
+        chosen = [
+            option for option in field.options[0 if first_too else 1 :] if option.selected and is_real(option)
+        ]
         return bool(chosen) and meaning_of(field).name != "country"
     return field.checked
 

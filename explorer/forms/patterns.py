@@ -1,4 +1,4 @@
-"""A field's `pattern`: tests text against it, and makes up text that matches. The target wrote it, so both are bounded."""
+"""Tests text against a field's `pattern`, and makes up text that matches. Both are bounded in time."""
 
 import math
 import re
@@ -68,7 +68,9 @@ def generate(pattern: str, seed: str, length: int) -> Iterator[str]:
     # The generator would write out a lookahead as if it were text.
     simple = _CLASS_OR_PROPERTY.sub(_without_properties, _LOOKAHEAD.sub("", compiled.pattern))
     for number in range(_TRIES):
-        generator = Xeger(_BoundedRandom(f"{seed}{number}"), star_plus_limit=max(length, 8) * (1 + number % 3))
+        generator = Xeger(
+            _BoundedRandom(f"{seed}{number}"), star_plus_limit=max(length, 8) * (1 + number % 3)
+        )
         try:
             text = re.sub(r"\s", " ", generator.xeger(simple))
         except (re.error, ValueError, LookupError, RecursionError):

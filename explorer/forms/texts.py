@@ -80,7 +80,7 @@ def _candidates(
         for value in meaning.values or ("{m}",)
     ]
     if field.kind in ("number", "range") or demands.low is not None or demands.high is not None:
-        yield from _numbers(natural + demands.examples, demands, is_end)
+        yield from _numbers(demands.examples + ([] if meaning.name == "text" else natural), demands, is_end)
     elif meaning.name == "phone":
         yield from filter(None, (_phone_like(example) for example in demands.examples))
     elif meaning.name not in (*_CONTACT_MEANINGS, "password"):

@@ -97,10 +97,12 @@ def _docx(marker: str) -> bytes:
     return _zip(
         {
             "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-            '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+            '<Default Extension="rels" '
+            'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
             f'<Default Extension="xml" ContentType="{_OFFICE}.wordprocessingml.document.main+xml"/></Types>',
-            "_rels/.rels": f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships"><Relationship Id="r1" '
-            f'Type="{_SCHEMAS}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/>'
+            "_rels/.rels": f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">'
+            '<Relationship Id="r1" Target="word/document.xml" '
+            f'Type="{_SCHEMAS}/officeDocument/2006/relationships/officeDocument"/>'
             "</Relationships>",
             "word/document.xml": f'<document xmlns="{_SCHEMAS}/wordprocessingml/2006/main">'
             f"<body><p><r><t>{marker}</t></r></p></body></document>",

@@ -14,7 +14,7 @@ from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_
 from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url
 from addon.hints.samples import FORM_HEADERS, Headers, as_body, with_query
-from addon.hints.vocabulary import DATA, METHODS, NOISE_STRING
+from addon.hints.vocabulary import DATA, METHODS
 
 _NAMES = DATA["javascript"]
 # get, post, apiPost, postJSON, $delete, http_put
@@ -22,7 +22,8 @@ _VERB = re.compile(r"(?:^\$?|_)(get|post|put|patch|delete|del)(?![a-z])|[a-z](Ge
 _CLIENT = re.compile("|".join(_NAMES["clients"]), re.I)
 _NAVIGATOR = re.compile(r"location|router|history", re.I)
 _WRITE_LITERAL = re.compile(r"""["'`](POST|PUT|PATCH|DELETE)["'`]""", re.I)
-_RELATIVE_URL = re.compile(r"[\w./?#][^\s<>]*")
+_RELATIVE_URL = re.compile(r"(?![a-z]+:(?!//))[\w./?#][^\s<>]*")
+_MEDIA_TYPE = re.compile(r"(application|text)/[\w.+-]+$")
 _FORM = FORM_HEADERS[0][1]
 _MAX_HANDLER = 3000  # bytes of a function whose confirm() is taken to guard its requests
 
@@ -98,7 +99,7 @@ class CallReader:
                 )
             return
         leading = self.evaluator.text(arguments[0]).upper() if arguments[0].type == "string" else ""
-        if name == "open" and receiver in ("", "window", "top", "parent", "self"):
+        if name == "open" and leading not in METHODS and receiver in ("", "window", "top", "parent", "self"):
             yield from self._hints(call, arguments[0], role="page")
         elif name == "open" and len(arguments) > 1:
             yield from self._xhr(call, arguments)
@@ -111,7 +112,7 @@ class CallReader:
             certain = bool(_CLIENT.search(receiver)) and len(name) <= len("getJSON")
             yield from self._with_method(call, "DELETE" if method == "DEL" else method, arguments, certain)
         elif name != "open":
-            yield from self._from_options(call, name, arguments[0], *arguments[1:2])
+            yield from self._from_options(call, name, arguments[0], arguments[1] if arguments[1:] else None)
 
     def _xhr(self, call: Node, arguments: list[Node]) -> Iterator[Hint]:
         named = self.evaluator.text(arguments[0]).upper()
@@ -225,7 +226,7 @@ class CallReader:
         target = self.script.definition(target)
         for branch in target.named_children[1:] if target.type == "ternary_expression" else [target]:
             url = self.evaluator.url(branch)
-            plausible = certain and _RELATIVE_URL.fullmatch(url) and not NOISE_STRING.search(url)
+            plausible = certain and _RELATIVE_URL.fullmatch(url) and not _MEDIA_TYPE.match(url)
             if not (plausible or looks_like_url(url)):
                 continue
             if base and "://" not in url and not url.startswith(base):

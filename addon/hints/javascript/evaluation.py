@@ -36,8 +36,11 @@ class Evaluator:
         known = [part for part in parts if isinstance(part, str)]
         return "".join(known) if len(known) == len(parts) else ""
 
-    def url(self, node: Node) -> str:
-        """The URL with samples filled in, or an empty string when too little of it is known."""
+    def url(self, node: Node, doubtful: bool = False) -> str:
+        """The URL with samples filled in, or an empty string when too little of it is known.
+
+        `doubtful` says that the node may be no URL at all, like `type + "/pending"`.
+        """
         parts = [part for part in self.parts(node) if part]
         if not any(
             isinstance(part, str) and re.search(r"[A-Za-z]", re.sub("^https?:", "", part)) for part in parts
@@ -50,7 +53,8 @@ class Evaluator:
         if start:
             first, rest = parts[0], parts[start:]
             named_base = isinstance(first, Unknown) and _BASE_NAME.search(first.name)
-            if not rest or not re.match(r"/?[\w{:]" if named_base else r"/\w", str(rest[0])):
+            path = r"/?[\w{:]" if named_base else r"/[\w-]+[/?.]" if doubtful else r"/\w"
+            if not rest or not re.match(path, str(rest[0])):
                 return ""
             parts = rest
         url = ""
@@ -114,6 +118,7 @@ class Evaluator:
         if node.type == "binary_expression":
             operator = source_of(node.child_by_field_name("operator"))
             if operator == "+":
+                self.used.add(node.id)
                 return self._parts(children[0]) + self._parts(children[-1])
             if operator in ("||", "??"):
                 return self._either(children[0], children[-1])
@@ -157,4 +162,6 @@ def _begins_path(part: str | Unknown) -> bool:
 
 def _unescaped(match: re.Match[str]) -> str:
     code = match[1] or match[2] or match[3]
-    return chr(int(code, 16)) if code else " " if match[4] in "nrt\n" else match[4]
+    if code:
+        return chr(int(code, 16)).encode(errors="replace").decode()  # half a surrogate pair is no text
+    return " " if match[4] in "nrt\n" else match[4]

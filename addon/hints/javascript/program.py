@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from addon.cause import Control
 from addon.hints.javascript.calls import CallReader, words_around
 from addon.hints.javascript.evaluation import Evaluator
-from addon.hints.javascript.syntax import Script, arguments_of, name_of, source_of
+from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_of, source_of
 from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url, urls_in_comment
 from addon.hints.vocabulary import DATA, NOISE_STRING, URL_NAME, fill_placeholders
@@ -19,7 +20,11 @@ _HASH_ROUTER = re.compile("|".join(_NAMES["hash_routers"]))
 _MODULE = re.compile(r"(\.{0,2}/|https?://).*\.m?js(\?.*)?")
 _MARKUP_LINK = re.compile(r"""<(?:a|i?frame)\s[^<>]*?(?:href|src)=["']([^"'<>]+)["'][^<>]*>?[^<]{0,80}""")
 _WORTH_EVALUATING = re.compile(rb"""[^\s<]*$|.*(\$\{|(href|src)=)""", re.S)
-_WRITE = re.compile(r"\b(POST|PUT|PATCH|DELETE)\b|\.(post|put|patch|delete)\(")
+_WRITE = re.compile(
+    r"""\b(POST|PUT|PATCH|DELETE)\b|(?:\.|(?:method|type): ?["'])(post|put|patch|delete)[("']"""
+)
+_LICENCE = re.compile(r"/\*!|licen[sc]e", re.I)
+_MAX_EXPRESSION = 2000  # bytes
 _PART_OF_A_STRING = (
     "binary_expression",
     "parenthesized_expression",
@@ -40,7 +45,12 @@ def analyse(code: str) -> Findings:
     evaluator = Evaluator(script)
     requests = (*CallReader(script, evaluator).requests(), *_routes(script, evaluator, code))
     modules = tuple(_modules(script, evaluator))
-    return Findings(requests, (*_strings(script, evaluator), *_comments(script)), modules)
+    loose = list(_strings(script, evaluator))
+    if not _LICENCE.search(code, 0, 1000):  # a library's comments are not about this site
+        loose += _comments(script)
+    writes = (hint for hint in loose if hint.method != "GET")
+    mentions = tuple((hint.url, hint.control) for hint in loose if hint.method == "GET")
+    return Findings((*requests, *writes), mentions, modules)
 
 
 def _modules(script: Script, evaluator: Evaluator) -> Iterator[str]:
@@ -72,23 +82,49 @@ def _routes(script: Script, evaluator: Evaluator, code: str) -> Iterator[Hint]:
             yield Hint(prefix + path, "javascript", "page", guessed=True)
 
 
-def _strings(script: Script, evaluator: Evaluator) -> Iterator[tuple[str, Control | None]]:
-    """Strings that look like URLs, and that no call, route or longer string has used."""
+def _strings(script: Script, evaluator: Evaluator) -> Iterator[Hint]:
+    """Strings that look like URLs, and that no known call, route or longer string has used."""
     taken = set(evaluator.used)
-    candidates: dict[int, tuple[Node, list[str]]] = {}
+    candidates: dict[int, tuple[Node, Node, list[str]]] = {}
     pieces: set[int] = set()
-    for literal in script.captures["string"]:
-        if literal.id in taken or not _WORTH_EVALUATING.match(literal.text or b""):
+    read_up_to = 0
+    for node in sorted(script.captures["string"] + script.captures["sum"], key=lambda node: node.start_byte):
+        worthwhile = node.type == "binary_expression" or _WORTH_EVALUATING.match(node.text or b"")
+        if node.id in taken or node.start_byte < read_up_to or not worthwhile:
             continue
-        whole, context = _whole_expression(script, literal)
+        whole, context = _whole_expression(script, node)
+        if whole.end_byte - whole.start_byte > _MAX_EXPRESSION:
+            read_up_to = whole.end_byte
         if whole.id not in candidates and not _is_no_url(context):
             evaluator.used = set()
-            candidates[whole.id] = whole, _urls_in(evaluator.url(whole), context)
-            pieces |= evaluator.used - {whole.id} if candidates[whole.id][1] else set()
-    for whole, urls in sorted(candidates.values(), key=lambda candidate: candidate[0].start_byte):
+            urls = _urls_in(evaluator.url(whole, doubtful=True), context)
+            candidates[whole.id] = whole, context, urls
+            pieces |= evaluator.used - {whole.id} if urls else set()
+    for whole, context, urls in candidates.values():
         for url in urls if whole.id not in pieces else ():
-            link = _MARKUP_LINK.match(url)
-            yield (link[1], Control(marks=url)) if link else (url, words_around(script, whole))
+            if link := _MARKUP_LINK.match(url):
+                yield Hint(link[1], "javascript", control=Control(marks=url))
+            else:
+                method = _method_of_wrapper(script, context)
+                yield Hint(
+                    url, "javascript", "data", method, control=words_around(script, whole), guessed=True
+                )
+
+
+def _method_of_wrapper(script: Script, call: Node) -> str:
+    """The method that the application's own function is given, or names in its body."""
+    callee = call.child_by_field_name("function")
+    if callee is None:
+        return "GET"
+    function = script.definition(callee)
+    short = function.type in FUNCTIONS and function.end_byte - function.start_byte < _MAX_EXPRESSION
+    given = [
+        source_of(script.definition(argument))
+        for argument in arguments_of(call)
+        if argument.type not in FUNCTIONS
+    ]
+    write = _WRITE.search(" ".join((*given, source_of(function) if short else "")))
+    return (write[1] or write[2]).upper() if write else "GET"
 
 
 def _urls_in(text: str, context: Node) -> list[str]:
@@ -103,7 +139,7 @@ def _whole_expression(script: Script, literal: Node) -> tuple[Node, Node]:
     """The concatenation that the literal is part of, and the node that holds it."""
     whole = literal
     ancestors = script.ancestors(literal)
-    for up, above in zip(ancestors, ancestors[1:], strict=False):
+    for up, above in pairwise(ancestors):
         joins = up.type in _PART_OF_A_STRING and source_of(up.child_by_field_name("operator")) in ("", "+")
         concatenates = name_of(above if up.type == "arguments" else up) == "concat"
         if not (joins or concatenates):
@@ -130,12 +166,11 @@ def _is_no_url(context: Node) -> bool:
     )
 
 
-def _comments(script: Script) -> Iterator[tuple[str, None]]:
-    for node in script.captures["comment"]:
-        text = source_of(node)
-        # Licences and API documentation are full of examples.
-        if not text.startswith(("/*!", "//#", "//@")) and not re.search(r"@[a-z]+\s", text):
-            writes = _WRITE.search(text)
-            yield from (
-                (url, None) for url in ([] if writes else urls_in_comment(text[2:].removesuffix("*/")))
-            )
+def _comments(script: Script) -> Iterator[Hint]:
+    for text in map(source_of, script.captures["comment"]):
+        # API documentation is full of examples.
+        if not text.startswith(("//#", "//@")) and not re.search(r"@[a-z]+\s", text):
+            write = _WRITE.search(text)
+            method = (write[1] or write[2]).upper() if write else "GET"
+            for url in urls_in_comment(text[2:].removesuffix("*/")):
+                yield Hint(fill_placeholders(url), "javascript", "data", method, guessed=True)

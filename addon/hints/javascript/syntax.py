@@ -17,6 +17,7 @@ _QUERY = Query(
     _LANGUAGE,
     r"""
     ([(string) (template_string)] @string (#match? @string "[/?]|\\.[a-z]{2,5}\\d?.$"))
+    (variable_declarator value: (binary_expression left: (identifier) operator: "+" right: (identifier)) @sum)
     (comment) @comment
     (call_expression function: [(identifier) (import)] @callee)
     (call_expression function: (member_expression property: (_) @method))
@@ -60,6 +61,8 @@ class Script:
         self.tree = Parser(_LANGUAGE).parse(code.encode(errors="replace"))
         self.captures = defaultdict(list, QueryCursor(_QUERY).captures(self.tree.root_node))
         self._scopes: dict[int, dict[str, Node | None]] = {}
+        self._objects: dict[int, dict[str, Node]] = {}
+        self._assignments: dict[str, list[tuple[Node, Node]]] = {}
         self._assigned = _by_text(self.captures["assigned"])
         self.methods = _by_text(self.captures["method"])
         self.callees = _by_text(self.captures["callee"])
@@ -74,8 +77,13 @@ class Script:
             step = step.child_with_descendant(node)
         return path[::-1]
 
-    def assignments(self, name: str) -> Iterator[tuple[Node, Node]]:
+    def assignments(self, name: str) -> list[tuple[Node, Node]]:
         """Each `….name = value` as the whole and the value."""
+        if name not in self._assignments:
+            self._assignments[name] = list(self._find_assignments(name))
+        return self._assignments[name]
+
+    def _find_assignments(self, name: str) -> Iterator[tuple[Node, Node]]:
         for node in self._assigned.get(name, ()):
             whole = next((up for up in self.ancestors(node)[:2] if up.type != "member_expression"), node)
             if value := whole.child_by_field_name("right") or whole.child_by_field_name("value"):
@@ -106,12 +114,16 @@ class Script:
     def members(self, node: Node | None, hops: int = 0) -> dict[str, Node]:
         """The properties of an object literal, or of a name for one."""
         literal = self.definition(node, hops) if node else None
-        members: dict[str, Node] = {}
-        for child in literal.named_children if literal and literal.type == "object" else ():
+        if literal is None or literal.type != "object":
+            return {}
+        if literal.id in self._objects:
+            return self._objects[literal.id]
+        members = self._objects[literal.id] = {}
+        for child in literal.named_children:
             if child.type == "shorthand_property_identifier":
                 members[source_of(child)] = child
-            elif child.type == "spread_element" and hops < _MAX_HOPS:
-                members |= self.members(child.named_children[0], hops + 4)
+            elif child.type == "spread_element":
+                members |= self.members(child.named_child(0), hops + 1)
             elif value := child.child_by_field_name("value"):
                 members[name_of(child.child_by_field_name("key"))] = value
         members.pop("", None)
@@ -159,7 +171,9 @@ def _declarations(scope: Node) -> Iterator[tuple[str, Node | None]]:
     unset = set()
     for statement in scope.named_children:
         statement = statement.child_by_field_name("declaration") or statement
-        if statement.type in ("lexical_declaration", "variable_declaration", "expression_statement"):
+        if statement.type == "function_declaration":
+            yield name_of(statement.child_by_field_name("name")), statement
+        elif statement.type in ("lexical_declaration", "variable_declaration", "expression_statement"):
             for part in statement.named_children:
                 if part.type == "variable_declarator":
                     name, value = (
