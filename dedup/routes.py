@@ -4,13 +4,15 @@ The rows are split level by level, as in a trie. Where `siblings` finds a variab
 are pooled before the next level is split, so that evidence gathers as it goes down.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Set
-from itertools import chain
-from operator import itemgetter
+from functools import cached_property
+from heapq import heappop, heappush
+from operator import countOf, itemgetter
 
 from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import END, ORIGIN, Route, Row
+from dedup.values import FILE
 
 Children = dict[str, list[Row]]
 Ending = tuple[int, str]
@@ -21,25 +23,24 @@ _last_segment = itemgetter(-2)
 def learn_routes(rows: list[Row]) -> Iterator[tuple[Route, list[Row]]]:
     """Each route with its rows. The order of the rows makes no difference to the routes."""
     values: set[str] = set()
-    pending: list[tuple[Route, list[Row]]] = [
-        ((origin,), below) for origin, below in _split(rows, ORIGIN).items()
-    ]
+    # Largest first: the values found where evidence is plentiful help to judge the rest.
+    pending: list[tuple[int, Route, list[Row]]] = sorted(
+        (-len(below), (origin,), below) for origin, below in _split(rows, ORIGIN).items()
+    )
     while pending:
-        # A level is judged with the values of all the levels above it, whichever branch they were in.
-        level, pending, known = pending, [], frozenset(values)
-        while level:
-            route, rows = level.pop()
-            if len(rows) == 1:
-                yield route + rows[0][ORIGIN + len(route) : -1], rows
-                continue
-            children = _split(rows, ORIGIN + len(route))
-            if END in children:
-                yield route, children.pop(END)
-            if len(children) > 1 and (variables := find_variables(route[-1], children, known)):
-                pooled = _pool(route, children, variables)
-                values.update(children.keys() - pooled.keys())
-                children = pooled
-            pending += [((*route, shape), below) for shape, below in children.items()]
+        _, route, rows = heappop(pending)
+        children = _split(rows, ORIGIN + len(route))
+        if END in children:
+            yield route, children.pop(END)
+        if len(children) > 1 and (variables := find_variables(route[-1], children, values)):
+            pooled = _pool(route, children, variables, values)
+            values.update(children.keys() - pooled.keys())
+            children = pooled
+        for shape, below in children.items():
+            if len(below) == 1:
+                yield (*route, shape, *below[0][ORIGIN + len(route) + 1 : -1]), below
+            else:
+                heappush(pending, (-len(below), (*route, shape), below))
 
 
 def _split(rows: list[Row], column: int) -> Children:
@@ -49,65 +50,86 @@ def _split(rows: list[Row], column: int) -> Children:
     return children
 
 
-def _pool(route: Route, children: Children, variables: Set[str]) -> Children:
+def _pool(route: Route, children: Children, variables: Set[str], known: Set[str]) -> Children:
     """Put the rows of each variable's values together, and leave the fixed words that stand beside it."""
     pooled: Children = defaultdict(list)
     crowds: dict[str, Children] = defaultdict(dict)
+    # Among somebody's pictures and archives, a .json or an .html is just another file.
+    holds_uploads = FILE in variables and _is_below_variable(route)
     for shape, rows in children.items():
         word = WORDS[shape]
-        variable = word.variable(variables)
-        if word.as_name in variables and variable in ("", word.as_name) and word.standing < Standing.FIXED:
-            crowds[word.as_name][shape] = rows
+        variable = FILE if holds_uploads and "." in shape else word.as_name
+        if variable in variables and word.standing < Standing.FIXED:
+            crowds[variable][shape] = rows
         else:
-            pooled[variable or shape] += rows
-    for variable, crowd in crowds.items():
-        for shape, rows in _sort_out(route, crowd):
-            pooled[shape or variable] += rows
+            pooled[word.variable(variables) or shape] += rows
+    for variable, members in crowds.items():
+        crowd = _Crowd(route, members, known)
+        for shape, rows in members.items():
+            if shape in crowd.values:
+                pooled[variable] += rows
+            elif crowd.has_usual_pages_below(shape):
+                # The page at the word itself may still be a function, and keeping it costs one request.
+                for row in rows:
+                    pooled[shape if len(row) == crowd.leaf_length else variable].append(row)
+            else:
+                pooled[WORDS[shape].as_numbered if shape.isdigit() else shape] += rows
     return pooled
 
 
-def _sort_out(route: Route, crowd: Children) -> Iterator[tuple[str, list[Row]]]:
-    """A crowd's rows in batches, each under its fixed word, or under none if it joins the variable."""
-    leaf_length = ORIGIN + len(route) + 2
-    strangers = {shape: rows for shape, rows in crowd.items() if WORDS[shape].standing is Standing.STRANGE}
-    familiar = sum(WORDS[shape].standing is Standing.FAMILIAR for shape in crowd)
-    # Tags and titles are ordinary words, so some are bound to be in the vocabulary.
-    ordinary = familiar > DOZEN and holds_names(route[-1])
-    outliers = _outliers(route, strangers, leaf_length)
-    usual: set[Ending] | None = None
-    for shape, rows in crowd.items():
-        if shape in strangers or (ordinary and WORDS[shape].standing is Standing.FAMILIAR):
-            if shape not in outliers:
-                yield "", rows
-                continue
-        elif endings := _endings(rows, leaf_length):
-            # A user may well be called `admin`. Then the same pages lie below as below the others.
-            if usual is None:
-                usual = _endings(list(chain.from_iterable(strangers.values())), leaf_length)
-            shared = len(endings & usual)
-            if shared < 2 or shared * 3 < len(endings) * 2:
-                yield shape, rows
-                continue
+def _is_below_variable(route: Route) -> bool:
+    return any("{" in shape for shape in route)
+
+
+class _Crowd:
+    """The siblings at a position that holds a variable. Most are its values; some may be fixed words."""
+
+    def __init__(self, route: Route, members: Children, known: Set[str]) -> None:
+        self.leaf_length = ORIGIN + len(route) + 2
+        self._members = members
+        self._strangers = {shape for shape in members if WORDS[shape].standing is Standing.STRANGE}
+        familiar = {shape for shape in members if WORDS[shape].standing is Standing.FAMILIAR}
+        if _is_below_variable(route):
+            # Here a fixed word turns up under each value of the variable above, far more often than a name.
+            names = self._strangers - self._outliers()
+            most = max(len(members[shape]) for shape in names)
+            rare = {
+                shape for shape, rows in members.items() if len(rows) <= most * (3 if shape in known else 1)
+            }
+            by_chance = familiar & (rare if most > 1 else rare & known)
+            if len(by_chance) > DOZEN:
+                by_chance |= {shape for shape in rare if shape.isalpha()}
         else:
-            yield shape, rows
-            continue
-        # The page at the word itself may still be a function, and keeping it costs one request.
-        if own := [row for row in rows if len(row) == leaf_length]:
-            yield shape, own
-        if below := [row for row in rows if len(row) > leaf_length]:
-            yield "", below
+            names = self._strangers
+            is_wordy = len(familiar) > DOZEN and holds_names(route[-1])
+            by_chance = {
+                shape for shape in familiar if len(members[shape]) == 1 and (is_wordy or shape in known)
+            }
+        # Tags and titles are ordinary words, so several are bound to be in the vocabulary. One or two are not.
+        self.values = names | by_chance if len(by_chance) > 2 else names
 
+    def has_usual_pages_below(self, shape: str) -> bool:
+        """A user may well be called `admin`. Then the same pages lie below as below the others."""
+        if shape in self._strangers:
+            return True
+        endings = self._endings(self._members[shape])
+        shared = len(endings & self._usual_endings) if len(endings) > 1 else 0
+        return shared > 1 and shared * 3 >= len(endings) * 2
 
-def _endings(rows: list[Row], leaf_length: int) -> set[Ending]:
-    """What lies below a word: the length and last segment of each longer path that ends in a fixed word."""
-    endings = set(zip(map(len, rows), map(_last_segment, rows), strict=True))
-    return {(length, last) for length, last in endings if length > leaf_length and WORDS[last].standing}
+    @cached_property
+    def _usual_endings(self) -> set[Ending]:
+        return self._endings([row for shape in self._strangers for row in self._members[shape]])
 
+    def _endings(self, rows: list[Row]) -> set[Ending]:
+        """The length and last segment of each longer path that ends in a fixed word or a number."""
+        endings = set(zip(map(len, rows), map(_last_segment, rows), strict=True))
+        return {
+            (length, last) for length, last in endings if length > self.leaf_length and WORDS[last].standing
+        }
 
-def _outliers(route: Route, strangers: Children, leaf_length: int) -> set[str]:
-    """Below another variable a fixed word turns up under each of its values, far more often than any name."""
-    if not any("{" in shape for shape in route):
-        return set()
-    leaves = Counter({shape: list(map(len, rows)).count(leaf_length) for shape, rows in strangers.items()})
-    least = max(leaves.total() / 3, DOZEN)
-    return {shape for shape, count in leaves.most_common(3) if count >= least and "{" not in shape}
+    def _outliers(self) -> set[str]:
+        leaves = {
+            shape: countOf(map(len, self._members[shape]), self.leaf_length) for shape in self._strangers
+        }
+        least = max(sum(leaves.values()) / 3, DOZEN)
+        return {shape for shape, count in leaves.items() if count >= least and "{" not in shape}

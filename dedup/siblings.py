@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dedup.memo import Memo
-from dedup.values import INT, NAME, PLACEHOLDER, SCRIPT_SUFFIXES, SLUG, TEXT, VERSION, split_suffix
+from dedup.values import FILE, INT, NAME, PLACEHOLDER, SCRIPT_SUFFIXES, SLUG, TEXT, VERSION, split_suffix
 from dedup.words import COLLECTIONS, PRONOUNS, RESERVED, SECTIONS, is_function_name, listed, words_of
 
 # How many unfamiliar siblings can still be fixed words.
@@ -37,7 +37,7 @@ class Word(NamedTuple):
     as_name: str
     """The variable that any of its siblings with the same suffix may join."""
     as_title: str = ""
-    """The variable for long slugs and for text in other scripts."""
+    """The variable for long slugs, or for text in other scripts."""
     as_numbered: str = ""
     """The variable for the same word with other numbers."""
 
@@ -51,14 +51,17 @@ class Word(NamedTuple):
 def _read_word(shape: str) -> Word:
     stem, suffix = split_suffix(shape)
     as_name = NAME + suffix
-    if suffix in SCRIPT_SUFFIXES or stem in PRONOUNS or stem in ("", "#") or VERSION.fullmatch(stem):
+    if suffix.lower() in _MEDIA_SUFFIXES:
+        return Word(Standing.STRANGE, FILE)
+    if suffix.lower() in SCRIPT_SUFFIXES or stem in PRONOUNS or stem in ("", "#") or VERSION.fullmatch(stem):
         return Word(Standing.FIXED, as_name)
     as_numbered = _DIGITS.sub(INT, stem) + suffix if "%" not in stem and _DIGITS.search(stem) else ""
     if stem == INT or stem.isdigit():
         return Word(Standing.RESERVED, as_name, as_numbered=as_numbered)
-    words = words_of(PLACEHOLDER.sub("", stem))
-    if words and not as_numbered and suffix not in _MEDIA_SUFFIXES and is_function_name(" ".join(words)):
-        return Word(Standing.RESERVED if words[0] in RESERVED else Standing.FAMILIAR, as_name)
+    spelt = PLACEHOLDER.sub("", stem)
+    words = words_of(spelt)
+    if words and not as_numbered and is_function_name(spelt):
+        return Word(Standing.RESERVED if stem in RESERVED else Standing.FAMILIAR, as_name)
     as_title = TEXT + suffix if not stem.isascii() else SLUG + suffix if len(words) >= 3 else ""
     return Word(Standing.STRANGE, as_name, as_title, as_numbered)
 
@@ -118,13 +121,12 @@ def _is_crowd(parent: str, variable: str, family: list[str], values_elsewhere: S
     suffix = variable.removeprefix(NAME)
     if (len(family) - len(strangers)) * 3 >= len(family):
         return len(strangers) > _MENU
-    if suffix in _MEDIA_SUFFIXES or holds_names(parent):
+    if variable == FILE or holds_names(parent):
         return True
-    if _noun(parent) not in SECTIONS:
-        # Programmers seldom put digits in a name, and seldom pick one that is a value somewhere else.
-        stems = {WORDS[shape].as_numbered or shape for shape in strangers}
-        if sum("{" in stem for stem in stems) * 5 >= len(strangers):
-            return True
-        if sum(shape in values_elsewhere for shape in strangers) * 2 >= len(strangers):
-            return True
+    # Programmers seldom pick a name that is a value somewhere else, and seldom put digits in one.
+    if sum(shape in values_elsewhere for shape in strangers) * 2 >= len(strangers):
+        return True
+    stems = {WORDS[shape].as_numbered or shape for shape in strangers}
+    if sum("{" in stem for stem in stems) * 5 >= len(strangers) and _noun(parent) not in SECTIONS:
+        return True
     return len(strangers) > (_SECTION if _holds_functions(parent) or suffix in _PAGE_SUFFIXES else _NEUTRAL)

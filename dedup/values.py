@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from dedup.memo import Memo
 from dedup.words import COLLECTIONS, PRONOUNS, VOCABULARY, is_command, is_function_name, listed, words_of
 
-INT, ID, TEXT, SLUG, NAME = "{int}", "{id}", "{text}", "{slug}", "{name}"
+INT, ID, TEXT, SLUG, NAME, FILE = "{int}", "{id}", "{text}", "{slug}", "{name}", "{file}"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 VERSION = re.compile(r"[vV]\d\d?(?:\.\d)?(?:[a-z]+\d*)?|\d\.\d")
 SCRIPT_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "scripts"))

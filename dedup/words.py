@@ -24,10 +24,10 @@ def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
 
 VERBS = listed("paths", "verbs")
 PRONOUNS = listed("paths", "pronouns")
-RESERVED = VERBS | PRONOUNS | listed("paths", "reserved")
+RESERVED = listed("paths", "reserved")
 COLLECTIONS = with_plurals(listed("paths", "collections"))
 SECTIONS = with_plurals(listed("paths", "sections"))
-VOCABULARY = COLLECTIONS | SECTIONS | with_plurals(RESERVED | listed("paths", "nouns"))
+VOCABULARY = COLLECTIONS | SECTIONS | with_plurals(VERBS | PRONOUNS | RESERVED | listed("paths", "nouns"))
 
 
 @lru_cache(maxsize=8192)
@@ -46,4 +46,6 @@ def is_command(text: str) -> bool:
 
 def is_function_name(text: str) -> bool:
     """Whether a programmer is likelier than a user to have chosen this."""
-    return VOCABULARY.issuperset(words_of(text)) or is_command(text)
+    words = words_of(text)
+    # `reset-everything` and `getShoeSizes` are commands, but `add-more-salt` is a title.
+    return VOCABULARY.issuperset(words) or (is_command(text) and (len(words) < 3 or "-" not in text))

@@ -109,8 +109,12 @@ def _redo_folder(folder: Path, rules: Rules, explaining: bool) -> None:
     if explaining:
         raise UserError(f"--explain reads a file, such as {folder / 'requests.jsonl'}")
     from addon.rebuild import rebuild
+    from addon.store import StoreError
 
-    counts = rebuild(folder, rules)
+    try:
+        counts = rebuild(folder, rules)
+    except StoreError as error:
+        raise UserError(str(error)) from error
     click.echo(
         f"kept {counts.kept} requests, set {counts.risky} aside as risky, merged {counts.merged}", err=True
     )
