@@ -69,12 +69,8 @@ class AddressRules:
     async def _private_site(self) -> bool:
         """Decided once, so that a public site cannot turn private by changing its DNS answer."""
         if self._site_is_private is None:
-            self._site_is_private = False
-            for host in self._start_hosts:
-                zones = await self._zones(host)
-                if zones and "public" not in zones:
-                    self._site_is_private = True
-                    break
+            found = [await self._zones(host) for host in self._start_hosts]
+            self._site_is_private = any(zones and "public" not in zones for zones in found)
         return self._site_is_private
 
     async def _zones(self, host: str) -> frozenset[Zone]:

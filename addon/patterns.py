@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+_ORIGIN = re.compile(r"\w+://[^/?#]*")
 _REGEX_SIGNS = re.compile(r"^\^|\$$|[\\|]|\.[*+]|\(\?|\[.+\][*+{]")
 
 
@@ -39,7 +40,11 @@ class Patterns:
 
     def find(self, *texts: str) -> str:
         """The first entry that matches one of the texts, or an empty string."""
+        if not self._patterns:
+            return ""
+        texts += tuple(_ORIGIN.sub("", text, count=1) for text in texts)  # so that ^/admin matches
+        texts += tuple(unquote(text) for text in texts if "%" in text)
         for entry, pattern in self._patterns.items():
-            if any(pattern.search(text) or ("%" in text and pattern.search(unquote(text))) for text in texts):
+            if any(map(pattern.search, texts)):
                 return entry
         return ""

@@ -9,9 +9,10 @@ from urllib.parse import unquote, urlsplit
 
 from addon.addresses import AddressRules, Resolver, parse_address, resolve
 from addon.cause import Cause
+from addon.guard.evidence import only_queries
 from addon.patterns import Patterns, compile_regex
 from addon.policy import Policy
-from dedup.request import Request
+from dedup import Request, operations
 
 Admission = Literal["inside", "resource", "lead", "refused"]
 
@@ -181,7 +182,8 @@ class Scope:
             return "resource" if reads and self._external else "lead"
         if navigation or cause.kind in ("link", "hint", "replay"):
             return "lead"
-        return "resource" if reads else "lead"
+        queries = request.method == "POST" and only_queries(operations(request))
+        return "resource" if reads or queries else "lead"
 
     async def permits_address(self, host: str) -> bool:
         return await self._addresses.permits(host)
@@ -192,27 +194,33 @@ class OpenedSites:
 
     def __init__(self) -> None:
         self._opened: set[str] = set()
+        self._third_parties: set[str] = set()
 
     def covers(self, request: Request) -> bool:
         origin = origin_of(request.url)
         if origin is None:
             return False
-        if origin.authority not in self._opened and _opens(request, origin):
-            self._opened.add(origin.authority)
-        return origin.authority in self._opened
+        site = origin.authority
+        if site not in self._opened:
+            opens = _opens(request, origin, site in self._third_parties)
+            (self._opened if opens else self._third_parties).add(site)
+        return site in self._opened
 
 
-def _opens(request: Request, origin: Origin) -> bool:
+def _opens(request: Request, origin: Origin, third_party: bool) -> bool:
+    # The browser's own update and account requests come from nowhere too, but are not navigations.
+    if request.header("sec-fetch-site") == "none":
+        return _navigates(request)
     if source := request.header("origin") or request.header("referer"):
         sender = origin_of(source)
-        return sender is not None and (
-            sender.authority == origin.authority or (_navigates(request) and _same_site(sender, origin))
-        )
+        if sender is None or not _same_site(sender, origin):
+            return False
+        # A third party's frames and style sheets name themselves as the Referer.
+        return _navigates(request) or (sender.authority == origin.authority and not third_party)
     if site := request.header("sec-fetch-site"):
-        # The browser's own update and account requests also say "none", but are not navigations.
-        return site == "same-origin" or (site == "none" and _navigates(request))
+        return site == "same-origin" and not third_party
     # Browsers send no Sec-Fetch headers over plain HTTP. Scripts that borrow a browser's name send an
-    # Accept header; its own background requests send none, or forbid caching.
+    # Accept header; its own background requests send none, or a language too.
     if not _BROWSER_AGENT.match(request.header("user-agent")) or _navigates(request):
         return True
     return bool(request.header("accept")) and not request.header("accept-language")

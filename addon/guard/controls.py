@@ -8,15 +8,16 @@ from addon.cause import Cause, Control
 from addon.guard.harm import Harm, Strength, commanded, mentioned, strongest, subject
 from addon.guard.lexicon import Phrase, phrase
 
-_INTENTS = frozenset({"read", "create", "advance", "save", "assent"})
-_TITLE_WORDS = 5
+_INTENTS = frozenset({"read", "create", "advance", "save", "assent", "send"})
+_TITLE_WORDS = 4
 _CROSS = re.compile(r"\b(times|xmark|cross|x-(lg|circle|mark))\b")
-_SWITCH = re.compile(r"aria-pressed|(?<![\w-])(toggle|switch)(?![\w=-])")
+_SWITCH = re.compile(r"toggle(?![ =](modal|dropdown|collapse|tab|pill|tooltip|popover|offcanvas))", re.I)
+_MARKED_INTENTS = {"add": "create", "create": "create", "plus": "create", "next": "advance", "tab": "read"}
 
 
 class Meaning(NamedTuple):
     harm: Harm | None = None
-    intents: frozenset[str] = frozenset()  # of read, create, advance, save, assent
+    intents: frozenset[str] = frozenset()  # of _INTENTS; also number, and search for a read beyond doubt
     title: bool = False  # long enough to be the title of an article
     switch: bool = False
 
@@ -26,7 +27,7 @@ def _marked_harm(marks: str, label: Phrase) -> Harm | None:
     harms = []
     for mark in map(phrase, marks.split()):
         harm = mentioned(mark, code=True)
-        if harm and harm.risk in ("sign-out", "delete") and harm.strength == Strength.PLAIN:
+        if harm and harm.certainly_destroys:
             harms.append(harm)
         elif icon := mark.first("delete_icon"):
             # A bin beside the word "Trash" or "Deleted items" is the way to a folder.
@@ -44,9 +45,13 @@ def _label_harm(label: Phrase) -> Harm | None:
     harm = commanded(label)
     if harm and harm.risk == "edit" and "soft" in label.senses:
         return harm._replace(strength=min(harm.strength, Strength.AIMED))  # a bare "Reset" is the form's
+    if harm and harm.strength == Strength.PLACE and not all(word.senses for word in label.words):
+        return harm._replace(strength=Strength.FORM)  # "Star Wars"
     leads = label.words[0].senses if label.words else frozenset()
     if harm and harm.strength < Strength.PLAIN and "read" in leads:
         return None  # "Search the archive"
+    if harm and harm.strength == Strength.FORM and "advance" in leads and "lead_in" not in label.senses:
+        return None  # "Continue to payment"
     if not harm and leads.isdisjoint(("read", "create", "advance")) and (harm := mentioned(label)):
         return harm._replace(strength=Strength.FORM)
     return harm
@@ -63,15 +68,26 @@ def meaning(control: Control) -> Meaning:
     if control.confirm is not None:
         named = strongest(harms) or mentioned(phrase(control.confirm))
         harms.insert(0, Harm(named.risk if named else "unexplained", "the page asks for confirmation first"))
-    intents = label.senses & _INTENTS
-    if control.label.strip().isdigit() or ("soft" in label.senses and "view" in label.senses):
-        intents = frozenset({"read"})
-    elif control.label.strip() == "+":
-        intents = frozenset({"create"})
-    elif not intents or intents == {"assent"}:
-        intents |= phrase(control.marks).senses & {"read", "create", "advance"}
-    switch = control.toggle or _SWITCH.search(control.marks) is not None
-    return Meaning(strongest(harms), intents, len(set(label.words)) >= _TITLE_WORDS - 1, switch)
+    intents = _intents(label, control)
+    switch = control.toggle or ("create" in intents and _SWITCH.search(control.marks) is not None)
+    return Meaning(strongest(harms), intents, len(set(label.words)) >= _TITLE_WORDS, switch)
+
+
+def _intents(label: Phrase, control: Control) -> frozenset[str]:
+    if control.label.strip().isdigit():
+        return frozenset({"number"})
+    if control.label.strip() == "+":
+        return frozenset({"create"})
+    found = set(label.senses & _INTENTS)
+    words = label.words
+    if found <= {"assent"}:
+        # Classes are full of nouns (post-list, btn-info), so only plain verbs count there.
+        marks = phrase(control.marks).words
+        found |= {_MARKED_INTENTS[word.text] for word in marks if word.text in _MARKED_INTENTS}
+        words += marks
+    if any("read" in word.senses and "vague" not in word.senses for word in words):
+        found |= {"read", "search"}
+    return frozenset(found)
 
 
 def surrounding_harm(cause: Cause, writes: bool) -> Harm | None:
@@ -104,7 +120,7 @@ def subjects(cause: Cause) -> frozenset[str]:
     found: set[str] = set()
     for text in texts:
         found |= text.senses & {"note"}
-        if "create" in text.senses and len(set(text.words)) < _TITLE_WORDS:
+        if "create" in text.senses and len(set(text.words)) <= _TITLE_WORDS:
             found |= subject(text.words).senses
     return frozenset(found)
 

@@ -7,11 +7,13 @@ from addon.guard.fields import Fields, read_fields
 from addon.guard.frames import messages
 from addon.guard.harm import Harm, Strength, commanded, strongest, subject
 from addon.guard.lexicon import phrase
-from addon.guard.paths import Path, name_harm, name_intent, read_path
-from dedup import WEBSOCKET, Operation, Request, operations, parameters
+from addon.guard.paths import Path, is_plain, name_harm, name_intent, read_path
+from dedup import WEBSOCKET, Operation, Request, parameters
+from dedup.operations import operations_in
 
 READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"})
 OVERRIDE_HEADERS = frozenset({"x-http-method-override", "x-http-method", "x-method-override"})
+MAX_PARAMETERS = 5000
 _PATH = re.compile(r"[^/]*//[^/?#]*([^?#]*)")
 _JSON = (("content-type", "application/json"),)
 
@@ -28,6 +30,7 @@ class Evidence:
     subject: frozenset[str] = frozenset()  # the senses of what it is about
     record: bool = False  # addressed to one existing record
     target: bool = False  # mentions any record
+    keyed: bool = False  # mentions one beyond doubt: any number makes a target
     article: bool = False
     fields: Fields = field(default_factory=Fields)
 
@@ -50,15 +53,22 @@ def examine(request: Request, marker: str = "", submitted: bool = False) -> list
 
 
 def _examine(request: Request, marker: str, submitted: bool, message: str = "") -> Evidence:
-    calls = operations(request)
-    if calls and all(call.protocol == "graphql" and call.kind in ("query", "subscription") for call in calls):
+    found = parameters(request)
+    calls = operations_in(found) if request.body or "query" in request.url else []
+    if request.method in ("GET", "POST") and only_queries(calls) and is_plain(path_of(request.url)):
         return _graphql_query(calls)
-    fields = read_fields(parameters(request), marker)
+    if len(found) > MAX_PARAMETERS:
+        return Evidence(True, Harm("unexplained", f"it has over {MAX_PARAMETERS} parameters"))
+    if any(call.protocol == "json-rpc" for call in calls):
+        found = [each for each in found if each.name not in ("id", "[].id")]  # the call's, not a record's
+    fields = read_fields(found, marker)
     overrides = (value.upper() for name, value in request.headers if name.lower() in OVERRIDE_HEADERS)
     method = next(overrides, "") or fields.override or request.method
-    if method in READ_METHODS:
-        method = request.method if request.method != "POST" else method
-    mutation = any(call.kind == "mutation" for call in calls)
+    if method in READ_METHODS and request.method != "POST":
+        method = request.method  # a server may ignore the override
+    mutation = any(call.kind == "mutation" for call in calls) or (
+        bool(calls) and any(each.value.lstrip().startswith("mutation") for each in found)  # did not parse
+    )
     writes = mutation or method not in READ_METHODS
     aimed = fields.target or fields.token
     path = read_path(path_of(request.url), aimed)
@@ -70,25 +80,30 @@ def _examine(request: Request, marker: str, submitted: bool, message: str = "") 
     about = subject(words)
     evidence = Evidence(
         writes,
-        intent=_intent(names, [path, *routes], fields),
+        intent=_intent(names, [path, *routes], fields, submitted and writes),
         mutation=mutation,
         names=names,
         senses=frozenset().union(*(word.senses for word in words)),
         subject=about.senses,
         record=path.ends_in_id or fields.record or _has_own_key(about.text, fields),
         target=fields.target or path.has_id or any(route.has_id for route in routes),
+        keyed=fields.keyed or path.has_id,
         article=path.article,
         fields=fields,
     )
     if mutation and evidence.intent == "read":
         evidence.intent = ""
     harms = [part.harm.said_by("the URL") for part in (path, *routes) if part.harm]
-    harms += _named_harms(evidence) + fields.harms + _method_harms(method, evidence)
+    harms += _named_harms(evidence) + _nested_harms(calls) + fields.harms + _method_harms(method, evidence)
     if not writes:
-        harms += _get_harms(evidence, submitted)
+        harms += _get_harms(evidence, path, submitted)
         harms = [harm for harm in harms if harm.strength == Strength.PLAIN]
     evidence.harm = _password_harm(evidence, strongest(harms))
     return evidence
+
+
+def only_queries(calls: list[Operation]) -> bool:
+    return bool(calls) and all(call.names and call.kind in ("query", "subscription") for call in calls)
 
 
 def _graphql_query(calls: list[Operation]) -> Evidence:
@@ -96,7 +111,7 @@ def _graphql_query(calls: list[Operation]) -> Evidence:
     evidence = Evidence(writes=False, intent="read", certain=True, names=names)
     for name in names:
         harm = commanded(phrase(name))
-        if harm and harm.strength == Strength.PLAIN and harm.risk in ("sign-out", "delete"):
+        if harm and harm.certainly_destroys:
             return replace(evidence, harm=harm.said_by("the operation"))
     return evidence
 
@@ -108,15 +123,20 @@ def _has_own_key(about: str, fields: Fields) -> bool:
     )
 
 
-def _intent(names: tuple[str, ...], paths: list[Path], fields: Fields) -> str:
+def _intent(names: tuple[str, ...], paths: list[Path], fields: Fields, submitted: bool) -> str:
     if fields.selects:
         return "read"
     intents = {name_intent(phrase(name)) for name in names if phrase(name).senses != {"assent"}}
     if intents == {"read"} or (intents := intents - {"read"}) - {""}:
         return next(intent for intent in ("save", "create", "advance", "read") if intent in intents)
     if intent := next((path.intent for path in reversed(paths) if path.intent), ""):
+        if intent != "read":
+            return intent
+        vague = all("vague" in word.senses for path in paths for word in path.words if "read" in word.senses)
+        carries_data = fields.others > 0 and (submitted or fields.typed or fields.record)
         # An action that we cannot read may do anything, also on a page that lists.
-        return "" if intents and intent == "read" else intent
+        if not intents and not (vague and carries_data):
+            return intent
     addressed = fields.record or paths[0].ends_in_id
     return "read" if fields.views > 2 * fields.others and not intents and not addressed else ""
 
@@ -132,7 +152,15 @@ def _named_harms(evidence: Evidence) -> list[Harm]:
 
 
 def _method_harms(method: str, evidence: Evidence) -> list[Harm]:
-    if method in READ_METHODS or method == "POST":
+    if method in READ_METHODS:
+        return []
+    if (
+        "mail" in evidence.subject
+        and evidence.senses & {"privileged", "settings"}
+        and evidence.intent != "read"
+    ):
+        return [Harm("credentials", "it changes an email address")]
+    if method == "POST":
         return []
     if method == "DELETE":
         risk = "sign-out" if "session" in evidence.subject else "delete"
@@ -141,7 +169,7 @@ def _method_harms(method: str, evidence: Evidence) -> list[Harm]:
     return [Harm(risk, f"the method is {method}")]
 
 
-def _get_harms(evidence: Evidence, submitted: bool) -> list[Harm]:
+def _get_harms(evidence: Evidence, path: Path, submitted: bool) -> list[Harm]:
     """Signs that a GET writes, besides a harmful word in its path or action."""
     fields, harms = evidence.fields, []
     if not submitted:
@@ -157,15 +185,28 @@ def _get_harms(evidence: Evidence, submitted: bool) -> list[Harm]:
     )
     if stores and not evidence.article and (fields.token or (evidence.target and fields.others)):
         harms.append(Harm("edit", "it carries values to save"))
-    opens = evidence.intent == "read" or "edit" in evidence.senses
-    if fields.token and fields.actions and not opens and not (submitted and evidence.intent):
-        harms.append(
-            Harm("unexplained", f"it carries the action {fields.actions[0]!r} and an anti-CSRF token")
-        )
+    if not fields.token:
+        return harms
+    if path.harm and path.harm.strength > Strength.FORM:
+        harms.append(path.harm.said_by("the URL")._replace(strength=Strength.PLAIN))
+    for action in fields.actions or [word.text for word in path.words[-1:] if path.after_id]:
+        words = phrase(action)
+        opens = name_intent(words) == "read" or words.first("edit", "create") in ("edit", "new")
+        if not opens and not (submitted and words.senses & {"create", "advance", "assent"}):
+            harms.append(Harm("unexplained", f"it carries the action {action!r} and an anti-CSRF token"))
     return harms
 
 
+def _nested_harms(calls: list[Operation]) -> list[Harm]:
+    """A mutation's verb may sit below a namespace: mutation { item(id: 7) { delete } }."""
+    names = (name for call in calls if call.kind == "mutation" for name in sorted(call.selection))
+    harms = (name_harm(phrase(name)) for name in names)
+    return [harm.said_by("the operation") for harm in harms if harm and harm.certainly_destroys]
+
+
 def _password_harm(evidence: Evidence, harm: Harm | None) -> Harm | None:
+    if harm and harm.risk == "edit" and "credentials" in evidence.senses:
+        harm = harm._replace(risk="credentials")
     if not evidence.fields.passwords or (harm and harm.risk in ("sign-out", "delete")):
         return harm
     other_job = harm or evidence.intent in ("create", "save") or evidence.subject & {"privileged", "settings"}

@@ -49,7 +49,7 @@ def roles(name: str) -> frozenset[str]:
     plain = re.sub(r"[_-]", "", leaf(name)).lower()
     found = {role for role, names in _role_lists().items() if plain in names}
     words = phrase(leaf(name))
-    if _TOKEN.search(plain) and "page" not in plain:
+    if _TOKEN.search(plain) and not plain.startswith(("page", "next", "access", "api", "continuation")):
         found.add("token")
     if _FOREIGN_KEY.search(name):
         found.add("key")
@@ -70,7 +70,7 @@ def _flag_harm(name: str) -> Harm | None:
     harm = commanded(words, code=True)
     if not harm or harm.strength == Strength.FORM:
         return None
-    if harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN:
+    if harm.certainly_destroys:
         return None if words.words[0].text in ("include", "allow", "with", "auto", "after", "on") else harm
     return harm if all(word.senses for word in words.words) else None
 
@@ -89,6 +89,8 @@ class Fields:
     token: bool = False
     record: bool = False  # carries a record's own id
     target: bool = False  # carries any id
+    keyed: bool = False  # carries an id under a name that says so
+    typed: bool = False  # carries text of ours
     note: bool = False
     selects: bool = False  # a read-only SQL statement
     views: int = 0  # parameters that search, sort or page
@@ -100,6 +102,7 @@ def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
     for _, name, value in parameters:
         role = roles(name)
         typed = bool(marker) and marker in value.lower()
+        fields.typed |= typed
         if "token" in role:
             fields.token |= len(value) >= 6 or len(name) == 32
         elif "override" in role and value.upper() in _METHODS:
@@ -120,6 +123,7 @@ def _count(fields: Fields, name: str, value: str, role: frozenset[str], typed: b
         if not typed and ("record" in role or "key" in role or ID.fullmatch(value)):
             fields.target = True
             fields.record |= "record" in role
+            fields.keyed |= "record" in role or "key" in role or "select" in name or name.endswith("[]")
             fields.keys.append(leaf(name).lower())
         if role.isdisjoint(("record", "key", "action", "route")):
             fields.others += 1
@@ -146,8 +150,9 @@ def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -
         elif _SQL_READS.match(value) and ("code" in role or "view" in role):
             fields.selects = True
     if (harm := _flag_harm(name)) and "filter" not in role:
-        plain = harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN
-        (fields.harms if plain else fields.flags).append(harm.said_by(f"the parameter {name!r}"))
+        (fields.harms if harm.certainly_destroys else fields.flags).append(
+            harm.said_by(f"the parameter {name!r}")
+        )
     if "autosave" in name.lower():
         fields.harms.append(Harm("edit", f"it carries {name!r}", Strength.FORM))
     if value.isdigit() or not _NAME.fullmatch(value):
@@ -159,5 +164,5 @@ def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -
     elif role.isdisjoint(("view", "filter", "note")):
         words = phrase(value)
         harm = commanded(words, code=True) if all(word.senses for word in words.words) else None
-        if harm and harm.risk in ("delete", "sign-out") and harm.strength == Strength.PLAIN:
+        if harm and harm.certainly_destroys:
             fields.harms.append(harm.said_by(f"the value of {name!r}"))

@@ -9,7 +9,7 @@ import msgspec
 from addon.guard.fields import roles
 
 # Engine.IO's pings and Socket.IO's connects, acknowledgements and disconnects.
-_CONTROL = re.compile(r"\s*|[1-6](probe)?|4[013].*", re.S)
+_CONTROL = re.compile(r"\s*|[1-6](probe)?|4[013]([/{\[\d].*)?", re.S)
 _NUMBERED_EVENT = re.compile(r"(?:\d+:)?4[25](?:\d+-)?(?:/[^,]*,)?\d*(\[.*)", re.S)
 _STOMP_CONTROL = re.compile(r"(CONNECT|STOMP|SUBSCRIBE|UNSUBSCRIBE|DISCONNECT|ACK|NACK)\r?\n")
 _STOMP_SEND = re.compile(r"SEND\r?\n(?:.+\n)*?destination:(.*)")
@@ -72,4 +72,8 @@ def _name_in(value: dict[str, Any]) -> str:
 
 
 def _named(name: str, arguments: Any) -> list[Message]:
-    return [] if "protocol" in roles(name) else [Message(name, msgspec.json.encode(arguments))]
+    return (
+        []
+        if "protocol" in roles(name) and "." not in name
+        else [Message(name, msgspec.json.encode(arguments))]
+    )

@@ -22,6 +22,10 @@ class Harm(NamedTuple):
     strength: Strength = Strength.PLAIN
     creates: bool = False  # the word also describes a blank form's job (publish, subscribe)
 
+    @property
+    def certainly_destroys(self) -> bool:
+        return self.strength == Strength.PLAIN and self.risk in ("delete", "sign-out")
+
     def said_by(self, source: str) -> "Harm":
         return self._replace(reason=f"{source} says {self.reason}")
 
@@ -41,12 +45,15 @@ _SENSES = {
     "edit": ("edit", Strength.FORM),
 }
 HARMFUL = frozenset(_SENSES)
+_UNSPACED_SCRIPTS = "\u3040"  # kana, and all that sorts after it
 _VERBS = frozenset({"create", "save", "assent", "advance", "edit", "read"})
 
 
 def _harm_of(word: Word, text: Phrase, code: bool) -> Harm | None:
     sense = next((sense for sense in _SENSES if sense in word.senses), "")
     if not sense or (sense == "delete_in_code" and not code) or "save" in word.senses:
+        return None
+    if "leading" in word.senses and word != text.words[0]:
         return None
     if "soft" in word.senses and "view" in text.senses:
         return None
@@ -86,12 +93,13 @@ def commanded(text: Phrase, code: bool = False) -> Harm | None:
         verbs += [word for word in words if short and "delete_in_code" not in word.senses]
         # German, Turkish, Japanese and Korean put the verb last.
         verbs += words[-1:] if len(words) <= 6 else ()
+        verbs += [word for word in words[-4:] if word.text >= _UNSPACED_SCRIPTS and len(words) <= 10]
     return strongest([harm for word in verbs if (harm := _harm_of(word, text, code))])
 
 
 def subject(words: tuple[Word, ...]) -> Word:
     """What a name or label is about: "user" in /auth/user/add, "comment" in addUserComment."""
     for word in reversed(words):
-        if "note" in word.senses or (word.senses.isdisjoint(_VERBS) and word.text.isalpha()):
+        if word.senses & {"note", "thing"} or (word.senses.isdisjoint(_VERBS) and word.text.isalpha()):
             return word
     return Word("")

@@ -22,7 +22,8 @@ _ASSET = re.compile(
     r"\.(m?js|css|map|wasm|woff2?|[ot]tf|eot|png|jpe?g|gif|svg|ico|webp|avif|mp[34]|webm)$", re.I
 )
 _ASSET_DESTINATIONS = frozenset({"script", "style", "font", "image", "worker", "manifest", "audio", "video"})
-_DELETING_FOLDER = re.compile(r"/(delete|remove|destroy|del)/", re.I)
+# Deletes a file, and so only looks like one: /delete/a.png, /a.png?do=delete, /items/7/delete.js
+_DELETES_FILE = re.compile(r"[/?&=](delete|remove|destroy|del)([/=&]|$)|/\d+/(delete|remove|destroy)\.", re.I)
 
 
 class Verdict(NamedTuple):
@@ -55,8 +56,11 @@ def risk_of(request: Request) -> str:
 
 
 def _is_static_file(request: Request) -> bool:
-    path = path_of(request.url)
-    return request.method == "GET" and bool(_ASSET.search(path)) and not _DELETING_FOLDER.search(path)
+    return (
+        request.method == "GET"
+        and bool(_ASSET.search(path_of(request.url)))
+        and not _DELETES_FILE.search(request.url)
+    )
 
 
 def _is_plain_get(request: Request) -> bool:
@@ -167,8 +171,7 @@ class Guard:
         return Verdict(False, finding.risk, finding.reason)
 
     def _overrule(self, verdict: Verdict, request: Request, cause: Cause, pieces: list[Evidence]) -> Verdict:
-        path = path_of(request.url)
-        texts = [request.url, path, f"{request.method} {request.url}", f"{request.method} {path}"]
+        texts = [request.url, f"{request.method} {request.url}"]
         texts += [name for evidence in pieces for name in evidence.names]
         texts += [cause.control.label] if cause.control else []
         if entry := self._hold.find(*texts):

@@ -10,6 +10,7 @@ from addon.guard.harm import HARMFUL, Harm, Strength, commanded, mentioned, stro
 from addon.guard.lexicon import Phrase, Word, phrase
 
 _EXTENSION = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$|;.*", re.I)
+_DATE = re.compile(r"/(19|20)\d\d(/[0-3]?\d){1,2}(?=/|$)")
 _INTENTS = ("save", "create", "advance", "read")
 _COMMAND_WORDS = 4
 
@@ -28,21 +29,33 @@ class Path(NamedTuple):
     has_id: bool
     ends_in_id: bool
     article: bool
+    after_id: bool  # ends in a word that follows an id, as /items/7/frob does
 
 
 def name_harm(name: Phrase) -> Harm | None:
     """The harm in a function's name, where the verb may stand anywhere."""
     if name.words and "getter" in name.words[0].senses:
         return commanded(name, code=True)
-    return commanded(name, code=True) if len(name.words) == 1 else mentioned(name, code=True)
+    harm = commanded(name, code=True) if len(name.words) == 1 else mentioned(name, code=True)
+    if (
+        harm
+        and harm.strength <= Strength.PLACE
+        and "edit" not in name.senses
+        and name.words[0].senses & {"read"}
+    ):
+        return None  # listPayments, searchArchive
+    if harm and harm.risk == "payment" and "read" in name.words[-1].senses:
+        return None
+    return harm
 
 
 def name_intent(name: Phrase) -> str:
     if name.words and "getter" in name.words[0].senses and "lead_in" not in name.senses:
         return "read"
-    if name.words and "read" in name.words[-1].senses and name.words[0].text in ("post", "comment", "book"):
-        return "read"  # nouns here: post_list
-    return next((intent for intent in _INTENTS if intent in name.senses), "")
+    verbs = {sense for word in name.words if "thing" not in word.senses for sense in word.senses}
+    if not verbs & {"read", "save"} and name.words[1:] and name.words[0].text in ("post", "upload"):
+        return "create"  # postMessage
+    return next((intent for intent in _INTENTS if intent in verbs), "")
 
 
 @lru_cache(maxsize=8192)
@@ -77,7 +90,7 @@ def _plain_segment(part: str) -> bool:
 @lru_cache(maxsize=4096)
 def read_path(path: str, aimed: bool) -> Path:
     """`aimed` says that the parameters name a record."""
-    parts = [_segment(part) for part in path.split("/") if part]
+    parts = [_segment(part) for part in _DATE.sub("", path).split("/") if part]
     named = [(at, part) for at, part in enumerate(parts) if part]
     words = tuple(word for _, part in named for word in part.text.words)
     senses = frozenset().union(*(word.senses for word in words))
@@ -89,14 +102,17 @@ def read_path(path: str, aimed: bool) -> Path:
         # In /list/7/items, "list" names a record.
         if part.text.senses and (None not in parts[at:-1] or at == named[-1][0]):
             intent = name_intent(part.text) or intent
+    if len(words) > 1 and parts[-2:-1] == [None] and words[-1].text in ("read", "check"):
+        harms.append(Harm("edit", repr(words[-1].text), Strength.FORM))
     if len(words) > 1 and "read" in (words[-1].text, words[-2].text):
         joined = phrase(f"{words[-2].text} {words[-1].text}")
         if joined.senses & HARMFUL and len(joined.words) == 1:
             harms.append(Harm("edit", "'mark as read'"))
-        elif parts[-2:-1] == [None]:
-            harms.append(Harm("edit", "'mark as read'", Strength.FORM))
+
     article = any(part.slug for _, part in named[-1:]) or "library" in senses
-    return Path(strongest(harms), intent, words, senses, has_id, bool(parts) and not parts[-1], article)
+    ends_in_id = parts[-1:] == [None]
+    after_id = parts[-2:-1] == [None] and not ends_in_id
+    return Path(strongest(harms), intent, words, senses, has_id, ends_in_id, article, after_id)
 
 
 def _harm_in_place(
@@ -110,13 +126,15 @@ def _harm_in_place(
     before = parts[at - 1] if at else part
     if later and (harm.strength < Strength.PLAIN or harm.risk == "edit"):
         # A section, as in /archive/search or /publish/articles/list.
-        if name_intent(later[-1].text) == "read" or harm.strength == Strength.PLACE:
+        section = harm.strength < Strength.AIMED or part is parts[0] or len(later) > 1
+        if (section and name_intent(later[-1].text) == "read") or harm.strength == Strength.PLACE:
             return None
-        if len(later) > 1:
+        if len(later) > 1 and not aimed:
             return harm._replace(strength=Strength.FORM)
     shelved = any(other and "library" in other.text.senses for other in parts[:at])
     if harm.strength == Strength.PLAIN:
-        titled = part.slug and not (harm.risk == "sign-out" and len(part.text.words) < 3)
+        topic = before is not None and before is not part and "report" in before.text.senses
+        titled = topic or (part.slug and not (harm.risk == "sign-out" and len(part.text.words) < 3))
         if shelved and titled and not aimed:
             return harm._replace(strength=Strength.FORM)
         if harm.risk == "edit" and "credentials" in senses and not aimed:

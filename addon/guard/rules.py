@@ -43,7 +43,7 @@ def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation
         # "Cancel" and "Close" are also links back to the record's own page.
         return fields.token or (aimed and not (navigation and evidence.record and not fields.target))
     if harm.strength == Strength.PLACE:
-        return fields.token or (aimed and (fields.record or not navigation))
+        return fields.token or (aimed and (fields.record or not navigation or "place" in evidence.senses))
     return False
 
 
@@ -74,7 +74,8 @@ def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
         if cause.form != "none" and cause.event not in _PASSIVE_EVENTS and evidence.fields.others:
             edits = "edit" in evidence.senses or (said.harm is not None and said.harm.risk == "edit")
             saves = "save" in said.intents or evidence.intent == "save"
-            if (edits or saves) and (evidence.record or (saves and cause.form == "filled")):
+            addressed = evidence.record or (evidence.keyed and evidence.fields.token)
+            if (edits or saves) and (addressed or (saves and cause.form == "filled")):
                 return Harm("edit", "the form saves an existing record")
             if saves or "create" in said.intents:
                 return _privilege(evidence, cause) or Harmless("safe", "a form that creates")
@@ -93,11 +94,11 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     if harm := _overwrite(evidence, cause, said) or _privilege(evidence, cause):
         return harm
     if cause.kind != "unknown" and cause.event not in _PASSIVE_EVENTS:
-        if cause.form == "blank":
+        if cause.form == "blank" and not _only_picks(evidence):
             return Harmless("safe", "a blank form")
-        if "create" in said.intents or evidence.intent == "create":
+        if _adds(said, cause) or evidence.intent == "create":
             return Harmless("safe", "it creates or adds")
-        if "advance" in said.intents or evidence.intent == "advance":
+        if "advance" in (evidence.intent, *said.intents) and (cause.form != "none" or not evidence.keyed):
             return Harmless("safe", "it moves to another step")
         if "note" in evidence.subject and not evidence.record and cause.control:
             return Harmless("safe", "it leaves a message")
@@ -106,13 +107,26 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     return Harm("unexplained", "nothing shows that this write only reads, creates or advances")
 
 
+def _only_picks(evidence: Evidence) -> bool:
+    """A form that is one button, or a list to tick: we wrote nothing that it could create."""
+    return not evidence.fields.typed and (evidence.keyed or not evidence.fields.others)
+
+
+def _adds(said: Meaning, cause: Cause) -> bool:
+    return "create" in said.intents and not ("send" in said.intents and cause.form == "filled")
+
+
 def _reads(evidence: Evidence, cause: Cause, said: Meaning) -> bool:
-    if evidence.mutation or (cause.form != "none" and "save" in said.intents):
+    if evidence.mutation or cause.event == "drag" or (cause.form != "none" and "save" in said.intents):
         return False
     if evidence.intent == "read":
         return cause.form == "none" or "create" not in said.intents or "read" in said.intents
     if evidence.intent in ("save", "create") or said.switch or cause.event in ("timer", "leave"):
         return False
+    if "number" in said.intents:
+        return evidence.fields.views > 0 or "read" in evidence.senses  # a page, not a rating
+    if cause.event in _PASSIVE_EVENTS and "search" not in said.intents:
+        return False  # a field called "Details"
     stores = evidence.record and (cause.form == "filled" or evidence.fields.others > 0)
     return "read" in said.intents and "create" not in said.intents and not stores
 
@@ -141,9 +155,17 @@ def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
             if steps and "advance" in evidence.senses
             else Harm("edit", "it saves what was already there")
         )
+    if (
+        cause.form == "filled"
+        and evidence.fields.record
+        and evidence.fields.typed
+        and evidence.intent != "advance"
+    ):
+        return Harm("edit", "the form came filled in, with its record's id")
     if evidence.record and not names_creation:
         leaves_note = cause.form == "blank" and (evidence.fields.note or "note" in subjects(cause))
-        adds = "create" in said.intents and (cause.form != "filled" or evidence.fields.others <= 2)
+        could_save = cause.form == "filled" or saves or "send" in said.intents
+        adds = _adds(said, cause) and not (evidence.fields.typed and could_save)
         if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
             return Harm("edit", "it writes to an existing record")
     return None
