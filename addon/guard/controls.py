@@ -77,7 +77,7 @@ def _intents(label: Phrase, control: Control) -> frozenset[str]:
     if control.label.strip().isdigit():
         return frozenset({"number"})
     if control.label.strip() == "+":
-        return frozenset({"create"})
+        return frozenset({"create", "number"})  # adds a record, or counts one up
     found = set(label.senses & _INTENTS)
     words = label.words
     if found <= {"assent"}:

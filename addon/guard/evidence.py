@@ -183,7 +183,11 @@ def _get_harms(evidence: Evidence, path: Path, submitted: bool) -> list[Harm]:
     stores = "save" in evidence.senses or any(
         phrase(name).first("edit") == "update" for name in evidence.names
     )
-    if stores and not evidence.article and (fields.token or (evidence.target and fields.others)):
+    if (
+        stores
+        and (fields.record or not evidence.article)
+        and (fields.token or (evidence.target and fields.others))
+    ):
         harms.append(Harm("edit", "it carries values to save"))
     if not fields.token:
         return harms

@@ -28,7 +28,7 @@ class Path(NamedTuple):
     senses: frozenset[str]
     has_id: bool
     ends_in_id: bool
-    article: bool
+    article: bool  # a page that a title may link to
     after_id: bool  # ends in a word that follows an id, as /items/7/frob does
 
 
@@ -109,10 +109,18 @@ def read_path(path: str, aimed: bool) -> Path:
         if joined.senses & HARMFUL and len(joined.words) == 1:
             harms.append(Harm("edit", "'mark as read'"))
 
-    article = any(part.slug for _, part in named[-1:]) or "library" in senses
+    article = any(part.slug for _, part in named[-1:]) or "library" in senses or _is_collection(parts[-2:])
     ends_in_id = parts[-1:] == [None]
     after_id = parts[-2:-1] == [None] and not ends_in_id
     return Path(strongest(harms), intent, words, senses, has_id, ends_in_id, article, after_id)
+
+
+def _is_collection(parts: list[_Segment | None]) -> bool:
+    """A plural and an id, as in /issues/7."""
+    match parts:
+        case [_Segment(text), None] if text.words:
+            return text.words[-1].text.endswith("s") and text.words[-1].text != "status"
+    return False
 
 
 def _harm_in_place(
@@ -124,6 +132,10 @@ def _harm_in_place(
         return None
     later = [other for other in parts[at + 1 :] if other]
     before = parts[at - 1] if at else part
+    if harm.strength == Strength.AIMED and _is_collection(parts[at : at + 2]) and part.text.words[1:]:
+        return None  # /merge_requests/7
+    if before and [word.text for word in before.text.words] in (["status"], ["state"]) and None in parts[:at]:
+        before = None  # /tasks/7/status/done
     if later and (harm.strength < Strength.PLAIN or harm.risk == "edit"):
         # A section, as in /archive/search or /publish/articles/list.
         section = harm.strength < Strength.AIMED or part is parts[0] or len(later) > 1

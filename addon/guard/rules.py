@@ -102,6 +102,8 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
             return Harmless("safe", "it moves to another step")
         if "note" in evidence.subject and not evidence.record and cause.control:
             return Harmless("safe", "it leaves a message")
+    if cause.form == "blank" and cause.event == "change" and not (evidence.fields.typed or evidence.keyed):
+        return Harmless("safe", "a choice in a blank form fetches the next choices")
     if cause.form == "filled":
         return Harm("edit", "the form came filled in")
     return Harm("unexplained", "nothing shows that this write only reads, creates or advances")
@@ -165,7 +167,9 @@ def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
     if evidence.record and not names_creation:
         leaves_note = cause.form == "blank" and (evidence.fields.note or "note" in subjects(cause))
         could_save = cause.form == "filled" or saves or "send" in said.intents
-        adds = _adds(said, cause) and not (evidence.fields.typed and could_save)
+        adds = (
+            _adds(said, cause) and "number" not in said.intents and not (evidence.fields.typed and could_save)
+        )
         if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
             return Harm("edit", "it writes to an existing record")
     return None
