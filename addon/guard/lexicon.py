@@ -50,8 +50,8 @@ class _Lexicon:
             for word in _fold(" ".join(groups.values())).split():
                 senses[word].add(sense)
         self.known = {word: Word(word, frozenset(found)) for word, found in senses.items()}
-        for word in [found for found in self.known.values() if "_" in found.text]:
-            self.known.setdefault(word.text.replace("_", ""), word)  # moveup
+        joined = {text.replace("_", ""): word for text, word in self.known.items()}  # moveup
+        self.known = joined | self.known
         self.stems = [word for word, found in senses.items() if "stem" in found]
         # Chinese, Japanese and Korean words, and symbols, are found without spaces around them.
         unspaced = [word for word in senses if re.match(rf"[{_UNSPACED}]|\W", word)]

@@ -144,6 +144,8 @@ def _harm_in_place(
         if len(later) > 1 and not aimed:
             return harm._replace(strength=Strength.FORM)
     shelved = any(other and "library" in other.text.senses for other in parts[:at])
+    if before is None and not shelved and "aimed" in part.text.words[0].senses and len(part.text.words) == 2:
+        return harm._replace(strength=Strength.PLAIN)  # /orders/7/cancel-shipment
     if harm.strength == Strength.PLAIN:
         topic = before is not None and before is not part and "report" in before.text.senses
         titled = topic or (part.slug and not (harm.risk == "sign-out" and len(part.text.words) < 3))

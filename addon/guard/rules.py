@@ -34,7 +34,11 @@ def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation
     control, fields = cause.control or _NO_CONTROL, evidence.fields
     if control.confirm is not None:
         return True
-    if navigation and evidence.article and meaning(control).title and not (fields.token or fields.record):
+    headline = (
+        harm.strength < Strength.PLAIN and "library" in evidence.senses and len(control.label.split()) > 1
+    )
+    titled = evidence.article and (headline or meaning(control).title)
+    if navigation and titled and not (fields.token or fields.record):
         return False
     aimed = fields.token or (evidence.target and evidence.intent != "read")
     if harm.strength == Strength.PLAIN:
