@@ -22,7 +22,7 @@ from addon.messages import LINK_HOST
 from addon.policy import Policy
 from addon.reader import Reader
 from addon.recorder import Forwarder, Recorder
-from addon.records import Lead
+from addon.records import Lead, LeadKind
 from addon.scope import Scope
 from addon.scout import Scout
 from addon.throttle import Throttle
@@ -103,7 +103,7 @@ class ExplorerTraffic(Traffic[Trip]):
             self.gate.clear(flow.client_conn)
         else:
             self._release(trip)
-            flow.kill()
+            flow.kill()  # type: ignore[no-untyped-call]
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         """Text waits for its end, to be read before it goes on. Streams and downloads go on at once."""
@@ -151,6 +151,7 @@ class ExplorerTraffic(Traffic[Trip]):
         flow, request, cause = trip.flow, trip.request, trip.cause
         if len(request.url) > limits.URL_LENGTH:
             self._stop(trip, Answer("failed", f"the URL is longer than {limits.URL_LENGTH} characters"))
+            flow.response = http.Response.make(414)
             return True
         asset = asset_of(request)
         embedded = not (cause.static or trip.navigation)
@@ -210,9 +211,9 @@ class ExplorerTraffic(Traffic[Trip]):
     def _note_lead(self, trip: Trip) -> None:
         request = trip.request
         if trip.cause.kind != "external" and not trip.asset:
-            reads = request.method in _READS
-            kind = "write" if not reads else "navigation" if trip.navigation else "data"
-            self._recorder.add(Lead(kind, request.method, request.url, trip.cause.page))  # type: ignore[arg-type]
+            kind: LeadKind = "navigation" if trip.navigation else "data"
+            kind = kind if request.method in _READS else "write"
+            self._recorder.add(Lead(kind, request.method, request.url, trip.cause.page))
 
     def _stop(self, trip: Trip, answer: Answer) -> None:
         trip.flow.response = _local_response(trip)
@@ -220,10 +221,10 @@ class ExplorerTraffic(Traffic[Trip]):
         trip.logged &= answer.outcome == "held"
         self._conclude(trip, answer)
 
-    def _failure(self, visit: Trip) -> Answer:
+    def _cut_short(self, visit: Trip) -> Answer:
         if visit.timed_out and not visit.flow.response:
             return Answer("failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds")
-        return super()._failure(visit)
+        return super()._cut_short(visit)
 
     def _release(self, trip: Trip, answer: Answer | None = None) -> None:
         if trip.has_slot:

@@ -16,7 +16,6 @@ from addon import limits
 class _GateOptions:
     """mitmproxy's options as the gate's connections see them. The user's own port keeps the user's."""
 
-    connection_strategy = "lazy"  # contact nobody before a request is judged
     stream_large_bodies = None  # a streamed request would leave before it is judged
     body_size_limit = str(limits.BODY)
     rawtcp = False
@@ -35,23 +34,25 @@ class Gate:
         self.connections: dict[Any, ProxyConnectionHandler] = {}
         self.port = 0
         self._server: ServerInstance[Any] = ServerInstance.make(self.mode, self)
+        self.is_open = False
         self._cleared: set[str] = set()
-
-    @property
-    def is_open(self) -> bool:
-        return self._server.is_running
+        self._users_strategy = ctx.options.connection_strategy
 
     async def open(self) -> None:
+        # Contact nobody before a request is judged. TLS set-up reads this from the global options.
+        ctx.options.connection_strategy = "lazy"
         await self._server.start()
+        self.is_open = True
         self.port = self._server.listen_addrs[0][1]
 
     async def close(self) -> None:
-        if self.is_open:
-            await self._server.stop()
         self.disconnect()
+        if self._server.is_running:
+            await self._server.stop()
+            ctx.options.connection_strategy = self._users_strategy
 
     def disconnect(self) -> None:
-        self._cleared.clear()
+        self.is_open = False
         for handler in self.connections.values():
             for transport in handler.transports.values():
                 if transport.handler:
@@ -61,6 +62,8 @@ class Gate:
     def register_connection(self, connection_id: Any, handler: ProxyConnectionHandler) -> Iterator[None]:
         """Called by mitmproxy around the life of each client connection."""
         handler.layer.context.options = cast(Options, _GateOptions())
+        if not self.is_open:
+            handler.client.error = "The explorer has left."
         self.connections[connection_id] = handler
         try:
             yield

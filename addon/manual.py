@@ -8,6 +8,7 @@ from addon import limits
 from addon.assets import asset_of
 from addon.flows import plain_request
 from addon.guard import risk_of
+from addon.patterns import Patterns
 from addon.policy import Policy
 from addon.reader import Page, Reader
 from addon.recorder import Forwarder, Recorder
@@ -30,7 +31,7 @@ class ManualTraffic(Traffic[Visit]):
     def configure(self, policy: Policy, strict: bool = False) -> None:
         """What is in the policy's scope is logged; unless `strict`, so are the sites that the user opens."""
         self._scope, self._strict = Scope(policy), strict
-        self._excluded = Scope(Policy(scope=("re:.*",), exclude=policy.exclude)) if policy.exclude else None
+        self._excluded = Patterns(policy.exclude)
 
     def request(self, flow: http.HTTPFlow) -> None:
         request = plain_request(flow.request)
@@ -74,7 +75,7 @@ class ManualTraffic(Traffic[Visit]):
         if len(request.url) > limits.URL_LENGTH or len(request.body) > limits.BODY:
             return False
         if not self._strict and self._opened.covers(request):
-            return not self._excluded or self._excluded.contains(request.url)
+            return not (self._excluded and self._excluded.find(request.url))
         return self._scope.contains(request.url)
 
     def _conclude(self, visit: Visit, answer: Answer) -> None:

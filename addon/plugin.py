@@ -59,7 +59,7 @@ class Gillnet:
             try:
                 self._scope_manual(_own_policy())
             except ValueError as error:
-                raise exceptions.OptionsError(str(error)) from None
+                raise exceptions.OptionsError(str(error)) from None  # type: ignore[no-untyped-call]
 
     def running(self) -> None:
         try:

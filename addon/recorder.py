@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from addon import logfiles
 from addon.hints.model import Hint
@@ -44,6 +45,12 @@ class Tally:
         return template
 
 
+class _Row(NamedTuple):
+    id: int
+    merit: tuple[int, bool]
+    first_of_kind: bool
+
+
 class Recorder:
     """The one writer of a folder. Call `commit` a few times a second. Its methods raise StoreError."""
 
@@ -54,6 +61,8 @@ class Recorder:
             self._always_store_pages = self._store_pages = store_pages
             self._writes: list[Callable[[], None]] = []
             self._entries: list[Entry] = []
+            self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
+            self._next_id = 1
             self._compacted: Counts | None = None  # until the log changes again
             self._recall(stored_rules(self.store))
             self._resources = resources.pop_all()
@@ -74,19 +83,23 @@ class Recorder:
         if isinstance(record, Lead):
             self._writes.append(partial(self.store.put_lead, record))
             return False
-        key = exact_key(record.request)
-        record.id, best = self._rows.get(key) or (self._last_id + 1, (-1, False))
-        self._last_id = max(self._last_id, record.id)
         self._compacted = None
-        merit = _merit(record)
-        template = self._tally.add(record, repeat=merit <= best)
-        if merit <= best:
-            self._writes.append(partial(self.store.refresh if merit == best else self.store.count, record))
+        key, merit = exact_key(record.request), _merit(record)
+        if (row := self._rows.get(key)) is None:
+            row = _Row(self._next_id, (-1, False), first_of_kind=False)
+            self._next_id += 1
+        record.id = row.id
+        if merit < row.merit or (merit == row.merit and record.count):
+            self._tally.add(record, repeat=True)
+            self._writes.append(
+                partial(self.store.refresh if merit == row.merit else self.store.count, record)
+            )
             return False
-        self._rows[key] = record.id, merit
+        template = self._tally.add(record)
+        row = self._rows[key] = _Row(row.id, merit, row.first_of_kind or template is not None)
         if template is not None:
             self._entries.append(Entry(record, template))
-        elif best[0] < 0 and not self._store_pages:  # a better answer to a known request keeps its body too
+        if not (row.first_of_kind or self._store_pages):
             record.response_body = None
         self._writes.append(partial(self.store.put, record))
         return template is not None
@@ -122,12 +135,10 @@ class Recorder:
     def _recall(self, rules: Rules) -> None:
         """Takes up what the store holds. The files are rewritten, since a crash may have left them behind."""
         self._tally = Tally(rules)
-        self._rows: dict[str, tuple[int, tuple[int, bool]]] = {}
-        self._last_id = 0
         for record in self.store.records():
-            self._rows[exact_key(record.request)] = record.id, _merit(record)
-            self._last_id = record.id
-            self._tally.add(record)
+            first = self._tally.add(record) is not None
+            self._rows[exact_key(record.request)] = _Row(record.id, _merit(record), first)
+            self._next_id = record.id + 1
         self._compacted = rewrite_files(self.store, rules)
 
 

@@ -8,6 +8,7 @@ from addon.events import Outcome
 from dedup.request import Request
 
 Headers = tuple[tuple[str, str], ...]
+LeadKind = Literal["navigation", "write", "data"]
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=False):
@@ -53,7 +54,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
 class Lead(msgspec.Struct, frozen=True, tag=True):
     """A request beyond the scope: a navigation or write that was stopped, or data that a page fetched."""
 
-    kind: Literal["navigation", "write", "data"]
+    kind: LeadKind
     method: str
     url: str
     page: str = ""

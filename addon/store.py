@@ -179,6 +179,8 @@ class Store:
         if record.response_body is not None:
             content = zlib.compress(record.response_body[:STORED_BODY], 1)
             self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
+        else:
+            self.db.execute("DELETE FROM bodies WHERE id = ?", (record.id,))
 
     def refresh(self, record: Record) -> None:
         """Counts a repeat, and takes its cookies and tokens. The body goes with them: headers describe it."""

@@ -87,7 +87,7 @@ class Traffic(Generic[V]):
 
     def error(self, flow: http.HTTPFlow) -> None:
         if visit := self._waiting.pop(flow.id, None):
-            self._conclude(visit, self._failure(visit))
+            self._conclude(visit, self._cut_short(visit))
 
     def record_unanswered(self, patience: float = limits.UNANSWERED_SECONDS) -> None:
         before = time.time() - patience
@@ -95,14 +95,14 @@ class Traffic(Generic[V]):
             if not visit.flow.live:
                 self.error(visit.flow)
             elif not visit.counted and visit.started <= before:
-                self._record(visit, Answer("failed", "no answer came"))
+                self._record(visit, self._cut_short(visit))
 
     def _conclude(self, visit: V, answer: Answer) -> None:
         raise NotImplementedError
 
-    def _failure(self, visit: V) -> Answer:
+    def _cut_short(self, visit: V) -> Answer:
         flow = visit.flow
-        if flow.response:  # the server did answer, but its body broke off or went past a limit
+        if flow.response:  # the server did answer, but its body is unfinished or went past a limit
             return Answer.of(flow.response, None)
         return Answer("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
 

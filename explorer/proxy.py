@@ -199,7 +199,7 @@ class Proxy:
         assert self._writer
         if self.lost.done():
             raise UserError(self.lost.result())
-        self._replies[command.id] = answer = asyncio.get_running_loop().create_future()
+        answer = self._replies[command.id] = asyncio.Future[Reply]()
         self._writer.write(messages.line(command))
         try:
             reply = await answer
