@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.cause import Control
 from addon.hints.collector import Collector
-from addon.hints.controls import control_of, text_of
+from addon.hints.controls import Attributes, control_of, text_of
 from addon.hints.model import Button, Field, Form, Option
 from addon.hints.response import known_charset
 from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
@@ -28,6 +29,7 @@ _COPIED = (
     "autocomplete",
     "inputmode",
 )
+_CAN_BE_DISABLED = ("fieldset", "button", "input", "select", "textarea")
 _ENCTYPES = ("multipart/form-data", "text/plain")
 _MAX_COMPLAINTS = 50
 
@@ -38,6 +40,26 @@ def read_forms(tree: LexborHTMLParser, url: str, found: Collector) -> None:
     found.complaints += page.loose_complaints
 
 
+class _Place(NamedTuple):
+    """What an element takes from those around it."""
+
+    form: LexborNode | None = None
+    label: LexborNode | None = None
+    disabled: bool = False
+    hidden: bool = False  # within its form
+
+    def entering(self, node: LexborNode) -> "_Place":
+        tag, attributes = node.tag, node.attributes
+        if tag == "form":
+            return _Place(node)
+        if not attributes and tag != "label":
+            return self
+        disabled = self.disabled or ("disabled" in attributes and tag in _CAN_BE_DISABLED)
+        return _Place(
+            self.form, node if tag == "label" else self.label, disabled, self.hidden or _hides(attributes)
+        )
+
+
 class _Page:
     def __init__(self, tree: LexborHTMLParser, url: str, found: Collector) -> None:
         self.tree = tree
@@ -46,7 +68,7 @@ class _Page:
         self.labels = {label.attributes.get("for"): label for label in tree.tags("label")}
         self.loose_complaints: list[str] = []
         self.complaints: dict[int, str] = {}
-        self._hidden: dict[int, bool] = {}
+        self._places: dict[int, _Place] = {}
         self._read_complaints()
 
     def members_by_form(self) -> list[tuple[LexborNode, list[LexborNode]]]:
@@ -63,8 +85,9 @@ class _Page:
                 in_table = node if misplaced else None
                 continue
             named = node.attributes.get("form")
-            owner = by_id.get(named) if named else _closest(node, "form") or in_table
-            if owner is not None and not _disabled(node):
+            place = self._place_of(node)
+            owner = by_id.get(named) if named else place.form or in_table
+            if owner is not None and not place.disabled:
                 members[owner.mem_id].append(node)
         return [(form, members[form.mem_id]) for form in forms if self._action(form, None)]
 
@@ -134,7 +157,7 @@ class _Page:
             options=options,
             required="required" in attributes or attributes.get("aria-required") == "true",
             readonly="readonly" in attributes,
-            invisible=self._is_hidden(node),
+            invisible=self._place_of(node).hidden,
             multiple="multiple" in attributes,
             minlength=_length(attributes.get("minlength")),
             maxlength=_length(attributes.get("maxlength")),
@@ -143,7 +166,7 @@ class _Page:
         return msgspec.structs.replace(field, **{name: attributes.get(name) or "" for name in _COPIED})
 
     def _label(self, node: LexborNode, kind: str) -> str:
-        label = (self.labels.get(node.id) if node.id else None) or _closest(node, "label")
+        label = (self.labels.get(node.id) if node.id else None) or self._place_of(node).label
         if label is not None:
             parts = (
                 child for child in label.iter(include_text=True) if child.tag not in ("select", "textarea")
@@ -153,19 +176,17 @@ class _Page:
         beside = "next" if kind in ("checkbox", "radio") else "prev"
         return attributes.get("aria-label") or _text_beside(node, beside) or attributes.get("title") or ""
 
-    def _is_hidden(self, node: LexborNode) -> bool:
-        return any(map(self._hides, (node, *_ancestors(node, until="form"))))
-
-    def _hides(self, node: LexborNode) -> bool:
-        if node.mem_id not in self._hidden:
-            attributes = node.attributes
-            self._hidden[node.mem_id] = bool(
-                "hidden" in attributes
-                or attributes.get("aria-hidden") == "true"
-                or HIDING_STYLE.search(attributes.get("style") or "")
-                or HIDING_CLASS.search(attributes.get("class") or "")
-            )
-        return self._hidden[node.mem_id]
+    def _place_of(self, node: LexborNode) -> _Place:
+        """Each element's place is worked out once, from its parent's."""
+        unplaced = []
+        step: LexborNode | None = node
+        while step is not None and step.mem_id not in self._places:
+            unplaced.append(step)
+            step = step.parent
+        place = _Place() if step is None else self._places[step.mem_id]
+        for step in reversed(unplaced):
+            place = self._places[step.mem_id] = place.entering(step)
+        return place
 
     def _read_complaints(self) -> None:
         seen: set[int] = set()
@@ -175,7 +196,12 @@ class _Page:
             alert = attributes.get("role") == "alert" and "success" not in classes and "info" not in classes
             if node.mem_id in seen or not (alert or COMPLAINT_CLASS.search(classes)):
                 continue
-            if node.tag == "label" or node.css_first(_FIELDS) or self._hides(node) or not text_of(node):
+            if (
+                node.tag == "label"
+                or node.css_first(_FIELDS)
+                or self._place_of(node).hidden
+                or not text_of(node)
+            ):
                 continue
             seen.update(part.mem_id for part in node.traverse())
             if field := _field_beside(node):
@@ -208,13 +234,14 @@ def _ancestors(node: LexborNode, until: str = "html") -> Iterator[LexborNode]:
         parent = parent.parent
 
 
-def _closest(node: LexborNode, tag: str) -> LexborNode | None:
-    return next((parent for parent in _ancestors(node) if parent.tag == tag), None)
-
-
-def _disabled(node: LexborNode) -> bool:
-    groups = (parent for parent in _ancestors(node, until="form") if parent.tag in ("fieldset", "optgroup"))
-    return "disabled" in node.attributes or any("disabled" in group.attributes for group in groups)
+def _hides(attributes: Attributes) -> bool:
+    style, classes = attributes.get("style"), attributes.get("class")
+    return bool(
+        "hidden" in attributes
+        or attributes.get("aria-hidden") == "true"
+        or (style and HIDING_STYLE.search(style))
+        or (classes and HIDING_CLASS.search(classes))
+    )
 
 
 def _options(select: LexborNode) -> Iterator[Option]:

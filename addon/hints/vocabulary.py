@@ -24,7 +24,7 @@ METHODS = frozenset(("GET", "POST", "PUT", "PATCH", "DELETE"))
 
 _SAMPLES = [(re.compile(pattern, re.I), value) for pattern, value in DATA["samples"].items()]
 _PLACEHOLDER = re.compile(
-    r"(?<=/):([A-Za-z_]\w*)(?:\([^)]*\))?(?:[?*+](?=/|$))?|\{\{?\s*([\w.-]+)\*?\s*\}\}?"
+    r"(?<=[/=]):([A-Za-z_]\w*)(?:\([^)]*\))?(?:[?*+](?=/|$))?|\{\{?\s*([\w.-]+)\*?\s*\}\}?"
 )
 
 

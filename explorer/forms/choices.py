@@ -16,8 +16,8 @@ def choose_option(field: Field, refusals: int) -> str | None:
     harmless = [option for option in real if not sounds_destructive(option.label, option.value)]
     if not refusals and any(option.value == field.value for option in harmless):
         return None
-    # A required choice between harmful options is still made: the guard reads it, and holds the request.
-    options = harmless or real
+    # With no other choice, a harmful one is made only if the guard can read that in the request.
+    options = harmless or [option for option in real if sounds_destructive(option.value)]
     if not options:
         return None
     natural = meaning_of(field).values if meaning_of(field).name == "year" else ()
@@ -38,8 +38,8 @@ def choose_radio(group: Sequence[Field], refusals: int) -> int | None:
     ]
     if not refusals and any(group[index].checked for index in harmless):
         return None
-    indexes = harmless or list(range(len(group)))
-    return indexes[refusals % len(indexes)]
+    indexes = harmless or [index for index, field in enumerate(group) if sounds_destructive(field.value)]
+    return indexes[refusals % len(indexes)] if indexes else None
 
 
 def should_tick(field: Field, refused: bool) -> bool:

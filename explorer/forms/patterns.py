@@ -9,7 +9,7 @@ from random import Random
 import regex
 from rstr.xeger import Xeger
 
-_MATCH_SECONDS = 0.05
+_MATCH_SECONDS = 0.02
 _MAX_REPEATS = 5000
 _TRIES = 60
 
@@ -52,6 +52,7 @@ def _compiled(pattern: str) -> "regex.Pattern[str] | None":
         return None  # a browser ignores a broken pattern too
 
 
+@lru_cache(maxsize=4096)
 def fits(pattern: str, text: str) -> bool:
     compiled = _compiled(pattern)
     try:
@@ -68,15 +69,17 @@ def generate(pattern: str, seed: str, length: int) -> Iterator[str]:
     # The generator would write out a lookahead as if it were text.
     simple = _CLASS_OR_PROPERTY.sub(_without_properties, _LOOKAHEAD.sub("", compiled.pattern))
     for number in range(_TRIES):
-        generator = Xeger(
-            _BoundedRandom(f"{seed}{number}"), star_plus_limit=max(length, 8) * (1 + number % 3)
-        )
-        try:
-            text = re.sub(r"\s", " ", generator.xeger(simple))
-        except (re.error, ValueError, LookupError, RecursionError):
-            continue
-        if text.strip() == text:
+        if text := _made_up(simple, f"{seed}{number}", max(length, 8) * (1 + number % 3)):
             yield text
+
+
+@lru_cache(maxsize=4096)
+def _made_up(pattern: str, seed: str, longest_repeat: int) -> str:
+    generator = Xeger(_BoundedRandom(seed), star_plus_limit=longest_repeat)
+    try:
+        return re.sub(r"\s", " ", generator.xeger(pattern)).strip().encode(errors="ignore").decode()
+    except (re.error, ValueError, LookupError, OverflowError, RecursionError):
+        return ""
 
 
 def _without_properties(match: re.Match[str]) -> str:

@@ -68,7 +68,7 @@ class CallReader:
                 ):
                     for node in nodes:
                         yield from self._call(name, self.script.ancestors(node)[depth])
-        for key in self.script.keys.get("url", ()):
+        for key in (*self.script.keys.get("url", ()), *self.script.keys.get("path", ())):
             options = self.script.ancestors(key)[1]
             members = self.script.members(options)
             named = self.evaluator.text(members.get("method") or members.get("type")).upper()
@@ -155,7 +155,7 @@ class CallReader:
         """fetch(url, options), $.ajax(options), axios(options), new Worker(url)."""
         options = self.script.members(first) or self.script.members(second)
         self._read_options.add(self.script.definition(first).id)
-        target = options.get("url", first)
+        target = options.get("url") or options.get("path") or first
         if not self.evaluator.url(target):
             return
         if named := options.get("method") or (options.get("type") if "Worker" not in name else None):
@@ -176,7 +176,7 @@ class CallReader:
         base = self.evaluator.url(options["baseURL"]) if "baseURL" in options else ""
         base = base or (self._only_base if name in ("axios", "request") else "")
         role: Role = "resource" if name in _NAMES["loaders"] else "data"
-        certain = name in _NAMES["certain_senders"]
+        certain = name in _NAMES["certain_senders"] or name_of(receiver_of(call)) in _NAMES["jquery"]
         yield from self._hints(call, target, method, role, query, body, certain, base)
 
     def _body(self, node: Node, usual_type: str, declared: str = "") -> tuple[Headers, bytes]:

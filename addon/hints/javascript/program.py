@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +11,14 @@ from tree_sitter import Node
 from addon.cause import Control
 from addon.hints.javascript.calls import CallReader, words_around
 from addon.hints.javascript.evaluation import Evaluator
-from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_of, source_of
+from addon.hints.javascript.syntax import (
+    FUNCTIONS,
+    Script,
+    TooIntricateError,
+    arguments_of,
+    name_of,
+    source_of,
+)
 from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url, urls_in_comment
 from addon.hints.vocabulary import DATA, NOISE_STRING, URL_NAME, fill_placeholders
@@ -43,14 +51,19 @@ class Findings:
 def analyse(code: str) -> Findings:
     script = Script(code)
     evaluator = Evaluator(script)
-    requests = (*CallReader(script, evaluator).requests(), *_routes(script, evaluator, code))
-    modules = tuple(_modules(script, evaluator))
-    loose = list(_strings(script, evaluator))
-    if not _LICENCE.search(code, 0, 1000):  # a library's comments are not about this site
-        loose += _comments(script)
-    writes = (hint for hint in loose if hint.method != "GET")
+    requests: list[Hint] = []
+    loose: list[Hint] = []
+    modules: list[str] = []
+    with suppress(TooIntricateError):  # what was read until then still counts
+        modules += _modules(script, evaluator)
+        requests += CallReader(script, evaluator).requests()
+        requests += _routes(script, evaluator, code)
+        loose += _strings(script, evaluator)
+        if not _LICENCE.search(code, 0, 1000):  # a library's comments are not about this site
+            loose += _comments(script)
+    requests += (hint for hint in loose if hint.method != "GET")
     mentions = tuple((hint.url, hint.control) for hint in loose if hint.method == "GET")
-    return Findings((*requests, *writes), mentions, modules)
+    return Findings(tuple(requests), mentions, tuple(modules))
 
 
 def _modules(script: Script, evaluator: Evaluator) -> Iterator[str]:

@@ -56,10 +56,15 @@ def receiver_of(call: Node) -> Node | None:
     return callee.child_by_field_name("object") if callee else None
 
 
+class TooIntricateError(Exception):
+    """The script has taken far more work than real code of its size does."""
+
+
 class Script:
     def __init__(self, code: str) -> None:
         self.tree = Parser(_LANGUAGE).parse(code.encode(errors="replace"))
         self.captures = defaultdict(list, QueryCursor(_QUERY).captures(self.tree.root_node))
+        self._steps_left = 300_000 + len(code) // 2
         self._scopes: dict[int, dict[str, Node | None]] = {}
         self._objects: dict[int, dict[str, Node]] = {}
         self._assignments: dict[str, list[tuple[Node, Node]]] = {}
@@ -75,6 +80,9 @@ class Script:
         while step is not None and step != node:
             path.append(step)
             step = step.child_with_descendant(node)
+        self._steps_left -= len(path)
+        if self._steps_left < 0:
+            raise TooIntricateError
         return path[::-1]
 
     def assignments(self, name: str) -> list[tuple[Node, Node]]:

@@ -95,8 +95,10 @@ def test_scripted(html, scripted):
 def test_a_form_as_a_browser_sees_it():
     (form,) = read(
         """<h2>New note</h2><form id=f method=POST action=save enctype=multipart/form-data>
-        <input type=hidden name=token value=t><label for=a>Title</label><input id=a name=title maxlength=9 required>
-        <label>Kind <select name=kind><option disabled>-<option>One<option value=2 selected>Two</select></label>
+        <input type=hidden name=token value=t><label for=a>Title</label>
+        <input id=a name=title maxlength=9 required>
+        <label>Kind <select name=kind><option disabled>-
+        <option>One<option value=2 selected>Two</select></label>
         <div style="display: none"><input name=trap></div><fieldset disabled><input name=off></fieldset>
         <button name=go value=1>Save</button><button formaction=/peek formmethod=get>Preview</button>
         <button type=button>No</button></form><textarea form=f name=text>hi</textarea>"""

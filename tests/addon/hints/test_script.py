@@ -51,6 +51,8 @@ def script(code, **options):
         ("function act(u) { return $.post(u) } act('/jobs/run')", ["POST /jobs/run"]),
         ("(x = new X).open('POST', '/ab')", ["POST /ab"]),
         ("var base = '/api/', end = 'all', full = base + end", ["/api/all"]),
+        ("api({path: '/keys/' + id, method: 'DELETE'})", ["DELETE /keys/1"]),
+        ("$.ajax('list'); updates.ajax('delete-plugin')", ["/list"]),
         ("send({url: '/ab', method: 'PUT'})", ["PUT /ab"]),
         (
             "class A { url = '/api/a'; f() { this.http.put(this.url + '/' + id) } }"

@@ -107,8 +107,9 @@ def test_what_is_left_alone():
         Field("text", "c", value="kept"),
         Field("checkbox", "d", label="Delete my account", required=True),
         Field("checkbox", "e", label="Newsletter"),
+        Field("select", "f", options=(Option("", "-"), Option("3", "Delete selected"))),
     )
-    assert fill(*fields) == fill(*fields, complaints=["Something went wrong"], attempt=1) == [None] * 7
+    assert fill(*fields) == fill(*fields, complaints=["Something went wrong"], attempt=1) == [None] * 8
 
 
 def test_the_user_s_values_win():
