@@ -20,7 +20,8 @@ def test_only_successful_controls_are_sent():
         <input>
         <input type=radio name=r value=1 checked><input type=radio name=r value=2>
         <textarea name=t></textarea>
-        <select name=m multiple><option selected>x<option>y<option selected>z</select><button name=go value=1>"""
+        <select name=m multiple><option selected>x<option>y<option selected>z</select>
+        <button name=go value=1>"""
     request = send(html, [None, None, "x", None, True, "1\n2", None])
     assert request.body == b"b=on&r=2&t=1%0D%0A2&m=x&m=z&go=1"
 
