@@ -13,6 +13,7 @@ _PREFIX = "gillnet "
 CauseKind = Literal[
     "link",  # we follow a link or a start URL without a browser
     "hint",  # we try a request that a script, an API description or a word list suggested
+    "probe",  # we only ask whether a URL answers: it is neither logged nor searched for hints
     "load",  # a tab loads a page: the navigation, and what the page then sends by itself
     "action",  # we operated a control, submitted a form or ran a timer early
     "login",  # we are signing in

@@ -168,7 +168,7 @@ class ExplorerTraffic(Traffic[Trip]):
             return True
         trip.inside = admission == "inside" and cause.kind != "external"
         if trip.inside:
-            trip.logged = True
+            trip.logged = cause.kind != "probe"
             self._add_headers(trip)
         if admission == "lead":
             self._note_lead(trip)
@@ -243,7 +243,8 @@ class ExplorerTraffic(Traffic[Trip]):
         self._release(visit, answer)
         self._record(visit, answer)
         request, cause, response = visit.request, visit.cause, visit.flow.response
-        found = self._scout.read(visit, answer) if visit.inside and answer.status else Found()
+        read = visit.inside and answer.status and cause.kind != "probe"
+        found = self._scout.read(visit, answer) if read else Found()
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)
         if not visit.asset:

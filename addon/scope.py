@@ -180,7 +180,7 @@ class Scope:
         reads = request.method in _READS and not request.header("upgrade")
         if cause.kind == "external":
             return "resource" if reads and self._external else "lead"
-        if navigation or cause.kind in ("link", "hint", "replay"):
+        if navigation or cause.kind in ("link", "hint", "probe", "replay"):
             return "lead"
         queries = request.method == "POST" and only_queries(operations(request))
         return "resource" if reads or queries else "lead"

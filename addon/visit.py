@@ -109,10 +109,10 @@ class Traffic(Generic[V]):
     def _record(self, visit: Visit, answer: Answer) -> None:
         if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
             visit.asset = False  # a page after all, such as /wiki/Node.js
+        if answer.body and not visit.asset and answer.structure is None:
+            answer.structure = page_structure(answer.body[: limits.STORED_BODY], answer.content_type)
         if visit.asset or not visit.logged:
             return
-        if answer.body:
-            answer.structure = page_structure(answer.body[: limits.STORED_BODY], answer.content_type)
         request, cause = visit.request, visit.cause
         record = Record(
             method=request.method,

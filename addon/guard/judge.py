@@ -85,7 +85,7 @@ def _navigates(request: Request, cause: Cause) -> bool:
     if destination := request.header("sec-fetch-dest"):
         return destination == "document"
     return (
-        cause.kind in ("link", "hint")
+        cause.kind in ("link", "hint", "probe")
         or request.header("accept").startswith("text/html,application/xhtml")
         or (cause.kind == "load" and request.url == cause.page.partition("#")[0])
     )
