@@ -1,0 +1,170 @@
+// The page's controls, in groups of those that do the same thing.
+
+// A feature with more values than this is data, such as the names in a table; with fewer it tells tabs apart.
+const MOST_VARIETIES = 12;
+const MOST_ELEMENTS = 60000;
+const CHROME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+
+/** @type {Map<string, Group>} */
+let groups = new Map();
+/** @type {Map<string, string>} The state of each group as the explorer last heard of it. */
+let reported = new Map();
+let reportedRoute = "";
+let boxOfFields = fieldBoxes([]);
+
+/** @param {Element} element @param {Gesture} gesture */
+function sendsFields(element, gesture) {
+  if (gesture === "submit" || gesture === "enter") return true;
+  if (gesture !== "click" || is(element, `${FIELD}, summary, [role=tab], [role=option]`)) return false;
+  return (
+    is(element, `${BUTTON}, [role=button], [class*=btn], [class*=button], [class*=submit]`) ||
+    (!is(element, "a[href]:not([href='#'], [href^='javascript:' i])") && Boolean(formOf(element)))
+  );
+}
+
+/** @param {Element} element @param {Gesture} gesture */
+function submitsForm(element, gesture) {
+  return gesture === "submit" || (gesture === "click" && is(element, SUBMITTER) && Boolean(formOf(element)));
+}
+
+/** Splits elements of one shape by the features that have few values. @param {string} family @param {Use} use @param {Element[]} elements */
+function addGroups(family, use, elements) {
+  /** @param {Element} element */
+  const features = (element) => shared.facts.get(element)?.features ?? new Map();
+  /** @type {Map<string, Set<string>>} */
+  const values = new Map();
+  for (const element of elements) {
+    for (const [name, value] of features(element))
+      values.set(name, (values.get(name) ?? new Set()).add(value));
+  }
+  /** @type {Map<string, Element[]>} */
+  const split = new Map();
+  for (const element of elements) {
+    const telling = [...features(element)].map(([name, value]) =>
+      (values.get(name)?.size ?? 0) <= MOST_VARIETIES ? name + value : name,
+    );
+    append(split, telling.join(), element);
+  }
+  for (const [variety, members] of split) {
+    const labels = new Set(members.map((member) => masked(features(member).get("label") ?? "")));
+    const inRows = Boolean(closest(members[0], "tr")) || Boolean(shared.facts.get(members[0])?.plainLink);
+    const nameless = labels.has("") && members.length <= MOST_VARIETIES;
+    let patience = 2;
+    if (use.variants && use.gesture !== "dispatch") patience = use.variants.length > 30 ? 6 : 30;
+    else if (!inRows && (nameless || labels.size > 1)) patience = MOST_VARIETIES;
+    groups.set(digest(family + variety), { use, elements: members, patience });
+  }
+}
+
+/** Scrolling and leaving belong to the page as a whole. @param {Element} root */
+function addPageGroups(root) {
+  const own = byGesture(handlersOf(root).handlers);
+  for (const [gesture, source] of document.body ? byGesture(handlersOf(document.body).handlers) : [])
+    own.set(gesture, (own.get(gesture) ?? "") + source);
+  const awaited = [...shared.awaitedInView].filter((element) => element.isConnected);
+  const slowTimers = [...shared.timers].filter((timer) => timer.delay > SHORT_TIMER && !timer.chain.firings);
+  /** @type {[Gesture, string][]} */
+  const sources = [
+    ["scroll", (own.get("scroll") ?? "") + [...new Set(awaited.map(shapeOf))]],
+    ["leave", (own.get("leave") ?? "") + [...new Set(slowTimers.map((timer) => timer.chain.key))]],
+  ];
+  for (const [gesture, source] of sources) {
+    if (source)
+      groups.set(digest(gesture + masked(source)), {
+        use: { gesture, source },
+        elements: [root],
+        patience: 2,
+      });
+  }
+}
+
+/** Looks at every element. Returns those that may hold a URL. */
+function regroup() {
+  /** @type {Element[]} */
+  const usable = [];
+  /** @type {Element[]} */
+  const fields = [];
+  /** @type {Element[]} */
+  const linking = [];
+  let budget = MOST_ELEMENTS;
+  /** @param {Element} element @param {Facts | null} parent */
+  const visit = (element, parent) => {
+    if (--budget < 0) return parent;
+    const facts = factsOf(element, parent);
+    const tag = tagOf(element);
+    if (facts.uses.length) usable.push(element);
+    if (LINK_ROLE[tag]) linking.push(element);
+    else if (
+      tag === "input" ||
+      tag === "select" ||
+      tag === "textarea" ||
+      (facts.uses.length && is(element, FIELD))
+    )
+      fields.push(element);
+    return facts;
+  };
+  const root = document.documentElement;
+  for (const start of [root, ...[...shared.pickers].filter((picker) => !picker.isConnected)])
+    if (start) walk(start, null, visit);
+
+  boxOfFields = fieldBoxes(fields);
+  const signatures = new Map();
+  /** @type {Map<string, {use: Use, elements: Element[]}>} */
+  const families = new Map();
+  for (const element of usable) {
+    const facts = /** @type {Facts} */ (shared.facts.get(element));
+    for (const use of facts.uses) {
+      const box = sendsFields(element, use.gesture) ? boxOfFields(element) : null;
+      if (box && !signatures.has(box)) signatures.set(box, digest(signatureOf(box)));
+      const family = `${use.gesture} ${use.source} ${facts.shape} ${signatures.get(box) ?? ""} ${use.variants?.length ?? ""}`;
+      const members = families.get(family) ?? { use, elements: [] };
+      families.set(family, members);
+      members.elements.push(element);
+    }
+  }
+  groups = new Map();
+  for (const [family, { use, elements }] of families) addGroups(family, use, elements);
+  if (root) addPageGroups(root);
+  return linking;
+}
+
+/** @param {Element} element @param {Gesture} gesture */
+function isReady(element, gesture) {
+  if (isRoot(element) || shared.pickers.has(element)) return true;
+  // Filling in the form is what enables its button.
+  return (
+    isShown(element) &&
+    (!isDisabled(element) || (sendsFields(element, gesture) && Boolean(boxOfFields(element))))
+  );
+}
+
+/** The groups that are new to the explorer or have changed, and those that are gone. */
+function controlChanges() {
+  // In another view of a single-page application, the same button may do something else.
+  const route = masked(location.pathname + location.search + location.hash);
+  const moved = route !== reportedRoute;
+  const states = new Map();
+  const controls = [];
+  for (const [key, { use, elements, patience }] of groups) {
+    const ready = elements.filter((element) => isReady(element, use.gesture));
+    const first = ready[0] ?? elements[0];
+    const state = ready.length ? "ready" : "hidden";
+    states.set(key, state);
+    const chrome = Boolean(closest(first, CHROME));
+    if (reported.get(key) === state && (chrome || !moved)) continue;
+    controls.push({
+      key,
+      gesture: use.gesture,
+      count: use.variants?.length ?? (ready.length || 1),
+      patience,
+      hidden: !ready.length,
+      faint: Boolean(use.faint || shared.facts.get(first)?.plainLink),
+      chrome,
+      submits: submitsForm(first, use.gesture),
+      words: { label: labelOf(first), marks: marksOf(first) },
+    });
+  }
+  const gone = [...reported.keys()].filter((key) => !states.has(key));
+  [reported, reportedRoute] = [states, route];
+  return { controls, gone };
+}

@@ -1,0 +1,180 @@
+// Bringing a control under the mouse for trusted input, and stand-in events where that cannot be done.
+
+const MOST_COVERS = 5;
+const CLICK_EVENTS = [
+  "pointerover",
+  "mouseover",
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+];
+/** @type {Partial<Record<Gesture, string[]>>} */
+const STAND_IN_EVENTS = {
+  click: CLICK_EVENTS,
+  dblclick: [...CLICK_EVENTS, "dblclick"],
+  contextmenu: ["mousedown", "contextmenu"],
+  hover: ["pointerover", "pointerenter", "mouseover", "mouseenter", "pointermove", "mousemove"],
+  unhover: ["mouseover", "mouseenter", "pointerout", "pointerleave", "mouseout", "mouseleave"],
+  drag: ["dragstart", "drag", "dragend"],
+  drop: ["dragenter", "dragover", "drop"],
+};
+
+/** @type {Animation[]} Styles forced for one action. Animations leave the DOM as the page made it. */
+let forced = [];
+
+/** @param {Element} element @param {Keyframe} style */
+function force(element, style) {
+  forced.push(element.animate([style, style], { duration: 0, fill: "both" }));
+}
+
+function unforce() {
+  for (const animation of forced) animation.cancel();
+  forced = [];
+}
+
+/** @param {Element} element @param {string} type @param {DataTransfer} [dataTransfer] */
+function sendEvent(element, type, dataTransfer = new DataTransfer()) {
+  const options = {
+    bubbles: !/(mouse|pointer)(enter|leave)/.test(type),
+    cancelable: true,
+    composed: true,
+    view: windowOf(element),
+  };
+  if (/^dr(ag|op)/.test(type)) dispatch(element, new DragEvent(type, { ...options, dataTransfer }));
+  else if (/click|mouse|pointer|menu/.test(type))
+    dispatch(
+      element,
+      new PointerEvent(type, {
+        ...options,
+        pointerType: "mouse",
+        isPrimary: true,
+        button: type === "auxclick" ? 1 : 0,
+      }),
+    );
+  else if (type.startsWith("touch")) {
+    const touches = [new Touch({ identifier: 1, target: element })];
+    dispatch(element, new TouchEvent(type, { ...options, touches, changedTouches: touches }));
+  } else if (/copy|cut|paste/.test(type)) {
+    dataTransfer.setData("text/plain", shared.action.answer);
+    dispatch(element, new ClipboardEvent(type, { ...options, clipboardData: dataTransfer }));
+  } else dispatch(element, new Event(type, options));
+}
+
+/** @param {Element} element @param {Gesture} gesture @param {DataTransfer} [transfer] */
+function simulate(element, gesture, transfer = new DataTransfer()) {
+  for (const type of STAND_IN_EVENTS[gesture] ?? []) sendEvent(element, type, transfer);
+}
+
+/** @param {Element} element @param {Point} point */
+function elementAt(element, { x, y }) {
+  return /** @type {Document} */ (element.getRootNode()).elementFromPoint(x, y);
+}
+
+/**
+ * Where to put the mouse to hit `element`: scrolled into view, out of its closed menu, with overlays let through.
+ * @param {Element} element @returns {Point | null}
+ */
+function aimAt(element) {
+  if (!element.isConnected) return null;
+  const line = lineage(element);
+  if (!isShown(element)) {
+    for (const box of line)
+      if (native.computedStyle(box).display === "none") force(box, { display: "block" });
+    force(element, { visibility: "visible" });
+  }
+  const view = windowOf(element);
+  const centre = () => {
+    const box = element.getClientRects()[0];
+    if (!box?.width || !box.height) return null;
+    const middle = (/** @type {number} */ start, /** @type {number} */ end, /** @type {number} */ limit) =>
+      end < 0 || start > limit ? -1 : (Math.max(start, 0) + Math.min(end, limit)) / 2;
+    return {
+      x: middle(box.left, box.right, view.innerWidth),
+      y: middle(box.top, box.bottom, view.innerHeight),
+    };
+  };
+  let point = centre();
+  if (point && elementAt(element, point) !== element) {
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    point = centre();
+  }
+  for (let covers = 0; point && covers < MOST_COVERS; covers++) {
+    const hit = elementAt(element, point);
+    if (!hit) return null;
+    const between = lineage(hit);
+    if (between.includes(element)) {
+      // Hitting a control inside this one would press it under the wrong name.
+      const inner = between
+        .slice(0, between.indexOf(element))
+        .some(
+          (part) =>
+            is(part, `a[href], ${BUTTON}, ${FIELD}`) || shared.listeners.has(part) || is(part, "[onclick]"),
+        );
+      return inner ? null : inTopFrame(view, point);
+    }
+    if (line.includes(hit)) return null;
+    force(hit, { pointerEvents: "none" });
+  }
+  return null;
+}
+
+/** @param {Window} view @param {Point} point @returns {Point | null} */
+function inTopFrame(view, point) {
+  const frame = view.frameElement;
+  if (!frame) return point;
+  frame.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const box = boxOf(frame);
+  const outer = { x: point.x + box.left + frame.clientLeft, y: point.y + box.top + frame.clientTop };
+  return elementAt(frame, outer) === frame ? inTopFrame(windowOf(frame), outer) : null;
+}
+
+/** @param {Element} source @returns {Element | undefined} */
+function dropTargetFor(source) {
+  const zones = [...groups.values()]
+    .filter(({ use }) => use.gesture === "drop")
+    .flatMap(({ elements }) => elements);
+  const others = zones.filter((zone) => zone !== source && isShown(zone));
+  const neighbour = lineage(source)
+    .slice(0, 3)
+    .map((box) => box.nextElementSibling ?? box.previousElementSibling)
+    .find(Boolean);
+  return others.find((zone) => !zone.contains(source)) ?? others[0] ?? neighbour ?? undefined;
+}
+
+/** @param {Element} element */
+async function scrollThrough(element) {
+  const box = isRoot(element) ? (element.ownerDocument.scrollingElement ?? element) : element;
+  const awaited = isRoot(element) ? [...shared.awaitedInView].filter((target) => target.isConnected) : [];
+  for (const target of new Map(awaited.map((target) => [shapeOf(target), target])).values()) {
+    target.scrollIntoView({ behavior: "instant" });
+    await nextFrame();
+  }
+  const before = box.scrollTop + box.scrollLeft;
+  box.scrollTo({ top: box.scrollHeight, left: isRoot(element) ? 0 : box.scrollWidth, behavior: "instant" });
+  if (box.scrollTop + box.scrollLeft === before)
+    dispatch(
+      isRoot(element) ? element.ownerDocument : element,
+      new Event("scroll", { bubbles: isRoot(element) }),
+    );
+  dispatch(
+    isRoot(element) ? element.ownerDocument.body : element,
+    new WheelEvent("wheel", { bubbles: true, deltaY: 400 }),
+  );
+  await nextFrame();
+}
+
+/** Does what the page would do in the long run, and on being closed. */
+function leavePage() {
+  for (const timer of [...shared.timers]) if (timer.delay > SHORT_TIMER && !timer.chain.firings) fire(timer);
+  native.define(document, "visibilityState", { value: "hidden", configurable: true });
+  native.define(document, "hidden", { value: true, configurable: true });
+  for (const type of Object.keys(GESTURE_OF).filter((name) => GESTURE_OF[name] === "leave")) {
+    for (const target of [document, window]) {
+      const withheld = PARTING.has(type) ? [...(shared.listeners.get(target)?.get(type) ?? [])] : [];
+      for (const handler of withheld) listen(target, type, handler, { once: true });
+      dispatch(target, new Event(type));
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// What the explorer calls. explorer/view.py has the same messages as Python types.
+
+const LONG_HORIZON = 60000;
+const documentId = digest(`${Math.random()}`);
+/** @type {{key: string, use: Use, element: Element, variant: string, fields: Element[]} | null} */
+let chosen = null;
+
+/** @param {boolean} complete */
+function look(complete) {
+  const changes = shared.changed
+    ? {
+        links: newLinks(regroup()),
+        ...controlChanges(),
+        text: digest(document.body?.textContent?.slice(-20000) ?? ""),
+      }
+    : {};
+  const view = {
+    document: documentId,
+    url: location.href,
+    complete,
+    changed: shared.changed,
+    leaving: shared.leaving,
+    question: shared.question,
+    alerts: shared.alerts,
+    navigations: shared.navigations,
+    timers: dueTimers(pageTime() + LONG_HORIZON).length > 0,
+    endless: [...shared.endless],
+    ...changes,
+  };
+  Object.assign(shared, { changed: false, leaving: false, question: null, alerts: [], navigations: [] });
+  return view;
+}
+
+/** The chosen element, or the one that the page has rendered in its place. */
+function chosenElement() {
+  if (!chosen) throw new Error("no control is chosen");
+  if (!chosen.element.isConnected) chosen.element = groups.get(chosen.key)?.elements[0] ?? chosen.element;
+  return /** @type {HTMLElement} */ (chosen.element);
+}
+
+function describeChosen() {
+  if (!chosen) return null;
+  const { use, variant } = chosen;
+  const element = chosenElement();
+  const box = sendsFields(element, use.gesture) ? boxOfFields(element) : null;
+  chosen.fields = box ? fieldsIn(box) : use.gesture === "type" || use.gesture === "select" ? [element] : [];
+  const words = evidenceOf(element);
+  if (use.gesture === "select") {
+    const option = [.../** @type {HTMLSelectElement} */ (element).options].find(
+      ({ value }) => value === variant,
+    );
+    words.label = tidy(`${option?.text ?? ""} ${words.label}`, 120);
+  }
+  return {
+    words,
+    variant,
+    fields: describeFields(chosen.fields),
+    invalid: Boolean(box && is(box, "form:invalid:not([novalidate])")),
+  };
+}
+
+/**
+ * Starts the gesture. Returns where the mouse must go to finish it, or no point when it is done.
+ * @param {HTMLElement} element @param {Gesture} gesture @param {string} variant @param {FieldValue} value
+ * @returns {Promise<Point[]>}
+ */
+async function perform(element, gesture, variant, value) {
+  switch (gesture) {
+    case "select":
+      if (!(await setField(element, variant))) announce(element, "input", "change");
+      return [];
+    case "type":
+      await setField(element, value ?? (TYPED_KINDS.has(kindOf(element)) ? `${contentOf(element)}1` : null));
+      if (!TYPED_KINDS.has(kindOf(element))) announce(element, "input", "change");
+      return [];
+    case "enter":
+    case "key":
+    case "focus":
+      if (isRoot(element)) /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+      else if (element.tabIndex < 0) element.tabIndex = -1;
+      element.focus({ preventScroll: true });
+      if (gesture === "focus") element.blur();
+      // A key must not go to whatever had the focus before.
+      else if (!is(element, ":focus, html, body"))
+        /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+      return [];
+    case "submit":
+      HTMLFormElement.prototype.requestSubmit.call(element);
+      return [];
+    case "scroll":
+      await scrollThrough(element);
+      return [];
+    case "leave":
+      leavePage();
+      return [];
+    case "dispatch":
+      sendEvent(element, variant);
+      return [];
+    case "drop":
+      simulate(element, gesture, value && typeof value === "object" ? transferOf(value) : undefined);
+      return [];
+  }
+  const target = gesture === "drag" ? dropTargetFor(element) : undefined;
+  const [end, start] = pristine(() => [target && aimAt(target), aimAt(element)]);
+  if (start)
+    return gesture === "drag"
+      ? [start, (target && aimAt(target) && end) || { x: start.x + 80, y: start.y + 40 }]
+      : [start];
+  const transfer = new DataTransfer();
+  simulate(element, gesture, transfer);
+  if (target) simulate(target, "drop", transfer);
+  return [];
+}
+
+/** @param {typeof shared.action} action */
+function begin(action) {
+  shared.action = action;
+  shared.epoch++;
+  shared.asked.clear();
+  shared.blockSubmit = false;
+  forgetRestingChains();
+}
+
+const agent = {
+  shared,
+  retire,
+
+  /** Waits for the page and reports what has changed. @param {{long: boolean, endless: string[], action: typeof shared.action}} options */
+  async observe({ long, endless, action }) {
+    shared.action = action;
+    for (const path of endless) shared.endless.add(path);
+    for (const wait of shared.pending) if (shared.endless.has(wait.path)) shared.pending.delete(wait);
+    unforce();
+    const complete = await settle(long ? LONG_HORIZON : SHORT_TIMER);
+    return pristine(() => look(complete));
+  },
+
+  /** Picks a member of a group, and touches nothing. @param {string} key @param {number} index */
+  choose: (key, index) =>
+    pristine(() => {
+      const group = groups.get(key);
+      const present =
+        group?.elements.filter((element) => element.isConnected || shared.pickers.has(element)) ?? [];
+      if (!group || !present.length) return null;
+      const { use } = group;
+      const ready = present.filter((element) => isReady(element, use.gesture));
+      const members = ready.length ? ready : present;
+      const variant = use.variants?.[index % use.variants.length] ?? "";
+      chosen = { key, use, element: members[use.variants ? 0 : index % members.length], variant, fields: [] };
+      return describeChosen();
+    }),
+
+  /** The chosen control again, now that its fields may have changed. */
+  review: () => pristine(describeChosen),
+
+  /** Returns whether any field changed. @param {typeof shared.action} action @param {FieldValue[]} values */
+  async fill(action, values) {
+    begin(action);
+    shared.blockSubmit = true;
+    let changed = false;
+    for (const [index, field] of (chosen?.fields ?? []).entries()) {
+      if (await setField(field, values[index] ?? null)) changed = true;
+    }
+    return changed;
+  },
+
+  /** Goes back to an earlier view of a single-page application. @param {typeof shared.action} action @param {string} url */
+  async returnTo(action, url) {
+    const entry = navigation.entries().findLast((known) => known.sameDocument && known.url === url);
+    if (!entry) return false;
+    begin(action);
+    await navigation.traverseTo(entry.key).committed;
+    return true;
+  },
+
+  /** @param {typeof shared.action} action @param {FieldValue} value @param {boolean} insist Skip the browser's validation. */
+  start(action, value, insist) {
+    begin(action);
+    const element = chosenElement();
+    const { use, variant } = /** @type {NonNullable<typeof chosen>} */ (chosen);
+    const form = formOf(element);
+    // Enter would press the form's first button, whatever that says.
+    shared.blockSubmit = use.gesture === "enter" && Boolean(form && within(form, SUBMITTER).length);
+    if (insist) form?.setAttribute("novalidate", "");
+    if (insist || !sendsFields(element, use.gesture) || !boxOfFields(element))
+      element.removeAttribute("disabled");
+    return perform(element, use.gesture, variant, value);
+  },
+
+  /** @param {"dom" | "text"} what */
+  read: (what) =>
+    (
+      (what === "dom"
+        ? document.documentElement?.outerHTML
+        : (document.body?.innerText ?? document.documentElement?.textContent)) ?? ""
+    ).toWellFormed(),
+};
+
+native.define(window, config.name, { value: agent });

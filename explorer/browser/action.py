@@ -1,0 +1,161 @@
+"""Operates one control: fills its form, performs the gesture, and answers its question."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.hints.model import Field
+from explorer.browser.agenda import Item
+from explorer.browser.tab import AgentFailed, Change, Tab
+from explorer.browser.view import Chosen
+from explorer.forms import Filler, Value
+from explorer.submitting import LAST_ATTEMPT, form_state, refused, with_first_values
+from explorer.task import Step
+from explorer.traffic import Watch
+from explorer.words import says
+
+# Filling a field may add or enable others.
+_FILL_ROUNDS = 3
+_SMALL_FORM = 4
+_MOST_CHOICES = 12
+_SMALL_PAGE = 600
+_OWN_FIELD = ("type", "select")
+_DROPPED_FILE = Field("file")
+_EVENT_OF = {"type": "input", "select": "change", "enter": "key"}
+
+
+@dataclass
+class Effect:
+    step: Step
+    cause: Cause
+    change: Change
+    exchanges: list[Exchange] = field(default_factory=list)
+    rejected: bool = False
+    choices: int = 0  # other ways to submit the same form
+
+
+def _choices(fields: list[Field]) -> list[tuple[int, Value]]:
+    """The options and radio buttons that may select another function of the form."""
+    shown = {each.name for each in fields if each.kind != "hidden"}
+    choices: list[tuple[int, Value]] = []
+    for position, each in enumerate(fields):
+        if len(shown) > _SMALL_FORM and not says("chooses_function", each.name):
+            continue
+        if each.kind == "radio" and each.value[:1].isalpha():
+            choices.append((position, True))
+        elif len(each.options) <= _MOST_CHOICES:
+            choices += [(position, option.value) for option in each.options if option.value[:1].isalpha()]
+    return choices[:_MOST_CHOICES]
+
+
+class Operator:
+    def __init__(self, tab: Tab, watch: Watch, filler: Filler) -> None:
+        self._tab = tab
+        self._watch = watch
+        self._filler = filler
+
+    async def operate(self, item: Item, known: Step | None = None) -> Effect | None:
+        """None when the control is gone. `known` is the step as it worked before, when this is a replay."""
+        tab, group = self._tab, item.group
+        chosen = await tab.choose(group.key, item.index)
+        if chosen is None:
+            return None
+        if item.first_fields is None:
+            item.first_fields = chosen.fields
+        step = Step(group.key, item.index, group.gesture, known.words if known else chosen.words)
+        steps = (*item.state.steps, step)
+        cause = Cause(
+            kind="action",
+            id=self._watch.id,
+            page=item.state.url,
+            steps=tuple(map(str, steps)),
+            event="submit" if group.submits else _EVENT_OF.get(group.gesture, group.gesture),
+            control=step.words,
+            earlier=tuple(earlier.words for earlier in item.state.steps),
+            form=form_state(item.first_fields),
+        )
+        effect = Effect(step, cause, Change())
+        has_form = cause.form != "none" and group.gesture not in _OWN_FIELD
+        before = ""
+        if has_form:
+            before = await tab.read("text")
+            chosen = await self._fill(item, chosen, effect, known)
+        if not effect.change.new_document:
+            await self._perform(item, chosen, effect)
+        effect.exchanges = self._watch.take()
+        if has_form and not known:
+            effect.rejected = await self._was_rejected(item, effect, before)
+        return effect
+
+    def _values(self, item: Item, chosen: Chosen) -> list[Value]:
+        fields = with_first_values(chosen.fields, item.first_fields or [])
+        return self._filler.fill(fields, item.complaints, item.attempt)
+
+    async def _fill(self, item: Item, chosen: Chosen, effect: Effect, known: Step | None) -> Chosen:
+        # The button's words must not vouch for what the page sends while we type.
+        await self._tab.announce(replace(effect.cause, event="input", control=None))
+        for _ in range(_FILL_ROUNDS):
+            values = self._values(item, chosen)
+            if known and len(known.values) == len(values):
+                values = list(known.values)
+            elif item.group.submits:
+                others = [(at, value) for at, value in _choices(chosen.fields) if values[at] != value]
+                effect.choices = len(others)
+                if 0 <= (turn := item.index - item.group.count) < len(others):
+                    values[others[turn][0]] = others[turn][1]
+            effect.step = replace(effect.step, values=tuple(values))
+            if not await self._tab.fill(values):
+                break
+            await self._tab.observe(effect.change)
+            if self._tab.has_timers and not effect.change.new_document:
+                await self._tab.observe(effect.change, long=True)
+            now = await self._tab.review()
+            if now is None or _layout(now) == _layout(chosen):
+                return now or chosen
+            chosen = now
+        return chosen
+
+    async def _perform(self, item: Item, chosen: Chosen, effect: Effect) -> None:
+        gesture = item.group.gesture
+        value: Value = None
+        if gesture == "type":
+            value = self._filler.fill([replace(each, invisible=False) for each in chosen.fields])[0]
+        elif gesture == "drop":
+            value = self._filler.fill([_DROPPED_FILE])[0]
+        while True:
+            await self._tab.announce(effect.cause)
+            try:
+                await self._tab.perform(gesture, chosen, value, insist=item.attempt >= LAST_ATTEMPT)
+            except AgentFailed:
+                if not item.group.submits:  # a submitted form may take its document with it
+                    raise
+            await self._tab.observe(effect.change)
+            words, question = effect.step.words, effect.change.question
+            if question is None or words.confirm is not None or effect.change.new_document:
+                return
+            effect.step = replace(effect.step, words=replace(words, confirm=question))
+            effect.cause = replace(effect.cause, control=effect.step.words)
+
+    async def _was_rejected(self, item: Item, effect: Effect, text_before: str) -> bool:
+        change, exchanges = effect.change, effect.exchanges
+        if change.navigations or any(exchange.outcome == "held" for exchange in exchanges):
+            return False
+        now = await self._tab.choose(item.group.key, item.index)
+        text = await self._tab.read("text")
+        lines = set(text.splitlines()) - set(text_before.splitlines())
+        complaints = [line[:300] for line in [*change.alerts, *sorted(lines)] if says("complains", line)]
+        moved_on = any(not group.hidden for group in change.revealed.values()) and not change.new_document
+        if now is None or self._tab.controls.get(item.group.key, item.group).hidden:
+            complained = bool(complaints) and change.new_document and len(text) < _SMALL_PAGE
+        else:
+            stopped = now.invalid and item.group.submits and not any(e.method != "GET" for e in exchanges)
+            blamed = any(says("complains", each.complaint) for each in now.fields) and item.group.submits
+            complained = stopped or blamed or (bool(complaints) and (item.group.submits or not moved_on))
+        item.complaints = complaints[:10]
+        return complained or refused(exchanges)
+
+
+def _layout(chosen: Chosen) -> list[tuple[str, bool, int]]:
+    return [(each.name, each.invisible, len(each.options)) for each in chosen.fields]

@@ -1,0 +1,26 @@
+"""What the user asked to keep of each rendered page."""
+
+import json
+
+from explorer.browser.tab import Tab
+from explorer.settings import Settings
+from explorer.task import Task
+
+SCRIPT_SECONDS = 10
+
+
+async def _run_script(tab: Tab, script: str) -> str:
+    """JSON with the script's `value` or `error`. As in a console, that of its last expression."""
+    answer = await tab.evaluate(script, SCRIPT_SECONDS)
+    if problem := answer.get("exceptionDetails"):
+        return json.dumps({"error": problem.get("exception", {}).get("description", problem["text"])})
+    return json.dumps({"value": answer["result"].get("value")})
+
+
+async def keep_page(tab: Tab, settings: Settings, task: Task) -> dict[str, str]:
+    kept = {}
+    if settings.store_pages:
+        kept["dom"] = await tab.read("dom")
+    if task.script:
+        kept["injected"] = await _run_script(tab, task.script)
+    return kept

@@ -1,0 +1,104 @@
+"""The browser and its tabs, started when first needed and again whenever they die."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
+
+from explorer.browser.install import find_browser
+from explorer.cookies import Cookies
+from explorer.proxy import Proxy
+
+if TYPE_CHECKING:
+    from playwright.async_api import Playwright
+
+    from explorer.browser.chromium import Chromium
+    from explorer.browser.tab import Tab
+
+# A tab's memory only grows, and so does the driver's record of it.
+_LOADS_A_TAB = 150
+_PING_SECONDS = 3
+
+
+async def _start_driver() -> "Playwright":
+    from playwright.async_api import async_playwright  # the static mode never pays for this import
+
+    return await async_playwright().start()
+
+
+class BrowserPool:
+    proxy: Proxy
+
+    def __init__(self, setting: str, user_agent: str, cookies: Cookies, answer: str) -> None:
+        self._setting = setting
+        self._user_agent = user_agent
+        self._cookies = cookies
+        self._answer = answer
+        self._driver: asyncio.Task[Playwright] | None = None
+        self._chromium: Chromium | None = None
+        self._starting = asyncio.Lock()
+        self._idle: list[Tab] = []
+        self._endless: set[str] = set()
+
+    def warm_up(self) -> None:
+        """Playwright's driver starts while the proxy does."""
+        find_browser(self._setting)
+        self._driver = self._driver or asyncio.create_task(_start_driver())
+
+    async def chromium(self) -> "Chromium":
+        async with self._starting:
+            if self._chromium is None or not self._chromium.alive:
+                if self._chromium:
+                    await self.close()
+                self.warm_up()
+                assert self._driver
+                driver = await asyncio.shield(self._driver)
+                from explorer.browser.chromium import Chromium
+
+                path = find_browser(self._setting)
+                self._chromium = await Chromium.launch(
+                    driver, path, self.proxy.url, self.proxy, self._user_agent
+                )
+                await self._cookies.attach(self._chromium.context)
+            return self._chromium
+
+    async def open_tab(self, *, passive: bool = False) -> "Tab":
+        chromium = await self.chromium()
+        from explorer.browser.tab import Tab
+
+        return await Tab.open(chromium, self._endless, self._answer, passive=passive)
+
+    @asynccontextmanager
+    async def tab(self) -> AsyncIterator["Tab"]:
+        """A tab goes back to the pool unless it was closed, or its user raised."""
+        chromium = await self.chromium()
+        tab = self._idle.pop() if self._idle else await self.open_tab()
+        try:
+            yield tab
+        except Exception:
+            await tab.close()
+            raise
+        if tab.loads >= _LOADS_A_TAB:
+            await tab.close()
+        elif chromium.alive and not tab.page.is_closed():
+            self._idle.append(tab)
+
+    async def answers(self) -> bool:
+        """Tells a broken tab from a broken browser, which is then replaced."""
+        chromium = self._chromium
+        if chromium and chromium.alive:
+            try:
+                await asyncio.wait_for(chromium.context.cookies("http://gillnet.invalid"), _PING_SECONDS)
+            except Exception:  # a dead driver raises no narrower type
+                chromium.alive = False
+        return bool(chromium and chromium.alive)
+
+    async def close(self) -> None:
+        chromium, driver = self._chromium, self._driver
+        self._chromium, self._driver, self._idle = None, None, []
+        self._cookies.detach()
+        if chromium:
+            await chromium.close()
+        if driver:
+            with suppress(Exception):
+                await asyncio.wait_for((await driver).stop(), _PING_SECONDS)

@@ -1,0 +1,235 @@
+"""One reused tab: loads pages, talks to the agent in them, and never waits without a deadline."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, Self, TypeVar
+
+import msgspec
+from playwright.async_api import CDPSession, Page
+from playwright.async_api import Error as PlaywrightError
+
+from addon.cause import CAUSE_HEADER, Cause
+from addon.guard import signs_out
+from addon.hints.model import Hint
+from explorer.agent import NAME, agent_script
+from explorer.browser.chromium import Chromium
+from explorer.browser.input import finish_gesture
+from explorer.browser.network import Network
+from explorer.browser.view import Chosen, Group, Point, View
+from explorer.forms import Value
+
+T = TypeVar("T")
+
+_INPUT_SECONDS = 5
+_CALL_SECONDS = 12  # the agent gives up settling well before this
+_LOAD_SECONDS = 30
+_OBSERVE_SECONDS = 12
+_MOST_LOOKS = 12
+_CONTEXT_LOST = ("context", "navigated", "collected")
+
+
+class TabBroken(Exception):
+    """The tab hangs or has crashed, and must be replaced."""
+
+
+class AgentFailed(Exception):
+    """A call into the page threw, or its document went away."""
+
+
+@dataclass
+class Change:
+    """What an action or a load has done to the page."""
+
+    revealed: dict[str, Group] = field(default_factory=dict)
+    links: list[Hint] = field(default_factory=list)
+    navigations: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+    question: str | None = None
+    new_document: bool = False
+    complete: bool = True
+
+
+class Tab:
+    def __init__(self, page: Page, cdp: CDPSession, endless: set[str], answer: str) -> None:
+        self.page = page
+        self.url = ""
+        self.text = ""  # a digest
+        self.controls: dict[str, Group] = {}
+        self.has_timers = False
+        self.loads = 0
+        self._cdp = cdp
+        self._endless = endless
+        self._answer = answer
+        self._network = Network(page, endless)
+        self._document = ""
+        self._frame = ""
+        self._header = ""
+        self._action: dict[str, object] = {}
+        self._arrived = asyncio.Event()
+        self._gone = False
+        cdp.on("Page.frameNavigated", self._on_frame)
+        cdp.on("Page.frameStoppedLoading", self._on_frame)
+        page.on("crash", self._on_crash)
+
+    @classmethod
+    async def open(cls, chromium: Chromium, endless: set[str], answer: str, *, passive: bool = False) -> Self:
+        """`endless` collects the paths of long polls; `answer` is what prompt() returns."""
+        async with _deadline(_CALL_SECONDS, "opening a tab"):
+            page = await chromium.new_page()
+            cdp = await chromium.context.new_cdp_session(page)
+            await asyncio.gather(
+                cdp.send("Page.enable"),
+                cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": agent_script(passive=passive)}),
+            )
+        if not passive:
+            page.on("popup", _close)
+        return cls(page, cdp, endless, answer)
+
+    async def close(self) -> None:
+        await _close(self.page)
+
+    async def announce(self, cause: Cause) -> None:
+        """Whatever the tab sends from now on carries this cause."""
+        header = cause.encode()
+        controls = filter(None, (cause.control, *cause.earlier)) if cause.kind == "action" else ()
+        self._action = {
+            "cause": header,
+            "agree": cause.control is not None and cause.control.confirm is not None,
+            "freeze": any(map(signs_out, controls)),
+            "answer": self._answer,
+        }
+        if header != self._header:
+            async with _deadline(_INPUT_SECONDS, "naming an action"):
+                await self.page.set_extra_http_headers({CAUSE_HEADER: header})
+            self._header = header
+
+    async def load(self, url: str, cause: Cause) -> str:
+        """Starts a fresh document. Returns the browser's error when none came."""
+        if self._document:
+            with suppress(AgentFailed):
+                await self._call("retire", None)
+        await self.announce(cause)
+        self._network.forget()
+        self.loads += 1
+        async with _deadline(_LOAD_SECONDS, "loading the page"):
+            if "#" in url:  # or it might only change the fragment
+                await self._cdp.send("Page.navigate", {"url": "about:blank"})
+            referrer = cause.page if cause.page.startswith("http") else ""
+            answer = await self._cdp.send("Page.navigate", {"url": url, "referrer": referrer})
+        self._frame = answer["frameId"]
+        return str(answer.get("errorText", ""))
+
+    async def observe(self, change: Change, *, long: bool = False) -> None:
+        """Waits until the page rests, running its short or all its timers, and adds to `change`."""
+        deadline = monotonic() + _OBSERVE_SECONDS
+        for _ in range(_MOST_LOOKS):
+            options = {"long": long, "endless": list(self._endless), "action": self._action}
+            try:
+                view: View = await self._call("observe", View, options)
+            except AgentFailed as error:
+                if any(word in str(error) for word in _CONTEXT_LOST):
+                    continue
+                raise
+            self._merge(view, change)
+            if view.leaving:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._arrived.wait(), _LOAD_SECONDS)
+                self._arrived.clear()
+            elif monotonic() > deadline or not await self._network.wait():
+                break
+            long = long and not change.new_document
+        else:
+            change.complete = False
+
+    async def choose(self, key: str, index: int) -> Chosen | None:
+        return await self._call("choose", Chosen | None, key, index)
+
+    async def review(self) -> Chosen | None:
+        return await self._call("review", Chosen | None)
+
+    async def fill(self, values: Sequence[Value]) -> bool:
+        self._arrived.clear()
+        return await self._call("fill", bool, self._action, values)
+
+    async def perform(self, gesture: str, chosen: Chosen, value: Value, *, insist: bool) -> None:
+        self._arrived.clear()
+        points: list[Point] = await self._call(
+            "start", list[Point], self._action, value, insist, seconds=_INPUT_SECONDS
+        )
+        async with _deadline(_INPUT_SECONDS, "a control's handler"):
+            await finish_gesture(self.page, self._cdp, gesture, points, chosen.variant)
+
+    async def return_to(self, url: str) -> bool:
+        return await self._call("returnTo", bool, self._action, url)
+
+    async def read(self, what: str) -> str:
+        return await self._call("read", str, what)
+
+    async def evaluate(self, expression: str, seconds: float, **options: object) -> dict[str, Any]:
+        """CDP's answer to an expression in the page's own world."""
+        request = {"expression": expression, "returnByValue": True, "awaitPromise": True, **options}
+        async with _deadline(seconds, "the page's script"):
+            try:
+                return await self._cdp.send("Runtime.evaluate", request)
+            except PlaywrightError as error:
+                if self._gone or "Protocol error" not in error.message or self.page.is_closed():
+                    raise
+                raise AgentFailed(error.message) from None
+
+    async def _call(
+        self, name: str, returns: type[T] | Any, *arguments: object, seconds: float = _CALL_SECONDS
+    ) -> T:
+        encoded = msgspec.json.encode(arguments).decode()[1:-1]
+        answer = await self.evaluate(f"{NAME}.{name}({encoded})", seconds)
+        if problem := answer.get("exceptionDetails"):
+            raise AgentFailed(problem.get("exception", {}).get("description", problem["text"]))
+        try:
+            value: T = msgspec.convert(answer["result"].get("value"), returns)
+        except ValueError as error:
+            raise AgentFailed(str(error)) from None
+        return value
+
+    def _merge(self, view: View, change: Change) -> None:
+        if view.document != self._document:
+            self._document, self.controls = view.document, {}
+            change.new_document, change.revealed = True, {}
+        self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
+        self._endless.update(view.endless[:100])
+        for key in view.gone:
+            self.controls.pop(key, None)
+        for group in view.controls:
+            self.controls[group.key] = change.revealed[group.key] = group
+        change.links += view.links
+        change.navigations += view.navigations
+        change.alerts += view.alerts
+        change.complete &= view.complete
+        if view.question is not None:
+            change.question = view.question
+
+    def _on_frame(self, event: dict[str, Any]) -> None:
+        if event.get("frameId", event.get("frame", {}).get("id")) == self._frame:
+            self._arrived.set()
+
+    async def _on_crash(self, _: Page) -> None:
+        # Calls to a crashed page stay unanswered until it is closed.
+        self._gone = True
+        await self.close()
+
+
+async def _close(page: Page) -> None:
+    with suppress(PlaywrightError, TimeoutError):
+        await asyncio.wait_for(page.close(), _INPUT_SECONDS)
+
+
+@asynccontextmanager
+async def _deadline(seconds: float, doing: str) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise TabBroken(f"{doing} did not end within {seconds:g} s") from None
+    except PlaywrightError as error:
+        raise TabBroken(error.message.splitlines()[0]) from None

@@ -1,0 +1,48 @@
+"""The `gillnet` command."""
+
+import importlib
+import sys
+
+import click
+
+from explorer.errors import UserError, printable
+
+# The summaries stand here so that `gillnet --help` imports no command.
+_COMMANDS = {
+    "crawl": "Crawl a site, and log one request of each kind.",
+    "dedup": "Keep one URL of each kind, from a list or a capture.",
+    "demo": "Crawl a small practice shop on this machine.",
+    "setup": "Install a browser if there is none, and show where things are.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"explorer.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="\b\nExamples:\n  gillnet demo\n  gillnet crawl https://app.example.com -o out",
+)
+@click.version_option(package_name="gillnet")
+def gillnet() -> None:
+    """Find every request that a web application can make. Only for systems you are authorised to test."""
+
+
+def main() -> None:
+    try:
+        gillnet(prog_name="gillnet")
+    except UserError as error:
+        sys.exit(f"gillnet: {printable(str(error))}")

@@ -1,0 +1,120 @@
+"""Makes flags from Settings, and Settings from flags, the config file and a resumed folder."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Collection
+from itertools import groupby
+from typing import Any, TypeVar
+
+import click
+import msgspec
+from click.core import ParameterSource
+from msgspec import inspect
+
+from explorer.errors import UserError
+from explorer.inputs import read_text
+from explorer.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_TYPES = {inspect.IntType: int, inspect.FloatType: float}
+_FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
+
+
+class _Setting(click.Option):
+    def __init__(self, *args: Any, group: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.group = group
+
+    def value_from_envvar(self, ctx: click.Context) -> Any:
+        """One value a line: click would split a header at its spaces."""
+        text = self.resolve_envvar_value(ctx)
+        return text.splitlines() if text and self.multiple else text
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for group, options in groupby(
+            self.get_params(ctx), lambda option: getattr(option, "group", "Options")
+        ):
+            if rows := [row for option in options if (row := option.get_help_record(ctx))]:
+                with formatter.section(group):
+                    formatter.write_dl(rows, col_max=28)
+
+
+def _flag(field: inspect.Field) -> Callable[[F], F]:
+    assert isinstance(field.type, inspect.Metadata) and field.type.extra and field.type.extra_json_schema
+    details, kind = field.type.extra, field.type.type
+    help = field.type.extra_json_schema["description"]
+    if field.default not in (0, -1, "", ()):
+        help += f" [{field.default}]"
+    choices = isinstance(kind, inspect.LiteralType) and click.Choice(kind.values, case_sensitive=False)
+    is_flag = isinstance(kind, inspect.BoolType)
+    return click.option(
+        *filter(None, (details.get("short"), f"--{field.name.replace('_', '-')}")),
+        cls=_Setting,
+        group=details["group"],
+        help=help,
+        metavar=details["metavar"] or None,
+        envvar=details.get("env"),
+        is_flag=is_flag,
+        multiple=isinstance(kind, inspect.VarTupleType),
+        type=choices or (bool if is_flag else _TYPES.get(type(kind), str)),
+    )
+
+
+def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> Callable[[F], F]:
+    """Adds --config, and a flag for each setting. Both lists take groups and names of settings."""
+
+    def decorate(function: F) -> F:
+        function = click.option(
+            "--config", metavar="FILE", help="Read settings from a TOML file; flags win."
+        )(function)
+        for field in reversed(_FIELDS.values()):
+            if isinstance(field.type, inspect.Metadata) and field.type.extra:
+                names = {field.name, field.type.extra["group"]}
+                if (not only or names & set(only)) and not names & set(without):
+                    function = _flag(field)(function)
+        return function
+
+    return decorate
+
+
+def _read_config(path: str) -> dict[str, Any]:
+    try:
+        written = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from None
+    values = {}
+    for key, value in written.items():
+        name = key.lower().replace("-", "_")
+        if name not in _FIELDS:
+            nearest = difflib.get_close_matches(name, _FIELDS, n=1, cutoff=0)[0]
+            raise UserError(f"{path} has an unknown key, {key!r}. Did you mean {nearest!r}?")
+        kind = getattr(_FIELDS[name].type, "type", _FIELDS[name].type)
+        if isinstance(value, str) and isinstance(kind, inspect.VarTupleType | inspect.LiteralType):
+            value = [value] if isinstance(kind, inspect.VarTupleType) else value.strip().lower()
+        values[name] = value
+    return values
+
+
+def given_settings() -> dict[str, Any]:
+    """What the user chose for the running command: its config file, under its flags."""
+    context = click.get_current_context()
+    flags = {
+        name: value
+        for name, value in context.params.items()
+        if name in _FIELDS
+        and context.get_parameter_source(name) is not ParameterSource.DEFAULT
+        and value != ()
+    }
+    config = context.params.get("config")
+    return (_read_config(config) if config else {}) | flags
+
+
+def settings_from(values: dict[str, Any]) -> Settings:
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).replace("`", "").partition(" - at $.")
+        raise UserError(f"Bad value for --{name.replace('_', '-')}: {problem}.") from None

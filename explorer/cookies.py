@@ -1,0 +1,127 @@
+"""One session for the browser and the HTTP client: cookies, and what pages keep in storage."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from email.message import Message
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
+from urllib.request import Request
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext
+
+# As Playwright's storage state has them.
+Stored = dict[str, Any]
+
+_SYNC_SECONDS = 5
+# The standard jar appends this to a host name that has no dot.
+_NO_DOT = ".local"
+
+
+def _to_jar(cookie: Stored) -> Cookie:
+    domain, expires = cookie["domain"], cookie.get("expires", -1)
+    shared = domain.startswith(".")
+    return Cookie(
+        version=0, name=cookie["name"], value=cookie["value"], port=None, port_specified=False,
+        domain=domain if "." in domain else domain + _NO_DOT, domain_specified=shared,
+        domain_initial_dot=shared, path=cookie.get("path", "/"), path_specified=True,
+        secure=cookie.get("secure", False), expires=int(expires) if expires > 0 else None, discard=False,
+        comment=None, comment_url=None, rest={"HttpOnly": ""} if cookie.get("httpOnly") else {},
+    )  # fmt: skip
+
+
+def _from_jar(cookie: Cookie) -> Stored:
+    bare = cookie.domain.removesuffix(_NO_DOT)
+    return {
+        "name": cookie.name,
+        "value": cookie.value or "",
+        "domain": cookie.domain if "." in bare else bare,
+        "path": cookie.path,
+        "expires": cookie.expires or -1,
+        "secure": cookie.secure,
+        "httpOnly": cookie.has_nonstandard_attr("HttpOnly") or cookie.has_nonstandard_attr("httponly"),
+    }
+
+
+class Cookies:
+    """While a browser runs its jar is the true one, and ours follows it."""
+
+    def __init__(self) -> None:
+        self.origins: list[Stored] = []  # local storage and IndexedDB
+        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        self._jar = CookieJar(policy)
+        self._context: BrowserContext | None = None
+        self._stale = False
+        self._syncing = asyncio.Lock()
+
+    @property
+    def state(self) -> Stored:
+        return {"cookies": [_from_jar(cookie) for cookie in self._jar], "origins": self.origins}
+
+    def add(self, state: Stored) -> None:
+        """Takes a storage state, before a browser is attached."""
+        for cookie in state.get("cookies", ()):
+            self._jar.set_cookie(_to_jar(cookie))
+        self.origins = state.get("origins") or self.origins
+
+    async def attach(self, context: "BrowserContext") -> None:
+        async with self._syncing:
+            if self.origins:
+                await context.set_storage_state(cast(Any, {"cookies": [], "origins": self.origins}))
+            self._context = context
+            await self._push(self.state["cookies"])
+
+    def detach(self) -> None:
+        self._context = None
+
+    def mark_stale(self) -> None:
+        self._stale = True
+
+    async def refresh(self) -> None:
+        if not self._stale and not self._syncing.locked():
+            return
+        async with self._syncing:
+            if self._stale and self._context:
+                self._stale = False
+                with suppress(Exception):  # a dead browser leaves us the last copy
+                    cookies = await asyncio.wait_for(self._context.cookies(), _SYNC_SECONDS)
+                    self._jar.clear()
+                    self.add({"cookies": cookies})
+
+    async def header_for(self, url: str) -> str:
+        await self.refresh()
+        if not len(self._jar):
+            return ""
+        request = Request(url)
+        self._jar.add_cookie_header(request)
+        return request.get_header("Cookie", "")
+
+    async def take(self, url: str, set_cookie: Iterable[str]) -> None:
+        """Stores the Set-Cookie headers of a response to the HTTP client."""
+        headers = Message()
+        for line in set_cookie:
+            headers["Set-Cookie"] = line
+        async with self._syncing:
+            before = self._values()
+            self._jar.extract_cookies(cast(Any, SimpleNamespace(info=lambda: headers)), Request(url))
+            after = self._values()
+            changed = [
+                cookie
+                for key, cookie in after.items()
+                if key not in before or before[key]["value"] != cookie["value"]
+            ]
+            await self._push(
+                changed + [cookie | {"expires": 1} for key, cookie in before.items() if key not in after]
+            )
+
+    def _values(self) -> dict[tuple[str, str, str], Stored]:
+        return {(cookie.domain, cookie.path, cookie.name): _from_jar(cookie) for cookie in self._jar}
+
+    async def _push(self, cookies: list[Stored]) -> None:
+        for cookie in cookies if self._context else ():
+            assert self._context
+            # One by one, because the browser refuses a whole batch for one cookie that it does not like.
+            with suppress(Exception):
+                await asyncio.wait_for(self._context.add_cookies([cast(Any, cookie)]), _SYNC_SECONDS)

@@ -1,0 +1,177 @@
+"""One crawl from start to end: keeps a worker running, saves progress, and knows when to stop."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+
+from addon.cause import Cause
+from addon.hints.model import Hint
+from addon.records import Counts
+from addon.scope import Scope, check_patterns
+from addon.store import DATABASE, Store
+from explorer.cookies import Cookies
+from explorer.errors import UserError
+from explorer.forms import new_marker
+from explorer.frontier import Frontier
+from explorer.inputs import origin, read_text, web_url
+from explorer.journal import Journal
+from explorer.preflight import Preflight
+from explorer.probing import paths_to_probe, probe
+from explorer.proxy import Listener, Proxy
+from explorer.racing import first_of
+from explorer.session import given_cookies
+from explorer.settings import Settings
+from explorer.task import Gap
+from explorer.worker import Worker
+
+_CHECKPOINT_SECONDS = 0.5
+_MOST_PROXY_RESTARTS = 30
+# With a time limit, guesses cannot wait for the tabs to finish.
+_GUESSES_AFTER = 0.5
+_WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
+
+
+class Crawl:
+    frontier: Frontier
+    journal: Journal
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.counts = Counts()
+        self.started = monotonic()
+        self.begun = False  # whether there is anything to sum up
+        self._urls = [web_url(text) for text in settings.urls]
+        self._script = read_text(settings.inject) if settings.inject else ""
+        self._paths = paths_to_probe(settings)
+        self._policy = settings.policy(tuple(dict.fromkeys(map(origin, self._urls))), new_marker())
+        self._cookies = Cookies()
+        self._worker: Worker | None = None
+        try:
+            check_patterns(self._policy)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+
+    async def run(self) -> None:
+        """Returns when nothing is left to do. Cancel it to stop early; `close` must follow either way."""
+        for _ in range(_MOST_PROXY_RESTARTS):
+            worker = await self._open_worker()
+            try:
+                await first_of(self._work(worker), asyncio.shield(worker.proxy.lost))
+            except UserError:
+                if not worker.proxy.lost.done():
+                    raise
+            if not worker.proxy.lost.done():
+                return
+            reason = worker.proxy.lost.result()
+            if self.settings.attach or "unexpectedly" not in reason:
+                raise UserError(reason)
+            await worker.close()
+            self.frontier.reclaim()
+        raise UserError("The proxy keeps stopping. What was found so far is saved.")
+
+    async def close(self) -> None:
+        if worker := self._worker:
+            with suppress(UserError):
+                if self.begun:
+                    self.frontier.note_traps()
+                    await self._checkpoint(worker)
+                    self.counts = await worker.proxy.compact()
+            await worker.close()
+
+    async def _open_worker(self) -> Worker:
+        settings = self.settings
+        if not settings.attach and not self.begun:
+            self._check_folder(Path(settings.output))
+        self._worker = worker = Worker(settings, self._cookies, self._policy.marker)
+        await worker.connect(self._start_proxy)
+        if not hasattr(self, "frontier"):
+            assert worker.proxy.folder
+            self._open_store(Store.open(worker.proxy.folder))
+        await worker.arm(self.frontier, self._policy)
+        return worker
+
+    async def _start_proxy(self, listener: Listener) -> Proxy:
+        if self.settings.attach:
+            return await Proxy.attach(self.settings.attach, listener)
+        return await Worker.start_proxy(self.settings, Path(self.settings.output), listener)
+
+    def _check_folder(self, folder: Path) -> None:
+        if not (folder / DATABASE).exists():
+            return
+        with Store.open(folder) as store:
+            used = store.db.execute("SELECT EXISTS (SELECT 1 FROM requests)").fetchone()[0]
+            origins = store.get("origins")
+        if used and not self.settings.resume:
+            raise UserError(
+                f"{folder} holds another crawl. Go on with it by --resume, or choose another folder with -o."
+            )
+        if used and origins and not set(origins) & set(self._policy.origins):
+            raise UserError(
+                f"{folder} holds a crawl of another site, {origins[0]}. Choose another folder with -o."
+            )
+
+    def _open_store(self, store: Store) -> None:
+        self.journal = Journal(store)
+        if self.settings.resume:
+            origins = dict.fromkeys((*self._policy.origins, *(store.get("origins") or ())))
+            self._policy = self.settings.policy(tuple(origins), store.get("marker") or self._policy.marker)
+            self._cookies.add(store.get("session") or {})
+        else:
+            self.journal.forget_frontier()
+        stored = (store.get("settings") or {}) if self.settings.resume else {}
+        if any(list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")):
+            self._cookies.add({"cookies": given_cookies(self.settings, self._policy.origins)})
+        self.frontier = Frontier(self.settings, Scope(self._policy), self.journal, self._script)
+
+    async def _begin(self, worker: Worker) -> None:
+        preflight = Preflight(worker, self._policy, signs_in=False)
+        urls = await preflight.start_urls(self.settings.urls)
+        self._policy, self.frontier.scope = preflight.policy, worker.kit.scope
+        store = self.journal.store
+        for name, value in {
+            "settings": self.settings,
+            "origins": self._policy.origins,
+            "marker": self._policy.marker,
+        }.items():
+            store.set(name, value)
+        for url, problem in preflight.problems.items():
+            self.journal.note_gap(Gap("page", url, problem))
+        self.frontier.restore()
+        self.frontier.start_at(urls)
+        self._urls = urls
+        self._suggest(site + path for site in dict.fromkeys(map(origin, urls)) for path in _WELL_KNOWN)
+        for page, hint in store.hints() if self.settings.resume else ():
+            self.frontier.discover(None, [hint], Cause(page=page))
+        self.begun = True
+
+    def _suggest(self, urls: Iterable[str]) -> None:
+        self.frontier.discover(None, [Hint(url, "well-known", "data") for url in urls], Cause(kind="hint"))
+
+    async def _work(self, worker: Worker) -> None:
+        if not self.begun:
+            await self._begin(worker)
+        await first_of(worker.run(), self._drain(worker), self._keep_saving(worker))
+
+    async def _drain(self, worker: Worker) -> None:
+        for site in dict.fromkeys(map(origin, self._urls)) if self._paths else ():
+            await probe(worker.kit, f"{site}/", self._paths)
+        while True:
+            await self.frontier.queue.idle.wait()
+            await worker.proxy.flush(hints=True)
+            if not self.frontier.queue and not self.frontier.refill():
+                return
+
+    async def _keep_saving(self, worker: Worker) -> None:
+        while True:
+            await asyncio.sleep(_CHECKPOINT_SECONDS)
+            await self._checkpoint(worker)
+            if 0 < self.settings.max_time * _GUESSES_AFTER < monotonic() - self.started:
+                self.frontier.release_guesses()
+
+    async def _checkpoint(self, worker: Worker) -> None:
+        self.journal.cut()
+        self.counts = await worker.proxy.flush()
+        self.journal.write()
+        self.journal.store.set("session", self._cookies.state)

@@ -1,0 +1,242 @@
+"""Decides which of the things found become tasks, and what follows from each result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from addon.assets import asset_of
+from addon.cause import Cause
+from addon.guard import sounds_harmful
+from addon.hints.model import Hint
+from addon.scope import Scope
+from dedup import Request, Sampler, url_shape
+from explorer.journal import Journal
+from explorer.ranking import Ranking
+from explorer.revisits import Revisits
+from explorer.settings import Settings
+from explorer.task import Gap, Lane, Result, Task
+from explorer.task_queue import TaskQueue
+from explorer.tried import Tried
+
+START = "start"  # the source of a start URL's hint
+
+_MOST_FAILURES = 3
+_MOST_ATTEMPTS = 30  # counting those that a lost session spoiled
+_MOST_ROUNDS = 40
+_READ_FOR_HINTS = (".js", ".mjs", ".css", ".map", ".json", ".webmanifest")
+
+
+@dataclass
+class Progress:
+    pages: int = 0
+    failed: int = 0
+    page_limit_hit: bool = False
+
+
+class Frontier:
+    """The Board of a crawl on one machine."""
+
+    def __init__(self, settings: Settings, scope: Scope, journal: Journal, script: str = "") -> None:
+        self.scope = scope
+        self.tried: Tried = journal.tried
+        self.queue = TaskQueue()
+        self.progress = Progress()
+        self._settings = settings
+        self._journal = journal
+        self._script = script
+        self._sampler = Sampler(settings.rules)
+        self._ranking = Ranking()
+        self._revisits = Revisits()
+        self._keys: set[str] = set()
+        self._guesses: dict[tuple[str, str, bytes], Task] | None = {}
+        self._fruitful: set[str] = set()
+        self._failures: dict[str, int] = {}
+
+    def restore(self) -> None:
+        waiting = []
+        for state, task in self._journal.tasks():
+            if state == "waiting":
+                waiting.append(task)
+                continue
+            if self._is_sampled(task):
+                self._sampler.offer(task.url, 0)
+            if state == "queued":
+                self._enqueue(task)
+                continue
+            self._keys.add(task.key)
+            self._revisits.restore(task)
+            if self._is_sampled(task):
+                self._sampler.report(task.url, task.structure, task.fruitful)
+        for task in waiting:
+            self._consider(task)
+
+    def start_at(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            task = self._task_for(Hint(url, START), Cause(), 0)
+            self._enqueue(replace(task, rank=self._sampler.offer(url, 0).rank))
+
+    def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
+        depth = task.depth if task else 0
+        # Of two links to one URL, the one that says "Delete" must be the one that the guard sees.
+        for hint in sorted(filter(self._is_wanted, hints), key=_is_innocent):
+            deeper = hint.role == "page" and hint.source != "redirect"
+            if 0 <= self._settings.depth < depth + deeper:
+                continue
+            if self._consider(self._task_for(hint, cause, depth + deeper)) and task:
+                self._fruitful.add(task.key)
+
+    async def claim(self, lane: Lane) -> Task:
+        while True:
+            task = await self.queue.lease(lane)
+            if not self._is_new_page(task):
+                return task
+            if not 0 < self._settings.max_pages <= self.progress.pages:
+                self.progress.pages += 1
+                return task
+            self.progress.page_limit_hit = True
+            self.queue.finish(task)  # it stays queued in the store, for --resume
+
+    async def complete(self, task: Task, result: Result) -> None:
+        if not self.queue.is_leased(task):
+            return
+        if not (result.retry and self._retry(task, result)):
+            self._follow_up(task, result)
+        self.queue.finish(task)
+
+    def reclaim(self) -> None:
+        """Takes back the tasks of workers that have died."""
+        for task in self.queue.leased():
+            self._retry(task, Result())
+            self.queue.finish(task)
+
+    def release_guesses(self) -> bool:
+        """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
+        guesses, self._guesses = self._guesses, None
+        for task in (guesses or {}).values():
+            self._consider(task)
+        return bool(self.queue)
+
+    def refill(self) -> bool:
+        """Called when the queue runs dry. Returns whether there is more to do."""
+        if self.release_guesses():
+            self._guesses = {}
+            return True
+        for task in self._revisits.checks():
+            self._enqueue(task)
+        return bool(self.queue)
+
+    def note_traps(self) -> None:
+        for trap in self._sampler.traps():
+            self._journal.note_gap(Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped"))
+
+    def _is_wanted(self, hint: Hint) -> bool:
+        if not hint.url.startswith("http") or not self.scope.contains(hint.url):
+            return False
+        address = hint.url.partition("#")[0]
+        return not asset_of(Request(hint.method, address)) or address.partition("?")[0].endswith(
+            _READ_FOR_HINTS
+        )
+
+    def _task_for(self, hint: Hint, cause: Cause, depth: int) -> Task:
+        mode = self._settings.mode
+        if cause.kind != "action":
+            plain = hint.method == "GET" and not hint.guessed
+            cause = Cause(kind="link" if plain else "hint", page=cause.page, control=hint.control)
+        # A tab's load could not carry an action's evidence to the guard.
+        renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
+        lane: Lane = (
+            "tab" if renders and mode != "static" and (mode == "browser" or "#" in hint.url) else "fetch"
+        )
+        return Task(lane, hint, cause, depth, script=self._script)
+
+    def _consider(self, task: Task) -> bool:
+        """Returns whether the task is the first of its kind."""
+        target = task.target
+        # Tabs load a page's own scripts and styles anyway.
+        if self._guesses is not None and (target.guessed or target.source in ("script", "link")):
+            identity = (target.method, target.url, target.body)
+            if identity not in self._guesses or not _is_innocent(target):
+                self._guesses[identity] = task
+                self._journal.note(task, "waiting", _waiting_key(task))
+            return False
+        if target.method != "GET":
+            return self._enqueue(task)
+        admission = self._sampler.offer(task.url, len(self.queue))
+        if admission.verdict == "park":
+            self._journal.note(task, "waiting", task.url)
+        return (
+            admission.verdict == "take"
+            and self._enqueue(replace(task, rank=admission.rank))
+            and not admission.rank
+        )
+
+    def _enqueue(self, task: Task, lateness: int = 0) -> bool:
+        if task.key in self._keys:
+            return False
+        self._keys.add(task.key)
+        self._journal.note(task, "queued")
+        self.queue.put(task, self._ranking.priority(task, lateness))
+        return True
+
+    def _retry(self, task: Task, result: Result) -> bool:
+        failures = self._failures.pop(task.key, 0) + bool(result.error)
+        if failures >= _MOST_FAILURES or task.attempts >= _MOST_ATTEMPTS:
+            return False
+        self._failures[task.key] = failures
+        self._keys.discard(task.key)
+        return self._enqueue(replace(task, attempts=task.attempts + 1))
+
+    def _follow_up(self, task: Task, result: Result) -> None:
+        fruitful = result.fruitful or task.key in self._fruitful
+        self._fruitful.discard(task.key)
+        self._failures.pop(task.key, None)
+        done = replace(task, structure=result.structure, fruitful=fruitful, reads=tuple(result.reads))
+        self._journal.note(done, "failed" if result.retry else "done")
+        if result.retry or result.error:
+            self.progress.failed += 1
+            self._journal.note_gap(Gap("page", task.url, result.error or "the session was lost every time"))
+        for gap in result.gaps:
+            self._journal.note_gap(gap)
+        for kind, content in result.kept.items():
+            self._journal.note_page(task.url, kind, content)
+        for page in self._revisits.learn(task, result):
+            self._enqueue(page)
+        if self._is_sampled(task) or (fruitful and task.lane == "tab" and not task.round):
+            structure = result.structure if self._is_sampled(task) else task.structure
+            for url in self._sampler.report(task.url, structure, fruitful):
+                if parked := self._journal.find(url):
+                    self._enqueue(replace(parked, rank=task.rank + 1))
+        if result.needs_tab:
+            self._enqueue(replace(task, lane="tab", attempts=0, structure=result.structure, fetched=True))
+        for state, lateness in result.unfinished:
+            if task.round >= _MOST_ROUNDS:
+                self._journal.note_gap(
+                    Gap("limit", url_shape(task.url), "the page has more controls than were tried")
+                )
+                break
+            target = task.target if state.url == task.url else Hint(state.url, "state")
+            cause = task.cause if state.url == task.url else Cause(kind="link")
+            later = Task(
+                "tab", target, cause, task.depth, task.rank, state.steps, task.round + 1, after=task.key
+            )
+            self._enqueue(later, lateness)
+
+    def _is_sampled(self, task: Task) -> bool:
+        return task.target.method == "GET" and not task.round and not task.fetched
+
+    def _is_new_page(self, task: Task) -> bool:
+        return (
+            self._is_sampled(task)
+            and not task.attempts
+            and task.target.role == "page"
+            and task.target.source != "redirect"
+        )
+
+
+def _is_innocent(hint: Hint) -> bool:
+    return hint.control is None or (hint.control.confirm is None and not sounds_harmful(hint.control))
+
+
+def _waiting_key(task: Task) -> str:
+    return f"guess {task.key}"

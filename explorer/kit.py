@@ -1,0 +1,38 @@
+"""What a worker gives each task to work with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from addon.scope import Scope
+from explorer.browser.pool import BrowserPool
+from explorer.client import Client
+from explorer.forms import Filler
+from explorer.session import Session
+from explorer.settings import Settings
+from explorer.task import Board
+from explorer.traffic import Traffic
+
+
+class Novelty:
+    """The kinds of control and link that this worker has seen."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+
+    def any_new(self, kinds: Iterable[str]) -> bool:
+        before = len(self._seen)
+        self._seen.update(map(hash, kinds))
+        return len(self._seen) > before
+
+
+@dataclass
+class Kit:
+    settings: Settings
+    board: Board
+    scope: Scope
+    traffic: Traffic
+    client: Client
+    browser: BrowserPool
+    session: Session
+    filler: Filler
+    novelty: Novelty = field(default_factory=Novelty)

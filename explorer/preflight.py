@@ -1,0 +1,98 @@
+"""The first request to each site, which settles its address or names what is wrong."""
+
+import asyncio
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.policy import Policy
+from addon.scope import adoptable, scope_entry
+from dedup import Request
+from explorer.errors import UserError
+from explorer.inputs import has_scheme, origin, web_url
+from explorer.worker import Worker
+
+_MOST_REDIRECTS = 5
+_AT_ONCE = 8
+_SECONDS = 20
+
+
+def _explain(url: str, exchange: Exchange) -> str:
+    if exchange.reason.startswith("certificate"):
+        return f"The certificate of {origin(url)} is not trusted. Use --ca-file, or --insecure to accept any."
+    return f"Cannot reach {origin(url)}: {exchange.reason}."
+
+
+class Preflight:
+    def __init__(self, worker: Worker, policy: Policy, signs_in: bool) -> None:
+        self.policy = policy
+        self.problems: dict[str, str] = {}
+        self._worker = worker
+        self._signs_in = signs_in
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def start_urls(self, typed: tuple[str, ...]) -> list[str]:
+        """The URLs to crawl. Raises when there are none; otherwise `problems` names the sites left out."""
+        urls = [web_url(text) for text in typed]
+        firsts = {
+            origin(url): (url, has_scheme(text))
+            for url, text in reversed(list(zip(urls, typed, strict=True)))
+        }
+        settled = await asyncio.gather(*(self._settle(*first) for first in firsts.values()))
+        moved = {site: now for site, now in zip(firsts, settled, strict=True) if now}
+        if not moved:
+            raise UserError(next(iter(self.problems.values())))
+        return [moved[origin(url)] + url.removeprefix(origin(url)) for url in urls if origin(url) in moved]
+
+    async def _settle(self, url: str, scheme_given: bool) -> str | None:
+        async with self._turns:
+            exchange = await self._ask(url)
+            # A TLS port answers plain HTTP with nothing, or with 400.
+            if not scheme_given and (exchange.outcome == "failed" or exchange.status == 400):
+                secure = url.replace("http://", "https://", 1)
+                await self._adopt(secure)
+                answer = await self._ask(secure)
+                if answer.outcome != "failed" or answer.reason.startswith("certificate"):
+                    url, exchange = secure, answer
+            return await self._follow(url, exchange)
+
+    async def _follow(self, url: str, exchange: Exchange) -> str | None:
+        site = origin(url)
+        for _ in range(_MOST_REDIRECTS):
+            target = exchange.location
+            if not target.startswith("http"):
+                break
+            if adoptable(url, target):
+                await self._adopt(target)
+            elif not self._worker.kit.scope.contains(target):
+                if self._signs_in or urlsplit(target).netloc == urlsplit(url).netloc:
+                    break
+                self.problems[url] = (
+                    f"{url} redirects out of scope. To crawl there, add --scope {scope_entry(target)}"
+                )
+                return None
+            exchange = await self._ask(target)
+        if exchange.outcome == "failed":
+            self.problems[url] = _explain(exchange.url, exchange)
+            return None
+        if exchange.outcome == "lead" and exchange.url == url:
+            self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."
+            return None
+        return site
+
+    async def _adopt(self, url: str) -> None:
+        if origin(url) not in self.policy.origins:
+            self.policy = replace(self.policy, origins=(*self.policy.origins, origin(url)))
+            await self._worker.rearm(self.policy)
+
+    async def _ask(self, url: str) -> Exchange:
+        kit = self._worker.kit
+        with kit.traffic.watch() as watch:
+            try:
+                return await asyncio.wait_for(
+                    kit.client.send(Request("GET", url), Cause(kind="probe"), watch), _SECONDS
+                )
+            except TimeoutError:
+                return Exchange(watch.id, "GET", url, "failed", f"no answer within {_SECONDS} s")

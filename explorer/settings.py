@@ -1,0 +1,146 @@
+"""Every setting of a crawl. The flags, their help and the keys of the config file all come from here."""
+
+import os
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from addon.policy import Policy, Writes
+from dedup import Rules
+from explorer.errors import UserError
+
+Texts = tuple[str, ...]
+
+
+def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec.Meta:
+    """`details`: `ge` or `gt` for a bound, `short` for a short flag, `env` for an environment variable."""
+    bounds = {name: details.pop(name) for name in ("ge", "gt") if name in details}
+    return msgspec.Meta(description=help, extra={"group": group, "metavar": metavar, **details}, **bounds)
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    urls: Texts = ()
+
+    output: Annotated[str, _option("Run", "Folder for the results.", "DIR", short="-o")] = "gillnet-out"
+    resume: Annotated[bool, _option("Run", "Go on from what the folder holds.")] = False
+    mode: Annotated[
+        Literal["auto", "browser", "static"],
+        _option("Run", "auto skips the browser for pages with no script."),
+    ] = "auto"
+    max_time: Annotated[float, _option("Run", "Stop after this long.", "SECONDS", ge=0)] = 0
+    max_pages: Annotated[int, _option("Run", "Stop after this many pages.", "N", ge=0)] = 0
+    depth: Annotated[int, _option("Run", "Follow at most this many links from the start.", "N", ge=-1)] = -1
+    tabs: Annotated[int, _option("Run", "Browser tabs; by default two for each core.", "N", ge=0)] = 0
+
+    scope: Annotated[
+        Texts, _option("Scope", "A host, *.host, domain:NAME, path prefix or re:REGEX to crawl.", "ENTRY")
+    ] = ()
+    exclude: Annotated[
+        Texts, _option("Scope", "Never request URLs with this keyword, glob or regex.", "PATTERN")
+    ] = ()
+
+    writes: Annotated[
+        Writes, _option("Safety", "Which writes reach the target; the rest are only recorded.")
+    ] = "safe"
+    allow: Annotated[
+        Texts, _option("Safety", "Deliver matching requests, whatever the guard thinks.", "PATTERN")
+    ] = ()
+    hold: Annotated[Texts, _option("Safety", "Hold matching requests.", "PATTERN")] = ()
+
+    header: Annotated[
+        Texts,
+        _option("Login", "Add to requests in scope.", "'NAME: VALUE'", short="-H", env="GILLNET_HEADER"),
+    ] = ()
+    cookie: Annotated[
+        Texts, _option("Login", "Start with these cookies.", "'A=1; B=2'", env="GILLNET_COOKIE")
+    ] = ()
+
+    rate: Annotated[
+        float, _option("Politeness", "Requests a second for each host; 0 is no limit.", "N", ge=0)
+    ] = 150
+    concurrency: Annotated[int, _option("Politeness", "Requests in flight for each host.", "N", gt=0)] = 16
+    delay: Annotated[float, _option("Politeness", "Pause between requests to a host.", "SECONDS", ge=0)] = 0
+    bandwidth: Annotated[int, _option("Politeness", "Bytes a second from each host.", "BYTES", ge=0)] = 0
+    user_agent: Annotated[
+        Texts, _option("Politeness", "Of several, one is chosen for the session.", "TEXT")
+    ] = ()
+    obey_robots: Annotated[bool, _option("Politeness", "Keep out of what robots.txt disallows.")] = False
+
+    proxy: Annotated[
+        str, _option("Network", "Send all traffic on through this proxy, such as Burp.", "URL")
+    ] = ""
+    attach: Annotated[
+        str, _option("Network", "Explore through your running mitmdump, into its folder.", "URL")
+    ] = ""
+    insecure: Annotated[bool, _option("Network", "Accept any TLS certificate.", short="-k")] = False
+    ca_file: Annotated[str, _option("Network", "Trust this certificate authority.", "PEM")] = ""
+    client_cert: Annotated[str, _option("Network", "Present this certificate and key.", "PEM")] = ""
+    browser: Annotated[
+        str, _option("Network", "The Chromium or Chrome to use.", "PATH", env="GILLNET_BROWSER")
+    ] = ""
+
+    field: Annotated[Texts, _option("Reach", "Type this into fields of this name.", "NAME=VALUE")] = ()
+    probe_paths: Annotated[bool, _option("Reach", "Also try a short list of common paths.")] = False
+    path_list: Annotated[str, _option("Reach", "Try the paths in this file.", "FILE")] = ""
+    no_actions: Annotated[bool, _option("Reach", "Only follow links: press nothing, submit nothing.")] = False
+
+    dedup: Annotated[Literal["exact", "smart", "strict"], _option("Dedup", "What counts as a repeat.")] = (
+        "smart"
+    )
+    selector: Annotated[
+        Texts, _option("Dedup", "Each value of this parameter is another function.", "NAME")
+    ] = ()
+    data: Annotated[Texts, _option("Dedup", "The value of this parameter never matters.", "NAME")] = ()
+
+    store_pages: Annotated[bool, _option("Keep", "Store rendered DOMs and all response bodies.")] = False
+    inject: Annotated[
+        str, _option("Keep", "Run this script on each page, and store its value.", "FILE.js")
+    ] = ""
+
+    @property
+    def tab_count(self) -> int:
+        return self.tabs or min(2 * (os.cpu_count() or 2), 12)
+
+    @property
+    def renders_every_page(self) -> bool:
+        return bool(self.store_pages or self.inject)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.dedup, frozenset(self.selector), frozenset(self.data))
+
+    @property
+    def field_values(self) -> dict[str, str]:
+        return dict(split_pair(text, "=", "--field") for text in self.field)
+
+    @property
+    def headers(self) -> list[tuple[str, str]]:
+        return [split_pair(text, ":", "--header") for text in self.header]
+
+    def policy(self, origins: Texts, marker: str) -> Policy:
+        return Policy(
+            origins=origins,
+            scope=self.scope,
+            exclude=self.exclude,
+            writes=self.writes,
+            allow=self.allow,
+            hold=self.hold,
+            marker=marker,
+            headers=tuple(header for header in self.headers if header[0].lower() != "cookie"),
+            rate=self.rate,
+            concurrency=self.concurrency,
+            delay=self.delay,
+            bandwidth=self.bandwidth,
+            dedup=self.dedup,
+            selectors=self.selector,
+            data=self.data,
+            store_pages=self.store_pages,
+        )
+
+
+def split_pair(text: str, separator: str, flag: str) -> tuple[str, str]:
+    name, found, value = text.strip().partition(separator)
+    if not found or not name.strip() or "\n" in text.strip():
+        # The text may be a secret, so it is not repeated.
+        raise UserError(f"{flag} takes a name and a value on one line, with '{separator}' between them.")
+    return name.strip(), value.strip()

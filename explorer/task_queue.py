@@ -1,0 +1,44 @@
+"""Tasks that wait for a worker, and those that a worker has."""
+
+import asyncio
+import itertools
+
+from explorer.task import Lane, Task
+
+
+class TaskQueue:
+    def __init__(self) -> None:
+        self.idle = asyncio.Event()  # nothing waits and nothing is leased
+        self.idle.set()
+        self._lanes: dict[Lane, asyncio.PriorityQueue[tuple[float, int, Task]]] = {
+            "fetch": asyncio.PriorityQueue(),
+            "tab": asyncio.PriorityQueue(),
+        }
+        self._leased: dict[str, Task] = {}
+        self._unfinished = 0
+        self._order = itertools.count()
+
+    def __len__(self) -> int:
+        return self._unfinished
+
+    def put(self, task: Task, priority: float) -> None:
+        self._unfinished += 1
+        self.idle.clear()
+        self._lanes[task.lane].put_nowait((priority, next(self._order), task))
+
+    async def lease(self, lane: Lane) -> Task:
+        _, _, task = await self._lanes[lane].get()
+        self._leased[task.key] = task
+        return task
+
+    def is_leased(self, task: Task) -> bool:
+        return task.key in self._leased
+
+    def finish(self, task: Task) -> None:
+        self._leased.pop(task.key, None)
+        self._unfinished -= 1
+        if not self._unfinished:
+            self.idle.set()
+
+    def leased(self) -> list[Task]:
+        return list(self._leased.values())

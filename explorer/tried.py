@@ -1,0 +1,68 @@
+"""What has been tried already, by any tab: a control is sampled until it stops giving anything new."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from typing import NamedTuple, Protocol
+
+
+def key_of(*parts: object) -> str:
+    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+class Ticket(NamedTuple):
+    """One try of one control."""
+
+    slot: str  # can be taken once
+    limits: tuple[tuple[str, int], ...]  # counters of barren tries in a row, each with its patience
+
+
+class Tried(Protocol):
+    async def open(self, tickets: Sequence[Ticket], owner: int) -> list[bool]:
+        """Which tries are still worth making. A task that is run again gets its own slots back."""
+
+    async def claim(self, ticket: Ticket, owner: int) -> bool: ...
+
+    async def release(self, ticket: Ticket) -> None: ...
+
+    async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+        """Adds one to the `barren` counters, and starts the `fruitful` ones again."""
+
+
+def is_open(ticket: Ticket, owner: int, values: dict[str, int]) -> bool:
+    taken_by = values.get(ticket.slot)
+    if taken_by is not None:
+        return taken_by == owner
+    return all(values.get(counter, 0) < patience for counter, patience in ticket.limits)
+
+
+class LocalTried:
+    def __init__(self, values: Iterable[tuple[str, int]] = ()) -> None:
+        self._values = dict(values)
+        self._unsaved: set[str] = set()
+
+    async def open(self, tickets: Sequence[Ticket], owner: int) -> list[bool]:
+        return [is_open(ticket, owner, self._values) for ticket in tickets]
+
+    async def claim(self, ticket: Ticket, owner: int) -> bool:
+        if free := is_open(ticket, owner, self._values):
+            self._set(ticket.slot, owner)
+        return free
+
+    async def release(self, ticket: Ticket) -> None:
+        self._values.pop(ticket.slot, None)
+        self._unsaved.add(ticket.slot)
+
+    async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+        for counter in barren:
+            self._set(counter, self._values.get(counter, 0) + 1)
+        for counter in fruitful:
+            self._set(counter, 0)
+
+    def take_changes(self) -> dict[str, int | None]:
+        changes = {key: self._values.get(key) for key in self._unsaved}
+        self._unsaved = set()
+        return changes
+
+    def _set(self, key: str, value: int) -> None:
+        self._values[key] = value
+        self._unsaved.add(key)

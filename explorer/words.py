@@ -1,0 +1,16 @@
+"""The patterns of data/words.toml."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    lists = tomllib.loads(files("explorer").joinpath("data/words.toml").read_text("utf-8"))
+    return {name: re.compile("|".join(parts), re.IGNORECASE) for name, parts in lists.items()}
+
+
+def says(meaning: str, text: str) -> bool:
+    return _patterns()[meaning].search(text) is not None

@@ -1,0 +1,126 @@
+"""Runs tasks from a board, with its own proxy, browser and HTTP client."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from addon.policy import Policy
+from addon.scope import Scope
+from explorer.browser.pool import BrowserPool
+from explorer.client import Client
+from explorer.cookies import Cookies
+from explorer.errors import UserError
+from explorer.fetch import Fetch
+from explorer.forms import Filler
+from explorer.kit import Kit
+from explorer.proxy import Listener, Proxy
+from explorer.session import Session, SessionRenewed
+from explorer.settings import Settings
+from explorer.task import Board, Lane, Result, Task
+from explorer.traffic import Traffic
+
+log = logging.getLogger(__name__)
+
+_FETCHERS = 8
+# Sites turn away what calls itself headless.
+_USER_AGENT = (
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
+)
+
+
+class Worker:
+    proxy: Proxy
+    kit: Kit
+
+    def __init__(
+        self, settings: Settings, cookies: Cookies, marker: str, on_record: Listener | None = None
+    ) -> None:
+        self._settings = settings
+        self._cookies = cookies
+        self._user_agent = random.choice(settings.user_agent or [_USER_AGENT])
+        self._traffic = Traffic(cookies.mark_stale, on_record)
+        self._browser = BrowserPool(settings.browser, self._user_agent, cookies, marker)
+        self._closers: list[Callable[[], Awaitable[None]]] = [self._browser.close]
+
+    @staticmethod
+    async def start_proxy(settings: Settings, folder: Path | None, listener: Listener) -> Proxy:
+        return await Proxy.start(
+            folder,
+            listener,
+            upstream=settings.proxy,
+            insecure=settings.insecure,
+            trusted_ca=Path(settings.ca_file) if settings.ca_file else None,
+            client_cert=Path(settings.client_cert) if settings.client_cert else None,
+        )
+
+    async def connect(self, start_proxy: Callable[[Listener], Awaitable[Proxy]]) -> None:
+        if self._settings.mode != "static":
+            self._browser.warm_up()
+        self.proxy = self._browser.proxy = await start_proxy(self._traffic.receive)
+        self._closers.append(self.proxy.close)
+
+    async def arm(self, board: Board, policy: Policy) -> None:
+        self._board = self._traffic.board = board
+        await self.proxy.arm(policy)
+        client = Client(self.proxy, self._cookies, self._user_agent)
+        self._closers.append(client.close)
+        filler = Filler(policy.marker, self._settings.field_values)
+        self.kit = Kit(
+            self._settings, board, Scope(policy), self._traffic, client, self._browser, Session(), filler
+        )
+
+    async def rearm(self, policy: Policy) -> None:
+        self.kit.scope = Scope(policy)
+        await self.proxy.arm(policy)
+
+    async def close(self) -> None:
+        closers, self._closers = self._closers, []
+        await asyncio.gather(*(close() for close in closers))
+
+    async def run(self) -> None:
+        """Serves the board until cancelled."""
+        tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(_FETCHERS):
+                    group.create_task(self._serve("fetch"))
+                for _ in range(tabs):
+                    group.create_task(self._serve("tab"))
+        except* UserError as errors:
+            raise errors.exceptions[0] from None
+
+    async def _serve(self, lane: Lane) -> None:
+        while True:
+            task = await self._board.claim(lane)
+            await self._board.complete(task, await self.perform(task))
+
+    async def perform(self, task: Task) -> Result:
+        try:
+            return await (self._visit(task) if task.lane == "tab" else self._fetch(task))
+        except SessionRenewed:
+            return Result(retry=True)
+        except UserError:
+            raise
+        except Exception as error:  # whatever one page does to us, the crawl goes on
+            log.debug("%s failed", task.url, exc_info=True)
+            if task.lane == "tab":
+                await self._browser.answers()
+            return Result(retry=True, error=str(error).partition("\n")[0] or type(error).__name__)
+
+    async def _fetch(self, task: Task) -> Result:
+        with self._traffic.watch(task) as watch:
+            return await Fetch(self.kit, task, watch).run()
+
+    async def _visit(self, task: Task) -> Result:
+        async with self._browser.tab() as tab:
+            from explorer.browser.visit import Visit  # the static mode never imports Playwright
+
+            with self._traffic.watch(task) as watch:
+                visit = Visit(self.kit, tab, task, watch)
+                result = await visit.run()
+            self._cookies.mark_stale()  # script may have set some
+            if visit.broke_the_tab:
+                await tab.close()
+            return result
