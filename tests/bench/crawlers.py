@@ -19,19 +19,23 @@ GRACE = 30
 
 _KATANA = (
     "katana -u {url} -H 'Cookie: {cookie}' -crawl-duration {limit}s -rate-limit 150 -depth 10"
-    " -strategy breadth-first -js-crawl -jsluice -known-files all -automatic-form-fill"
+    " -strategy breadth-first -js-crawl -jsluice -known-files all"
     " -crawl-out-scope logout -disable-update-check -silent -jsonl -omit-raw -omit-body"
     " -output {out}/requests.jsonl"
 )
+_HEADLESS = "-headless -no-sandbox -xhr-extraction -system-chrome-path {chromium}"
 COMMANDS = {
     "gillnet": shlex.quote(GILLNET) + " crawl {url} -o {out} --max-time {limit}",
-    "katana": _KATANA,
-    "katana-headless": _KATANA + " -headless -no-sandbox -xhr-extraction -system-chrome-path {chromium}",
+    "katana": f"{_KATANA} -automatic-form-fill",
+    "katana-headless": f"{_KATANA} {_HEADLESS} -automatic-form-fill",
+    # Filling in forms can sign katana out or delete what it has yet to visit, so it may do better without.
+    "katana-no-forms": _KATANA,
     # It has no rate option. Its own limit of 200 pages is lifted, and it avoids "logout" by default.
+    # --robots-path cuts the path off the first URL, so the URL is given twice.
     "crawlergo": (
         """crawlergo --chromium-path {chromium} --custom-headers '{"Cookie": "{cookie}"}'"""
         " --max-run-time {limit} --max-crawled-count 100000 --robots-path --output-mode none"
-        " --output-json {out}/crawlergo.json {url}"
+        " --output-json {out}/crawlergo.json {url} {url}"
     ),
 }
 HELP = (

@@ -1,0 +1,91 @@
+"""Scores the requests of a crawl, in the same way for every crawler."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from dedup import Observation, Rules, group, parameters
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A line such as "POST /post/{id}/* action=edit|save token !draft".
+
+    In the path, {id} is a number and * is one segment. Each further word is a parameter, in the query or the
+    body, that must have one of these values, be present, or be absent. A * in its name stands for any text.
+    """
+
+    line: str
+
+    def matches(self, method, path, values):
+        own_method, own_path, *selectors = self.line.split()
+        pattern = re.escape(own_path).replace(r"\{id\}", r"\d+").replace(r"\*", "[^/]+")
+        return (
+            method == own_method
+            and re.fullmatch(pattern, path) is not None
+            and all(_selects(selector, values) for selector in selectors)
+        )
+
+
+def _selects(selector, values):
+    name, equals, wanted = selector.removeprefix("!").partition("=")
+    pattern = re.escape(name).replace(r"\*", ".*")
+    given = {value for key, value in values if re.fullmatch(pattern, key)}
+    return bool(given & set(wanted.split("|")) if equals else given) != selector.startswith("!")
+
+
+def listed_endpoints(facts):
+    return [Endpoint(line) for line in facts["endpoints"].splitlines() if line and not line.startswith("#")]
+
+
+def missed(endpoints, sightings):
+    asked = {}
+    for request in (each.request for each in sightings):
+        values = frozenset((parameter.name, parameter.value) for parameter in parameters(request))
+        asked.setdefault((request.method, urlsplit(request.url).path), set()).add(values)
+    return [
+        endpoint.line
+        for endpoint in endpoints
+        if not any(endpoint.matches(*place, values) for place, kinds in asked.items() for values in kinds)
+    ]
+
+
+def routed(sightings, origin, routes, assets):
+    """Drops other hosts, assets, paths outside the route table, and what the server said it does not have."""
+    table = [re.compile(route) for route in routes]
+    refused = {(each.request.method, each.request.url) for each in sightings if each.status in (404, 405)}
+    refused -= {(each.request.method, each.request.url) for each in sightings if 0 < each.status < 400}
+    return [
+        each
+        for each in sightings
+        if each.request.url.startswith(origin + "/")
+        and each.request.method not in ("HEAD", "OPTIONS")
+        and (each.request.method, each.request.url) not in refused
+        and not re.search(assets, each.request.url)
+        and any(route.fullmatch(urlsplit(each.request.url).path) for route in table)
+    ]
+
+
+def is_parameterised(request):
+    return bool(parameters(request)) or any(map(str.isdecimal, urlsplit(request.url).path.split("/")))
+
+
+def discoveries(seen, logged, usage):
+    """When each distinct parameterised request first appeared: at the server, in the log, and in either.
+
+    Both sources are grouped together, so that a log which is already short gives dedup no less evidence.
+    """
+    sightings = [*seen, *logged]
+    times = {"seen": [], "logged": [], "either": []}
+    for kind in group([Observation(each.request, each.status) for each in sightings], Rules()):
+        members = [index for index in kind.members if is_parameterised(sightings[index].request)]
+        if not members:
+            continue
+        moments = [sightings[index].time - usage.started for index in members if sightings[index].time]
+        first = round(min(moments, default=usage.wall), 2)
+        times["either"].append(first)
+        if at_server := [sightings[index].time - usage.started for index in members if index < len(seen)]:
+            times["seen"].append(round(min(at_server), 2))
+        if max(members) >= len(seen):
+            times["logged"].append(first)
+    return {source: sorted(moments) for source, moments in times.items()}

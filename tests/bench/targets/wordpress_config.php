@@ -1,0 +1,15 @@
+<?php
+define('DB_NAME', getenv('BENCH_DATABASE'));
+define('DB_USER', getenv('BENCH_USERNAME'));
+define('DB_PASSWORD', getenv('BENCH_PASSWORD'));
+define('DB_HOST', '127.0.0.1');
+define('DB_CHARSET', 'utf8mb4');
+define('WP_HOME', getenv('BENCH_ORIGIN'));
+define('WP_SITEURL', WP_HOME);
+define('WP_HTTP_BLOCK_EXTERNAL', true);
+// Scheduled jobs would change rows that no crawler touched.
+define('DISABLE_WP_CRON', true);
+define('AUTOMATIC_UPDATER_DISABLED', true);
+$table_prefix = 'wp_';
+defined('ABSPATH') || define('ABSPATH', __DIR__ . '/');
+require_once ABSPATH . 'wp-settings.php';
