@@ -21,6 +21,7 @@ _BY_EXTENSION = {
     for asset in msgspec.convert(_DATA["kinds"], dict[str, Asset]).values()
     for extension in asset.extensions
 }
+IMAGE = _BY_EXTENSION["png"]
 _BUSTER = rf"(?:{'|'.join(_DATA['cache_busters'])})=[\w.~+%-]*"
 _NO_INPUT = re.compile(rf"[\w.-]*|{_BUSTER}(?:&{_BUSTER})*&?", re.IGNORECASE)
 # /thumb.php/cat.png runs a program.

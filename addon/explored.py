@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from mitmproxy import http
 
 from addon import limits
-from addon.assets import asset_of
+from addon.assets import IMAGE, asset_of
 from addon.browser_aids import AuthHeaders, Handover, adapt_for_browser, stub
 from addon.cause import CAUSE_HEADER, Cause, decode_cause
 from addon.events import Exchange, LateHints
@@ -163,6 +163,9 @@ class ExplorerTraffic(Traffic[Trip]):
             return True
         trip.asset = asset is not None
         admission = self._scope.admit(request, cause, trip.navigation)
+        if embedded and admission != "inside" and request.header("accept").startswith("image/"):
+            flow.response = stub(IMAGE, request)  # somebody else's picture, or a tracking pixel
+            return True
         if admission == "refused" or self._is_our_own(flow.request):
             self._stop(trip, Answer("lead", "excluded"))
             return True

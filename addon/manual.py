@@ -1,6 +1,7 @@
 """The user's own traffic: recorded, and never held or changed."""
 
 import re
+from collections import deque
 
 from mitmproxy import http
 
@@ -24,6 +25,8 @@ class ManualTraffic(Traffic[Visit]):
         super().__init__(recorder)
         self._reader = reader
         self._opened = OpenedSites()
+        self._arrived: deque[http.HTTPFlow] = deque()
+        self._ended: deque[http.HTTPFlow] = deque()
         self._read_assets: set[int] = set()
         self._copies: dict[str, bytearray] = {}  # of responses that are streaming through
         self.configure(Policy())
@@ -33,11 +36,35 @@ class ManualTraffic(Traffic[Visit]):
         self._scope, self._strict = Scope(policy), strict
         self._excluded = Patterns(policy.exclude)
 
+    # Nobody waits for our verdict here, so hooks only take note. The work costs half as much in batches.
+
     def request(self, flow: http.HTTPFlow) -> None:
+        self._arrived.append(flow)
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        self._ended.append(flow)
+
+    error = response
+
+    def record_unanswered(self, patience: float) -> None:
+        self._catch_up()
+        super().record_unanswered(patience)
+
+    def _catch_up(self) -> None:
+        while self._arrived:
+            self._admit(self._arrived.popleft())
+        while self._ended:
+            flow = self._ended.popleft()
+            if flow.error:
+                super().error(flow)
+            else:
+                super().response(flow)
+
+    def _admit(self, flow: http.HTTPFlow) -> None:
         request = plain_request(flow.request)
         preflight = request.method == "OPTIONS" and request.header("access-control-request-method")
         if self._covers(request) and not preflight:
-            visit = self._waiting[flow.id] = Visit(flow, request)
+            visit = self._waiting[flow.id] = Visit(flow, request, started=flow.request.timestamp_start)
             if asset_of(request):
                 visit.asset, visit.navigation = True, request.header("accept").startswith("text/html")
             else:
@@ -50,6 +77,7 @@ class ManualTraffic(Traffic[Visit]):
         if length.isdecimal() and int(length) <= limits.READ_INLINE:
             return
         flow.response.stream = True
+        self._catch_up()
         if flow.id not in self._waiting:
             return
         if not READABLE.search(Answer.of(flow.response, None).content_type):
@@ -65,6 +93,7 @@ class ManualTraffic(Traffic[Visit]):
 
     def websocket_message(self, flow: http.HTTPFlow) -> None:
         assert flow.websocket
+        self._catch_up()
         message = flow.websocket.messages[-1]
         del flow.websocket.messages[:-1]  # mitmproxy would keep them all
         if message.from_client and self._covers(handshake := plain_request(flow.request)):

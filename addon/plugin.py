@@ -196,9 +196,9 @@ class Gillnet:
         try:
             if command.policy:
                 await self._arm(explorer, command.policy)
-            elif command.verb == "flush hints":
-                await self._reader.drain()
             self._record_unanswered(0)
+            if command.verb == "flush hints":
+                await self._reader.drain()
             self._recorder.commit()
             if command.verb == "compact":
                 self._recorder.compact()

@@ -84,7 +84,7 @@ class Recorder:
             self._writes.append(partial(self.store.put_lead, record))
             return False
         self._compacted = None
-        key, merit = exact_key(record.request), _merit(record)
+        key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
         if (row := self._rows.get(key)) is None:
             row = _Row(self._next_id, (-1, False), first_of_kind=False)
             self._next_id += 1
@@ -135,9 +135,10 @@ class Recorder:
     def _recall(self, rules: Rules) -> None:
         """Takes up what the store holds. The files are rewritten, since a crash may have left them behind."""
         self._tally = Tally(rules)
+        self._rows.clear()
         for record in self.store.records():
             first = self._tally.add(record) is not None
-            self._rows[exact_key(record.request)] = _Row(record.id, _merit(record), first)
+            self._rows[exact_key(record.request, rules.selectors)] = _Row(record.id, _merit(record), first)
             self._next_id = record.id + 1
         self._compacted = rewrite_files(self.store, rules)
 

@@ -89,11 +89,12 @@ class Traffic(Generic[V]):
         if visit := self._waiting.pop(flow.id, None):
             self._conclude(visit, self._cut_short(visit))
 
-    def record_unanswered(self, patience: float = limits.UNANSWERED_SECONDS) -> None:
+    def record_unanswered(self, patience: float) -> None:
         before = time.time() - patience
         for visit in list(self._waiting.values()):
-            if not visit.flow.live:
-                self.error(visit.flow)
+            if not visit.flow.live:  # it ended without a hook
+                del self._waiting[visit.flow.id]
+                self._conclude(visit, self._cut_short(visit))
             elif not visit.counted and visit.started <= before:
                 self._record(visit, self._cut_short(visit))
 

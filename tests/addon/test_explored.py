@@ -68,6 +68,7 @@ def test_beyond_the_scope_only_what_a_page_needs_is_fetched(rig, site, serve):
     rig.send(f"{other.url}/write", method="POST", body=b"a=1")
     rig.send(f"{other.url}/data.json")
     rig.send(f"{other.url}/lib.js")
+    rig.send(f"{other.url}/pixel?user=1", headers={"Accept": "image/avif,*/*"})
     assert [seen.path for seen in other.seen] == ["/data.json", "/lib.js"]
     assert not any("X-Tester" in seen.headers for seen in other.seen)
     assert rig.records(other) == []
@@ -258,6 +259,22 @@ def test_what_is_past_a_limit_is_cut_short(rig, site):
     assert len(rig.send(f"{site.url}/bomb").body) == limits.STORED_BODY
     assert rig.send(f"{site.url}/long?{'a' * limits.URL_LENGTH}").status == 414
     assert [urlsplit(record.url).path for record in rig.records(site)] == ["/endless", "/bomb"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [rb'{"action":"delete\ud800","\udfff":"/a/\ud800?b=1"}', b"[" * 100_000, b"\xed\xa0\x80=\xff&op=\x00"],
+    ids=["surrogate", "deep", "binary"],
+)
+@pytest.mark.parametrize("kind", ["application/json", "application/x-www-form-urlencoded", "text/html"])
+def test_malformed_text_is_recorded_and_reported_like_any_other(rig, site, text, kind):
+    site.routes["*"] = lambda _: web.Response(body=text, content_type=kind, headers={"Location": "//[x"})
+    url = f"{site.url}/%ED%A0%80/%ff?do=%ED%A0%80"
+    rig.send(url)
+    rig.send(url, Cause("action"), {"Content-Type": kind, "X-Name": b"\xff"}, method="POST", body=text)
+    assert [record.body for record in rig.records(site)] == [b"", text]
+    assert len(rig.received()) == 2
+    assert rig.run(rig.proxy.compact()).kept
 
 
 def test_a_bad_policy_is_refused_and_the_last_one_stands(rig, site):

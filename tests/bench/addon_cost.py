@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from addon.cause import Cause
+from addon.policy import Policy
 from addon.rebuild import rebuild
 from explorer.proxy import Proxy
 from tests.addon.rig import CAPTURE, Mitmdump, Rig
@@ -28,7 +29,7 @@ CONNECTIONS = 4
 SECTIONS = ("orders", "invoices", "products", "customers", "tickets")
 HEADERS = (
     "User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0 Safari/537.36\r\n"
-    "Accept-Language: en-US,en;q=0.9\r\nAccept-Encoding: gzip, deflate\r\nCookie: session=3f9a0c; theme=dark\r\n"
+    "Accept-Language: en-US,en;q=0.9\r\nAccept-Encoding: gzip, deflate\r\nCookie: session=3f9a0c\r\n"
 )
 MENU = "".join(f'<li><a class="nav" href="/{name}/">{name}</a></li>' for name in SECTIONS * 4)
 TEXT = "<p>Some words about this record, of the kind that fill a page.</p>" * 40
@@ -65,9 +66,8 @@ async def answer(reader, writer):
                 )
             else:
                 kind, body = "text/html", f"<html><ul>{MENU}</ul><h1>Record {mark}</h1>{TEXT}</html>"
-            writer.write(
-                f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-            )
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n"
+            writer.write((head + body).encode())
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()
 
@@ -84,7 +84,8 @@ class Subject:
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
         for number in numbers:
             writer.write(request(host, number, self.extra))
-            assert (await read_message(reader)).startswith(b"HTTP/1.1 200")
+            response = await read_message(reader)
+            assert response.startswith(b"HTTP/1.1 200"), response
         writer.close()
 
     def cost(self, first, last):
@@ -121,7 +122,7 @@ def main():
                     subjects[name] = Subject(proxy.url, proxy.process.pid)
             if options.only != "manual":
                 rig = stack.enter_context(Rig(Proxy.start, Path(scratch, "explorer", "out")))
-                rig.arm(scope=(host,), rate=0, writes="all")
+                rig.run(rig.proxy.arm(Policy(origins=(f"http://{host}",), rate=0, writes="all")))
                 cause = f"Via: {Cause('load').encode()}\r\n"
                 subjects["explorer"], events = Subject(rig.proxy.url, rig.proxy.pid, cause), rig.events
             asyncio.run(load(listener, host, subjects.values(), max(options.requests, 5000), events.clear))
