@@ -81,6 +81,8 @@ class FieldReader:
             return Field(place, path_shape(name))  # The name may be the whole address: `?index_1_test_233`.
         if use is Use.DATA or self._rules.mode == "strict":
             return Field(place, shape)
+        if place != "query" and use is Use.SWITCH and len(name) == 1:
+            use = Use.UNKNOWN  # `?a=view` is a convention of addresses, not of forms.
         return Field(place, shape, *(_query_value if place == "query" else _body_value)(use, value))
 
     def beyond_url(self, request: Request) -> Iterator[Field]:

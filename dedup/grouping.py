@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from dedup.bodies import parameters
+from dedup.bodies import body_parameters
 from dedup.fields import FieldReader, Use
 from dedup.identity import exact_key
 from dedup.kinds import sort_into_kinds
@@ -46,13 +46,15 @@ def group(observations: Sequence[Observation], rules: Rules) -> list[Group]:
     speller = Speller(rules)
     spelt = [speller.of_request(each.request) for each in observations]
     found: Iterable[tuple[Kind, list[int]]]
+    folded: set[int] = set()
     if rules.mode == "exact":
         repeats = defaultdict(list)
         for index, each in enumerate(observations):
             repeats[exact_key(each.request, rules.selectors)].append(index)
         found = [(spelt[members[0]], members) for members in repeats.values()]
     else:
-        found = sort_into_kinds([as_row(index, kind) for index, kind in enumerate(spelt)]).items()
+        kinds, folded = sort_into_kinds([as_row(index, kind) for index, kind in enumerate(spelt)])
+        found = kinds.items()
     if rules.mode == "smart":
         found = [
             (kind, part)
@@ -62,7 +64,7 @@ def group(observations: Sequence[Observation], rules: Rules) -> list[Group]:
     groups = []
     for kind, members in found:
         members.sort()
-        kept = max(members, key=lambda index: _usefulness(observations[index])) if members[1:] else members[0]
+        kept = max(members, key=lambda index: (index not in folded, _usefulness(observations[index])))
         groups.append(
             Group(kind.template(observations[kept].request.url), kept, members, kind.variables(), kind)
         )
@@ -76,13 +78,15 @@ def dedup_urls(urls: Sequence[str], rules: Rules) -> list[int]:
         for index, url in enumerate(urls):
             first.setdefault(canonical_url(url, rules.selectors), index)
         return list(first.values())
+    kinds, folded = sort_into_kinds(Speller(rules).rows(urls))
     kept = []
-    for members in sort_into_kinds(Speller(rules).rows(urls)).values():
-        index = min(members)
-        # A later URL is preferred only to fill an empty value.
-        if "=&" in urls[index] or urls[index].endswith("="):
-            index = max(sorted(members)[:100], key=lambda each: _fullness(Request("GET", urls[each])))
-        kept.append(index)
+    for kind, members in kinds.items():
+        best = min(members)
+        if kind.fields and (best in folded or _blanks(Request("GET", urls[best]))):
+            best = min(
+                members, key=lambda index: (index in folded, _blanks(Request("GET", urls[index])), index)
+            )
+        kept.append(best)
     return sorted(kept)
 
 
@@ -96,11 +100,14 @@ def address(url: str, reader: FieldReader) -> str:
 def _usefulness(observation: Observation) -> tuple[bool, int, int]:
     status = observation.status
     success = 3 if 200 <= status < 300 else 2 if 300 <= status < 400 else 0 if status else 1
-    return observation.delivered, success, _fullness(observation.request)
+    return observation.delivered, success, -_blanks(observation.request)
 
 
-def _fullness(request: Request) -> int:
-    return len({each.name for each in parameters(request) if each.value})
+def _blanks(request: Request) -> int:
+    """How many parameters are left empty. A scanner can do less with those."""
+    query = split_url(request.url)[2]
+    in_body = sum(not each.value for each in body_parameters(request))
+    return query.count("=&") + query.endswith("=") + in_body
 
 
 def _join_same_looks(

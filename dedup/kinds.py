@@ -2,44 +2,60 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Set
+from typing import NamedTuple
 
 from dedup.combinations import Combinations, core, names_of
 from dedup.fields import VALUE, Field, Fields
 from dedup.routes import learn_routes
-from dedup.siblings import DOZEN, WORDS, find_variables, holds_names
+from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import FIELDS, INDEX, Kind, Row
-from dedup.values import PLACEHOLDER
+from dedup.values import NAME, PLACEHOLDER
 
 # A selector's values are judged like the pages of a section: only a great crowd of unfamiliar ones is data.
 _AS_A_SECTION = "function"
+# The variable of a parameter that takes ordinary words, those of the vocabulary among them.
+_ANY_WORD = "{word}"
 
 
-def sort_into_kinds(rows: list[Row]) -> dict[Kind, list[int]]:
+class Sorting(NamedTuple):
+    kinds: dict[Kind, list[int]]
     """The indexes of each kind's rows, in no particular order."""
-    kinds: dict[Kind, list[int]] = defaultdict(list)
+    folded: set[int]
+    """Rows that only recombine options, and so cannot stand for their kind."""
+
+
+def sort_into_kinds(rows: list[Row]) -> Sorting:
+    sorting = Sorting(defaultdict(list), set())
     for route, on_route in learn_routes(rows):
         variants: dict[Fields, list[int]] = defaultdict(list)
         for row in on_route:
             variants[row[FIELDS]].append(row[INDEX])
         learned = _learn_values(variants) if len(variants) > 1 else {}
-        folded = dict(_fold_combinations(set(learned.values()))) if len(learned) > DOZEN else {}
+        fuller = dict(_fold_combinations(set(learned.values()))) if len(learned) > DOZEN else {}
         for fields, indexes in variants.items():
             fields = learned.get(fields, fields)
-            kinds[Kind(route, folded.get(fields, fields))] += indexes
-    return kinds
+            sorting.kinds[Kind(route, fuller.get(fields, fields))] += indexes
+            if fields in fuller:
+                sorting.folded.update(indexes)
+    return sorting
 
 
-def value_variables(name: str, role: str, values: Collection[str]) -> set[str]:
+def value_variables(fields: Collection[Field]) -> set[str]:
     """The variables among the words seen as one parameter's values."""
-    numbers = all(value.isdigit() for value in values)
-    return find_variables(_AS_A_SECTION if role == "selector" and not numbers else name, values)
+    name, values = next(iter(fields)).name, {field.value for field in fields}
+    selects = all(field.role == "selector" for field in fields) and not all(map(str.isdigit, values))
+    variables = find_variables(_AS_A_SECTION if selects else name, values)
+    if NAME in variables and not selects:
+        familiar = sum(WORDS[value].standing is Standing.FAMILIAR for value in values)
+        if holds_names(name) or familiar > DOZEN:
+            variables.add(_ANY_WORD)
+    return variables
 
 
 def generalise(field: Field, variables: Set[str]) -> Field:
     """The field as data, if its value belongs to one of its parameter's variables."""
     word = WORDS[field.value]
-    any_name = word.as_name in variables and field.role == "word" and holds_names(field.name)
-    variable = word.as_name if any_name else word.variable(variables)
+    variable = NAME if word.as_name == NAME and _ANY_WORD in variables else word.variable(variables)
     if not variable:
         return field
     if PLACEHOLDER.fullmatch(variable):
@@ -48,13 +64,13 @@ def generalise(field: Field, variables: Set[str]) -> Field:
 
 
 def _learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
-    seen: dict[tuple[str, str, str], list[Field]] = defaultdict(list)
+    seen: dict[tuple[str, str], list[Field]] = defaultdict(list)
     for field in frozenset[Field]().union(*variants):
         if field.role in ("word", "selector"):
-            seen[field.place, field.name, field.role].append(field)
+            seen[field.place, field.name].append(field)
     general: dict[Field, Field] = {}
-    for (_, name, role), fields in seen.items():
-        if variables := value_variables(name, role, {field.value for field in fields}):
+    for fields in seen.values():
+        if variables := value_variables(fields):
             general.update((field, generalise(field, variables)) for field in fields)
     return {fields: frozenset(map(general.get, fields, fields)) for fields in variants}
 

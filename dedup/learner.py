@@ -20,7 +20,7 @@ class _Values:
     __slots__ = ("seen", "variables")
 
     def __init__(self) -> None:
-        self.seen: set[str] = set()
+        self.seen: set[Field] = set()
         self.variables: set[str] = set()
 
 
@@ -30,7 +30,7 @@ class _Node:
     def __init__(self) -> None:
         self.children: dict[str, _Node] = {}
         self.variables: set[str] = set()
-        self.values: dict[tuple[str, str, str], _Values] = {}
+        self.values: dict[tuple[str, str], _Values] = {}
 
 
 class Learner:
@@ -78,12 +78,12 @@ def _add_child(node: _Node, parent: str, shape: str) -> str:
 def _learn_value(node: _Node, field: Field) -> Field:
     if field.role not in ("word", "selector"):
         return field
-    key = field.place, field.name, field.role
+    key = field.place, field.name
     values = node.values.get(key) or node.values.setdefault(key, _Values())
-    if field.value not in values.seen and generalise(field, values.variables) is field:
-        values.seen.add(field.value)
+    if field not in values.seen and generalise(field, values.variables) is field:
+        values.seen.add(field)
         if _is_due(len(values.seen)):
-            values.variables |= value_variables(field.name, field.role, values.seen)
+            values.variables |= value_variables(values.seen)
     return generalise(field, values.variables) if values.variables else field
 
 

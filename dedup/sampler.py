@@ -25,14 +25,14 @@ _MAX_LOOKS = 32
 
 # When every distinct URL is wanted, a kind ends only after this many visits that gave nothing new.
 _EXACT_LIMIT = 100_000
-_EXACT_TRAP_LIMIT = 1000
+_EXACT_TRAP_LIMIT = 5000
 # A kind that is found a URL or two at a time, each from the last, may be a counter with no end.
 _CHAIN_WIDTH = 4
 _EXACT_CHAIN_LIMIT = 10_000
 _EXACT_CALENDAR_CHAIN_LIMIT = 200
 
 _CALENDAR = "a calendar with no end"
-_COUNTER = "a sequence with no end"
+_COUNTER = "a sequence that keeps giving the same kind of page"
 
 
 class Admission(NamedTuple):
@@ -56,12 +56,24 @@ class _Pool:
     trap: str = ""
     is_minor: bool = False
     """One of many ways to set a page's options, so that one URL of it is enough."""
+    looks: list[int] = field(default_factory=list)
+    """The structures met so far, shared by all the ways to set one page's options."""
     taken: int = 0
     visited: int = 0
     chained: int = 0
     earned: int = 0
     dropped: int = 0
     parked: list[str] = field(default_factory=list)
+
+    def is_new_look(self, structure: int | None) -> bool:
+        if (
+            structure is None
+            or len(self.looks) >= _MAX_LOOKS
+            or any(alike(structure, each) for each in self.looks)
+        ):
+            return False
+        self.looks.append(structure)
+        return True
 
 
 class Sampler:
@@ -77,8 +89,7 @@ class Sampler:
         self._trap_pools: dict[tuple[str, str], _Pool] = {}
         self._pool_of: dict[int, _Pool] = {}
         """For each URL that is taken or parked, and not yet reported."""
-        self._variants: dict[Kind, int] = defaultdict(int)
-        self._looks: dict[Kind, list[int]] = defaultdict(list)
+        self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
 
     def offer(self, url: str, backlog: int) -> Admission:
         """Decide on a URL that was found while `backlog` others wait to be visited."""
@@ -114,7 +125,7 @@ class Sampler:
             pool.parked.remove(url)
             pool.taken += 1
         pool.visited += 1
-        if not (self._is_new_look(url, structure) or fruitful):
+        if not (pool.is_new_look(structure) or fruitful):
             return []
         pool.earned += _REWARD
         # Neighbours in a list tend to be alike, so look at the far end and the middle as well.
@@ -127,7 +138,7 @@ class Sampler:
     def traps(self) -> list[Trap]:
         """The endless or explosive families of URLs that were cut short."""
         traps = []
-        for pool in {id(pool): pool for pool in (*self._pools.values(), *self._trap_pools.values())}.values():
+        for pool in (*self._pools.values(), *self._trap_pools.values()):
             reason = pool.trap or (_COUNTER if pool.chained > _LEAST_SAMPLE >= len(pool.parked) else "")
             if reason and (skipped := pool.dropped + len(pool.parked)):
                 traps.append(Trap(pool.template, reason, skipped))
@@ -149,11 +160,13 @@ class Sampler:
             self._routes.add(kind.route)
         if not self._learner.is_worth_keeping(kind):
             return self._trap_pool(kind.route, "?…", "combinations of parameters")
-        function = Kind(kind.route, core(kind.fields))
-        self._variants[function] += 1
-        is_minor = self._variants[function] > _LEAST_SAMPLE and len(kind.fields - function.fields) > 1
-        self._pools[kind] = _Pool(kind.template(url), _CALENDAR if is_calendar(url) else "", is_minor)
-        return self._pools[kind]
+        pool = self._pools[kind] = _Pool(kind.template(url), _CALENDAR if is_calendar(url) else "")
+        variants = self._variants[Kind(kind.route, core(kind.fields))]
+        variants.append(pool)
+        pool.looks = variants[0].looks
+        has_facet = any(each.role == "word" for each in kind.fields)
+        pool.is_minor = len(variants) > (_LEAST_SAMPLE if has_facet else DOZEN)
+        return pool
 
     def _growth_pool(self, url: str) -> _Pool:
         route = self._speller.of_url(url).route
@@ -167,9 +180,7 @@ class Sampler:
     def _trap_pool(self, route: Route, rest: str, reason: str) -> _Pool:
         template = Kind(route, frozenset()).template().rstrip("/") + rest
         # It counts as taken from already, so that none of its URLs passes for the first of a kind.
-        return self._trap_pools.setdefault(
-            (template, reason), _Pool(template, reason, is_minor=True, taken=1)
-        )
+        return self._trap_pools.setdefault((template, reason), _Pool(template, reason, taken=1))
 
     def _has_room(self, pool: _Pool, backlog: int) -> bool:
         if self._rules.mode == "exact":
@@ -184,12 +195,3 @@ class Sampler:
         elif pool.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1]):
             sample *= _GUESS_FACTOR
         return pool.taken < sample + pool.earned
-
-    def _is_new_look(self, url: str, structure: int | None) -> bool:
-        """Whether the page is unlike the others of its function, whatever options they had."""
-        route, fields = self._learner.learn(self._speller.of_url(url))
-        looks = self._looks[Kind(route, core(fields))]
-        if structure is None or len(looks) >= _MAX_LOOKS or any(alike(structure, look) for look in looks):
-            return False
-        looks.append(structure)
-        return True

@@ -11,8 +11,8 @@ from dedup.memo import Memo
 from dedup.request import Request
 from dedup.rules import Rules
 from dedup.urls import ORIGINS, canonical_path, is_noise, is_route, query_pairs, split_url
-from dedup.values import PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
-from dedup.words import is_function_name, listed
+from dedup.values import HEX, PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
+from dedup.words import RESERVED, VOCABULARY, listed
 
 Route = tuple[str, ...]
 """The origin, then the shape of each path segment. A `#/route` continues the path after a `#` segment."""
@@ -27,7 +27,10 @@ _ORDINAL = re.compile(rf"/(?:{_NUMBERED})/(\d\d?)(?![^/])")
 _DATED_TITLE = re.compile(r"/(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?/([^/]*[^/\d][^/]*)")
 # Paths in which a segment's shape depends on its neighbours.
 _IN_CONTEXT = re.compile(rf"/(?:\.|\(|19\d\d/\d|20\d\d/\d|(?:{_NUMBERED})/\d)")
+_SAMPLE_IDS = ("1", "1700000000", "0123456789abcdef")
+_SIMPLE = re.compile(r"[\w+-]+")
 _NO_FIELDS: Fields = frozenset()
+_shape = SEGMENTS.__getitem__
 
 
 class Kind(NamedTuple):
@@ -52,6 +55,7 @@ class Speller:
     def __init__(self, rules: Rules) -> None:
         self._keep = rules.selectors
         self.reader = FieldReader(rules)
+        self._as_data = Memo(self._try_values)
         self._pieces = Memo(self._read_piece)
         self._field_sets: Memo[tuple[tuple[Field, ...], ...], Fields] = Memo(
             lambda pieces: frozenset(chain.from_iterable(pieces))
@@ -64,7 +68,7 @@ class Speller:
             path, _, more = fragment.lstrip("!/").partition("?")
             route += ("#", *_path_shapes("/" + path))
             query += "&" + more
-        return Kind(route, self._fields(query))
+        return Kind(route, self._field_sets[tuple([self._pieces[piece] for piece in query.split("&")])])
 
     def of_request(self, request: Request) -> Kind:
         route, fields = self.of_url(request.url)
@@ -73,23 +77,36 @@ class Speller:
     def rows(self, urls: Iterable[str]) -> list[Row]:
         """`of_url` for many absolute URLs, with a short cut for ordinary ones."""
         rows: list[Row] = []
-        shape, fields, in_context = SEGMENTS.__getitem__, self._fields, _IN_CONTEXT.search
+        # Addresses that take a query are few, and repeat. Those that do not are many.
+        scripts, piece, field_sets = Memo(_ended_route), self._pieces.__getitem__, self._field_sets
         for index, url in enumerate(urls):
-            base, _, query = url.partition("?")
-            if "#" in url or ";" in base or in_context(base):
+            if "#" in url:
                 rows.append(as_row(index, self.of_url(url)))
-                continue
-            parts = base.rstrip("/").split("/")
-            origin = ORIGINS[f"{parts[0]}//{parts[2]}"]
-            rows.append((index, fields(query) if query else _NO_FIELDS, origin, *map(shape, parts[3:]), END))
+            elif "?" in url:
+                base, _, query = url.partition("?")
+                rows.append((index, field_sets[tuple(map(piece, query.split("&")))], *scripts[base]))
+            else:
+                rows.append((index, _NO_FIELDS, *_ended_route(url)))
         return rows
 
-    def _fields(self, query: str) -> Fields:
-        return self._field_sets[tuple(map(self._pieces.__getitem__, query.split("&")))]
-
     def _read_piece(self, piece: str) -> tuple[Field, ...]:
+        name, _, value = piece.partition("=")
+        fields, for_any_value = self._as_data[name]
+        # Ids and searches seldom repeat, so that no cache spares us from reading them.
+        if fields and (
+            value.isdigit() or HEX.fullmatch(value) or (for_any_value and _SIMPLE.fullmatch(value))
+        ):
+            return fields
+        return self._read_pairs(piece)
+
+    def _read_pairs(self, piece: str) -> tuple[Field, ...]:
         pairs = [pair for pair in query_pairs(piece) if not is_noise(*pair, self._keep)]
-        return tuple([self.reader.field("query", name, value) for name, value in pairs])
+        return tuple([self.reader.field("query", *pair) for pair in pairs])
+
+    def _try_values(self, name: str) -> tuple[tuple[Field, ...], bool]:
+        """The field that all ids give under this name, if they give one; and whether words give it too."""
+        fields, *others = {self._read_pairs(f"{name}={value}") for value in _SAMPLE_IDS}
+        return () if others else fields, self._read_pairs(f"{name}=word") == fields
 
 
 _DEFAULT = Speller(Rules())
@@ -111,15 +128,27 @@ def without_ordinals(kind: Kind) -> Kind:
     return Kind(route, kind.fields - numbers | {Field(each.place, each.name, VALUE) for each in numbers})
 
 
+def _ended_route(base: str) -> Route:
+    scheme, _, host, *segments = base.rstrip("/").split("/")
+    origin = ORIGINS[f"{scheme}//{host}"]
+    if _IN_CONTEXT.search(base) or ";" in base:
+        return (origin, *_path_shapes(base[len(scheme) + len(host) + 2 :]), END)
+    return (origin, *map(_shape, segments), END)
+
+
 def _path_shapes(path: str) -> list[str]:
     path = canonical_path(path).rstrip("/")
-    shapes = [SEGMENTS[segment] for segment in path.split("/")]
+    shapes = list(map(_shape, path.split("/")))
     for ordinal in _ORDINAL.finditer(path):
         shapes[path.count("/", 0, ordinal.start(1))] = ordinal[1]
     if title := _DATED_TITLE.search(path):
         position = path.count("/", 0, title.start(1))
         stem, suffix = split_suffix(shapes[position])
-        if suffix not in SCRIPT_SUFFIXES and ("{" in stem or not is_function_name(stem)):
+        if (
+            suffix not in SCRIPT_SUFFIXES
+            and stem not in VOCABULARY
+            and stem.partition("-")[0] not in RESERVED
+        ):
             shapes[position] = SLUG + suffix
     return shapes[1:]
 

@@ -17,7 +17,7 @@ _TAG = re.compile(rb"<([a-zA-Z][a-zA-Z0-9-]*)")
 _CLASS = re.compile(rb"""class=["']([^"'<>]*)""")
 _CONTROL = re.compile(rb"""<(?:input|select|textarea|button)\s[^<>]*?name=["']?([^"'\s<>]+)""")
 _KEY = re.compile(rb'"([\w$@-]{1,40})"\s*:')
-_NUMBERED = re.compile(rb"[0-9a-f-]*\d[0-9a-f-]*")
+_NUMBERED = re.compile(rb"(?<![0-9a-f-])[a-f-]*+\d[0-9a-f-]*")
 
 
 def page_structure(body: bytes, content_type: str) -> int | None:

@@ -13,12 +13,13 @@ _MAX_REPEATS = 3
 _MAX_NESTING = 2
 _SPARE_MIXES = 48
 _SAME_ANCESTORS = 4
+_SPARE_BRANCHES = 200
 
 _REPEATED_RUN = re.compile(r"((?:/[^/]*[^/\d][^/]*){2,}?)\1\1(?![^/])")
 _INNER_NAME = re.compile(r"\?([\w.\[\]-]+)=")
 _DEEPLY_ESCAPED = re.compile(r"%(?:25){3}")
 _CALENDAR = re.compile(
-    r"""[/=_-](?:19|2\d)\d\d(?:[-/][01]?\d(?:[-/][0-3]?\d)?|[01]\d(?:[0-3]\d)?|-W\d\d)(?:\.\w+|/)?(?:$|[?&#T])
+    r"""[/=_-](?:19|2\d)\d\d(?:[-/][01]?\d(?:[-/][0-3]?\d)?|-W\d\d)(?:\.\w+|/)?(?:$|[?&#T])
       | [?&](?:year|month|week|day|date)=-?\d""",
     re.VERBOSE,
 )
@@ -76,18 +77,23 @@ class Mazes:
 
     def __init__(self) -> None:
         self._structures: dict[int, int] = {}
+        self._branches: Counter[str] = Counter()
 
     def note(self, url: str, structure: int) -> None:
         self._structures[hash(_directory(url))] = structure
 
     def entrance(self, url: str) -> str | None:
-        """The highest of a long run of identical pages just above this URL."""
-        above, structure, run = _directory(url), None, 0
+        """Note a new route. Gives the top of its run of identical ancestors, once many routes share that."""
+        # The parent is left out: its links are offered before its structure is reported.
+        above, structure, run = _directory(url).rpartition("/")[0], None, 0
         while (found := self._structures.get(hash(parent := above.rpartition("/")[0]))) is not None:
             if structure not in (None, found) or not parent:
                 break
             above, structure, run = parent, found, run + 1
-        return above if run >= _SAME_ANCESTORS else None
+        if run < _SAME_ANCESTORS:
+            return None
+        self._branches[above] += 1
+        return above if self._branches[above] > _SPARE_BRANCHES else None
 
 
 def _directory(url: str) -> str:

@@ -37,7 +37,7 @@ def split_url(url: str) -> tuple[str, str, str, str]:
 def canonical_url(url: str, keep: frozenset[str] = frozenset()) -> str:
     """One spelling for all exact repeats of a URL. Parameters named in `keep` are never taken for noise."""
     origin, path, query, fragment = split_url(url.strip())
-    pieces = [piece for piece in map(_respell, query.replace("%20", "+").split("&")) if piece]
+    pieces = [piece for piece in _respell(query).replace("%20", "+").split("&") if piece]
     pieces = [piece for piece in pieces if not is_noise(*piece.partition("=")[::2], keep)]
     # By name only: the order of a repeated parameter's values can matter.
     pieces.sort(key=lambda piece: piece.partition("=")[0])

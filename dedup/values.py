@@ -5,14 +5,17 @@ The *shape* of a path segment is the segment with its data replaced by placehold
 """
 
 import re
+from collections.abc import Sequence
+from sys import intern
 from urllib.parse import quote, unquote
 
 from dedup.memo import Memo
-from dedup.words import COLLECTIONS, PRONOUNS, VOCABULARY, is_command, is_function_name, listed, words_of
+from dedup.words import COLLECTIONS, PRONOUNS, VERBS, VOCABULARY, is_command, listed, words_of
 
 INT, ID, TEXT, SLUG, NAME, FILE = "{int}", "{id}", "{text}", "{slug}", "{name}", "{file}"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 VERSION = re.compile(r"[vV]\d\d?(?:\.\d)?(?:[a-z]+\d*)?|\d\.\d")
+HEX = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 SCRIPT_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "scripts"))
 
 _SUFFIXES = listed("suffixes", "scripts", "pages", "formats", "media")
@@ -29,6 +32,10 @@ _TYPES = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PLACEHOLDERS = {name: f"{{{name}}}" for name in _TYPES.groupindex}
+# The commonest segments by far: a number, a hash, or lower-case words and perhaps a number; then an extension.
+_COMMON = re.compile(
+    rf"(?:(\d+)|({HEX.pattern})|([a-z]+(?:-[a-z]+)*)|([a-z]+(?:-[a-z]+)+)-\d+)(|\.(?:{'|'.join(sorted(_SUFFIXES))}))"
+)
 _TOKEN = re.compile(r"[\w+-]{5,}", re.ASCII)
 _LETTER_MEETS_DIGIT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 _CASE_RISE = re.compile(r"[a-z\d][A-Z]")
@@ -68,8 +75,14 @@ def printable(text: str) -> str:
 def _segment_shape(segment: str) -> str:
     if segment.isdigit():
         return INT
-    if segment.isalpha() and segment.islower() and len(segment) < 32:
-        return segment
+    if len(segment) <= _LONGEST_WORD and (common := _COMMON.fullmatch(segment)):
+        _, digest, words, title, suffix = common.groups()
+        if words:
+            return segment
+        if not title:
+            return intern((ID if digest else INT) + suffix)
+        if _is_title(title.split("-")):
+            return intern(f"{SLUG}-{INT}{suffix}")
     if (typed := _TYPES.fullmatch(segment)) and not VERSION.fullmatch(segment):
         return _PLACEHOLDERS[typed.lastgroup or ""]
     segment, *matrix = unquote(segment).split(";")
@@ -117,9 +130,14 @@ def _numbered_shape(stem: str) -> str:
     ):
         return printable(stem)  # `step-2` and `lesson-3` may be functions.
     titled = len(words) > 1 and (parts[0] in (INT, ID) or parts[-1] in (INT, ID))
-    if titled and (len(words) > 3 or len(words) == len(parts) - 1) and not is_function_name("-".join(words)):
+    if titled and (len(words) > 3 or len(words) == len(parts) - 1) and _is_title(words_of("-".join(words))):
         return f"{SLUG}-{parts[-1]}" if parts[-1] in (INT, ID) else f"{parts[0]}-{SLUG}"
     return "".join(shapes)
+
+
+def _is_title(words: Sequence[str]) -> bool:
+    """Whether the words beside an id describe its object, as in `red-shoe`, and not what is done with it."""
+    return not VOCABULARY.issuperset(words) and (len(words) > 3 or VERBS.isdisjoint(words))
 
 
 def _piece_shape(piece: str) -> str:

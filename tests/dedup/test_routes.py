@@ -1,0 +1,71 @@
+import random
+from itertools import product
+
+import pytest
+
+from tests.dedup.helpers import kept, names
+
+
+@pytest.mark.parametrize(
+    "pattern", ["/users/{}", "/user.php?name={}", "/{}", "/x/{}.html", "/x?zz={}", "/img/{}.png"]
+)
+def test_many_names_are_a_variable(pattern):
+    assert len(kept([pattern.format(name) for name in names(500)])) == 1
+
+
+@pytest.mark.parametrize("pattern", ["/users/{}", "/users/{}/posts/1", "/user.php?name={}"])
+def test_a_dozen_plain_words_never_merge(pattern):
+    assert len(kept([pattern.format(name) for name in names(12)])) == 12
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [
+        ("/admin/{}", 40),
+        ("/verwaltung/{}", 40),
+        ("/test/html/{}.html", 80),
+        ("/users/{}.php", 300),
+        ("/ajax.php?action={}", 90),
+        ("/admin/shop/{}/1/change/", 40),
+    ],
+)
+def test_fixed_pages_stay_whatever_their_language(pattern, count):
+    assert len(kept([pattern.format(name) for name in names(count)])) == count
+
+
+def test_fixed_words_survive_beside_a_variable():
+    fixed = ["/users/search", "/users/me", "/users/me/posts", "/users/invitations", "/users/export.csv"]
+    paths = [f"/users/{name}{tail}" for name in names(200) for tail in ("", "/posts")]
+    assert kept(paths + fixed) == paths[:2] + fixed
+
+
+def test_an_unknown_fixed_word_is_told_by_how_often_it_recurs():
+    paths = [
+        f"/orgs/{index}/secrets/{word}" for index, name in enumerate(names(99)) for word in (name, "pubkey")
+    ]
+    assert kept(paths) == paths[:2]
+
+
+def test_popular_names_merge_even_when_they_are_function_words():
+    tails = ["", "/issues", "/issues/7", "/pulls", "/pulls/7/files", "/settings/hooks"]
+    rng = random.Random(1)
+    rare = [f"/repos/{a}/{b}{rng.choice(tails)}" for a, b in zip(names(300), names(300, 1), strict=True)]
+    popular = [
+        f"/repos/{owner}/{repo}{tail}" for owner in ("admin", "kim") for repo in names(30) for tail in tails
+    ]
+    survivors = kept([*rare, *popular, "/repos/issues/search"])
+    assert len(survivors) == len(tails) + 1
+    assert "/repos/issues/search" in survivors
+
+
+def test_facet_combinations_fold_but_each_value_survives():
+    facets = [["", *(f"{facet}={value}" for value in names(3, seed))] for seed, facet in enumerate(names(6))]
+    queries = ["&".join(filter(None, chosen)) for chosen in product(*facets)]
+    survivors = kept([f"/shop?{query}" for query in queries])
+    assert len(survivors) < 30
+    assert all(any(value in path for path in survivors) for facet in facets for value in facet)
+
+
+def test_two_unknown_selectors_keep_every_pair():
+    paths = [f"/?x={a}&y={b}&id=1" for a, b in product(names(10), names(10, 1))]
+    assert kept(paths) == paths
