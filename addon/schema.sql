@@ -76,3 +76,29 @@ CREATE TABLE pages (
     content TEXT NOT NULL,
     PRIMARY KEY (url, kind)
 );
+
+-- From `gillnet links`: one row for each link and page that holds it.
+-- kind is one of: script, frame, stylesheet, image, resource, link. domain is the registrable domain of url.
+-- verdict is one of: dead, error, blocked, ok, skipped; status gives its cause, such as "404" or "no such host".
+CREATE TABLE links (
+    url TEXT NOT NULL,
+    referrer TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    status TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    PRIMARY KEY (url, referrer)
+) WITHOUT ROWID;
+
+-- From `gillnet links`: foreign domains that failed or look parked. Order by danger, descending, for worst first.
+-- verdict is one of: unregistered, expiring, dangling, parked, unknown, registered. expires is a date, or empty.
+-- kind is the most powerful use that the site makes of the domain. Its pages are in links, under the same domain.
+CREATE TABLE domains (
+    domain TEXT PRIMARY KEY,
+    verdict TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    danger INTEGER NOT NULL,
+    evidence TEXT NOT NULL,
+    registrar TEXT NOT NULL,
+    expires TEXT NOT NULL
+) WITHOUT ROWID;
