@@ -102,3 +102,15 @@ CREATE TABLE domains (
     registrar TEXT NOT NULL,
     expires TEXT NOT NULL
 ) WITHOUT ROWID;
+
+-- From `gillnet replay`: each request as it was last sent, with fresh cookies and tokens. Headers are JSON.
+-- status is 0 when it was held or got no answer; matches is 1 when the answer is like the stored one.
+CREATE TABLE replays (
+    id INTEGER PRIMARY KEY REFERENCES requests,
+    url TEXT NOT NULL,
+    headers TEXT NOT NULL,
+    body BLOB NOT NULL,
+    status INTEGER NOT NULL,
+    matches INTEGER NOT NULL,
+    time REAL NOT NULL
+);
