@@ -65,15 +65,18 @@ def prepare(names):
 
 @contextlib.contextmanager
 def start(target):
-    with target.fresh_state() as state, contextlib.closing(Front(PORT)) as front:
-        with target.serve(state, front.url):
-            client = Client(front.url)
-            target.log_in(client)
-            if not target.signed_in(client):
-                raise SystemExit(f"Could not sign in to {target.name}.")
-            for path in target.facts.get("warm_up", ()):
-                client.fetch(path)
-            yield Running(target, state, front, client)
+    with (
+        target.fresh_state() as state,
+        contextlib.closing(Front(PORT)) as front,
+        target.serve(state, front.url),
+    ):
+        client = Client(front.url)
+        target.log_in(client)
+        if not target.signed_in(client):
+            raise SystemExit(f"Could not sign in to {target.name}.")
+        for path in target.facts.get("warm_up", ()):
+            client.fetch(path)
+        yield Running(target, state, front, client)
 
 
 def trial(app, crawler, folder, limit, session, extra):
@@ -138,7 +141,8 @@ def show(result, with_misses):
         print(f"  damage {fate} ({count})")
     print(
         "{target}, {crawler}: {hits} of {listed} listed, {distinct} distinct, {requests} sent, {wall:.1f} s,"
-        " {cpu:.1f} s of CPU, {memory:.0f} MB; session works: {session_works}, login works: {login_works}".format(
+        " {cpu:.1f} s of CPU, {memory:.0f} MB;"
+        " session works: {session_works}, login works: {login_works}".format(
             hits=result["listed"] - len(result["missed"]), distinct=len(result["found"]), **result
         ),
         flush=True,

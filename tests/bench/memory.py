@@ -21,8 +21,9 @@ def main(pages, limit, extra):
     arrivals, rendered = [], {}
 
     def render(number):
+        links = races.tree_links(number, pages)
         script = f'fetch("/seen/" + document.title); document.body.append("Page " + {number});'
-        text = f"<!doctype html><title>{number}</title>{races.tree_links(number, pages)}<script>{script}</script>"
+        text = f"<!doctype html><title>{number}</title>{links}<script>{script}</script>"
         return lambda _: arrivals.append(time.time()) or text
 
     def note(request):

@@ -1,4 +1,4 @@
-"""Django's admin, and doccano: a Vue single-page application over a JSON API. Both keep their data in SQLite."""
+"""Django's admin, and doccano: a Vue single-page application over a JSON API. Both use SQLite."""
 
 import os
 from urllib.parse import urlencode
