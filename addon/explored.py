@@ -250,7 +250,7 @@ class ExplorerTraffic(Traffic[Trip]):
         found = self._scout.read(visit, answer) if read else Found()
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)
-        if not visit.asset:
+        if cause.static or not visit.asset:
             self._send(_exchange(visit, answer, found))
         if not (response and answer.body):
             return

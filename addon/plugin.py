@@ -196,7 +196,8 @@ class Gillnet:
         try:
             if command.policy:
                 await self._arm(explorer, command.policy)
-            self._record_unanswered(0)
+            # A plain flush comes often, and most requests in flight are about to be answered.
+            self._record_unanswered(limits.UNANSWERED_SECONDS if command.verb == "flush" else 0)
             if command.verb == "flush hints":
                 await self._reader.drain()
             self._recorder.commit()

@@ -32,10 +32,13 @@ class Reader:
     def __init__(self) -> None:
         self._queue: deque[tuple[Page, Deliver]] = deque()
         self._backlog = 0
+        self._closed = False
         self._process: asyncio.subprocess.Process | None = None
         self._working: asyncio.Task[None] | None = None
 
     def submit(self, page: Page, deliver: Deliver) -> None:
+        if self._closed:
+            return
         if self._backlog + len(page.body) > limits.READ_BACKLOG:
             logging.warning("Gillnet is too far behind to search %r for links.", page.url)
             return
@@ -49,6 +52,7 @@ class Reader:
             await asyncio.wait([self._working])
 
     def close(self) -> None:
+        self._closed = True
         if self._working:
             self._working.cancel()
         self._stop_process()

@@ -1,6 +1,7 @@
 """`mitmdump -s addon/capture.py`, alone and with an explorer attached."""
 
 import asyncio
+import shutil
 import socket
 import subprocess
 from contextlib import closing
@@ -128,6 +129,19 @@ def test_one_explorer_at_a_time_and_its_listener_closes_with_its_link(mitmdump, 
     with Rig(Proxy.attach, mitmdump.url), pytest.raises(ConnectionError), socket.socket() as client:
         client.connect(("127.0.0.1", urlsplit(rig.proxy.url).port))
     assert send(mitmdump.url, f"{site.url}/").status == 200
+
+
+def test_a_reloaded_script_appends_and_an_exit_records_the_last_request(tmp_path, serve):
+    site = serve({"/last": "<a href=/more>More</a>"})
+    script = shutil.copytree(CAPTURE.parent, tmp_path / "copy" / "addon") / CAPTURE.name
+    with Mitmdump(tmp_path, script=script) as mitmdump:
+        send(mitmdump.url, f"{site.url}/first")
+        script.touch()
+        until(lambda: mitmdump.log.read_text().count("Gillnet records into") == 2)
+        send(mitmdump.url, f"{site.url}/last")
+    assert mitmdump.process.returncode == 0
+    urls = [line["request"]["endpoint"] for line in lines(mitmdump.folder / "requests.jsonl")]
+    assert urls == [f"{site.url}/first", f"{site.url}/last"]
 
 
 def test_a_page_cannot_ask_for_the_link(mitmdump):
