@@ -114,3 +114,14 @@ CREATE TABLE replays (
     matches INTEGER NOT NULL,
     time REAL NOT NULL
 );
+
+-- What response bodies gave away. kind is one of: secret, error, data, address, software, host.
+-- Secrets and personal data are masked in value; digest tells them apart. url is where it was first seen.
+CREATE TABLE findings (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    url TEXT NOT NULL,
+    PRIMARY KEY (name, digest)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""What responses give away: secrets, personal data, error traces, software and host names."""
