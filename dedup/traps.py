@@ -15,7 +15,6 @@ _SPARE_MIXES = 48
 _SAME_ANCESTORS = 4
 _SPARE_BRANCHES = 200
 
-_REPEATED_RUN = re.compile(r"((?:/[^/]*[^/\d][^/]*){2,}?)\1\1(?![^/])")
 _INNER_NAME = re.compile(r"\?([\w.\[\]-]+)=")
 _DEEPLY_ESCAPED = re.compile(r"%(?:25){3}")
 _CALENDAR = re.compile(
@@ -35,7 +34,7 @@ def growth(url: str) -> str | None:
         return "the path keeps growing"
     if len(set(segments)) < len(segments) - 1:
         words = [segment for segment in segments if len(segment) > 2 and not segment.isdigit()]
-        if _most(words) > _MAX_REPEATS or _REPEATED_RUN.search(path) or _most(segments) > 2 * _MAX_REPEATS:
+        if _most(words) > _MAX_REPEATS or _has_repeated_run(segments) or _most(segments) > 2 * _MAX_REPEATS:
             return "path segments repeat"
     if not query:
         return None
@@ -46,6 +45,16 @@ def growth(url: str) -> str | None:
     if _most(pieces) > _MAX_REPEATS or nesting > _MAX_NESTING or _DEEPLY_ESCAPED.search(query):
         return "the query keeps growing"
     return None
+
+
+def _has_repeated_run(segments: list[str]) -> bool:
+    """Whether two or more segments, not all numbers, come three times in a row."""
+    return any(
+        segments[start : start + 3 * size] == (run := segments[start : start + size]) * 3
+        and not "".join(run).isdigit()
+        for size in range(2, len(segments) // 3 + 1)
+        for start in range(len(segments) - 3 * size + 1)
+    )
 
 
 def is_calendar(url: str) -> bool:
