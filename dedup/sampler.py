@@ -88,7 +88,8 @@ class Sampler:
         self._pools: dict[Kind, _Pool] = {}
         self._trap_pools: dict[tuple[str, str], _Pool] = {}
         self._pool_of: dict[int, _Pool] = {}
-        """For each URL that is taken or parked, and not yet reported."""
+        """For each URL that is taken or parked."""
+        self._visited: set[int] = set()
         self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
 
     def offer(self, url: str, backlog: int) -> Admission:
@@ -115,16 +116,18 @@ class Sampler:
         return Admission("drop", pool.template, rank)
 
     def report(self, url: str, structure: int | None, fruitful: bool) -> list[str]:
-        """Learn from a visit. Returns the parked URLs that should now be visited after all."""
+        """Learn from a visit, or from a second one. Returns the parked URLs that should now be visited after all."""
         if structure is not None:
             self._mazes.note(url, structure)
-        pool = self._pool_of.pop(self._key(url), None)
+        key = self._key(url)
+        pool = self._pool_of.get(key)
         if pool is None:
             return []
         if url in pool.parked:  # On resume: the earlier run had released it.
             pool.parked.remove(url)
             pool.taken += 1
-        pool.visited += 1
+        pool.visited += key not in self._visited
+        self._visited.add(key)
         if not (pool.is_new_look(structure) or fruitful):
             return []
         pool.earned += _REWARD

@@ -11,7 +11,7 @@ from dedup.memo import Memo
 from dedup.request import Request
 from dedup.rules import Rules
 from dedup.urls import ORIGINS, canonical_path, is_noise, is_route, query_pairs, split_url
-from dedup.values import HEX, PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
+from dedup.values import HEX, INT, PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
 from dedup.words import RESERVED, VOCABULARY, listed
 
 Route = tuple[str, ...]
@@ -23,14 +23,13 @@ INDEX, FIELDS, ORIGIN = 0, 1, 2
 END = "/"
 
 _NUMBERED = "|".join(sorted(listed("paths", "numbered")))
-_ORDINAL = re.compile(rf"/(?:{_NUMBERED})/(\d\d?)(?![^/])")
-_DATED_TITLE = re.compile(r"/(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?/([^/]*[^/\d][^/]*)")
-# Paths in which a segment's shape depends on its neighbours.
-_IN_CONTEXT = re.compile(rf"/(?:\.|\(|19\d\d/\d|20\d\d/\d|(?:{_NUMBERED})/\d)")
+_CONTEXT = re.compile(rf"/(?:(?P<date>(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?)|{_NUMBERED})$")
+_CONTEXT_LENGTH = 12
+_NOT_CANONICAL = re.compile(r"/(?:[.(]|%2[Ee])")
+_UNUSUAL = re.compile(rf"/(?:[.(]|%2[Ee]|(?:19|20)\d\d/\d|(?:{_NUMBERED})/\d)")
 _SAMPLE_IDS = ("1", "1700000000", "0123456789abcdef")
 _SIMPLE = re.compile(r"[\w+-]+")
 _NO_FIELDS: Fields = frozenset()
-_shape = SEGMENTS.__getitem__
 
 
 class Kind(NamedTuple):
@@ -75,18 +74,24 @@ class Speller:
         return Kind(route, fields.union(self.reader.beyond_url(request)))
 
     def rows(self, urls: Iterable[str]) -> list[Row]:
-        """`of_url` for many absolute URLs, with a short cut for ordinary ones."""
+        """`of_url` for many absolute URLs, with short cuts for ordinary ones."""
         rows: list[Row] = []
-        # Addresses that take a query are few, and repeat. Those that do not are many.
-        scripts, piece, field_sets = Memo(_ended_route), self._pieces.__getitem__, self._field_sets
+        # Whole URLs seldom repeat, but directories do, and so do the addresses that take a query.
+        directories, scripts = Memo(_read_directory), Memo(_route)
+        piece, field_sets = self._pieces.__getitem__, self._field_sets
         for index, url in enumerate(urls):
             if "#" in url:
                 rows.append(as_row(index, self.of_url(url)))
             elif "?" in url:
                 base, _, query = url.partition("?")
-                rows.append((index, field_sets[tuple(map(piece, query.split("&")))], *scripts[base]))
+                rows.append((index, field_sets[tuple(map(piece, query.split("&")))], *scripts[base], END))
             else:
-                rows.append((index, _NO_FIELDS, *_ended_route(url)))
+                directory, _, last = url.rstrip("/").rpartition("/")
+                route, shapes = directories[directory]
+                if route and last[0] not in ".(%" and ";" not in last:
+                    rows.append((index, _NO_FIELDS, *route, shapes[last], END))
+                else:
+                    rows.append((index, _NO_FIELDS, *_route(url), END))
         return rows
 
     def _read_piece(self, piece: str) -> tuple[Field, ...]:
@@ -123,34 +128,55 @@ def as_row(index: int, kind: Kind) -> Row:
 
 def without_ordinals(kind: Kind) -> Kind:
     """The kind without the small numbers that spelling keeps in case they select: `?view=2`, `/step/2`."""
-    route = tuple("{int}" if segment.isdigit() else segment for segment in kind.route)
+    route = tuple(INT if segment.isdigit() else segment for segment in kind.route)
     numbers = {each for each in kind.fields if each.role == "selector" and each.value.isdigit()}
     return Kind(route, kind.fields - numbers | {Field(each.place, each.name, VALUE) for each in numbers})
 
 
-def _ended_route(base: str) -> Route:
+def _route(base: str) -> Route:
+    """The route of an absolute URL that has no query and no fragment."""
     scheme, _, host, *segments = base.rstrip("/").split("/")
     origin = ORIGINS[f"{scheme}//{host}"]
-    if _IN_CONTEXT.search(base) or ";" in base:
-        return (origin, *_path_shapes(base[len(scheme) + len(host) + 2 :]), END)
-    return (origin, *map(_shape, segments), END)
+    if _UNUSUAL.search(base) or ";" in base:
+        return (origin, *_path_shapes("/".join(["", *segments])))
+    return (origin, *map(SEGMENTS.__getitem__, segments))
+
+
+def _read_directory(directory: str) -> tuple[Route, Memo[str, str]]:
+    """The route that the directory's entries continue, if that is certain, and how to shape an entry."""
+    if directory.endswith("/") or _NOT_CANONICAL.search(directory) or ";" in directory:
+        return (), SEGMENTS
+    return _route(directory), _shapes_after(directory)
 
 
 def _path_shapes(path: str) -> list[str]:
-    path = canonical_path(path).rstrip("/")
-    shapes = list(map(_shape, path.split("/")))
-    for ordinal in _ORDINAL.finditer(path):
-        shapes[path.count("/", 0, ordinal.start(1))] = ordinal[1]
-    if title := _DATED_TITLE.search(path):
-        position = path.count("/", 0, title.start(1))
-        stem, suffix = split_suffix(shapes[position])
-        if (
-            suffix not in SCRIPT_SUFFIXES
-            and stem not in VOCABULARY
-            and stem.partition("-")[0] not in RESERVED
-        ):
-            shapes[position] = SLUG + suffix
-    return shapes[1:]
+    shapes, above = [], ""
+    for segment in canonical_path(path).rstrip("/").split("/")[1:]:
+        shapes.append(_shapes_after(above)[segment])
+        above = f"{above[-_CONTEXT_LENGTH:]}/{segment}"
+    return shapes
+
+
+def _shapes_after(directory: str) -> Memo[str, str]:
+    """A segment's shape can depend on what stands before it."""
+    context = _CONTEXT.search(directory[-_CONTEXT_LENGTH:])
+    return SEGMENTS if not context else _TITLES if context["date"] else _ORDINALS
+
+
+def _title_shape(segment: str) -> str:
+    """After a date, as in /2027/01/title."""
+    shape = SEGMENTS[segment]
+    stem, suffix = split_suffix(shape)
+    is_function = suffix in SCRIPT_SUFFIXES or stem in VOCABULARY or stem.partition("-")[0] in RESERVED
+    return shape if is_function or stem == INT else SLUG + suffix
+
+
+def _ordinal_shape(segment: str) -> str:
+    """After a word that counts versions or steps, as in /api/2."""
+    return segment if len(segment) <= 2 and SEGMENTS[segment] == INT else SEGMENTS[segment]
+
+
+_TITLES, _ORDINALS = Memo(_title_shape), Memo(_ordinal_shape)
 
 
 def _number_repeats(path: str) -> str:

@@ -37,7 +37,7 @@ def split_url(url: str) -> tuple[str, str, str, str]:
 def canonical_url(url: str, keep: frozenset[str] = frozenset()) -> str:
     """One spelling for all exact repeats of a URL. Parameters named in `keep` are never taken for noise."""
     origin, path, query, fragment = split_url(url.strip())
-    pieces = [piece for piece in _respell(query).replace("%20", "+").split("&") if piece]
+    pieces = [piece for piece in respell(query).replace("%20", "+").split("&") if piece]
     pieces = [piece for piece in pieces if not is_noise(*piece.partition("=")[::2], keep)]
     # By name only: the order of a repeated parameter's values can matter.
     pieces.sort(key=lambda piece: piece.partition("=")[0])
@@ -66,7 +66,7 @@ def is_noise(name: str, value: str, keep: frozenset[str]) -> bool:
 
 
 def canonical_path(path: str) -> str:
-    path = _respell(path)
+    path = respell(path)
     if ";" in path or "(" in path:
         path = _PATH_SESSION.sub("", path)
     if "/." not in path:
@@ -88,7 +88,7 @@ def query_pairs(query: str) -> list[tuple[str, str]]:
         odd = ("?" in piece or ";" in piece) and not _HOLDS_URL.match(piece)
         for pair in _ODD_SEPARATOR.split(piece) if odd else (piece,):
             name, _, value = pair.partition("=")
-            pairs.append((unquote_plus(name), unquote_plus(value)))
+            pairs.append((_decode(name), _decode(value)))
     return pairs
 
 
@@ -102,7 +102,12 @@ def _canonical_origin(origin: str) -> str:
 ORIGINS = Memo(_canonical_origin)
 
 
-def _respell(text: str) -> str:
+def _decode(text: str) -> str:
+    return unquote_plus(text, errors="backslashreplace")
+
+
+def respell(text: str) -> str:
+    """The text with exactly those characters escaped that must be, in upper case."""
     return _RESPELT.sub(_escape, text)
 
 

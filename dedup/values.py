@@ -10,6 +10,7 @@ from sys import intern
 from urllib.parse import quote, unquote
 
 from dedup.memo import Memo
+from dedup.urls import respell
 from dedup.words import COLLECTIONS, PRONOUNS, VERBS, VOCABULARY, is_command, listed, words_of
 
 INT, ID, TEXT, SLUG, NAME, FILE = "{int}", "{id}", "{text}", "{slug}", "{name}", "{file}"
@@ -58,6 +59,8 @@ def value_type(value: str) -> str | None:
 
 def split_suffix(segment: str) -> tuple[str, str]:
     """A segment's stem, and the ending that says what is done with it: `.json`, `:cancel`, `;view=all`."""
+    if "." not in segment and ":" not in segment and ";" not in segment:
+        return segment, ""
     stem, semicolon, matrix = segment.partition(";")
     name, _, extension = stem.rpartition(".")
     if name and extension.lower() in _SUFFIXES:
@@ -73,7 +76,7 @@ def printable(text: str) -> str:
 
 
 def _segment_shape(segment: str) -> str:
-    if segment.isdigit():
+    if segment.isdigit() and segment.isascii():
         return INT
     if len(segment) <= _LONGEST_WORD and (common := _COMMON.fullmatch(segment)):
         _, digest, words, title, suffix = common.groups()
@@ -85,7 +88,7 @@ def _segment_shape(segment: str) -> str:
             return intern(f"{SLUG}-{INT}{suffix}")
     if (typed := _TYPES.fullmatch(segment)) and not VERSION.fullmatch(segment):
         return _PLACEHOLDERS[typed.lastgroup or ""]
-    segment, *matrix = unquote(segment).split(";")
+    segment, *matrix = unquote(respell(segment), errors="backslashreplace").split(";")
     stem, suffix = split_suffix(segment)
     shape = (
         printable(stem) if suffix in SCRIPT_SUFFIXES and not _LONG_NUMBER.search(stem) else _stem_shape(stem)

@@ -19,16 +19,18 @@ SIZES = (100_000, 1_000_000)
 
 
 def run(tool, source):
-    """The tool's output lines, its CPU seconds and its peak memory in MB."""
-    with (
-        source.open("rb") as urls,
-        subprocess.Popen(TOOLS[tool], stdin=urls, stdout=subprocess.PIPE) as process,
-    ):
-        output = process.stdout.read()
+    """The tool's CPU seconds and peak memory in MB. Its output is left in a file beside the source."""
+    with source.open("rb") as urls, source.with_suffix(".kept").open("wb") as output:
+        process = subprocess.Popen(TOOLS[tool], stdin=urls, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{tool} failed")
-    return output.decode().splitlines(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+
+
+def kept_from(source):
+    with source.with_suffix(".kept").open() as lines:
+        yield from map(str.strip, lines)
 
 
 def quality(source):
@@ -38,7 +40,8 @@ def quality(source):
         source.write_text("\n".join(made))
         total = len(set(made.values()))
         for tool in TOOLS:
-            kept, _, _ = run(tool, source)
+            run(tool, source)
+            kept = list(kept_from(source))
             found = len({made[url] for url in kept if url in made})
             print(
                 f"| {table} | {'yes' if table in TUNED_ON else 'no'} | {total} | {len(made):,} | {tool} "
@@ -60,8 +63,8 @@ def speed(source):
             with ProcessPoolExecutor(1) as pool:
                 count = pool.submit(write_corpus, corpus, size, source).result()
             for tool in TOOLS:
-                runs = (run(tool, source) for _ in range(3 if size == SIZES[0] else 1))
-                seconds, memory, kept = min((seconds, memory, len(kept)) for kept, seconds, memory in runs)
+                seconds, memory = min(run(tool, source) for _ in range(3 if size == SIZES[0] else 1))
+                kept = sum(1 for _ in kept_from(source))
                 print(
                     f"| {corpus} | {count:,} | {tool} | {seconds:.2f} | {memory:.0f} | {kept:,} |", flush=True
                 )

@@ -19,6 +19,7 @@ from dedup import (
     page_structure,
     read_capture,
 )
+from dedup.spelling import Speller, as_row
 from tests.dedup.helpers import SITE, kept, names
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -79,6 +80,13 @@ def test_any_file_is_read_or_refused(opening, rest):
 def test_a_canonical_url_is_its_own_repeat(rest):
     url = f"{SITE}/{rest.replace('%', '%25')}"
     assert canonical_url(canonical_url(url)) == canonical_url(url)
+
+
+@seeded
+@given(st.lists(st.sampled_from([*PIECES, "/", "/", "api", "/api/", "/2027/01", "(", "x.php"]), max_size=9))
+def test_the_short_cut_for_lists_spells_as_the_long_way_does(pieces):
+    url, speller = (SITE + "/" + "".join(pieces)).strip(), Speller(Rules())
+    assert speller.rows([url]) == [as_row(0, speller.of_url(url))]
 
 
 def random_site(seed):

@@ -44,6 +44,7 @@ APART = [
     "/admin.php?page=akismet-key-config /admin.php?page=wc-settings /admin.php?page=wpcf7",
     "/?db=a&select=users /?db=a&edit=users /?db=a&edit=users&where[id]=1",
     "/#/login /#/users/1 /#!/cart /",
+    "/%B9%D8%D3%DA /%B1%A3%B4%E6 /?action=%B9%D8 /?action=%B1%A3",
     "/о-нас /контакты /корзина /вход",
     "/ru/о-нас /ru/контакты /ru/корзина /ru/вход",
 ]
