@@ -77,7 +77,8 @@ def discoveries(seen, logged, usage):
     """
     sightings = [*seen, *logged]
     times = {"seen": [], "logged": [], "either": []}
-    for kind in group([Observation(each.request, each.status) for each in sightings], Rules()):
+    observations = [Observation(each.request, each.status, structure=each.structure) for each in sightings]
+    for kind in group(observations, Rules()):
         members = [index for index in kind.members if is_parameterised(sightings[index].request)]
         if not members:
             continue

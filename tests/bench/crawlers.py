@@ -49,6 +49,7 @@ class Sighting:
     request: Request
     time: float | None = None  # since the epoch
     status: int = 0  # 0 when unknown
+    structure: int | None = None  # of the response
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ class Crawler:
         values = {"url": url, "out": folder / "out", "cookie": cookie, "limit": limit}
         command = [*fill(shlex.split(self.template), values), *extra]
         usage = measure(command, folder / "output.txt", limit + GRACE)
-        if usage.status:
+        if usage.status is None:
+            print(f"{self.name} was stopped, {GRACE} s after its limit")
+        elif usage.status:
             print(f"{self.name} ended with status {usage.status}: see {folder / 'output.txt'}")
         return usage
 

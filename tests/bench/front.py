@@ -7,7 +7,7 @@ from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
-from dedup.request import Request
+from dedup import Request, page_structure
 from tests.bench.crawlers import Sighting
 from tests.sites.server import Site
 
@@ -55,7 +55,8 @@ class Front(Site):
         for cookie in lent:
             response.headers.add("Set-Cookie", f"{cookie}; Path=/")
         asked = Request(request.method, self.url + request.raw_path, tuple(request.headers.items()), body)
-        self.sightings.append(Sighting(asked, arrived, response.status))
+        structure = page_structure(response.body or b"", response.content_type)
+        self.sightings.append(Sighting(asked, arrived, response.status, structure))
         return response
 
 
