@@ -15,7 +15,7 @@ from tests.bench.targets.base import HERE, PASSWORD, PORT, USERNAME, WORKERS, Ta
 
 DATABASE = "site"
 DATABASE_PORT = 3306
-_STACK = ("mariadb-server", "php-cli", "php-mysql", "php-opcache", "php-gd", "php-xml", "php-mbstring")
+_STACK = ("mariadb-server", "php-cli", "php-mysql", "php-gd", "php-xml", "php-mbstring")
 
 
 class PhpTarget(Target):
