@@ -40,13 +40,24 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def send(self, request: Request, cause: Cause, watch: Watch, *, document: bool = True) -> Exchange:
+    async def teach(self, url: str, tokens: dict[str, str]) -> None:
+        """Shows the proxy these headers as a page would, so that it adds them to our later requests."""
+        with suppress(aiohttp.ClientError, TimeoutError):
+            request = Request("HEAD", url, tuple(tokens.items()))
+            await self._transfer(request, url, Cause(kind="probe"), document=False, anonymous=True)
+
+    async def send(
+        self, request: Request, cause: Cause, watch: Watch, *, document: bool = True, anonymous: bool = False
+    ) -> Exchange:
         """Follows no redirect. The addon sends no Exchange for a static asset, so one is made up."""
         url = request.url.partition("#")[0]
         reported: asyncio.Future[Exchange] = asyncio.get_running_loop().create_future()
         watch.on_exchange = lambda exchange: None if reported.done() else reported.set_result(exchange)
         try:
-            status = await self._transfer(request, url, replace(cause, id=watch.id, static=True), document)
+            cause = replace(cause, id=watch.id, static=True)
+            status = await self._transfer(
+                request, url, cause, document, anonymous or cause.kind == "external"
+            )
             fallback = Exchange(watch.id, request.method, url, "delivered", status=status)
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             reason = "timeout" if isinstance(error, TimeoutError) else str(error)
@@ -56,7 +67,9 @@ class Client:
         watch.take()
         return reported.result() if reported.done() else fallback
 
-    async def _transfer(self, request: Request, url: str, cause: Cause, document: bool) -> int:
+    async def _transfer(
+        self, request: Request, url: str, cause: Cause, document: bool, anonymous: bool
+    ) -> int:
         headers = {
             "User-Agent": self._user_agent,
             "Accept": _ACCEPT_DOCUMENT if document else _ACCEPT_DATA,
@@ -66,7 +79,7 @@ class Client:
             **{name.title(): value for name, value in request.headers},
             CAUSE_HEADER: cause.encode(),
         }
-        if cause.kind != "external" and (cookie := await self._cookies.header_for(url)):
+        if cookie := "" if anonymous else await self._cookies.header_for(url):
             headers["Cookie"] = cookie
         async with self._session.request(
             request.method,
@@ -76,8 +89,8 @@ class Client:
             proxy=self._proxy.url,
             allow_redirects=False,
         ) as response:
-            if cause.kind != "external" and (set_cookie := response.headers.getall("Set-Cookie", ())):
-                await self._cookies.take(url, set_cookie)
+            if not anonymous and (set_cookie := response.headers.getall("Set-Cookie", ())):
+                await self._cookies.take(url, set_cookie, sent=cookie)
             if not response.content_type.startswith(_STREAMS):
                 await _drain(response)
             return response.status

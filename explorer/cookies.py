@@ -1,21 +1,30 @@
 """One session for the browser and the HTTP client: cookies, and what pages keep in storage."""
 
 import asyncio
+import json
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from time import monotonic
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 from urllib.request import Request
 
+import msgspec
+
+from explorer.login.signs import Signs
+
 if TYPE_CHECKING:
-    from playwright.async_api import BrowserContext
+    from playwright.async_api import BrowserContext, Page
 
 # As Playwright's storage state has them.
 Stored = dict[str, Any]
 
 _SYNC_SECONDS = 5
+# The proxy reports a Set-Cookie before the browser has stored it.
+_STORING_SECONDS = 0.1
+_SEED_TAB = "Object.assign(sessionStorage, {}[location.origin])"
 # The standard jar appends this to a host name that has no dot.
 _NO_DOT = ".local"
 
@@ -50,41 +59,73 @@ class Cookies:
 
     def __init__(self) -> None:
         self.origins: list[Stored] = []  # local storage and IndexedDB
+        self.tab_storage: dict[str, dict[str, str]] = {}  # session storage, for each origin
+        self.signs = Signs()
+        self._seeding = AsyncExitStack()
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._jar = CookieJar(policy)
         self._context: BrowserContext | None = None
-        self._stale = False
+        self._stale_until = 0.0
         self._syncing = asyncio.Lock()
 
     @property
     def state(self) -> Stored:
-        return {"cookies": [_from_jar(cookie) for cookie in self._jar], "origins": self.origins}
+        return {
+            "cookies": [_from_jar(cookie) for cookie in self._jar],
+            "origins": self.origins,
+            "tab_storage": self.tab_storage,
+            "signs": msgspec.to_builtins(self.signs),
+        }
 
     def add(self, state: Stored) -> None:
         """Takes a storage state, before a browser is attached."""
         for cookie in state.get("cookies", ()):
             self._jar.set_cookie(_to_jar(cookie))
         self.origins = state.get("origins") or self.origins
+        self.tab_storage = state.get("tab_storage") or self.tab_storage
+        if "signs" in state:
+            self.signs = msgspec.convert(state["signs"], Signs)
 
     async def attach(self, context: "BrowserContext") -> None:
         async with self._syncing:
             if self.origins:
                 await context.set_storage_state(cast(Any, {"cookies": [], "origins": self.origins}))
-            self._context = context
+            self._context, self._seeding = context, AsyncExitStack()
             await self._push(self.state["cookies"])
+            await self.seed_tabs(self.tab_storage)
+
+    async def seed_tabs(self, storage: dict[str, dict[str, str]]) -> None:
+        """Session storage belongs to one tab, so each document is given a copy."""
+        assert self._context
+        self.tab_storage = storage
+        await self._seeding.aclose()
+        if storage:
+            script = await self._context.add_init_script(_SEED_TAB.format(json.dumps(storage)))
+            await self._seeding.enter_async_context(script)
+
+    async def read_from(self, page: "Page") -> None:
+        """Copies all that the page's browser holds of the session."""
+        state = await page.context.storage_state(indexed_db=True)
+        site, items = await page.evaluate("[location.origin, Object.entries(sessionStorage)]")
+        async with self._syncing:
+            self._jar.clear()
+            self.add(cast(Stored, state))
+        if items:
+            self.tab_storage = self.tab_storage | {site: dict(items)}
 
     def detach(self) -> None:
         self._context = None
 
     def mark_stale(self) -> None:
-        self._stale = True
+        self._stale_until = monotonic() + _STORING_SECONDS
 
     async def refresh(self) -> None:
-        if not self._stale and not self._syncing.locked():
+        if not self._stale_until and not self._syncing.locked():
             return
         async with self._syncing:
-            if self._stale and self._context:
-                self._stale = False
+            if self._stale_until and self._context:
+                if monotonic() > self._stale_until:
+                    self._stale_until = 0
                 with suppress(Exception):  # a dead browser leaves us the last copy
                     cookies = await asyncio.wait_for(self._context.cookies(), _SYNC_SECONDS)
                     self._jar.clear()
@@ -92,20 +133,24 @@ class Cookies:
 
     async def header_for(self, url: str) -> str:
         await self.refresh()
+        return self._header_for(url)
+
+    def _header_for(self, url: str) -> str:
         if not len(self._jar):
             return ""
         request = Request(url)
         self._jar.add_cookie_header(request)
         return request.get_header("Cookie", "")
 
-    async def take(self, url: str, set_cookie: Iterable[str]) -> None:
-        """Stores the Set-Cookie headers of a response to the HTTP client."""
-        headers = Message()
-        for line in set_cookie:
-            headers["Set-Cookie"] = line
+    async def take(self, url: str, set_cookie: Iterable[str], sent: str) -> None:
+        """Stores the Set-Cookie headers of the response to a request with the Cookie header `sent`."""
+        await self.refresh()
         async with self._syncing:
+            # What a server says to an outdated cookie must not replace the newer one.
+            outdated = set(sent.split("; ")) - set(self._header_for(url).split("; "))
+            names = {pair.partition("=")[0] for pair in outdated}
             before = self._values()
-            self._jar.extract_cookies(cast(Any, SimpleNamespace(info=lambda: headers)), Request(url))
+            self._store(url, (line for line in set_cookie if line.partition("=")[0].strip() not in names))
             after = self._values()
             changed = [
                 cookie
@@ -115,6 +160,20 @@ class Cookies:
             await self._push(
                 changed + [cookie | {"expires": 1} for key, cookie in before.items() if key not in after]
             )
+
+    def saw(self, url: str, sent: str, set_cookie: Iterable[str]) -> None:
+        """Learns from another client's request and its response, before a browser is attached."""
+        known = self._header_for(url).split("; ")
+        self._store(
+            url, (f"{pair}; Path=/" for pair in sent.split("; ") if "=" in pair and pair not in known)
+        )
+        self._store(url, set_cookie)
+
+    def _store(self, url: str, set_cookie: Iterable[str]) -> None:
+        headers = Message()
+        for line in set_cookie:
+            headers["Set-Cookie"] = line
+        self._jar.extract_cookies(cast(Any, SimpleNamespace(info=lambda: headers)), Request(url))
 
     def _values(self) -> dict[tuple[str, str, str], Stored]:
         return {(cookie.domain, cookie.path, cookie.name): _from_jar(cookie) for cookie in self._jar}

@@ -17,11 +17,12 @@ from explorer.forms import new_marker
 from explorer.frontier import Frontier
 from explorer.inputs import origin, read_text, web_url
 from explorer.journal import Journal
+from explorer.login.captured import browsed_pages, stored_session
+from explorer.login.given import given_state, with_credentials
 from explorer.preflight import Preflight
 from explorer.probing import paths_to_probe, probe
 from explorer.proxy import Listener, Proxy
 from explorer.racing import first_of
-from explorer.session import given_cookies
 from explorer.settings import Settings
 from explorer.task import Gap
 from explorer.worker import Worker
@@ -38,7 +39,7 @@ class Crawl:
     journal: Journal
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings = settings = with_credentials(settings)
         self.counts = Counts()
         self.started = monotonic()
         self.begun = False  # whether there is anything to sum up
@@ -101,7 +102,8 @@ class Crawl:
         if not (folder / DATABASE).exists():
             return
         with Store.open(folder) as store:
-            used = store.db.execute("SELECT EXISTS (SELECT 1 FROM requests)").fetchone()[0]
+            # A login that failed is no crawl.
+            used = store.db.execute("SELECT 1 FROM requests WHERE cause != 'login'").fetchone()
             origins = store.get("origins")
         if used and not self.settings.resume:
             raise UserError(
@@ -117,16 +119,18 @@ class Crawl:
         if self.settings.resume:
             origins = dict.fromkeys((*self._policy.origins, *(store.get("origins") or ())))
             self._policy = self.settings.policy(tuple(origins), store.get("marker") or self._policy.marker)
-            self._cookies.add(store.get("session") or {})
+            self._cookies.add(stored_session(store))
         else:
             self.journal.forget_frontier()
         stored = (store.get("settings") or {}) if self.settings.resume else {}
-        if any(list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")):
-            self._cookies.add({"cookies": given_cookies(self.settings, self._policy.origins)})
+        if any(
+            list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")
+        ) or (self.settings.storage_state != stored.get("storage_state", "")):
+            self._cookies.add(given_state(self.settings, self._policy.origins))
         self.frontier = Frontier(self.settings, Scope(self._policy), self.journal, self._script)
 
     async def _begin(self, worker: Worker) -> None:
-        preflight = Preflight(worker, self._policy, signs_in=False)
+        preflight = Preflight(worker, self._policy, signs_in=self.settings.signs_in)
         urls = await preflight.start_urls(self.settings.urls)
         self._policy, self.frontier.scope = preflight.policy, worker.kit.scope
         store = self.journal.store
@@ -140,10 +144,12 @@ class Crawl:
             self.journal.note_gap(Gap("page", url, problem))
         self.frontier.restore()
         self.frontier.start_at(urls)
+        self.frontier.start_at(await worker.kit.session.sign_in(urls[0]))
         self._urls = urls
         self._suggest(site + path for site in dict.fromkeys(map(origin, urls)) for path in _WELL_KNOWN)
-        for page, hint in store.hints() if self.settings.resume else ():
-            self.frontier.discover(None, [hint], Cause(page=page))
+        if self.settings.resume:
+            for page, hint in (*browsed_pages(store), *store.hints()):
+                self.frontier.discover(None, [hint], Cause(page=page))
         self.begun = True
 
     def _suggest(self, urls: Iterable[str]) -> None:

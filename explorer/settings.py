@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from addon.limits import BODY
 from addon.policy import Policy, Writes
 from dedup import Rules
 from explorer.errors import UserError
@@ -52,8 +53,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         _option("Login", "Add to requests in scope.", "'NAME: VALUE'", short="-H", env="GILLNET_HEADER"),
     ] = ()
     cookie: Annotated[
-        Texts, _option("Login", "Start with these cookies.", "'A=1; B=2'", env="GILLNET_COOKIE")
+        Texts, _option("Login", "Start with these, or a cookies.txt.", "'A=1; B=2'", env="GILLNET_COOKIE")
     ] = ()
+    basic_auth: Annotated[
+        str, _option("Login", "HTTP basic credentials.", "USER:PASSWORD", env="GILLNET_BASIC_AUTH")
+    ] = ""
+    storage_state: Annotated[
+        str, _option("Login", "Start from a Playwright storage state.", "FILE", env="GILLNET_STORAGE_STATE")
+    ] = ""
+    login_url: Annotated[
+        str, _option("Login", "The login page; by default the start URL.", "URL", env="GILLNET_LOGIN_URL")
+    ] = ""
+    username: Annotated[str, _option("Login", "For the login form.", "NAME", env="GILLNET_USERNAME")] = ""
+    password: Annotated[
+        str, _option("Login", "For the login form; or set GILLNET_PASSWORD.", "TEXT", env="GILLNET_PASSWORD")
+    ] = ""
+    totp_secret: Annotated[
+        str, _option("Login", "Make one-time codes from this key.", "KEY", env="GILLNET_TOTP_SECRET")
+    ] = ""
+    login_script: Annotated[
+        str, _option("Login", "Log in with your own Playwright code.", "FILE.py", env="GILLNET_LOGIN_SCRIPT")
+    ] = ""
 
     rate: Annotated[
         float, _option("Politeness", "Requests a second for each host; 0 is no limit.", "N", ge=0)
@@ -64,6 +84,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     user_agent: Annotated[
         Texts, _option("Politeness", "Of several, one is chosen for the session.", "TEXT")
     ] = ()
+    foreign_rate: Annotated[
+        float, _option("Politeness", "The same as --rate, for hosts beyond the scope.", "N", ge=0)
+    ] = 2
     obey_robots: Annotated[bool, _option("Politeness", "Keep out of what robots.txt disallows.")] = False
 
     proxy: Annotated[
@@ -92,6 +115,35 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = ()
     data: Annotated[Texts, _option("Dedup", "The value of this parameter never matters.", "NAME")] = ()
 
+    focus: Annotated[
+        Texts, _option("Focus", "Follow only links with this keyword, glob or regex.", "PATTERN")
+    ] = ()
+    ignore_extension: Annotated[Texts, _option("Focus", "Leave links to such files alone.", "EXT")] = ()
+    ignore_tag: Annotated[Texts, _option("Focus", "Leave the links of this HTML tag alone.", "TAG")] = ()
+    strategy: Annotated[
+        Literal["novelty", "breadth", "depth", "random"], _option("Focus", "Which link comes next.")
+    ] = "novelty"
+    seed: Annotated[int, _option("Focus", "For the random strategy.", "N")] = 0
+
+    keyword: Annotated[Texts, _option("Hunt", "Go first where links and pages have this word.", "WORD")] = ()
+    prune: Annotated[bool, _option("Hunt", "Drop a link if neither it nor its page has a keyword.")] = False
+    find: Annotated[Texts, _option("Hunt", "Report each page that shows this text.", "PHRASE")] = ()
+    stop_on_find: Annotated[bool, _option("Hunt", "End at the first such page.")] = False
+    follow_external: Annotated[
+        int, _option("Hunt", "Read pages up to this many links beyond the scope.", "N", ge=0)
+    ] = 0
+
+    no_foreign: Annotated[bool, _option("Links", "Check only the site's own links.")] = False
+    allow_link: Annotated[Texts, _option("Links", "Of foreign links, check only these.", "PATTERN")] = ()
+    block_link: Annotated[Texts, _option("Links", "Never check these foreign links.", "PATTERN")] = ()
+    resolver: Annotated[str, _option("Links", "Ask this DNS server about foreign names.", "IP[:PORT]")] = ""
+    rdap_bootstrap: Annotated[
+        str, _option("Links", "The list of RDAP servers; by default IANA's.", "URL")
+    ] = ""
+    fail_on: Annotated[
+        Texts, _option("Links", "Exit with status 3 if a link or domain gets this verdict.", "VERDICT")
+    ] = ()
+
     store_pages: Annotated[bool, _option("Keep", "Store rendered DOMs and all response bodies.")] = False
     inject: Annotated[
         str, _option("Keep", "Run this script on each page, and store its value.", "FILE.js")
@@ -106,8 +158,31 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return bool(self.store_pages or self.inject)
 
     @property
+    def signs_in(self) -> bool:
+        return bool(self.password or self.login_script)
+
+    @property
+    def has_credentials(self) -> bool:
+        return self.signs_in or bool(self.cookie or self.header or self.storage_state)
+
+    @property
+    def reads_text(self) -> bool:
+        return bool(self.keyword or self.find)
+
+    @property
+    def hunts(self) -> bool:
+        return self.reads_text or self.follow_external > 0
+
+    @property
     def rules(self) -> Rules:
         return Rules(self.dedup, frozenset(self.selector), frozenset(self.data))
+
+    @property
+    def sampling(self) -> Rules:
+        """The frontier's rules. Pages of one kind differ in their text, so a hunt reads them all."""
+        return (
+            Rules("exact", frozenset(self.selector)) if self.hunts and self.dedup == "smart" else self.rules
+        )
 
     @property
     def field_values(self) -> dict[str, str]:
@@ -135,6 +210,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             selectors=self.selector,
             data=self.data,
             store_pages=self.store_pages,
+            external=self.follow_external > 0,
+            external_rate=self.foreign_rate,
+            repeat_hints=self.hunts,
+            page_text=BODY if self.reads_text else 0,
         )
 
 

@@ -63,17 +63,18 @@ class Worker:
 
     async def arm(self, board: Board, policy: Policy) -> None:
         self._board = self._traffic.board = board
-        await self.proxy.arm(policy)
         client = Client(self.proxy, self._cookies, self._user_agent)
         self._closers.append(client.close)
+        session = Session(self._settings, self._cookies, self.proxy, client, self._browser, self._traffic)
+        await session.arm(policy)
         filler = Filler(policy.marker, self._settings.field_values)
         self.kit = Kit(
-            self._settings, board, Scope(policy), self._traffic, client, self._browser, Session(), filler
+            self._settings, board, Scope(policy), self._traffic, client, self._browser, session, filler
         )
 
     async def rearm(self, policy: Policy) -> None:
         self.kit.scope = Scope(policy)
-        await self.proxy.arm(policy)
+        await self.kit.session.arm(policy)
 
     async def close(self) -> None:
         closers, self._closers = self._closers, []
@@ -98,7 +99,10 @@ class Worker:
 
     async def perform(self, task: Task) -> Result:
         try:
-            return await (self._visit(task) if task.lane == "tab" else self._fetch(task))
+            async with self.kit.session.working():
+                result = await (self._visit(task) if task.lane == "tab" else self._fetch(task))
+            result.gaps += self.kit.session.take_gaps()
+            return result
         except SessionRenewed:
             return Result(retry=True)
         except UserError:

@@ -87,7 +87,9 @@ class Collector:
         )
         endpoints = self._graphql_endpoints | {match[1] for match in matches if match}
         hints += map(graphql_api.introspection, sorted(endpoints))
-        return Found(tuple(hints), tuple(self.forms), tuple(dict.fromkeys(self.complaints)), self.scripted)
+        asks_password = any(field.kind == "password" for form in self.forms for field in form.fields)
+        complaints = tuple(dict.fromkeys(self.complaints))
+        return Found(tuple(hints), tuple(self.forms), complaints, self.scripted, asks_password)
 
 
 def _merged(first: Hint, second: Hint) -> Hint:

@@ -72,3 +72,4 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     forms: tuple[Form, ...] = ()
     complaints: tuple[str, ...] = ()  # error messages on the page that belong to no one field
     scripted: bool = False  # a browser would run script in this document
+    asks_password: bool = False  # one of its forms has a password field
