@@ -12,6 +12,7 @@ _COMMANDS = {
     "crawl": "Crawl a site, and log one request of each kind.",
     "dedup": "Keep one URL of each kind, from a list or a capture.",
     "demo": "Crawl a small practice shop on this machine.",
+    "report": "Write the HTML report of an output folder.",
     "setup": "Install a browser if there is none, and show where things are.",
 }
 

@@ -1,95 +1,98 @@
 """What a crawl says when it ends."""
 
-import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from time import monotonic
 
-from addon.scope import scope_entry
-from addon.store import Store
+from addon.exports.shell import word
+from addon.scope import origin_of, scope_entry
+from dedup import WEBSOCKET
 from explorer.crawl import Crawl
 from explorer.errors import printable
+from explorer.report.outcome import GAP_NAMES, Outcome
+from explorer.report.page import write_report
+from explorer.report.requests import SQLMAP_FLAGS
 
-_MOST_LISTED = 5
-_GAP_NAMES = {
-    "page": "Pages that failed",
-    "form": "Forms never accepted",
-    "control": "Controls that could not be operated",
-    "trap": "Traps ended",
-    "limit": "Limits reached",
+_MOST_LISTED = 3
+_LONGEST_LINE = 160
+_FINDING_NAMES = {
+    "secret": ("possible secret", "possible secrets"),
+    "error": ("error page", "error pages"),
+    "data": ("item of personal data", "items of personal data"),
+    "address": ("internal address", "internal addresses"),
 }
 
 
+def _counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
 def _listing(title: str, items: Iterable[str]) -> Iterator[str]:
-    lines = list(dict.fromkeys(items))
-    if lines:
-        yield f"{title}: {len(lines)}"
-        yield from (f"  {printable(line)[:160]}" for line in lines[:_MOST_LISTED])
-    if len(lines) > _MOST_LISTED:
-        yield f"  and {len(lines) - _MOST_LISTED} more"
+    if lines := list(items):
+        rest = f" (the first {_MOST_LISTED}; the report has all)" if len(lines) > _MOST_LISTED else ""
+        yield f"{title}: {len(lines)}{rest}"
+        yield from (f"  {line[:_LONGEST_LINE]}" for line in lines[:_MOST_LISTED])
 
 
-def _held(store: Store) -> Iterator[str]:
-    rows = store.db.execute(
-        "SELECT DISTINCT risk, method, url FROM requests WHERE outcome = 'held'"
-    ).fetchall()
-    if kinds := Counter(risk for risk, _, _ in rows):
-        yield f"Held, not sent: {', '.join(f'{count} {kind}' for kind, count in kinds.most_common())}."
+def _risky(outcome: Outcome) -> Iterator[str]:
+    if held := outcome.held:
+        yield f"Held, not sent: {', '.join(f'{count} {kind}' for kind, count in held.most_common())}."
+    if risky := len(outcome.entries) - outcome.kept:
+        sent = risky - held.total()
+        yield (
+            f"risky.xml has {_counted(risky, 'request')} that can do harm"
+            + (f" ({held.total()} held, {sent} sent)" if sent else "")
+            + ". Give that file to sqlmap only on data you can lose."
+        )
 
 
-def _delivered_writes(store: Store) -> Iterator[str]:
-    rows = store.db.execute(
-        "SELECT method, url FROM requests WHERE outcome = 'delivered' AND status < 400"
-        " AND method NOT IN ('GET', 'HEAD', 'OPTIONS') AND cause IN ('action', 'hint')"
+def _findings(outcome: Outcome) -> Iterator[str]:
+    counts = dict(outcome.store.db.execute("SELECT kind, count(*) FROM findings GROUP BY kind").fetchall())
+    if found := [_counted(counts[kind], *names) for kind, names in _FINDING_NAMES.items() if kind in counts]:
+        yield f"Seen in responses: {', '.join(found)}."
+
+
+def _leads(outcome: Outcome) -> Iterator[str]:
+    leads = (lead for lead in outcome.store.leads() if lead.kind != "navigation" and origin_of(lead.url))
+    for host, _ in Counter(scope_entry(lead.url) for lead in leads).most_common(_MOST_LISTED):
+        yield f"Pages call an API on another host. If you may test it, add --scope {word(host)}"
+
+
+def _short(path: Path) -> str:
+    """From the current folder if it lies below, and never so that it could pass for a flag."""
+    return f"./{path.relative_to(Path.cwd())}" if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def _next_step(outcome: Outcome) -> Iterator[str]:
+    records = (entry.record for entry in outcome.entries)
+    scanned = (record.url for record in records if not record.risky and record.method != WEBSOCKET)
+    if origins := dict.fromkeys("/".join(url.split("/", 3)[:3]) for url in scanned):
+        scope = f"^({'|'.join(map(re.escape, origins))})/"
+        file = _short(outcome.store.folder / "requests.xml")
+        yield "Next: " + " ".join(map(word, ["sqlmap", "-l", file, *SQLMAP_FLAGS, "--scope", scope]))
+
+
+def summary(outcome: Outcome, pages: int, report: Path) -> Iterator[str]:
+    yield f"{_counted(pages, 'page')}; {_counted(outcome.kept, 'request')} kept, {outcome.merged} merged."
+    yield from _risky(outcome)
+    yield from _listing(
+        f"Writes delivered (to clean up, search for '{outcome.store.get('marker')}')",
+        (f"{method} {url}" for method, url, *_ in outcome.delivered_writes()),
     )
-    title = f"Writes delivered (to clean up, search for '{store.get('marker')}')"
-    return _listing(title, (f"{method} {url}" for method, url in rows))
-
-
-def _leads(store: Store) -> Iterator[str]:
-    hosts = Counter(scope_entry(lead.url) for lead in store.leads() if lead.kind != "navigation")
-    for host, _ in hosts.most_common(_MOST_LISTED):
-        entry = shlex.quote(printable(host))
-        yield f"Pages call an API on another host. If you may test it, add --scope {entry}"
-
-
-def _gaps(store: Store) -> Iterator[str]:
-    for kind, title in _GAP_NAMES.items():
-        rows = store.db.execute("SELECT page, detail FROM gaps WHERE kind = ?", (kind,))
-        yield from _listing(title, (f"{page}: {detail}" for page, detail in rows))
-
-
-def _sqlmap_command(store: Store, file: str) -> str:
-    words = [
-        "sqlmap",
-        "-l",
-        os.path.relpath(store.folder / file)
-        if store.folder.is_relative_to(os.getcwd())
-        else str(store.folder / file),
-        "--batch",
-    ]
-    hosts = dict.fromkeys(scope_entry(url) for (url,) in store.db.execute("SELECT url FROM requests"))
-    names = "|".join(re.escape(host.rpartition(":")[0] or host) for host in hosts)
-    return shlex.join([*words, "--scope", f"^https?://({names})[:/]"])
+    for kind, title in GAP_NAMES.items():
+        yield from _listing(title, (f"{page}: {detail}" for page, detail in outcome.gaps(kind)))
+    yield from _leads(outcome)
+    yield from _findings(outcome)
+    yield f"Results: {outcome.store.folder}"
+    yield f"Report: {_short(report)}"
+    yield from _next_step(outcome)
 
 
 def print_summary(crawl: Crawl, reason: str) -> None:
-    store, counts = crawl.journal.store, crawl.counts
-    lines = [
-        f"The crawl ended after {monotonic() - crawl.started:.1f} s, because {reason}.",
-        f"{crawl.frontier.progress.pages} pages; {counts.kept} requests kept, {counts.merged} merged.",
-        *_held(store),
-        *_delivered_writes(store),
-        *_gaps(store),
-        *_leads(store),
-        f"Results: {store.folder}",
-        f"Next: {_sqlmap_command(store, 'requests.xml')}",
-    ]
-    if counts.risky:
-        lines.append(
-            f"risky.xml has {counts.risky} requests that can sign out, change or delete."
-            " To scan them on purpose, on data you can lose, give it to sqlmap instead."
-        )
-    print("\n".join(lines))
+    """Writes the report too, from the same figures."""
+    print(f"The crawl ended after {monotonic() - crawl.started:.1f} s, because {reason}.")
+    outcome = Outcome.of(crawl.journal.store)
+    lines = summary(outcome, crawl.frontier.progress.pages, write_report(outcome))
+    print("\n".join(map(printable, lines)))

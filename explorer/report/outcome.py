@@ -1,0 +1,78 @@
+"""What a crawl did, as both the report and the closing summary tell it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from addon.rebuild import kept
+from addon.records import Entry, Record
+from addon.store import Store
+from dedup.request import Request
+from explorer.report.redaction import Redactor, Verbatim
+
+GAP_NAMES = {
+    "page": "Pages that failed",
+    "form": "Forms never accepted",
+    "control": "Controls that could not be operated",
+    "trap": "Traps ended",
+    "limit": "Limits reached",
+}
+MOST_ROWS = 20_000  # of a table in the report
+LONGEST_BODY = 32 * 1024  # a longer one is not shown
+
+# The guard's reasons for delivering a POST that only reads.
+_READS = ("a read", "it searches, lists or fetches")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    store: Store
+    entries: list[Entry]
+    redactor: Verbatim
+
+    @classmethod
+    def of(cls, store: Store, with_secrets: bool = False) -> "Outcome":
+        entries = list(kept(store))
+        if with_secrets:
+            return cls(store, entries, Verbatim())
+        cookies = (cookie["value"] for cookie in (store.get("session") or {}).get("cookies", ()))
+        redactor = Redactor(store.get("settings") or {}, cookies)
+        for entry in entries:
+            redactor.learn(shown_request(entry.record))
+        return cls(store, entries, redactor)
+
+    @property
+    def kept(self) -> int:
+        return sum(not entry.record.risky for entry in self.entries)
+
+    @property
+    def merged(self) -> int:
+        return sum(entry.merged for entry in self.entries)
+
+    @property
+    def held(self) -> Counter[str]:
+        """By kind of risk."""
+        return Counter(entry.record.risk for entry in self.entries if entry.record.outcome == "held")
+
+    def rows(self, query: str, *values: object) -> Iterator[tuple[str, ...]]:
+        """A query's result as text that is fit to show."""
+        for row in self.store.db.execute(query, values).fetchall():
+            yield tuple(self.redactor.text(str(cell)) for cell in row)
+
+    def delivered_writes(self) -> list[tuple[str, ...]]:
+        """Method, URL, times sent and the guard's reason. A server error may come after the write."""
+        query = """
+            SELECT method, url, sum(count), reason FROM requests
+            WHERE outcome = 'delivered' AND status NOT BETWEEN 400 AND 499
+                AND cause IN ('action', 'hint', 'link') AND reason NOT IN (?, ?) AND risk != 'sign-in'
+                AND (method NOT IN ('GET', 'HEAD', 'OPTIONS') OR risk != '')
+            GROUP BY method, url ORDER BY min(id)"""
+        return list(self.rows(query, *_READS))
+
+    def gaps(self, kind: str) -> list[tuple[str, ...]]:
+        return list(self.rows("SELECT page, detail FROM gaps WHERE kind = ?", kind))
+
+
+def shown_request(record: Record) -> Request:
+    body = record.body if len(record.body) <= LONGEST_BODY else b""
+    return Request(record.method, record.url, record.headers, body)

@@ -1,0 +1,68 @@
+"""Puts the template, its style, its scripts and the data into one file."""
+
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from addon.scope import scope_entry
+from addon.store import writing_to
+from explorer.report.outcome import Outcome
+from explorer.report.redaction import Redactor
+from explorer.report.requests import shown_requests
+from explorer.report.sections import sections
+
+REPORT = "report.html"
+
+_ASSETS = Path(__file__).with_name("assets")
+_SCRIPTS = ("dom.js", "tables.js", "timeline.js", "tree.js", "list.js", "detail.js", "requests.js", "main.js")
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _data(outcome: Outcome) -> str:
+    store = outcome.store
+    origins = store.get("origins") or (entry.record.url for entry in outcome.entries)
+    report = {
+        "sites": list(dict.fromkeys(map(scope_entry, origins))),
+        "ending": store.get("ending"),
+        "redacted": isinstance(outcome.redactor, Redactor),
+        "figures": {"Kept": outcome.kept, "Merged": outcome.merged, "Held": outcome.held.total()},
+        "times": sorted(round(entry.record.time, 2) for entry in outcome.entries),
+        "entries": list(shown_requests(outcome)),
+        "sections": list(sections(outcome)),
+    }
+    # Without "<", nothing can end the element that holds the data.
+    return msgspec.json.encode(report).replace(b"<", b"\\u003c").decode()
+
+
+def write_report(outcome: Outcome) -> Path:
+    style = _asset("style.css")
+    script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    policy = (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none';"
+        " form-action 'none'; require-trusted-types-for 'script'"
+    )
+    scripts = f'<script type="application/json" id="data">{_data(outcome)}</script><script>{script}</script>'
+    page = (
+        _asset("page.html")
+        .replace("{policy}", policy)
+        .replace("<!-- style -->", f"<style>{style}</style>")
+        .replace("<!-- scripts -->", scripts)  # last, so that the target's text is never searched
+    )
+    path = outcome.store.folder / REPORT
+    draft = path.with_name(f".{REPORT}.new")
+    with writing_to(path.parent):
+        try:
+            draft.touch(0o600)
+            draft.write_text(page, "utf-8")
+            return draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,96 @@
+"""The kept requests, as the report's script takes them."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from addon.exports.raw import raw_request
+from addon.exports.shell import curl_command, word
+from addon.exports.sqlmap import harmless
+from addon.records import Entry
+from dedup import WEBSOCKET, Request, parameters
+from dedup.urls import split_url
+from explorer.report.outcome import MOST_ROWS, Outcome, shown_request
+from explorer.report.redaction import Verbatim
+
+# With --batch, sqlmap would follow a redirect to any host, and test that.
+SQLMAP_FLAGS = ("--batch", "--ignore-redirects")
+
+_MOST_PARAMETERS = 100
+# sqlmap writes these itself, or does well without them.
+_NOT_FOR_SQLMAP = re.compile(
+    r"sec-|accept-|upgrade|(host|connection|content-length|transfer-encoding)$", re.I
+)
+
+
+class Shown(msgspec.Struct):
+    """`Entry` in types.d.ts."""
+
+    method: str
+    url: str
+    template: str
+    status: int
+    type: str
+    outcome: str
+    risk: str
+    reason: str
+    cause: str
+    page: str
+    steps: list[str]
+    merged: int
+    parameters: list[str]
+    raw: str
+    curl: str
+    sqlmap: str
+
+
+def _sqlmap_command(request: Request, variables: tuple[int, ...]) -> str:
+    """Empty where there is nothing to test, or a command line cannot carry the body."""
+    headers = tuple(header for header in request.headers if not _NOT_FOR_SQLMAP.match(header[0]))
+    request = harmless(Request(request.method, request.url, headers, request.body))
+    origin, path, query, _ = split_url(request.url)
+    body = request.body.decode(errors="replace")
+    if not (query or body or variables) or "\0" in body or body.encode() != request.body:
+        return ""
+    url = request.url
+    if not (query or body):  # with a marker, sqlmap tests nothing else
+        segments = enumerate(path.split("/")[1:])
+        url = origin + "".join(f"/{segment}{'*' * (index in variables)}" for index, segment in segments)
+    words = ["sqlmap", *SQLMAP_FLAGS, f"--method={request.method}", "-u", url]
+    words += [f"--data={body}"] if body else []
+    words += [f"--header={name}: {value}" for name, value in request.headers]
+    return " ".join(map(word, words))
+
+
+def _show(entry: Entry, redactor: Verbatim) -> Shown:
+    record, text = entry.record, redactor.text
+    request = redactor.request(shown_request(record))
+    raw = raw_request(request).decode(errors="replace")
+    too_long = record.body and not request.body
+    if too_long:
+        raw += f"[The body has {len(record.body):,} bytes. It is in the JSON Lines.]"
+    can_send = not too_long and request.method != WEBSOCKET
+    names = dict.fromkeys(each.name for each in parameters(request) if each.name)
+    return Shown(
+        method=record.method,
+        url=request.url,
+        template=text(entry.template),
+        status=record.status,
+        type=record.content_type,
+        outcome=record.outcome,
+        risk=record.risk,
+        reason=text(record.reason),
+        cause=record.cause,
+        page=text(record.page),
+        steps=[text(step) for step in record.steps],
+        merged=entry.merged,
+        parameters=list(names)[:_MOST_PARAMETERS],
+        raw=raw,
+        curl=curl_command(request) if can_send else "",
+        sqlmap=_sqlmap_command(request, entry.variables) if can_send else "",
+    )
+
+
+def shown_requests(outcome: Outcome) -> Iterator[Shown]:
+    return (_show(entry, outcome.redactor) for entry in outcome.entries[:MOST_ROWS])
