@@ -12,6 +12,9 @@ _COMMANDS = {
     "crawl": "Crawl a site, and log one request of each kind.",
     "dedup": "Keep one URL of each kind, from a list or a capture.",
     "demo": "Crawl a small practice shop on this machine.",
+    "diff": "Show the routes and parameters that one crawl has and another lacks.",
+    "export": "Write the kept requests for Burp, sqlmap and other tools.",
+    "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
     "report": "Write the HTML report of an output folder.",
     "setup": "Install a browser if there is none, and show where things are.",
 }

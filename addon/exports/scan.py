@@ -1,0 +1,96 @@
+"""A scan by sqlmap: the requests that it can test, and a script that runs each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from addon.exports.burp import XML_HEAD, XML_TAIL, burp_item
+from addon.exports.files import file_stem
+from addon.exports.paths import segments
+from addon.exports.raw import raw_request
+from addon.exports.shell import word
+from addon.exports.sqlmap import harmless
+from addon.guard.fields import roles
+from addon.records import Entry, Record
+from addon.store import Store
+from dedup import WEBSOCKET, Request, parameters
+from dedup.urls import split_url
+
+SCRIPT = "scan.sh"
+
+_TOKEN_NAME = re.compile(r"[\w$:.\[\]-]+", re.ASCII)
+_RENEWABLE = ("query", "form", "json")  # the places in which sqlmap can put a new token
+
+
+def is_testable(entry: Entry) -> bool:
+    record = entry.record
+    return record.method != WEBSOCKET and bool(entry.variables or record.body or split_url(record.url)[2])
+
+
+def _variants(entry: Entry) -> Iterator[tuple[str, bytes]]:
+    """Given a `*`, sqlmap tests nothing else. So a path's variables are marked in a second copy."""
+    request = harmless(entry.record.request)
+    origin, _, query, _ = split_url(request.url)
+    if query or request.body:
+        yield "", _item(entry, request)
+    if entry.variables:
+        parts = segments(replace(entry, record=replace(entry.record, url=request.url)))
+        path = "".join(f"/{text}{'*' if variable else ''}{suffix}" for text, variable, suffix in parts)
+        url = f"{origin}{path}?{query}" if query else origin + path
+        yield "-path", _item(entry, Request(request.method, url, request.headers, request.body))
+
+
+def _item(entry: Entry, request: Request) -> bytes:
+    return burp_item(entry, raw_request(request, absolute=True))
+
+
+def sqlmap_xml(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
+    yield XML_HEAD
+    for entry in entries:
+        yield from (item for _, item in _variants(entry))
+    yield XML_TAIL
+
+
+def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, bytes]]:
+    """Each request is a Burp item, in base64: in a raw file, sqlmap takes some phrases for other targets."""
+    tokens = _Tokens(store)
+    lines = []
+    for number, entry in enumerate(entries, 1):
+        options = [word(option) for option in tokens.options(entry.record)]
+        for ending, item in _variants(entry):
+            name = file_stem(number, entry.record) + ending
+            lines.append(" ".join(["scan", name, *options, '"$@"\n']))
+            yield f"{name}.xml", XML_HEAD + item + XML_TAIL
+    yield SCRIPT, "".join([Path(__file__).with_name(SCRIPT).read_text(), *lines, "finish\n"]).encode()
+
+
+class _Tokens:
+    """Names a request's anti-CSRF token only if sqlmap can fetch a new one: it gives up where it cannot."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pages: dict[str, int] = dict(
+            store.db.execute(
+                "SELECT url, id FROM requests WHERE method = 'GET' AND status = 200 AND risk = ''"
+            )
+        )
+
+    def options(self, record: Record) -> list[str]:
+        page = record.page.partition("#")[0]
+        if page not in self._pages or split_url(page)[0] != split_url(record.url)[0]:
+            return []
+        for place, path, _ in parameters(record.request):
+            name = path.rpartition(".")[2] if place == "json" else path
+            if place in _RENEWABLE and "token" in roles(name) and self._offers(page, place, name):
+                return [f"--csrf-token={name}", f"--csrf-url={page}"]
+        return []
+
+    def _offers(self, page: str, place: str, name: str) -> bool:
+        if not _TOKEN_NAME.fullmatch(name):
+            return False
+        body = self._store.response_body(Record(method="GET", url=page, id=self._pages[page]))
+        if body is None:  # only the first page of each kind is stored
+            return place == "form"
+        return bool(re.search(rb"""name=["']?%b\b|%b["']:["']""" % ((re.escape(name).encode(),) * 2), body))

@@ -1,0 +1,83 @@
+"""Chooses among imported requests as manual capture does, and stores them with their hints."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from addon import limits
+from addon.assets import asset_of
+from addon.guard import risk_of
+from addon.hints import find
+from addon.hints.model import Hint
+from addon.imports.reading import Imported
+from addon.patterns import Patterns
+from addon.policy import Policy
+from addon.recorder import Recorder
+from addon.records import Record
+from addon.scope import OpenedSites, Scope, scope_entry
+from dedup import page_structure
+
+_BATCH = 5000
+
+
+@dataclass
+class Intake:
+    requests: list[Record] = field(default_factory=list)
+    assets: list[Record] = field(default_factory=list)  # only searched for hints
+    other_hosts: Counter[str] = field(default_factory=Counter)
+
+
+def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
+    """Takes the scope or, with none, the sites that were opened but not their third parties."""
+    scope, opened, excluded = Scope(policy), OpenedSites(), Patterns(policy.exclude)
+    for record, _ in imported:  # a site counts from the start of the file, wherever it was opened
+        opened.covers(record.request)
+    intake = Intake()
+    for record, ours in imported:
+        request = record.request
+        is_preflight = record.method == "OPTIONS" and request.header("access-control-request-method")
+        if is_preflight or record.method == "CONNECT" or excluded.find(record.url):
+            continue
+        if not (scope.contains(record.url) if policy.scope else ours or opened.covers(request)):
+            intake.other_hosts[scope_entry(record.url)] += 1
+        elif not ours and asset_of(request) and not _is_page(record):
+            intake.assets.append(record)
+        else:
+            if not ours:
+                record.risk = risk_of(request)
+            if record.response_body and record.structure is None:
+                body = record.response_body[: limits.STORED_BODY]
+                record.structure = page_structure(body, record.content_type)
+            intake.requests.append(record)
+    return intake
+
+
+def _is_page(record: Record) -> bool:
+    """Such as /wiki/Node.js."""
+    asked_for_page = record.request.header("accept").startswith("text/html")
+    return asked_for_page and record.content_type == "text/html" and record.status == 200
+
+
+def store(intake: Intake, recorder: Recorder) -> None:
+    for number, record in enumerate(intake.requests, 1):
+        if recorder.add(record):
+            recorder.add_hints(record.url, [*_itself(record), *_hints(record)])
+        if number % _BATCH == 0:
+            recorder.commit()
+    for record in {asset.response_body: asset for asset in intake.assets}.values():
+        recorder.add_hints(record.url, _hints(record))
+
+
+def _itself(record: Record) -> Iterable[Hint]:
+    """A crawl has yet to operate the controls of an imported page, and nothing else may link to it."""
+    may_be_page = "html" in record.content_type or not record.status
+    if record.method == "GET" and may_be_page and not record.risky:
+        yield Hint(record.url, "import")
+
+
+def _hints(record: Record) -> Sequence[Hint]:
+    if not record.status:
+        return ()
+    return find(
+        record.url, record.status, record.response_headers, record.response_body or b"", record.page
+    ).hints
