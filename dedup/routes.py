@@ -4,7 +4,7 @@ The rows are split level by level, as in a trie. Where `siblings` finds a variab
 are pooled before the next level is split, so that evidence gathers as it goes down.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from functools import cached_property
 from heapq import heappop, heappush
@@ -92,7 +92,7 @@ class _Crowd:
         if _is_below_variable(route):
             # Here a fixed word turns up under each value of the variable above, far more often than a name.
             names = self._strangers - self._outliers()
-            most = max(len(members[shape]) for shape in names)
+            most = max((len(members[shape]) for shape in names), default=0)
             rare = {
                 shape for shape, rows in members.items() if len(rows) <= most * (3 if shape in known else 1)
             }
@@ -105,7 +105,8 @@ class _Crowd:
             by_chance = {
                 shape for shape in familiar if len(members[shape]) == 1 and (is_wordy or shape in known)
             }
-        # Tags and titles are ordinary words, so several are bound to be in the vocabulary. One or two are not.
+        by_chance |= self._continuing_as_usual(familiar)
+        # Where names are ordinary words, several are in the vocabulary by chance. One or two are not.
         self.values = names | by_chance if len(by_chance) > 2 else names
 
     def has_usual_pages_below(self, shape: str) -> bool:
@@ -115,6 +116,17 @@ class _Crowd:
         endings = self._endings(self._members[shape])
         shared = len(endings & self._usual_endings) if len(endings) > 1 else 0
         return shared > 1 and shared * 3 >= len(endings) * 2
+
+    def _continuing_as_usual(self, shapes: set[str]) -> set[str]:
+        """The words that are only ever followed by a word that follows many of the names."""
+        if len(shapes) <= 2:
+            return set()
+        following = itemgetter(self.leaf_length - 1)
+        counts = Counter(
+            word for name in self._strangers for word in set(map(following, self._members[name]))
+        )
+        usual = {word for word, count in counts.items() if count > DOZEN and word != END and "{" not in word}
+        return {shape for shape in shapes if usual.issuperset(map(following, self._members[shape]))}
 
     @cached_property
     def _usual_endings(self) -> set[Ending]:

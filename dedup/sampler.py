@@ -116,7 +116,7 @@ class Sampler:
         return Admission("drop", pool.template, rank)
 
     def report(self, url: str, structure: int | None, fruitful: bool) -> list[str]:
-        """Learn from a visit, or from a second one. Returns the parked URLs that should now be visited after all."""
+        """Learn from a visit, even a second one. Returns the parked URLs that are now worth visiting."""
         if structure is not None:
             self._mazes.note(url, structure)
         key = self._key(url)

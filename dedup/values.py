@@ -33,7 +33,7 @@ _TYPES = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PLACEHOLDERS = {name: f"{{{name}}}" for name in _TYPES.groupindex}
-# The commonest segments by far: a number, a hash, or lower-case words and perhaps a number; then an extension.
+# The commonest segments: a number, a hash, or lower-case words and perhaps a number; then an extension.
 _COMMON = re.compile(
     rf"(?:(\d+)|({HEX.pattern})|([a-z]+(?:-[a-z]+)*)|([a-z]+(?:-[a-z]+)+)-\d+)(|\.(?:{'|'.join(sorted(_SUFFIXES))}))"
 )

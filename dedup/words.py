@@ -28,6 +28,8 @@ RESERVED = listed("paths", "reserved")
 COLLECTIONS = with_plurals(listed("paths", "collections"))
 SECTIONS = with_plurals(listed("paths", "sections"))
 VOCABULARY = COLLECTIONS | SECTIONS | with_plurals(VERBS | PRONOUNS | RESERVED | listed("paths", "nouns"))
+_PARTICIPLES = frozenset(verb.removesuffix("e") + ending for verb in VERBS for ending in ("ed", "ing"))
+_LONGEST_WORD = 16
 
 
 @lru_cache(maxsize=8192)
@@ -48,4 +50,12 @@ def is_function_name(text: str) -> bool:
     """Whether a programmer is likelier than a user to have chosen this."""
     words = words_of(text)
     # `reset-everything` and `getShoeSizes` are commands, but `add-more-salt` is a title.
-    return VOCABULARY.issuperset(words) or (is_command(text) and (len(words) < 3 or "-" not in text))
+    return all(map(_is_familiar, words)) or (is_command(text) and (len(words) < 3 or "-" not in text))
+
+
+def _is_familiar(word: str) -> bool:
+    """In the vocabulary, a form of one of its verbs (`watching`), or two of its words run together."""
+    if word in VOCABULARY or word in _PARTICIPLES:
+        return True
+    cuts = range(3, min(len(word) - 2, _LONGEST_WORD))
+    return any(word[:cut] in VOCABULARY and word[cut:] in VOCABULARY for cut in cuts)

@@ -6,7 +6,9 @@ from base64 import b64encode
 import pytest
 from click.testing import CliRunner
 
-from dedup import WEBSOCKET, read_capture
+from addon.rebuild import stored_rules
+from addon.store import Store
+from dedup import WEBSOCKET, Rules, read_capture
 from explorer.commands.dedup import command
 from explorer.errors import UserError
 
@@ -19,7 +21,11 @@ def run(data, *arguments):
 
 
 def raw(body):
-    return f"POST /do HTTP/1.1\r\nHost: shop.test\r\nContent-Type: application/x-www-form-urlencoded\r\n\r\n{body}"
+    return f"POST /do HTTP/1.1\r\nHost: shop.test\r\n\r\n{body}"
+
+
+def packed(body):
+    return b64encode(raw(body).encode()).decode()
 
 
 def har():
@@ -34,7 +40,7 @@ def har():
 def burp():
     answer = b64encode(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>").decode()
     items = "".join(
-        f'<item><url>{URL}</url><request base64="true"><![CDATA[{b64encode(raw(body).encode()).decode()}]]></request>'
+        f'<item><url>{URL}</url><request base64="true"><![CDATA[{packed(body)}]]></request>'
         f'<response base64="true">{answer}</response></item>\n'
         for body in BODIES
     )
@@ -97,6 +103,14 @@ def test_explain_gives_both_reasons():
     text = run("h.test/a/1?do=add\nh.test/a/2?do=add\nh.test/a/1?do=del\n", "--explain").stdout
     assert "2 and 1 are both {int}" in text
     assert "only this has query do=add; only that has query do=del" in text
+
+
+def test_a_folder_is_redone_with_the_new_rules(tmp_path):
+    with pytest.raises(UserError, match="holds no"):
+        run("", str(tmp_path))
+    with Store.open(tmp_path) as store:
+        assert run("", "--dedup", "strict", str(tmp_path)).stderr.startswith("kept 0 requests")
+        assert stored_rules(store) == Rules("strict")
 
 
 def test_the_filter_loads_no_browser_or_proxy():

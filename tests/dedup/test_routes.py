@@ -35,6 +35,7 @@ def test_fixed_pages_stay_whatever_their_language(pattern, count):
 
 def test_fixed_words_survive_beside_a_variable():
     fixed = ["/users/search", "/users/me", "/users/me/posts", "/users/invitations", "/users/export.csv"]
+    fixed += ["/users/blocked", "/users/auditlog"]
     paths = [f"/users/{name}{tail}" for name in names(200) for tail in ("", "/posts")]
     assert kept(paths + fixed) == paths[:2] + fixed
 
@@ -69,3 +70,8 @@ def test_facet_combinations_fold_but_each_value_survives():
 def test_two_unknown_selectors_keep_every_pair():
     paths = [f"/?x={a}&y={b}&id=1" for a, b in product(names(10), names(10, 1))]
     assert kept(paths) == paths
+
+
+def test_several_function_words_that_continue_like_the_names_are_names():
+    spaces = [*names(40), "author", "data", "article"]
+    assert len(kept([f"/namespaces/{space}/widgetsets/{n}x" for space in spaces for n in (100, 200)])) == 1
