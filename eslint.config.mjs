@@ -5,6 +5,10 @@ export default [
   {
     languageOptions: { sourceType: "script" },
     // The agent's files share one scope, which tsc sees and ESLint does not.
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    rules: {
+      curly: ["error", "multi-line"],
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local" }],
+    },
   },
 ];

@@ -40,7 +40,7 @@ check: setup-tests
 
 # Run every check and test
 test *args: check
-    "{{ bin }}/pytest" -q -n 3 "$@"
+    "{{ bin }}/pytest" -q -n 3 --dist loadfile "$@"
 
 # Run a benchmark from tests/bench: ./run bench [NAME] [FLAGS]
 bench name="apps" *args: setup-tests

@@ -42,7 +42,9 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     control: Control | None = None  # for "load", the link that led to `page`
     earlier: tuple[Control, ...] = ()  # the controls that revealed this one
     form: Literal["none", "blank", "filled"] = "none"  # how the form came, before we typed in it
+    fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
     static: bool = False  # sent by our HTTP client, not by the browser
+    robots_of: str = ""  # the answer is this origin's robots.txt, to be obeyed from now on
     handover: bool = False  # static: keep the page for a tab; load: that copy is fresh enough
 
     def encode(self) -> str:

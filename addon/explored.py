@@ -246,7 +246,9 @@ class ExplorerTraffic(Traffic[Trip]):
         self._release(visit, answer)
         self._record(visit, answer)
         request, cause, response = visit.request, visit.cause, visit.flow.response
-        read = visit.inside and answer.status and cause.kind != "probe"
+        # A server that answers a missing script with its front page would give links without end.
+        misfit = visit.asset and answer.content_type == "text/html"
+        read = visit.inside and answer.status and cause.kind != "probe" and not misfit
         found = self._scout.read(visit, answer) if read else Found()
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)

@@ -115,9 +115,14 @@ class Traffic(Generic[V]):
         if visit.asset or not visit.logged:
             return
         request, cause = visit.request, visit.cause
+        if cause and cause.kind == "hint" and answer.status in (404, 410) and not visit.counted:
+            return  # a wrong guess of ours, not a request of the application's
+        routed = (
+            cause and cause.fragment and visit.navigation and request.header("sec-fetch-dest") != "iframe"
+        )
         record = Record(
             method=request.method,
-            url=request.url,
+            url=f"{request.url}#{cause.fragment}" if cause and routed else request.url,
             headers=request.headers,
             body=request.body,
             time=visit.started,

@@ -10,8 +10,9 @@ _REWRITTEN = frozenset({"host", "content-length", "transfer-encoding", "connecti
 
 def raw_request(request: Request, absolute: bool = False) -> bytes:
     """Host is always the first header, where nuclei looks for it. `absolute` puts the whole URL in line 1."""
-    parts = urlsplit(request.url)
-    target = request.url if absolute else request.url[len(f"{parts.scheme}://{parts.netloc}") :] or "/"
+    url = request.url.partition("#")[0]
+    parts = urlsplit(url)
+    target = url if absolute else url[len(f"{parts.scheme}://{parts.netloc}") :] or "/"
     lines = [f"{request.method} {target} HTTP/1.1", f"Host: {request.header('host') or parts.netloc}"]
     lines += [f"{name}: {value}" for name, value in request.headers if name.lower() not in _REWRITTEN]
     if request.header("upgrade"):

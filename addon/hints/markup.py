@@ -75,14 +75,16 @@ class _Document:
             attributes = node.attributes
             if attributes and not _INERT.issuperset(attributes):
                 self._read_attributes(node, tag, attributes)
-        if ("<frame" in self.text or "<FRAME" in self.text) and not self.tree.tags("frame"):
+        if self.tree.tags("frame"):
+            self.found.scripted = True  # the frames' scripts may need each other
+        elif "<frame" in self.text or "<FRAME" in self.text:
             # The parser drops a frameset that comes after content.
             self._read_nested("<frameset>" + "".join(_FRAME.findall(self.text)), comment=True)
         self.tree.strip_tags(["script", "style"])
         if not self.comment and (has_form or any(word in self.text for word in ("rror", "alert", "danger"))):
             with self.found.tolerating_faults():
                 html_forms.read_forms(self.tree, self.url, self.found)
-        if "://" in self.text:
+        if "://" in self.text or " ./" in self.text or " ../" in self.text:
             plain.read_prose(root.text(separator=" "), "comment" if self.comment else "text", self.found)
 
     def _read_base(self) -> None:

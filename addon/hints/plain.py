@@ -8,6 +8,8 @@ from addon.hints.response import Response
 from addon.hints.vocabulary import DATA, ENDPOINT_STRING, NOISE_STRING
 
 _ABSOLUTE_URL = re.compile(r"""https?://[\w\[][^\s<>"'`\\|{}…，。、）]*""")
+_DOTTED_PATH = re.compile(r"(?<!\S)(?:\.\.?/)++(?:[\w-]++/)++[\w-]++\.\w+")
+_MOST_PATHS = 10
 _WORD = re.compile(r"""[^\s<>"'`(),;]+""")
 _CSS_REFERENCE = re.compile(
     r"""(?:url\(|URL\(|@import|image-set\()\s*+(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'()]++)\s*\))"""
@@ -26,7 +28,12 @@ def looks_like_url(text: str) -> bool:
 
 
 def read_prose(text: str, source: str, found: Collector) -> None:
-    """Absolute URLs only: in running text, too much else has a slash."""
+    """Absolute URLs, and paths that begin with dots: in running text, too much else has a slash."""
+    for path in _DOTTED_PATH.findall(text)[:_MOST_PATHS] if "./" in text else ():
+        if looks_like_url(rooted := "/" + path.lstrip("./")):
+            # Text does not say what its paths are relative to.
+            found.mention(path, source)
+            found.mention(rooted, source)
     for url in _ABSOLUTE_URL.findall(text):
         url = url.rstrip(".,;:!?*")
         found.mention(url if "(" in url or "[" in url else re.split(r"[)\]]", url)[0], source)

@@ -2,7 +2,9 @@
 
 const LONGEST_REQUEST = 5000;
 // Workers and sockets need not answer at all.
-const LONGEST_REPLY = 120;
+const LONGEST_REPLY = 200;
+const LONGEST_GREETING = 1500;
+const SILENT = "silent ";
 const MOST_REPEATS = 6;
 
 /**
@@ -94,13 +96,19 @@ for (const [owner, name] of /** @type {[any, string][]} */ ([
   });
 }
 
-/** @param {EventTarget} peer */
-function expectReply(peer) {
-  onFirst(peer, ["message", "error", "close"], expect(LONGEST_REPLY));
+/** A peer that once stays silent is not waited for again. @param {any} peer @param {number} limit */
+function expectReply(peer, limit = LONGEST_REPLY) {
+  const name = peer.url ? `${SILENT}${limit} ${pathOf(peer.url)}` : "";
+  if (shared.endless.has(name)) return;
+  const types = ["message", "error", "close", ...(shared.listeners.get(peer)?.keys() ?? [])];
+  onFirst(
+    peer,
+    types.filter((type) => type !== "open"),
+    expect(limit, name),
+  );
 }
 
-wrapConstructor(window, "Worker", expectReply);
-wrapConstructor(window, "SharedWorker", expectReply);
+for (const name of ["Worker", "SharedWorker"]) wrapConstructor(window, name, (worker) => expectReply(worker));
 wrap(Worker.prototype, "postMessage", (proceed, self) => (proceed(), expectReply(self)));
 wrap(
   window.ServiceWorker?.prototype,
@@ -109,8 +117,8 @@ wrap(
 );
 for (const name of ["WebSocket", "EventSource"]) {
   wrapConstructor(window, name, (socket) => {
-    onFirst(socket, ["open", "error"], expect(1000));
-    onFirst(socket, ["open"], () => expectReply(socket));
+    onFirst(socket, ["open", "error"], expect(LONGEST_GREETING));
+    onFirst(socket, ["open"], () => expectReply(socket, LONGEST_GREETING));
   });
 }
 
@@ -139,8 +147,9 @@ const mutations = new MutationObserver((records) => {
     }
     if (document.readyState === "loading" || shared.added.length > 2000) continue;
     for (const node of record.attributeName === "href" ? [target] : addedNodes) {
-      if (node.nodeType === Node.ELEMENT_NODE)
+      if (node.nodeType === Node.ELEMENT_NODE) {
         shared.added[shared.added.length] = /** @type {Element} */ (node);
+      }
     }
   }
 });

@@ -34,8 +34,9 @@ function addGroups(family, use, elements) {
   /** @type {Map<string, Set<string>>} */
   const values = new Map();
   for (const element of elements) {
-    for (const [name, value] of features(element))
+    for (const [name, value] of features(element)) {
       values.set(name, (values.get(name) ?? new Set()).add(value));
+    }
   }
   /** @type {Map<string, Element[]>} */
   const split = new Map();
@@ -59,8 +60,9 @@ function addGroups(family, use, elements) {
 /** Scrolling and leaving belong to the page as a whole. @param {Element} root */
 function addPageGroups(root) {
   const own = byGesture(handlersOf(root).handlers);
-  for (const [gesture, source] of document.body ? byGesture(handlersOf(document.body).handlers) : [])
+  for (const [gesture, source] of document.body ? byGesture(handlersOf(document.body).handlers) : []) {
     own.set(gesture, (own.get(gesture) ?? "") + source);
+  }
   const awaited = [...shared.awaitedInView].filter((element) => element.isConnected);
   const slowTimers = [...shared.timers].filter((timer) => timer.delay > SHORT_TIMER && !timer.chain.firings);
   /** @type {[Gesture, string][]} */
@@ -69,12 +71,13 @@ function addPageGroups(root) {
     ["leave", (own.get("leave") ?? "") + [...new Set(slowTimers.map((timer) => timer.chain.key))]],
   ];
   for (const [gesture, source] of sources) {
-    if (source)
+    if (source) {
       groups.set(digest(gesture + masked(source)), {
         use: { gesture, source },
         elements: [root],
         patience: 2,
       });
+    }
   }
 }
 
@@ -99,13 +102,15 @@ function regroup() {
       tag === "select" ||
       tag === "textarea" ||
       (facts.uses.length && is(element, FIELD))
-    )
+    ) {
       fields.push(element);
+    }
     return facts;
   };
   const root = document.documentElement;
-  for (const start of [root, ...[...shared.pickers].filter((picker) => !picker.isConnected)])
+  for (const start of [root, ...[...shared.pickers].filter((picker) => !picker.isConnected)]) {
     if (start) walk(start, null, visit);
+  }
 
   boxOfFields = fieldBoxes(fields);
   const signatures = new Map();

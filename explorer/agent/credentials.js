@@ -26,8 +26,9 @@ if (!config.passive) {
     if (!shared.action.freeze && !holdsCredential(self, key)) proceed();
   });
   wrap(Storage.prototype, "clear", (_proceed, self) => {
-    for (const key of Object.keys(self))
+    for (const key of Object.keys(self)) {
       if (!shared.action.freeze && !holdsCredential(self, key)) removeStored(self, key);
+    }
   });
   wrapSetter(Document.prototype, "cookie", (proceed, _self, text) => {
     const [, name, value] = /^([^=;]*)=?([^;]*)/.exec(String(text)) ?? [];

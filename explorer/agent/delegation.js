@@ -68,6 +68,7 @@ function servesFields(rule) {
 /** @param {Element} element @param {Delegation} above @param {Handlers} handlers */
 function addDelegatedHandlers(element, above, handlers) {
   if (!above.anyRule || !is(element, above.anyRule)) return;
-  for (const { selector, type, source } of above.rules)
+  for (const { selector, type, source } of above.rules) {
     if (is(element, selector)) append(handlers, type, source);
+  }
 }

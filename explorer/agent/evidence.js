@@ -20,9 +20,9 @@ function iconsOf(element) {
 function labelOf(element) {
   const field = /** @type {HTMLInputElement} */ (element);
   const words = [];
-  if (is(element, "input:is([type=submit], [type=button], [type=reset], [type=image])"))
+  if (is(element, "input:is([type=submit], [type=button], [type=reset], [type=image])")) {
     words.push(field.value);
-  else if (is(element, FIELD)) words.push(...[...(field.labels ?? [])].map((label) => ownText(label)));
+  } else if (is(element, FIELD)) words.push(...[...(field.labels ?? [])].map((label) => ownText(label)));
   else if (!is(element, "html, body, form")) words.push(element.textContent);
   words.push(referencedText(element, "aria-labelledby"));
   for (const part of [element, ...iconsOf(element)]) {

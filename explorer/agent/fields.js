@@ -34,8 +34,9 @@ function fieldBoxes(fields) {
     const form = formOf(element);
     if (form || !boxes.size) return form;
     const line = lineage(element).slice(0, 6);
-    if (is(element, FIELD))
+    if (is(element, FIELD)) {
       return line.find((box) => within(box, "button, [role=button], input[type=button]").length) ?? element;
+    }
     return line.find((box) => boxes.has(box)) ?? null;
   };
 }
@@ -99,8 +100,9 @@ function isComplaint(message) {
 
 /** @param {any} field */
 function complaintAbout(field) {
-  if (untouched.has(field) && field.value && field.validationMessage)
+  if (untouched.has(field) && field.value && field.validationMessage) {
     return tidy(`${field.validationMessage} ${field.title}`, 300);
+  }
   if (is(field, "[aria-invalid=true]")) {
     const described = referencedText(field, "aria-errormessage") + referencedText(field, "aria-describedby");
     if (described.trim()) return tidy(described, 300);

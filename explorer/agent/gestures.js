@@ -13,6 +13,7 @@ const CLICK_EVENTS = [
 /** @type {Partial<Record<Gesture, string[]>>} */
 const STAND_IN_EVENTS = {
   click: CLICK_EVENTS,
+  hold: ["pointerdown", "mousedown"],
   dblclick: [...CLICK_EVENTS, "dblclick"],
   contextmenu: ["mousedown", "contextmenu"],
   hover: ["pointerover", "pointerenter", "mouseover", "mouseenter", "pointermove", "mousemove"],
@@ -21,16 +22,25 @@ const STAND_IN_EVENTS = {
   drop: ["dragenter", "dragover", "drop"],
 };
 
-/** @type {Animation[]} Styles forced for one action. Animations leave the DOM as the page made it. */
+/** @type {(() => void)[]} Each takes back a style that was forced for one action. */
 let forced = [];
 
-/** @param {Element} element @param {Keyframe} style */
-function force(element, style) {
-  forced.push(element.animate([style, style], { duration: 0, fill: "both" }));
+/** @param {any} element @param {string} name @param {string} value */
+function force(element, name, value) {
+  const { style } = element;
+  const [before, priority] = [style.getPropertyValue(name), style.getPropertyPriority(name)];
+  style.setProperty(name, value, "important");
+  forced.unshift(() => {
+    // Unless a handler has set it since.
+    if (style.getPropertyValue(name) === value && style.getPropertyPriority(name)) {
+      style.setProperty(name, before, priority);
+    }
+    if (!style.length) element.removeAttribute("style");
+  });
 }
 
 function unforce() {
-  for (const animation of forced) animation.cancel();
+  for (const restore of forced) restore();
   forced = [];
 }
 
@@ -43,7 +53,7 @@ function sendEvent(element, type, dataTransfer = new DataTransfer()) {
     view: windowOf(element),
   };
   if (/^dr(ag|op)/.test(type)) dispatch(element, new DragEvent(type, { ...options, dataTransfer }));
-  else if (/click|mouse|pointer|menu/.test(type))
+  else if (/click|mouse|pointer|menu/.test(type)) {
     dispatch(
       element,
       new PointerEvent(type, {
@@ -53,7 +63,7 @@ function sendEvent(element, type, dataTransfer = new DataTransfer()) {
         button: type === "auxclick" ? 1 : 0,
       }),
     );
-  else if (type.startsWith("touch")) {
+  } else if (type.startsWith("touch")) {
     const touches = [new Touch({ identifier: 1, target: element })];
     dispatch(element, new TouchEvent(type, { ...options, touches, changedTouches: touches }));
   } else if (/copy|cut|paste/.test(type)) {
@@ -80,9 +90,10 @@ function aimAt(element) {
   if (!element.isConnected) return null;
   const line = lineage(element);
   if (!isShown(element)) {
-    for (const box of line)
-      if (native.computedStyle(box).display === "none") force(box, { display: "block" });
-    force(element, { visibility: "visible" });
+    for (const box of line) {
+      if (native.computedStyle(box).display === "none") force(box, "display", "block");
+    }
+    force(element, "visibility", "visible");
   }
   const view = windowOf(element);
   const centre = () => {
@@ -115,7 +126,7 @@ function aimAt(element) {
       return inner ? null : inTopFrame(view, point);
     }
     if (line.includes(hit)) return null;
-    force(hit, { pointerEvents: "none" });
+    force(hit, "pointer-events", "none");
   }
   return null;
 }
@@ -153,11 +164,12 @@ async function scrollThrough(element) {
   }
   const before = box.scrollTop + box.scrollLeft;
   box.scrollTo({ top: box.scrollHeight, left: isRoot(element) ? 0 : box.scrollWidth, behavior: "instant" });
-  if (box.scrollTop + box.scrollLeft === before)
+  if (box.scrollTop + box.scrollLeft === before) {
     dispatch(
       isRoot(element) ? element.ownerDocument : element,
       new Event("scroll", { bubbles: isRoot(element) }),
     );
+  }
   dispatch(
     isRoot(element) ? element.ownerDocument.body : element,
     new WheelEvent("wheel", { bubbles: true, deltaY: 400 }),

@@ -36,9 +36,9 @@ function noteListener(target, type, handler) {
   if (
     target.window === target ||
     (target.firstElementChild && (target.nodeType !== 1 || shared.facts.has(target)))
-  )
+  ) {
     forgetAllFacts();
-  else forgetFacts(target);
+  } else forgetFacts(target);
 }
 
 wrap(EventTarget.prototype, "addEventListener", (proceed, self, [type, handler]) => {
@@ -84,6 +84,16 @@ function sourceOf(handler) {
     (candidate) => typeof candidate === "function",
   );
   return inner ? sourceText(inner).slice(0, LONGEST_SOURCE) : "";
+}
+
+/** An inline handler with the global functions that it calls, which are what it does. @param {Element} element @param {string} code */
+function inlineSource(element, code) {
+  const called = [...code.matchAll(/(?<![.\w])(\w+)\s*\(/g)].map(
+    ([, name]) => native.describe(windowOf(element), name)?.value,
+  );
+  // On a row's button, the strings are the row's data; they count among the element's features.
+  const own = closest(element, "tr, li") ? code.replace(/(['"]).*?\1/g, "") : code;
+  return own + called.filter(Boolean).map(sourceOf).join();
 }
 
 /** Handlers that frameworks keep on the element itself. @param {any} element @param {Handlers} handlers */
@@ -144,8 +154,9 @@ function handlersOf(element) {
   /** @type {Rule[]} */
   const rules = [];
   for (const name of attributeNames(element)) {
-    if (name.startsWith("on") && GESTURE_OF[name.slice(2)])
-      append(handlers, name.slice(2), attribute(element, name));
+    if (name.startsWith("on") && GESTURE_OF[name.slice(2)]) {
+      append(handlers, name.slice(2), inlineSource(element, attribute(element, name)));
+    }
   }
   if (tagOf(element) !== "form") addExpandoHandlers(element, handlers);
   const targets = isRoot(element)

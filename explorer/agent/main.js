@@ -1,6 +1,7 @@
 // What the explorer calls. explorer/view.py has the same messages as Python types.
 
 const LONG_HORIZON = 60000;
+const loadedUrl = location.href;
 const documentId = digest(`${Math.random()}`);
 /** @type {{key: string, use: Use, element: Element, variant: string, fields: Element[]} | null} */
 let chosen = null;
@@ -17,6 +18,7 @@ function look(complete) {
   const view = {
     document: documentId,
     url: location.href,
+    routed: location.href !== loadedUrl,
     complete,
     changed: shared.changed,
     leaving: shared.leaving,
@@ -82,7 +84,9 @@ async function perform(element, gesture, variant, value) {
       if (gesture === "focus") element.blur();
       // A key must not go to whatever had the focus before.
       else if (!is(element, ":focus, html, body"))
-        /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+      /** @type {HTMLElement | null} */ {
+        document.activeElement?.blur();
+      }
       return [];
     case "submit":
       HTMLFormElement.prototype.requestSubmit.call(element);
@@ -96,16 +100,19 @@ async function perform(element, gesture, variant, value) {
     case "dispatch":
       sendEvent(element, variant);
       return [];
+    // Our own events: a real button would stay down while the timers run, and into the next action.
+    case "hold":
     case "drop":
       simulate(element, gesture, value && typeof value === "object" ? transferOf(value) : undefined);
       return [];
   }
   const target = gesture === "drag" ? dropTargetFor(element) : undefined;
   const [end, start] = pristine(() => [target && aimAt(target), aimAt(element)]);
-  if (start)
+  if (start) {
     return gesture === "drag"
       ? [start, (target && aimAt(target) && end) || { x: start.x + 80, y: start.y + 40 }]
       : [start];
+  }
   const transfer = new DataTransfer();
   simulate(element, gesture, transfer);
   if (target) simulate(target, "drop", transfer);
@@ -182,8 +189,9 @@ const agent = {
     // Enter would press the form's first button, whatever that says.
     shared.blockSubmit = use.gesture === "enter" && Boolean(form && within(form, SUBMITTER).length);
     if (insist) form?.setAttribute("novalidate", "");
-    if (insist || !sendsFields(element, use.gesture) || !boxOfFields(element))
+    if (insist || !sendsFields(element, use.gesture) || !boxOfFields(element)) {
       element.removeAttribute("disabled");
+    }
     return perform(element, use.gesture, variant, value);
   },
 

@@ -46,7 +46,7 @@ async function awaitPending() {
     if (wait.until > native.now()) continue;
     shared.pending.delete(wait);
     if (wait.path) shared.endless.add(wait.path);
-    gaveUp ||= Boolean(wait.path);
+    gaveUp ||= Boolean(wait.path) && !wait.path.startsWith(SILENT);
   }
   return gaveUp;
 }

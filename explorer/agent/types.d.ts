@@ -9,6 +9,7 @@ declare const config: {
 type Callback = (...args: any[]) => any;
 type Gesture =
   | "click"
+  | "hold"
   | "dblclick"
   | "contextmenu"
   | "hover"

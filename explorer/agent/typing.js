@@ -14,8 +14,9 @@ const TYPED_KINDS = new Set([
 
 /** @param {any} field */
 function rememberUntouched(field) {
-  if (!untouched.has(field))
+  if (!untouched.has(field)) {
     untouched.set(field, { value: contentOf(field), checked: Boolean(field.checked) });
+  }
 }
 
 /** @param {Element} field @param {string[]} types */
@@ -82,8 +83,9 @@ function holds(field, value) {
 
 /** Returns whether the field had to be changed. @param {any} field @param {FieldValue} value */
 async function setField(field, value) {
-  if (value === null || holds(field, value) || !(field.isConnected || shared.pickers.has(field)))
+  if (value === null || holds(field, value) || !(field.isConnected || shared.pickers.has(field))) {
     return false;
+  }
   rememberUntouched(field);
   if (typeof value === "boolean") {
     field.click();

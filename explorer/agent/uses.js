@@ -27,8 +27,9 @@ const KEY_OF_CODE = {
 /** The keys that a handler's text mentions, with the modifiers that it checks. @param {string} source */
 function keysIn(source) {
   const keys = NAMED_KEYS.filter((key) => source.includes(key));
-  for (const [, letter] of source.matchAll(/['"](?:Key|Digit)?([\w/?. ])['"]/g))
+  for (const [, letter] of source.matchAll(/['"](?:Key|Digit)?([\w/?. ])['"]/g)) {
     keys.push(letter.toLowerCase());
+  }
   for (const [, digits] of source.matchAll(/(?:==|case)\s*(\d\d)\b/g)) {
     const code = Number(digits);
     keys.push(KEY_OF_CODE[code] ?? (code >= 65 && code <= 90 ? String.fromCharCode(code + 32) : "Enter"));
@@ -46,8 +47,9 @@ function keysIn(source) {
 function byGesture(handlers) {
   /** @type {Map<Gesture, string>} */
   const sources = new Map();
-  for (const [type, texts] of handlers)
+  for (const [type, texts] of handlers) {
     sources.set(GESTURE_OF[type], (sources.get(GESTURE_OF[type]) ?? "") + texts.join());
+  }
   return sources;
 }
 
@@ -61,8 +63,9 @@ function usesOfField(field, own, above) {
   const heard = own.size > 0 || !inForm;
   const faint = !heard;
   if (!heard && !["change", "input"].some((type) => above.types.has(type))) return [];
-  if (kind === "checkbox" || kind === "radio" || !is(field, `input, select, textarea, ${EDITOR}`))
+  if (kind === "checkbox" || kind === "radio" || !is(field, `input, select, textarea, ${EDITOR}`)) {
     return [{ gesture: "click", source, faint }];
+  }
   if (kind === "select") {
     const variants = [...field.options]
       .filter((option) => !option.disabled)
@@ -72,8 +75,9 @@ function usesOfField(field, own, above) {
   }
   /** @type {Use[]} */
   const uses = [{ gesture: "type", source, faint }];
-  if (own.has("key") || (!inForm && ["keydown", "keyup", "keypress"].some((type) => above.types.has(type))))
+  if (own.has("key") || (!inForm && ["keydown", "keyup", "keypress"].some((type) => above.types.has(type)))) {
     uses.push({ gesture: "enter", source });
+  }
   if (own.has("click") || kind === "combobox") uses.push({ gesture: "click", source });
   return uses;
 }
@@ -94,8 +98,9 @@ function isNamed(element) {
  */
 function impliedClick(element, above, looksClickable) {
   const source = above.source;
-  if (is(element, `${BUTTON}, ${WIDGET}, a[href^='javascript:' i], a[href^='#/'], a[href^='#!']`))
+  if (is(element, `${BUTTON}, ${WIDGET}, a[href^='javascript:' i], a[href^='#/'], a[href^='#!']`)) {
     return { gesture: "click", source };
+  }
   if (is(element, "a[href^='#']")) {
     const routed =
       shared.listeners.get(windowOf(element))?.has("hashchange") || windowOf(element).onhashchange;
@@ -106,10 +111,11 @@ function impliedClick(element, above, looksClickable) {
   if (!above.types.has("click") && !above.asksTarget) return null;
   if (is(element, "a") || (looksClickable && !is(element, "label"))) return { gesture: "click", source };
   if (!above.asksTarget || closest(element, `a, label, ${BUTTON}`)) return null;
-  if (above.asksTarget === "container")
+  if (above.asksTarget === "container") {
     return isLeaf(element) || isNamed(element)
       ? { gesture: "click", source, faint: !is(element, "li, td") && !isNamed(element) }
       : null;
+  }
   return isLeaf(element) && isNamed(element) ? { gesture: "click", source, faint: true } : null;
 }
 
@@ -122,34 +128,44 @@ function usesOf(element, handlers, above, cursor) {
   const uses = [];
   for (const [gesture, source] of own) {
     if (gesture === "key") uses.push({ gesture, source, variants: keysIn(source), faint: own.has("click") });
-    else if (gesture === "dispatch")
+    else if (gesture === "dispatch") {
       uses.push({
         gesture,
         source,
         variants: [...handlers.keys()].filter((type) => GESTURE_OF[type] === gesture),
         faint: own.has("click"),
       });
-    else if (["type", "submit", "leave"].includes(gesture) || (gesture === "scroll" && wholePage)) continue;
+    } else if (["type", "submit", "leave"].includes(gesture) || (gesture === "scroll" && wholePage)) continue;
     // A click hovers and focuses too.
-    else
+    else {
       uses.push({
         gesture,
         source,
         faint: wholePage || (["hover", "unhover", "focus"].includes(gesture) && own.has("click")),
       });
+    }
+  }
+  if (
+    ["mousedown", "pointerdown"].some((type) =>
+      /setTimeout|setInterval/.test(handlers.get(type)?.join() ?? ""),
+    )
+  ) {
+    uses.push({ gesture: "hold", source: own.get("click") ?? "" });
   }
   const implied = own.has("click") ? null : impliedClick(element, above, cursor === "pointer");
   if (implied) uses.push(implied);
-  if (!own.has("drag") && (is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor)))
+  if (!own.has("drag") && (is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor))) {
     uses.push({ gesture: "drag", source: "" });
-  else if (
+  } else if (
     !own.has("drag") &&
     /mousemove|pointermove|drag|PointerCapture/i.test(own.get("click") ?? "") &&
     !wholePage
-  )
+  ) {
     uses.push({ gesture: "drag", source: "", faint: true });
-  if (tagOf(element) === "form" && ![...elementsOf(element)].some((part) => is(part, SUBMITTER)))
+  }
+  if (tagOf(element) === "form" && ![...elementsOf(element)].some((part) => is(part, SUBMITTER))) {
     uses.push({ gesture: "submit", source: "" });
+  }
   return uses;
 }
 
@@ -183,8 +199,9 @@ function featuresOf(element) {
   ]);
   for (const name of attributeNames(element)) {
     const chosen = name === "value" && is(element, "button, [type=radio], [type=checkbox]");
-    if (chosen || !STATE_ATTRIBUTE.test(name))
+    if (chosen || !STATE_ATTRIBUTE.test(name)) {
       features.set(name, masked(attribute(element, name).slice(0, 200)));
+    }
   }
   return features;
 }

@@ -78,15 +78,15 @@ class Operator:
         )
         effect = Effect(step, cause, Change())
         has_form = cause.form != "none" and group.gesture not in _OWN_FIELD
-        before = ""
         if has_form:
-            before = await tab.read("text")
+            if item.first_text is None:
+                item.first_text = await tab.read("text")
             chosen = await self._fill(item, chosen, effect, known)
         if not effect.change.new_document:
             await self._perform(item, chosen, effect)
         effect.exchanges = self._watch.take()
         if has_form and not known:
-            effect.rejected = await self._was_rejected(item, effect, before)
+            effect.rejected = await self._was_rejected(item, effect)
         return effect
 
     def _values(self, item: Item, chosen: Chosen) -> list[Value]:
@@ -138,13 +138,14 @@ class Operator:
             effect.step = replace(effect.step, words=replace(words, confirm=question))
             effect.cause = replace(effect.cause, control=effect.step.words)
 
-    async def _was_rejected(self, item: Item, effect: Effect, text_before: str) -> bool:
+    async def _was_rejected(self, item: Item, effect: Effect) -> bool:
         change, exchanges = effect.change, effect.exchanges
-        if change.navigations or any(exchange.outcome == "held" for exchange in exchanges):
+        routed = self._tab.url != item.url and not change.new_document and not refused(exchanges)
+        if routed or change.navigations or any(exchange.outcome == "held" for exchange in exchanges):
             return False
         now = await self._tab.choose(item.group.key, item.index)
         text = await self._tab.read("text")
-        lines = set(text.splitlines()) - set(text_before.splitlines())
+        lines = set(text.splitlines()) - set((item.first_text or "").splitlines())
         complaints = [line[:300] for line in [*change.alerts, *sorted(lines)] if says("complains", line)]
         moved_on = any(not group.hidden for group in change.revealed.values()) and not change.new_document
         if now is None or self._tab.controls.get(item.group.key, item.group).hidden:

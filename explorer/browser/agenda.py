@@ -54,6 +54,11 @@ class Item:
     attempt: int = 0
     complaints: list[str] = field(default_factory=list)
     first_fields: list[Field] | None = None
+    first_text: str | None = None
+    opener: str = field(init=False)  # the key of the control that revealed it
+
+    def __post_init__(self) -> None:
+        self.opener = self.state.steps[-1].key if self.state.steps else ""
 
     @property
     def counters(self) -> tuple[str, str]:
@@ -72,24 +77,48 @@ class Item:
             (key_of(self.url), _MOST_ACTIONS_ON_A_URL),
         ]
         if group.hidden:  # forcing it is pointless once it has been used in the open
-            limits.append((key_of(self.url, group.key, self.index, False), 1))
+            limits.append((key_of(self.url, group.key, self.index, False, ""), 1))
             limits.append((key_of(group.key, False), 1))
-        return Ticket(key_of(self.url, group.key, self.index, group.hidden), tuple(limits))
+        slot = key_of(self.url, group.key, self.index, group.hidden, "" if group.hidden else self.opener)
+        return Ticket(slot, tuple(limits))
+
+
+@dataclass
+class _Met:
+    way: tuple[int, tuple[str, ...]]
+    openers: set[str] = field(default_factory=set)
+    shown_by: str = ""
+
+
+def _way_to(state: State) -> tuple[int, tuple[str, ...]]:
+    """Equal for states that differ in their last step alone."""
+    return len(state.steps), tuple(step.key for step in state.steps[:-1])
 
 
 class Agenda:
     def __init__(self) -> None:
         self._items: dict[Item, tuple[int, int, Turn]] = {}
-        self._known: set[tuple[str, str, bool]] = set()
+        self._met: dict[tuple[str, str, bool], _Met] = {}
         self._batch = 0
 
     def __iter__(self) -> Iterator[Item]:
         return iter(list(self._items))
 
     def unknown(self, groups: Iterable[Group], state: State, url: str) -> list[Item]:
-        fresh = [group for group in groups if (url, group.key, group.hidden) not in self._known]
-        self._known.update((url, group.key, group.hidden) for group in fresh)
-        return [Item(group, state, url, count=group.count) for group in fresh]
+        """Those not met before. A dialog behind two buttons counts twice, since it may act on either."""
+        fresh = []
+        for item in (Item(group, state, url, count=group.count) for group in groups):
+            met = self._met.setdefault((url, item.group.key, item.group.hidden), _Met(_way_to(state)))
+            if met.way == _way_to(state) and not (met.openers and item.group.hidden):
+                met.shown_by = item.opener
+                if item.opener not in met.openers:
+                    met.openers.add(item.opener)
+                    fresh.append(item)
+        return fresh
+
+    def is_as_found(self, item: Item) -> bool:
+        """False when the control now shows because of another opener than the item's."""
+        return self._met[item.url, item.group.key, item.group.hidden].shown_by == item.opener
 
     def add(self, items: Iterable[Item]) -> None:
         """Later batches go first: what an action revealed is explored while it shows."""

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, Self, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
@@ -56,6 +57,7 @@ class Tab:
     def __init__(self, page: Page, cdp: CDPSession, endless: set[str], answer: str) -> None:
         self.page = page
         self.url = ""
+        self.routed = False
         self.text = ""  # a digest
         self.controls: dict[str, Group] = {}
         self.has_timers = False
@@ -111,7 +113,7 @@ class Tab:
         if self._document:
             with suppress(AgentFailed):
                 await self._call("retire", None)
-        await self.announce(cause)
+        await self.announce(replace(cause, fragment=url.partition("#")[2]))
         self._network.forget()
         self.loads += 1
         async with _deadline(_LOAD_SECONDS, "loading the page"):
@@ -197,6 +199,7 @@ class Tab:
             self._document, self.controls = view.document, {}
             change.new_document, change.revealed = True, {}
         self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
+        self.routed = view.routed
         self._endless.update(view.endless[:100])
         for key in view.gone:
             self.controls.pop(key, None)

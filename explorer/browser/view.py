@@ -8,8 +8,8 @@ from addon.cause import Control
 from addon.hints.model import Field, Hint
 
 Gesture = Literal[
-    "click", "dblclick", "contextmenu", "hover", "unhover", "key", "focus", "scroll", "drag", "drop",
-    "dispatch", "type", "enter", "select", "submit", "leave",
+    "click", "hold", "dblclick", "contextmenu", "hover", "unhover", "key", "focus", "scroll", "drag",
+    "drop", "dispatch", "type", "enter", "select", "submit", "leave",
 ]  # fmt: skip
 
 
@@ -32,6 +32,7 @@ class View(msgspec.Struct):
 
     document: str
     url: str
+    routed: bool  # script has changed the address since the document loaded
     complete: bool  # false when we stopped waiting for a request
     changed: bool
     leaving: bool  # a navigation is under way that the agent let through

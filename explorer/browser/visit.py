@@ -8,7 +8,7 @@ from addon.cause import Cause
 from addon.events import Exchange
 from addon.guard import sounds_harmful
 from addon.hints.model import Hint
-from dedup import url_shape
+from dedup import Request, url_shape
 from explorer.browser.action import Effect, Operator
 from explorer.browser.agenda import Agenda, Item, shows
 from explorer.browser.keep import keep_page
@@ -50,7 +50,7 @@ class Visit:
         if not await self._load(task.url, first=True):
             return self.result
         if not task.round:
-            self.result.kept = await keep_page(self._tab, self._kit.settings, task)
+            await keep_page(self._tab, self._kit.settings, task, self.result)
         if task.steps:
             await self._replay(State(task.url, task.steps), 0)
         if not self._kit.settings.no_actions:
@@ -133,7 +133,7 @@ class Visit:
     def _advance(self, item: Item, effect: Effect, again: bool) -> None:
         """Moves on to the group's next member, or presses the same one again, as with "More"."""
         item.index += 1
-        item.attempt, item.complaints, item.first_fields = 0, [], None
+        item.attempt, item.complaints, item.first_fields, item.first_text = 0, [], None, None
         if not effect.rejected:
             item.count = max(item.count, item.group.count + effect.choices)
         repeatable = item.group.gesture in ("click", "scroll", "key") and not item.group.submits
@@ -169,8 +169,12 @@ class Visit:
         )
         navigations = [Hint(address, "navigation") for address in change.navigations]
         kit.board.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
+        for address in change.navigations:
+            if not kit.scope.contains(address) and address.startswith("http"):
+                with kit.traffic.watch() as watch:  # the addon stops it, and records the lead
+                    await kit.client.send(Request("GET", address), Cause(kind="link", page=url), watch)
         links = change.links
-        if url != self._task.url and not change.new_document:
+        if self._tab.routed:
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links = [*links, Hint(url, "route", control=harmful)]
         kit.board.discover(self._task, links, Cause(page=url))
@@ -240,7 +244,7 @@ class Visit:
 
         def there() -> bool:
             same_view = item.group.chrome or item.attempt or url_shape(tab.url) == url_shape(item.url)
-            return shows(tab.controls, item.group) and bool(same_view)
+            return shows(tab.controls, item.group) and bool(same_view) and self._agenda.is_as_found(item)
 
         if not self._must_reload:
             if there() or (await self._go_back(item) and there()):
