@@ -68,7 +68,7 @@ async def answer(reader, writer):
                 kind, body = "text/html", f"<html><ul>{MENU}</ul><h1>Record {mark}</h1>{TEXT}</html>"
             head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n"
             writer.write((head + body).encode())
-    except (asyncio.IncompleteReadError, ConnectionError):
+    except (asyncio.IncompleteReadError, asyncio.CancelledError, ConnectionError):
         writer.close()
 
 
