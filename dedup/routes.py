@@ -13,6 +13,7 @@ from operator import countOf, itemgetter
 from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import END, ORIGIN, Route, Row
 from dedup.values import FILE
+from dedup.words import VERBS
 
 Children = dict[str, list[Row]]
 Ending = tuple[int, str]
@@ -105,6 +106,8 @@ class _Crowd:
             by_chance = {
                 shape for shape in familiar if len(members[shape]) == 1 and (is_wordy or shape in known)
             }
+            # With no counts to go by, a verb that ends a path is an action.
+            by_chance -= {shape for shape in by_chance & VERBS if len(members[shape][0]) == self.leaf_length}
         by_chance |= self._continuing_as_usual(familiar)
         # Where names are ordinary words, several are in the vocabulary by chance. One or two are not.
         self.values = names | by_chance if len(by_chance) > 2 else names
