@@ -29,7 +29,7 @@ _DEEPEST = 3  # of URLs inside URLs
 # Quantifiers are possessive and anchored at a word's start, which keeps the time linear.
 _TOKEN = re.compile(r"(?<![\w-])[\w-]{8,}+")
 _USER_INFO = re.compile(r"(?<=://)[^/\s@?#]++(?=@)")
-_COOKIE_VALUE = re.compile(r"(?:(?<=^)|(?<=;))(\s*+[^=;]*+=)?([^;]*)")
+_COOKIE_VALUE = re.compile(r"(?:(?<=^)|(?<=;))(\s*+(?:[^=;]*+=)?)([^;]*)")
 _PAIR = re.compile(r"(?<![\w.%\[\]$:-])([\w.%\[\]$:-]++)=((?<=sessionid=)[\w.!-]++|[^&\s\"'<>]++)")
 _QUOTED = r"""(?P<value>(?<=")(?:[^"\\]|\\.)*+|(?<=')[^']*+"""
 _NAMED_VALUES = tuple(
@@ -147,7 +147,7 @@ class Redactor(Verbatim):
         return _TOKEN.sub(lambda token: MASK if token[0] in self._tokens else token[0], text)
 
     def _mask_cookies(self, header: str) -> str:
-        return _COOKIE_VALUE.sub(lambda pair: (pair[1] or "") + (pair[2] and self._learn(pair[2])), header)
+        return _COOKIE_VALUE.sub(lambda pair: pair[1] + (pair[2] and self._learn(pair[2])), header)
 
     def _mask_header(self, name: str, value: str) -> str:
         lower = name.lower()

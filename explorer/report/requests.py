@@ -93,4 +93,5 @@ def _show(entry: Entry, redactor: Verbatim) -> Shown:
 
 
 def shown_requests(outcome: Outcome) -> Iterator[Shown]:
-    return (_show(entry, outcome.redactor) for entry in outcome.entries[:MOST_ROWS])
+    entries = sorted(outcome.entries[:MOST_ROWS], key=lambda entry: (entry.template, entry.record.method))
+    return (_show(entry, outcome.redactor) for entry in entries)

@@ -142,7 +142,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
         yield _section("Links", _links(outcome), "No link is broken.")
     if phrases := list(outcome.rows("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid")):
         yield _section("Phrases", [_table("Pages with the phrase", "Page:code|Context", phrases)], "None.")
-    yield _section("Guard", _guard(outcome), "Nothing was held, and no write was delivered.")
+    yield _section("Held and written", _guard(outcome), "Nothing was held, and no write was delivered.")
     yield _section("Findings", _findings(outcome, findings), "No secret, trace or personal data was seen.")
     yield _section("Site", _site(outcome, findings))
     yield _section("Not reached", _not_reached(outcome), "Nothing is known to be missing.")

@@ -1,0 +1,35 @@
+"""Output folders made without a crawl."""
+
+import json
+import re
+
+from addon.records import Record
+from addon.store import Store
+
+SITE = "https://shop.test:8443"
+
+
+def record(method, path, **fields):
+    return Record(method=method, url=SITE + path, **{"status": 200, "cause": "action", **fields})
+
+
+def make_folder(folder, records, meta=None, **tables):
+    with Store.open(folder) as store:
+        with store.db:
+            for number, each in enumerate(records, 1):
+                each.id, each.time = number, 1e9 + number
+                store.put(each)
+            for table, rows in tables.items():
+                store.db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+        for name, value in (meta or {}).items():
+            store.set(name, value)
+    return folder
+
+
+def report_data(folder):
+    return json.loads(re.search(r'id="data">(.*?)</script>', (folder / "report.html").read_text())[1])
+
+
+def report_tables(folder):
+    sections = report_data(folder)["sections"]
+    return {table["title"]: table["rows"] for section in sections for table in section["tables"]}
