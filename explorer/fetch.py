@@ -9,6 +9,7 @@ from dedup import Request
 from explorer.forms import form_key, submission
 from explorer.kit import Kit
 from explorer.revisits import CHECK
+from explorer.steering.words import search_text
 from explorer.submitting import LAST_ATTEMPT, form_state, refused, with_first_values
 from explorer.task import Gap, Read, Result, Task
 from explorer.traffic import Watch, is_write, worth_retrying
@@ -37,7 +38,7 @@ class Fetch:
         task, result, settings = self._task, self._result, self._kit.settings
         target = task.target
         request = Request(target.method, target.url, target.headers, target.body)
-        cause = replace(task.cause, handover=settings.mode != "static")
+        cause = replace(task.cause, handover=settings.mode != "static" and not task.beyond)
         exchange = await self._send(request, cause, document=target.role == "page")
         result.status, result.structure = exchange.status, exchange.structure
         if worth_retrying(exchange) and not is_write(exchange):
@@ -49,13 +50,16 @@ class Fetch:
             result.wrote = is_write(exchange) and exchange.novel
             if target.source == CHECK:
                 return result
-            if target.method == "GET" and exchange.content_type in _DOCUMENTS:
+            if settings.reads_text:
+                search_text(settings, exchange.found.text, result)
+            if target.method == "GET" and exchange.content_type in _DOCUMENTS and not task.beyond:
                 await self._use_page(exchange)
         return result
 
     async def _send(self, request: Request, cause: Cause, *, document: bool = True) -> Exchange:
         exchange = await self._kit.client.send(request, cause, self._watch, document=document)
-        await self._kit.session.check([exchange], self._session, request.url)
+        if not self._task.beyond:
+            await self._kit.session.check([exchange], self._session, request.url)
         return exchange
 
     async def _use_page(self, page: Exchange) -> None:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from addon.assets import asset_of
 from addon.cause import Cause
 from addon.guard import sounds_harmful
 from addon.hints.model import Hint
 from addon.scope import Scope
-from dedup import Request, Sampler, url_shape
+from dedup import Sampler, url_shape
 from explorer.journal import Journal
 from explorer.ranking import Ranking
 from explorer.revisits import Revisits
 from explorer.settings import Settings
-from explorer.task import Gap, Lane, Result, Task
+from explorer.steering.wanted import Wanted
+from explorer.task import Gap, Lane, Result, Task, Unfinished
 from explorer.task_queue import TaskQueue
 from explorer.tried import Tried
 
@@ -24,14 +24,13 @@ START = "start"  # the source of a start URL's hint
 _MOST_FAILURES = 3
 _MOST_ATTEMPTS = 30  # counting those that a lost session spoiled
 _MOST_ROUNDS = 40
-_READ_FOR_HINTS = (".js", ".mjs", ".css", ".map", ".json", ".webmanifest")
 
 
 @dataclass
 class Progress:
     pages: int = 0
     failed: int = 0
-    page_limit_hit: bool = False
+    ending: str = ""  # why tasks were left undone
 
 
 class Frontier:
@@ -45,8 +44,9 @@ class Frontier:
         self._settings = settings
         self._journal = journal
         self._script = script
-        self._sampler = Sampler(settings.rules)
-        self._ranking = Ranking()
+        self._sampler = Sampler(settings.sampling)
+        self._wanted = Wanted(settings)
+        self._ranking = Ranking(settings)
         self._revisits = Revisits()
         self._keys: set[str] = set()
         self._guesses: dict[tuple[str, str, bytes], Task] | None = {}
@@ -77,14 +77,8 @@ class Frontier:
             self._enqueue(replace(task, rank=self._sampler.offer(url, 0).rank))
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
-        depth = task.depth if task else 0
-        # Of two links to one URL, the one that says "Delete" must be the one that the guard sees.
-        for hint in sorted(filter(self._is_wanted, hints), key=_is_innocent):
-            deeper = hint.role == "page" and hint.source != "redirect"
-            if 0 <= self._settings.depth < depth + deeper:
-                continue
-            if self._consider(self._task_for(hint, cause, depth + deeper)) and task:
-                self._fruitful.add(task.key)
+        for found in self._tasks_from(task, hints, cause):
+            self._offer(found, task)
 
     async def claim(self, lane: Lane) -> Task:
         while True:
@@ -94,7 +88,7 @@ class Frontier:
             if not 0 < self._settings.max_pages <= self.progress.pages:
                 self.progress.pages += 1
                 return task
-            self.progress.page_limit_hit = True
+            self.progress.ending = f"--max-pages {self._settings.max_pages} was reached"
             self.queue.finish(task)  # it stays queued in the store, for --resume
 
     async def complete(self, task: Task, result: Result) -> None:
@@ -130,13 +124,18 @@ class Frontier:
         for trap in self._sampler.traps():
             self._journal.note_gap(Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped"))
 
-    def _is_wanted(self, hint: Hint) -> bool:
-        if not hint.url.startswith("http") or not self.scope.contains(hint.url):
-            return False
-        address = hint.url.partition("#")[0]
-        return not asset_of(Request(hint.method, address)) or address.partition("?")[0].endswith(
-            _READ_FOR_HINTS
-        )
+    def _tasks_from(self, parent: Task | None, hints: Iterable[Hint], cause: Cause) -> Iterable[Task]:
+        depth = parent.depth if parent else 0
+        wanted = (hint for hint in hints if self.scope.contains(hint.url) and self._wanted(hint))
+        # Of two links to one URL, the one that says "Delete" must be the one that the guard sees.
+        for hint in sorted(wanted, key=is_innocent):
+            deeper = hint.role == "page" and hint.source != "redirect"
+            if not 0 <= self._settings.depth < depth + deeper:
+                yield self._task_for(hint, cause, depth + deeper)
+
+    def _offer(self, task: Task, parent: Task | None) -> None:
+        if self._consider(task) and parent:
+            self._fruitful.add(parent.key)
 
     def _task_for(self, hint: Hint, cause: Cause, depth: int) -> Task:
         mode = self._settings.mode
@@ -156,7 +155,7 @@ class Frontier:
         # Tabs load a page's own scripts and styles anyway.
         if self._guesses is not None and (target.guessed or target.source in ("script", "link")):
             identity = (target.method, target.url, target.body)
-            if identity not in self._guesses or not _is_innocent(target):
+            if identity not in self._guesses or not is_innocent(target):
                 self._guesses[identity] = task
                 self._journal.note(task, "waiting", _waiting_key(task))
             return False
@@ -175,9 +174,12 @@ class Frontier:
         if task.key in self._keys:
             return False
         self._keys.add(task.key)
-        self._journal.note(task, "queued")
-        self.queue.put(task, self._ranking.priority(task, lateness))
+        self._put(task, lateness)
         return True
+
+    def _put(self, task: Task, lateness: int) -> int:
+        self._journal.note(task, "queued")
+        return self.queue.put(task, self._ranking.priority(task, lateness))
 
     def _retry(self, task: Task, result: Result) -> bool:
         failures = self._failures.pop(task.key, 0) + bool(result.error)
@@ -209,18 +211,20 @@ class Frontier:
                     self._enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
             self._enqueue(replace(task, lane="tab", attempts=0, structure=result.structure, fetched=True))
-        for state, lateness in result.unfinished:
-            if task.round >= _MOST_ROUNDS:
-                self._journal.note_gap(
-                    Gap("limit", url_shape(task.url), "the page has more controls than were tried")
-                )
-                break
-            target = task.target if state.url == task.url else Hint(state.url, "state")
-            cause = task.cause if state.url == task.url else Cause(kind="link")
-            later = Task(
-                "tab", target, cause, task.depth, task.rank, state.steps, task.round + 1, after=task.key
-            )
-            self._enqueue(later, lateness)
+        for number, rest in enumerate(result.unfinished):
+            self._carry_on(task, rest, number)
+
+    def _carry_on(self, task: Task, rest: Unfinished, number: int) -> None:
+        if task.round >= _MOST_ROUNDS:
+            self._journal.note_gap(Gap("limit", url_shape(task.url), "it has more controls than were tried"))
+            return
+        later = replace(
+            task, items=rest.items, round=task.round + 1, attempts=0, after=f"{task.key} {number}"
+        )
+        if rest.url != task.url:
+            later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
+        if not 0 <= self._settings.depth < later.depth:
+            self._enqueue(later, rest.lateness)
 
     def _is_sampled(self, task: Task) -> bool:
         return task.target.method == "GET" and not task.round and not task.fetched
@@ -234,7 +238,7 @@ class Frontier:
         )
 
 
-def _is_innocent(hint: Hint) -> bool:
+def is_innocent(hint: Hint) -> bool:
     return hint.control is None or (hint.control.confirm is None and not sounds_harmful(hint.control))
 
 

@@ -6,33 +6,12 @@ from typing import Literal, Protocol
 
 import msgspec
 
-from addon.cause import Cause, Control
+from addon.cause import Cause
 from addon.hints.model import Hint
-from explorer.forms import Value
+from explorer.browser.item import Item
 from explorer.tried import Tried
 
 Lane = Literal["fetch", "tab"]  # done by the HTTP client, or by the browser
-
-
-class Step(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One action, with all that is needed to repeat it."""
-
-    key: str  # of the agent's group of controls
-    index: int
-    gesture: str
-    words: Control
-    values: tuple[Value, ...] = ()
-
-    def __str__(self) -> str:
-        name = self.words.label or self.words.marks[:40]
-        return f"{self.gesture} '{name}'" if name else self.gesture
-
-
-class State(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a tab shows after loading a URL and taking some steps."""
-
-    url: str
-    steps: tuple[Step, ...] = ()
 
 
 class Read(msgspec.Struct, frozen=True):
@@ -48,12 +27,14 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     cause: Cause  # where the target was found, and by which words
     depth: int = 0
     rank: int = 0  # how many of its kind came before it
-    steps: tuple[Step, ...] = ()
+    items: tuple[Item, ...] = ()  # the controls that an earlier visit left to this one
     round: int = 0  # grows when a tab leaves part of a page for later, or comes back to it
     attempts: int = 0
     after: str = ""  # the key of the task that this one carries on from
     fetched: bool = False  # the HTTP client has had the page, and found that it needs a tab
     script: str = ""  # runs once the page has settled
+    relevance: float = 0  # by the user's keywords
+    beyond: int = 0  # how many links outside the scope it lies
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
     fruitful: bool = False
@@ -65,8 +46,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        steps = [(step.key, step.index) for step in self.steps]
-        identity = (self.lane, self.target.method, self.url, self.target.body, steps, self.round, self.after)
+        identity = (self.lane, self.target.method, self.url, self.target.body, self.round, self.after)
         return blake2b(msgspec.json.encode(identity), digest_size=7).hexdigest()
 
 
@@ -78,6 +58,14 @@ class Gap(msgspec.Struct, frozen=True):
     detail: str
 
 
+class Unfinished(msgspec.Struct, frozen=True):
+    """Controls of one view that a tab did not get to."""
+
+    url: str
+    items: tuple[Item, ...]
+    lateness: int  # how much later than usual they may come
+
+
 class Result(msgspec.Struct, omit_defaults=True):
     status: int = 0
     structure: int | None = None
@@ -86,8 +74,9 @@ class Result(msgspec.Struct, omit_defaults=True):
     needs_tab: bool = False
     fruitful: bool = False  # a control or form gave something new
     wrote: bool = False  # a new kind of write was delivered
+    relevance: int = 0  # of the page's text, by the user's keywords
     reads: list[Read] = []
-    unfinished: list[tuple[State, int]] = []  # each with how much later it may come
+    unfinished: list[Unfinished] = []
     gaps: list[Gap] = []
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind
 

@@ -46,6 +46,7 @@ function addGroups(family, use, elements) {
     );
     append(split, telling.join(), element);
   }
+  const kin = digest(use.gesture === "click" ? family : use.gesture + use.source);
   for (const [variety, members] of split) {
     const labels = new Set(members.map((member) => masked(features(member).get("label") ?? "")));
     const inRows = Boolean(closest(members[0], "tr")) || Boolean(shared.facts.get(members[0])?.plainLink);
@@ -53,7 +54,7 @@ function addGroups(family, use, elements) {
     let patience = 2;
     if (use.variants && use.gesture !== "dispatch") patience = use.variants.length > 30 ? 6 : 30;
     else if (!inRows && (nameless || labels.size > 1)) patience = MOST_VARIETIES;
-    groups.set(digest(family + variety), { use, elements: members, patience });
+    groups.set(digest(family + variety), { use, elements: members, patience, kin });
   }
 }
 
@@ -76,6 +77,7 @@ function addPageGroups(root) {
         use: { gesture, source },
         elements: [root],
         patience: 2,
+        kin: gesture,
       });
     }
   }
@@ -146,11 +148,11 @@ function isReady(element, gesture) {
 /** The groups that are new to the explorer or have changed, and those that are gone. */
 function controlChanges() {
   // In another view of a single-page application, the same button may do something else.
-  const route = masked(location.pathname + location.search + location.hash);
+  const route = masked(location.pathname + location.hash.split("?")[0]);
   const moved = route !== reportedRoute;
   const states = new Map();
   const controls = [];
-  for (const [key, { use, elements, patience }] of groups) {
+  for (const [key, { use, elements, patience, kin }] of groups) {
     const ready = elements.filter((element) => isReady(element, use.gesture));
     const first = ready[0] ?? elements[0];
     const state = ready.length ? "ready" : "hidden";
@@ -159,6 +161,7 @@ function controlChanges() {
     if (reported.get(key) === state && (chrome || !moved)) continue;
     controls.push({
       key,
+      kin,
       gesture: use.gesture,
       count: use.variants?.length ?? (ready.length || 1),
       patience,

@@ -85,6 +85,7 @@ interface Group {
   use: Use;
   elements: Element[];
   patience: number;
+  kin: string;
 }
 interface Evidence {
   label: string;

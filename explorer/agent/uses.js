@@ -3,11 +3,8 @@
 const BUTTON = "button, input:is([type=button], [type=submit], [type=image]), summary";
 const WIDGET =
   "[role]:is([role=button], [role=tab], [role^=menuitem], [role=link], [role=option], [role=switch], [role=checkbox], [role=radio], [role=treeitem]), [aria-haspopup], [aria-expanded]";
+const PLAIN_LINK = "a[href]:not([href^='#'], [href^='javascript:' i], [href=''])";
 const INERT_TAGS = /^(script|style|head|meta|link|title|option|optgroup|br|template|noscript)$/;
-const STATE_CLASS =
-  /active|select|current|open|show|focus|hover|expand|collaps|disabled|hidden|visible|checked|press|odd|even|first|last|loading|valid|touched|dirty|pristine|ripple|enter|leave|^(in|on|off|alternate)$/i;
-const STATE_ATTRIBUTE =
-  /^(class|style|disabled|hidden|checked|selected|tabindex|target|open|value|aria-(?!label$|controls$).*|data-(state|focus|hover|active|highlighted|selected|headlessui|original|bs-original).*)$/;
 const NAMED_KEYS =
   "Enter Escape Tab ArrowDown ArrowUp ArrowLeft ArrowRight Delete Backspace Home End PageDown PageUp F1 F2".split(
     " ",
@@ -124,44 +121,36 @@ function usesOf(element, handlers, above, cursor) {
   const own = byGesture(handlers);
   const wholePage = is(element, "html, body");
   if (!wholePage && is(element, FIELD)) return usesOfField(element, own, above);
-  /** @type {Use[]} */
-  const uses = [];
-  for (const [gesture, source] of own) {
-    if (gesture === "key") uses.push({ gesture, source, variants: keysIn(source), faint: own.has("click") });
-    else if (gesture === "dispatch") {
-      uses.push({
-        gesture,
-        source,
-        variants: [...handlers.keys()].filter((type) => GESTURE_OF[type] === gesture),
-        faint: own.has("click"),
-      });
-    } else if (["type", "submit", "leave"].includes(gesture) || (gesture === "scroll" && wholePage)) continue;
-    // A click hovers and focuses too.
-    else {
-      uses.push({
-        gesture,
-        source,
-        faint: wholePage || (["hover", "unhover", "focus"].includes(gesture) && own.has("click")),
-      });
-    }
-  }
-  if (
-    ["mousedown", "pointerdown"].some((type) =>
-      /setTimeout|setInterval/.test(handlers.get(type)?.join() ?? ""),
-    )
-  ) {
-    uses.push({ gesture: "hold", source: own.get("click") ?? "" });
-  }
   const implied = own.has("click") ? null : impliedClick(element, above, cursor === "pointer");
-  if (implied) uses.push(implied);
-  if (!own.has("drag") && (is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor))) {
-    uses.push({ gesture: "drag", source: "" });
-  } else if (
-    !own.has("drag") &&
-    /mousemove|pointermove|drag|PointerCapture/i.test(own.get("click") ?? "") &&
-    !wholePage
-  ) {
-    uses.push({ gesture: "drag", source: "", faint: true });
+  const clickable = own.has("click") || Boolean(implied);
+  const pressing = own.get("click") ?? "";
+  /** @type {Use[]} */
+  const uses = implied ? [implied] : [];
+  for (const [gesture, source] of own) {
+    if (["type", "submit", "leave"].includes(gesture) || (gesture === "scroll" && wholePage)) continue;
+    // Beside a click, other handlers mostly draw ripples and tooltips.
+    const aside = clickable && !["click", "dblclick", "contextmenu", "drop"].includes(gesture);
+    const faint =
+      gesture === "key"
+        ? aside && !wholePage
+        : wholePage || aside || (gesture === "click" && isWrapper(element));
+    /** @type {Use} */
+    const use = { gesture, source, faint: faint && !(gesture === "drag" && is(element, "[draggable=true]")) };
+    if (gesture === "key") use.variants = keysIn(source);
+    if (gesture === "dispatch") {
+      use.variants = [...handlers.keys()].filter((type) => GESTURE_OF[type] === gesture);
+    }
+    uses.push(use);
+  }
+  const held = ["mousedown", "pointerdown"].flatMap((type) => handlers.get(type) ?? []).join();
+  if (/setTimeout|setInterval/.test(held)) {
+    uses.push({ gesture: "hold", source: held, faint: handlers.has("click") });
+  }
+  if (!own.has("drag") && !wholePage) {
+    const looksDraggable = is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor);
+    if (looksDraggable || /mousemove|pointermove|drag|PointerCapture/i.test(pressing)) {
+      uses.push({ gesture: "drag", source: held, faint: !looksDraggable });
+    }
   }
   if (tagOf(element) === "form" && ![...elementsOf(element)].some((part) => is(part, SUBMITTER))) {
     uses.push({ gesture: "submit", source: "" });
@@ -169,72 +158,12 @@ function usesOf(element, handlers, above, cursor) {
   return uses;
 }
 
-/** @param {Element} element */
-function shapeOf(element) {
-  const classes = attribute(element, "class")
-    .split(/\s+/)
-    .filter((name) => !STATE_CLASS.test(name));
-  const dialog = closest(element, DIALOG) ? contextOf(element).slice(0, 40) : "";
-  return masked(`${lineage(element).slice(0, 4).map(tagOf)} ${[...new Set(classes)].sort()} ${dialog}`);
-}
-
-/** What may tell an element from others of its shape. @param {Element} element */
-function featuresOf(element) {
-  const label = labelOf(element);
-  const icons = iconsOf(element).map(
-    (icon) => attribute(icon, "class") + attribute(icon, "src") + attribute(icon, "href"),
+/** A menu or panel that listens for clicks only to close itself, or to pass them on. @param {Element} element */
+function isWrapper(element) {
+  if (!firstChildOf(element) || tagOf(element) === "tr") return false;
+  return (
+    is(element, DIALOG) ||
+    within(element, WIDGET).length > 1 ||
+    within(element, `a, ${BUTTON}, ${FIELD}`).length > 5
   );
-  const features = new Map([
-    ["label", label],
-    ["first word", masked(label.split(" ")[0])],
-    [
-      "icon",
-      masked(
-        icons
-          .join()
-          .replace(/\S+/g, (name) => (STATE_CLASS.test(name) ? "" : name))
-          .trim(),
-      ),
-    ],
-  ]);
-  for (const name of attributeNames(element)) {
-    const chosen = name === "value" && is(element, "button, [type=radio], [type=checkbox]");
-    if (chosen || !STATE_ATTRIBUTE.test(name)) {
-      features.set(name, masked(attribute(element, name).slice(0, 200)));
-    }
-  }
-  return features;
-}
-
-/** @param {Element} element @param {Facts | null} parent @returns {Facts} */
-function factsOf(element, parent) {
-  const known = shared.facts.get(element);
-  if (known) return known;
-  const above = parent && !isRoot(element) ? parent.below : NO_DELEGATION;
-  /** @type {Facts} */
-  const facts = {
-    below: above,
-    cursor: parent?.cursor ?? "",
-    uses: [],
-    plainLink: false,
-    shape: "",
-    features: new Map(),
-  };
-  shared.facts.set(element, facts);
-  if (INERT_TAGS.test(tagOf(element))) return facts;
-  const { handlers, rules } = handlersOf(element);
-  facts.below = delegationBelow(element, above, handlers, rules);
-  addDelegatedHandlers(element, above, handlers);
-  if (above.types.size || handlers.size) facts.cursor = native.computedStyle(element).cursor;
-  // The cursor is inherited, so it marks a control only where it begins.
-  facts.uses = usesOf(element, handlers, above, facts.cursor === parent?.cursor ? "" : facts.cursor);
-  if (!facts.uses.length) return facts;
-  for (const use of facts.uses) use.source = digest(masked(use.source));
-  facts.plainLink =
-    !handlers.size &&
-    is(element, "a[href]:not([href^='#'], [href^='javascript:' i], [href=''])") &&
-    !isNamed(element);
-  facts.shape = shapeOf(element);
-  if (!facts.plainLink) facts.features = featuresOf(element);
-  return facts;
 }

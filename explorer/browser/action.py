@@ -7,12 +7,11 @@ from msgspec.structs import replace
 from addon.cause import Cause
 from addon.events import Exchange
 from addon.hints.model import Field
-from explorer.browser.agenda import Item
+from explorer.browser.item import Item, Step
 from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.browser.view import Chosen
 from explorer.forms import Filler, Value
 from explorer.submitting import LAST_ATTEMPT, form_state, refused, with_first_values
-from explorer.task import Step
 from explorer.traffic import Watch
 from explorer.words import says
 
@@ -31,6 +30,7 @@ class Effect:
     step: Step
     cause: Cause
     change: Change
+    url: str  # the address before the action
     exchanges: list[Exchange] = field(default_factory=list)
     rejected: bool = False
     choices: int = 0  # other ways to submit the same form
@@ -76,7 +76,7 @@ class Operator:
             earlier=tuple(earlier.words for earlier in item.state.steps),
             form=form_state(item.first_fields),
         )
-        effect = Effect(step, cause, Change())
+        effect = Effect(step, cause, Change(), tab.url)
         has_form = cause.form != "none" and group.gesture not in _OWN_FIELD
         if has_form:
             if item.first_text is None:
@@ -140,7 +140,7 @@ class Operator:
 
     async def _was_rejected(self, item: Item, effect: Effect) -> bool:
         change, exchanges = effect.change, effect.exchanges
-        routed = self._tab.url != item.url and not change.new_document and not refused(exchanges)
+        routed = self._tab.url != effect.url and not change.new_document and not refused(exchanges)
         if routed or change.navigations or any(exchange.outcome == "held" for exchange in exchanges):
             return False
         now = await self._tab.choose(item.group.key, item.index)

@@ -4,7 +4,8 @@ import json
 
 from explorer.browser.tab import Tab
 from explorer.settings import Settings
-from explorer.task import Task
+from explorer.steering.words import search_text
+from explorer.task import Result, Task
 
 SCRIPT_SECONDS = 10
 
@@ -17,10 +18,10 @@ async def _run_script(tab: Tab, script: str) -> str:
     return json.dumps({"value": answer["result"].get("value")})
 
 
-async def keep_page(tab: Tab, settings: Settings, task: Task) -> dict[str, str]:
-    kept = {}
+async def keep_page(tab: Tab, settings: Settings, task: Task, result: Result) -> None:
+    if settings.reads_text:
+        search_text(settings, await tab.read("text"), result)
     if settings.store_pages:
-        kept["dom"] = await tab.read("dom")
+        result.kept["dom"] = await tab.read("dom")
     if task.script:
-        kept["injected"] = await _run_script(tab, task.script)
-    return kept
+        result.kept["injected"] = await _run_script(tab, task.script)

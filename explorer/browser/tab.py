@@ -18,6 +18,7 @@ from addon.hints.model import Hint
 from explorer.agent import NAME, agent_script
 from explorer.browser.chromium import Chromium
 from explorer.browser.input import finish_gesture
+from explorer.browser.item import changes_language
 from explorer.browser.network import Network
 from explorer.browser.view import Chosen, Group, Point, View
 from explorer.forms import Value
@@ -50,6 +51,7 @@ class Change:
     alerts: list[str] = field(default_factory=list)
     question: str | None = None
     new_document: bool = False
+    replaced_most: bool = False  # of the controls outside navigation bars
     complete: bool = True
 
 
@@ -100,7 +102,7 @@ class Tab:
         self._action = {
             "cause": header,
             "agree": cause.control is not None and cause.control.confirm is not None,
-            "freeze": any(map(signs_out, controls)),
+            "freeze": any(signs_out(words) or changes_language(words) for words in controls),
             "answer": self._answer,
         }
         if header != self._header:
@@ -201,8 +203,9 @@ class Tab:
         self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
         self.routed = view.routed
         self._endless.update(view.endless[:100])
-        for key in view.gone:
-            self.controls.pop(key, None)
+        gone = [group for key in view.gone if (group := self.controls.pop(key, None)) and _is_content(group)]
+        if gone and len(gone) > sum(map(_is_content, self.controls.values())):
+            change.replaced_most = True
         for group in view.controls:
             self.controls[group.key] = change.revealed[group.key] = group
         change.links += view.links
@@ -220,6 +223,10 @@ class Tab:
         # Calls to a crashed page stay unanswered until it is closed.
         self._gone = True
         await self.close()
+
+
+def _is_content(group: Group) -> bool:
+    return not (group.chrome or group.hidden)
 
 
 async def _close(page: Page) -> None:

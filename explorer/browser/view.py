@@ -17,6 +17,7 @@ class Group(msgspec.Struct, frozen=True):
     """Controls that seem to do the same thing, or the options or keys of one control."""
 
     key: str
+    kin: str  # the same for controls that are built alike, whatever they say
     gesture: Gesture
     count: int
     patience: int  # how many tries in a row may give nothing new

@@ -1,0 +1,122 @@
+"""A control that is still to be tried, and the way to it. It can travel in a task."""
+
+from enum import IntEnum
+
+import msgspec
+
+from addon.cause import Control
+from addon.guard import signs_out, sounds_harmful
+from addon.hints.model import Field
+from dedup import url_shape
+from explorer.browser.view import Group
+from explorer.forms import Value
+from explorer.tried import Ticket, key_of
+from explorer.words import says
+
+# Ends a page that keeps making new controls.
+_MOST_ACTIONS_ON_A_URL = 1500
+# Ripples and tooltips put the same handler on every control.
+_KIN_PATIENCE = 5
+
+
+class Step(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One action, with all that is needed to repeat it."""
+
+    key: str  # of the agent's group of controls
+    index: int
+    gesture: str
+    words: Control
+    values: tuple[Value, ...] = ()
+
+    def __str__(self) -> str:
+        name = self.words.label or self.words.marks[:40]
+        return f"{self.gesture} '{name}'" if name else self.gesture
+
+
+class State(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a tab shows after loading a URL and taking some steps."""
+
+    url: str
+    steps: tuple[Step, ...] = ()
+
+
+class Turn(IntEnum):
+    """Within one state, a control that may end the state comes after those that will not."""
+
+    PLAIN = 0
+    SUBMITS = 1
+    HARMFUL = 2
+    CLOSES = 3
+    # From here on they seldom give anything, and wait until other pages have had their turn.
+    FAINT = 4
+    HIDDEN = 5
+    ENDS_THE_PAGE = 6
+
+
+def changes_language(words: Control) -> bool:
+    return says("names_language", words.label)
+
+
+def turn_of(group: Group) -> Turn:
+    if group.gesture == "leave" or signs_out(group.words) or changes_language(group.words):
+        return Turn.ENDS_THE_PAGE
+    if group.hidden:
+        return Turn.HIDDEN
+    if group.faint:
+        return Turn.FAINT
+    if says("closes", group.words.label):
+        return Turn.CLOSES
+    if sounds_harmful(group.words):
+        return Turn.HARMFUL
+    return Turn.SUBMITS if group.submits else Turn.PLAIN
+
+
+class Item(msgspec.Struct, eq=False, omit_defaults=True):
+    group: Group
+    state: State  # in which it appeared
+    url: str  # of the view that it belongs to
+    opener: str = ""  # the key of the control in that view that revealed it
+    index: int = 0  # the next member to try
+    choices: int = 0  # further ways to submit its form
+    # A rejected form comes back for another attempt.
+    attempt: int = 0
+    complaints: list[str] = []
+    first_fields: list[Field] | None = None
+    first_text: str | None = None
+
+    @property
+    def count(self) -> int:
+        return self.group.count + self.choices
+
+    @property
+    def limits(self) -> dict[str, int]:
+        """The counters of barren tries that this one adds to, each with its patience."""
+        group = self.group
+        alone = self.count == 1 and self.index == 0
+        limits = {
+            key_of(group.key, group.hidden): 1
+            if alone and (group.chrome or group.hidden)
+            else group.patience,
+            key_of(group.key, group.hidden, url_shape(self.url)): 1 if alone else group.patience,
+        }
+        if group.faint or group.hidden:
+            limits[key_of(group.kin, group.hidden)] = _KIN_PATIENCE
+        return limits
+
+    @property
+    def ticket(self) -> Ticket:
+        group = self.group
+        limits = self.limits | {key_of(self.url): _MOST_ACTIONS_ON_A_URL}
+        if group.hidden:  # forcing it is pointless once it has been used in the open
+            limits[key_of(group.key, "used")] = 1
+        slot = key_of(self.url, group.key, self.index, group.hidden or self.opener)
+        return Ticket(slot, tuple(limits.items()))
+
+    @property
+    def tallies(self) -> list[str]:
+        """The counters that every try adds to, fruitful or not."""
+        return [key_of(self.url)] if self.group.hidden else [key_of(self.url), key_of(self.group.key, "used")]
+
+    def advance(self) -> None:
+        self.index += 1
+        self.attempt, self.complaints, self.first_fields, self.first_text = 0, [], None, None

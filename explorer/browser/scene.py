@@ -1,0 +1,165 @@
+"""Follows what a tab shows during one visit, and passes on what turns up."""
+
+from typing import NamedTuple
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.guard import sounds_harmful
+from addon.hints.model import Hint
+from dedup import Request, url_shape
+from explorer.browser.agenda import Agenda
+from explorer.browser.item import Item, State, changes_language
+from explorer.browser.tab import Change, Tab
+from explorer.kit import Kit
+from explorer.task import Gap, Read, Result, Task
+from explorer.traffic import Watch, is_write, worth_retrying
+
+_MOST_STEPS = 12
+
+
+class Yield(NamedTuple):
+    new_requests: bool = False
+    new_ways: bool = False  # controls or kinds of link that this worker had not seen
+    grew: bool = False  # the page shows more than before
+
+    def __or__(self, other: "Yield") -> "Yield":
+        return Yield(*(mine or theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+def _route(url: str) -> str:
+    address, _, fragment = url.partition("#")
+    return address.partition("?")[0] + (fragment.partition("?")[0] if fragment.startswith(("/", "!")) else "")
+
+
+class Scene:
+    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: Watch) -> None:
+        self.tab = tab
+        self.watch = watch
+        self.result = Result()
+        self.agenda = Agenda()
+        self.elsewhere: list[Item] = []  # in other views of a single-page application, for other tasks
+        self.view = ""  # the URL at which the current view began
+        self.stale = True  # the next action needs a fresh document
+        self.owner = int(task.key, 16)
+        self._kit = kit
+        self._task = task
+        self._session = kit.session.generation
+
+    async def still_open(self, items: list[Item]) -> list[Item]:
+        flags = await self._kit.board.tried.open([item.ticket for item in items], self.owner)
+        return [item for item, is_open in zip(items, flags, strict=True) if is_open]
+
+    async def load(self, url: str, *, first: bool = False, wanted: str = "") -> bool:
+        """`wanted` is the key of a control that long timers must not take away."""
+        task, tab = self._task, self.tab
+        origin = task.cause if url == task.url else Cause()
+        fresh_enough = first and not task.round and not task.attempts
+        cause = Cause(
+            kind="load", id=self.watch.id, page=origin.page, control=origin.control, handover=fresh_enough
+        )
+        self.watch.take()
+        error = await tab.load(url, cause)
+        change = Change()
+        if not error:
+            await tab.observe(change)
+        exchanges = self.watch.take()
+        await self._kit.session.check(exchanges, self._session, tab.url)
+        if first:
+            self._note_response(exchanges, error)
+        self.stale = bool(error) or self.result.retry
+        if self.stale:
+            return False
+        self.view = url if not tab.routed or _route(url) == _route(tab.url) else tab.url
+        await self.absorb(change, exchanges, State(url), cause, again=not first)
+        if tab.has_timers and wanted not in tab.controls:
+            waiting = Cause(kind="action", id=cause.id, page=url, steps=("wait",), event="timer")
+            await self.run_timers(State(url), waiting, again=not first)
+        return True
+
+    async def run_timers(self, state: State, cause: Cause, *, again: bool = False) -> Yield:
+        await self.tab.announce(cause)
+        change = Change()
+        await self.tab.observe(change, long=True)
+        return await self.absorb(change, self.watch.take(), state, cause, again=again)
+
+    async def absorb(
+        self, change: Change, exchanges: list[Exchange], state: State, cause: Cause, *, again: bool = False
+    ) -> Yield:
+        """`again`: this state has been seen before, so most of its controls are some task's already."""
+        kit = self._kit
+        await kit.session.check(exchanges, self._session, self.tab.url)
+        novel = [exchange for exchange in exchanges if exchange.novel]
+        if cause.kind == "action":
+            self.result.wrote |= any(each.outcome == "delivered" and is_write(each) for each in novel)
+        links = await self._pass_on_links(change, state, cause)
+        new_links = kit.novelty.any_new(url_shape(hint.url) for hint in links)
+        new_controls = await self._take_controls(change, state, cause, again)
+        return Yield(bool(novel), new_links or new_controls, new_controls or bool(change.links))
+
+    async def _pass_on_links(self, change: Change, state: State, cause: Cause) -> list[Hint]:
+        kit, url = self._kit, self.tab.url
+        navigations = [Hint(address, "navigation") for address in change.navigations]
+        kit.board.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
+        for address in change.navigations:
+            if not kit.scope.contains(address) and address.startswith("http"):
+                with kit.traffic.watch() as watch:  # the addon stops it, and records the lead
+                    await kit.client.send(Request("GET", address), Cause(kind="link", page=url), watch)
+        links = change.links
+        if self.tab.routed:
+            harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
+            links = [*links, Hint(url, "route", control=harmful)]
+        kit.board.discover(self._task, links, Cause(page=url))
+        return links + navigations
+
+    async def _take_controls(self, change: Change, state: State, cause: Cause, again: bool) -> bool:
+        """Returns whether any is new to this worker."""
+        url, novelty = self.tab.url, self._kit.novelty
+        # Some applications route by their query string, and others only keep a table's order in it.
+        routed = _route(url) != _route(self.view) or (url != self.view and change.replaced_most)
+        moved = cause.kind != "load" and (routed or change.new_document)
+        if moved:
+            self.view, self._view_began = url, state
+            # Where a form led is explored at once: it may not be there for a second visit.
+            if change.new_document or cause.form != "none" or not state.steps:
+                self._own_views.add(url)
+        last = state.steps[-1] if state.steps else None
+        if last and changes_language(last.words):  # the same controls, under other names
+            self.stale = True
+            return False
+        if not self._kit.scope.contains(url):
+            return False
+        opener = last.key if last and state != self._view_began else ""
+        items = self.agenda.unmet(Item(group, state, self.view, opener) for group in change.revealed.values())
+        unseen = [item for item in items if novelty.any_new([f"{item.group.key} {item.group.hidden}"])]
+        if len(state.steps) > _MOST_STEPS:
+            if unseen:
+                self.result.gaps.append(Gap("limit", url, f"controls lie more than {_MOST_STEPS} steps deep"))
+            return False
+        wanted = await self.still_open(unseen if again else items)
+        # Where a form led is explored at once: it may not be there for a second visit.
+        if (
+            self.view != self._task.url
+            and moved
+            and not change.new_document
+            and cause.form == "none"
+            and last
+        ):
+            self.elsewhere += wanted
+        else:
+            self.agenda.add(wanted)
+        return any(not item.group.hidden for item in unseen)
+
+    def _note_response(self, exchanges: list[Exchange], error: str) -> None:
+        result = self.result
+        document = next((each for each in exchanges if each.navigation and not each.location), None)
+        if document is None:
+            result.error, result.retry = error, bool(error) and "ERR_TOO_MANY_REDIRECTS" not in error
+            return
+        result.status, result.structure = document.status, document.structure
+        if worth_retrying(document):
+            result.retry, result.error = True, document.reason or f"status {document.status}"
+        result.reads = [
+            Read(each.url, each.structure)
+            for each in exchanges
+            if each.method == "GET" and each.outcome == "delivered" and each.structure is not None
+        ]
