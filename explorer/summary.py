@@ -76,6 +76,7 @@ def _next_step(outcome: Outcome) -> Iterator[str]:
 
 def summary(outcome: Outcome, pages: int, report: Path) -> Iterator[str]:
     yield f"{_counted(pages, 'page')}; {_counted(outcome.kept, 'request')} kept, {outcome.merged} merged."
+    yield from _listing("Pages with the phrase", (f"{url}: {context}" for url, context in outcome.phrases()))
     yield from _risky(outcome)
     yield from _listing(
         f"Writes delivered (to clean up, search for '{outcome.store.get('marker')}')",

@@ -69,6 +69,9 @@ class Outcome:
             GROUP BY method, url ORDER BY min(id)"""
         return list(self.rows(query, *_READS))
 
+    def phrases(self) -> list[tuple[str, ...]]:
+        return list(self.rows("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid"))
+
     def gaps(self, kind: str) -> list[tuple[str, ...]]:
         return list(self.rows("SELECT page, detail FROM gaps WHERE kind = ?", kind))
 

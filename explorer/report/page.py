@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from addon.exports.files import replace_file
 from addon.scope import scope_entry
 from addon.store import writing_to
 from explorer.report.outcome import Outcome
@@ -58,11 +59,6 @@ def write_report(outcome: Outcome) -> Path:
         .replace("<!-- scripts -->", scripts)  # last, so that the target's text is never searched
     )
     path = outcome.store.folder / REPORT
-    draft = path.with_name(f".{REPORT}.new")
     with writing_to(path.parent):
-        try:
-            draft.touch(0o600)
-            draft.write_text(page, "utf-8")
-            return draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(path, [page.encode()])
+    return path

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import msgspec
+from msgspec.structs import replace
 
+from addon.exports.paths import segments
 from addon.exports.raw import raw_request
 from addon.exports.shell import curl_command, word
 from addon.exports.sqlmap import harmless
@@ -45,18 +48,23 @@ class Shown(msgspec.Struct):
     sqlmap: str
 
 
-def _sqlmap_command(request: Request, variables: tuple[int, ...]) -> str:
+@lru_cache(maxsize=256)
+def _is_for_sqlmap(header: str) -> bool:
+    return not _NOT_FOR_SQLMAP.match(header)
+
+
+def _sqlmap_command(request: Request, entry: Entry) -> str:
     """Empty where there is nothing to test, or a command line cannot carry the body."""
-    headers = tuple(header for header in request.headers if not _NOT_FOR_SQLMAP.match(header[0]))
+    headers = tuple(header for header in request.headers if _is_for_sqlmap(header[0]))
     request = harmless(Request(request.method, request.url, headers, request.body))
-    origin, path, query, _ = split_url(request.url)
+    origin, _, query, _ = split_url(request.url)
     body = request.body.decode(errors="replace")
-    if not (query or body or variables) or "\0" in body or body.encode() != request.body:
+    if not (query or body or entry.variables) or "\0" in body or body.encode() != request.body:
         return ""
     url = request.url
     if not (query or body):  # with a marker, sqlmap tests nothing else
-        segments = enumerate(path.split("/")[1:])
-        url = origin + "".join(f"/{segment}{'*' * (index in variables)}" for index, segment in segments)
+        parts = segments(replace(entry, record=replace(entry.record, url=url)))
+        url = origin + "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)
     words = ["sqlmap", *SQLMAP_FLAGS, f"--method={request.method}", "-u", url]
     words += [f"--data={body}"] if body else []
     words += [f"--header={name}: {value}" for name, value in request.headers]
@@ -88,7 +96,7 @@ def _show(entry: Entry, redactor: Verbatim) -> Shown:
         parameters=list(names)[:_MOST_PARAMETERS],
         raw=raw,
         curl=curl_command(request) if can_send else "",
-        sqlmap=_sqlmap_command(request, entry.variables) if can_send else "",
+        sqlmap=_sqlmap_command(request, entry) if can_send else "",
     )
 
 

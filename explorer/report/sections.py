@@ -140,7 +140,7 @@ def sections(outcome: Outcome) -> Iterator[Section]:
     findings = [Finding(*row) for row in db.execute("SELECT kind, name, value, digest, url FROM findings")]
     if db.execute("SELECT 1 FROM links UNION ALL SELECT 1 FROM domains").fetchone():
         yield _section("Links", _links(outcome), "No link is broken.")
-    if phrases := list(outcome.rows("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid")):
+    if phrases := outcome.phrases():
         yield _section("Phrases", [_table("Pages with the phrase", "Page:code|Context", phrases)], "None.")
     yield _section("Held and written", _guard(outcome), "Nothing was held, and no write was delivered.")
     yield _section("Findings", _findings(outcome, findings), "No secret, trace or personal data was seen.")

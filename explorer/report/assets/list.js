@@ -25,7 +25,15 @@ function requestList(withHosts, show) {
   /** @param {number} index */
   function row(index) {
     const entry = entries[index];
-    const route = entry.template.replace(withHosts ? /^\w+:\/\// : /^\w+:\/\/[^/]*/, "");
+    // The route alone cannot tell such neighbours apart.
+    const hasTwin = [entries[index - 1], entries[index + 1]].some(
+      (other) =>
+        other?.template === entry.template && other.url !== entry.url && other.method === entry.method,
+    );
+    const route = (hasTwin ? entry.url : entry.template).replace(
+      withHosts ? /^\w+:\/\// : /^\w+:\/\/[^/]*/,
+      "",
+    );
     const cells = [
       [methodLabel(entry.method)],
       routeLabel(route),
