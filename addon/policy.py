@@ -21,6 +21,8 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     delay: float = 0  # seconds between two requests to a host
     bandwidth: int = 0  # response bytes a second for each host; 0 lifts the limit
     external: bool = False  # whether "external" causes may read beyond the scope
+    external_rate: float = 2  # their requests a second for each host; 0 lifts the limit
+    page_text: int = 0  # report this many characters of each page that the HTTP client reads
     dedup: Literal["exact", "smart", "strict"] = "smart"
     selectors: tuple[str, ...] = ()  # parameters pinned as selectors
     data: tuple[str, ...] = ()  # parameters pinned as data

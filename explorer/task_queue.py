@@ -15,19 +15,31 @@ class TaskQueue:
             "tab": asyncio.PriorityQueue(),
         }
         self._leased: dict[str, Task] = {}
+        self._withdrawn: set[int] = set()
         self._unfinished = 0
         self._order = itertools.count()
 
     def __len__(self) -> int:
         return self._unfinished
 
-    def put(self, task: Task, priority: float) -> None:
+    def put(self, task: Task, priority: float) -> int:
+        """Returns the task's place, by which it can be withdrawn."""
+        place = next(self._order)
         self._unfinished += 1
         self.idle.clear()
-        self._lanes[task.lane].put_nowait((priority, next(self._order), task))
+        self._lanes[task.lane].put_nowait((priority, place, task))
+        return place
+
+    def withdraw(self, place: int) -> None:
+        """For a task that waits, and has been put again with another priority."""
+        self._withdrawn.add(place)
+        self._unfinished -= 1
 
     async def lease(self, lane: Lane) -> Task:
-        _, _, task = await self._lanes[lane].get()
+        _, place, task = await self._lanes[lane].get()
+        while place in self._withdrawn:
+            self._withdrawn.remove(place)
+            _, place, task = await self._lanes[lane].get()
         self._leased[task.key] = task
         return task
 

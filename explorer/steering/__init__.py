@@ -1,0 +1,1 @@
+"""Points a crawl at particular things: filters, keywords, phrases and robots.txt."""
