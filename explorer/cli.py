@@ -9,12 +9,14 @@ from explorer.errors import UserError, printable
 
 # The summaries stand here so that `gillnet --help` imports no command.
 _COMMANDS = {
+    "browse": "Browse by hand, log the requests, and leave the session to a crawl.",
     "crawl": "Crawl a site, and log one request of each kind.",
     "dedup": "Keep one URL of each kind, from a list or a capture.",
     "demo": "Crawl a small practice shop on this machine.",
     "diff": "Show the routes and parameters that one crawl has and another lacks.",
     "export": "Write the kept requests for Burp, sqlmap and other tools.",
     "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
+    "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
     "setup": "Install a browser if there is none, and show where things are.",
 }

@@ -24,6 +24,7 @@ Stored = dict[str, Any]
 _SYNC_SECONDS = 5
 # The proxy reports a Set-Cookie before the browser has stored it.
 _STORING_SECONDS = 0.1
+_READ_STORAGE = "[location.origin, Object.entries(localStorage), Object.entries(sessionStorage)]"
 _SEED_TAB = "Object.assign(sessionStorage, {}[location.origin])"
 # The standard jar appends this to a host name that has no dot.
 _NO_DOT = ".local"
@@ -103,15 +104,21 @@ class Cookies:
             script = await self._context.add_init_script(_SEED_TAB.format(json.dumps(storage)))
             await self._seeding.enter_async_context(script)
 
-    async def read_from(self, page: "Page") -> None:
-        """Copies all that the page's browser holds of the session."""
-        state = await page.context.storage_state(indexed_db=True)
-        site, items = await page.evaluate("[location.origin, Object.entries(sessionStorage)]")
+    async def read_from(self, page: "Page", *, thorough: bool = True) -> None:
+        """Copies the browser's session. `thorough` adds IndexedDB and other origins, and may open a tab."""
+        site, local, own = await page.evaluate(_READ_STORAGE)
+        if thorough:
+            state = cast(Stored, await page.context.storage_state(indexed_db=True))
+        else:
+            origins = {each["origin"]: each for each in self.origins}
+            items = [{"name": name, "value": value} for name, value in local]
+            origins[site] = origins.get(site, {}) | {"origin": site, "localStorage": items}
+            state = {"cookies": await page.context.cookies(), "origins": list(origins.values())}
         async with self._syncing:
             self._jar.clear()
-            self.add(cast(Stored, state))
-        if items:
-            self.tab_storage = self.tab_storage | {site: dict(items)}
+            self.add(state)
+        if own:
+            self.tab_storage = self.tab_storage | {site: dict(own)}
 
     def detach(self) -> None:
         self._context = None

@@ -17,7 +17,7 @@ from explorer.forms import new_marker
 from explorer.frontier import Frontier
 from explorer.inputs import origin, read_text, web_url
 from explorer.journal import Journal
-from explorer.login.captured import browsed_pages, stored_session
+from explorer.login.captured import browsed_pages, browsed_since_crawl, stored_session
 from explorer.login.given import given_state, with_credentials
 from explorer.preflight import Preflight
 from explorer.probing import paths_to_probe, probe
@@ -120,7 +120,8 @@ class Crawl:
             origins = dict.fromkeys((*self._policy.origins, *(store.get("origins") or ())))
             self._policy = self.settings.policy(tuple(origins), store.get("marker") or self._policy.marker)
             self._cookies.add(stored_session(store))
-        else:
+        # After a login by hand, the pages that were done without it are worth another visit.
+        if not self.settings.resume or browsed_since_crawl(store):
             self.journal.forget_frontier()
         stored = (store.get("settings") or {}) if self.settings.resume else {}
         if any(

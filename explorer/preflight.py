@@ -19,10 +19,10 @@ _AT_ONCE = 8
 _SECONDS = 20
 
 
-def _explain(url: str, exchange: Exchange) -> str:
+def _explain(url: str, exchange: Exchange, chained: bool) -> str:
     if exchange.reason.startswith("certificate"):
         return f"The certificate of {origin(url)} is not trusted. Use --ca-file, or --insecure to accept any."
-    return f"Cannot reach {origin(url)}: {exchange.reason}."
+    return f"Cannot reach {origin(url)}{' through --proxy' if chained else ''}: {exchange.reason}."
 
 
 class Preflight:
@@ -75,7 +75,7 @@ class Preflight:
                 return None
             exchange = await self._ask(target)
         if exchange.outcome == "failed":
-            self.problems[url] = _explain(exchange.url, exchange)
+            self.problems[url] = _explain(exchange.url, exchange, bool(self._worker.kit.settings.proxy))
             return None
         if exchange.outcome == "lead" and exchange.url == url:
             self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."

@@ -34,6 +34,10 @@ class Verdict(NamedTuple):
 
 _READ = Verdict(True, "", "a read")
 
+# The events of a "replay" cause, which has no control to speak for it.
+DELIVERED_BEFORE = "delivered before"  # by this guard, on the evidence that it had then
+ASKED_FOR = "asked for"  # a risky request, whose kind the user has named
+
 
 def risk_of(request: Request) -> str:
     """The kind of risk in a request of the user's own, or an empty string."""
@@ -131,6 +135,8 @@ class Guard:
             pieces = [_plain_evidence(request, cause)]
         verdicts = [self._verdict(self._weigh(request, piece, cause, navigation)) for piece in pieces]
         verdict = min(verdicts, key=lambda verdict: (verdict.deliver, not verdict.risk))
+        if cause.kind == "replay" and not verdict.deliver and all(v.risk != "sign-out" for v in verdicts):
+            verdict = self._replay_verdict(verdict, cause)
         return self._overrule(verdict, request, cause, pieces) if self._hold or self._allow else verdict
 
     def _weigh(self, request: Request, evidence: Evidence, cause: Cause, navigation: bool) -> Harm | Harmless:
@@ -169,6 +175,11 @@ class Guard:
         if self._writes == "all" and finding.risk != "sign-out":
             return _delivered(finding.risk, f"{finding.reason}, but --writes is all")
         return Verdict(False, finding.risk, finding.reason)
+
+    def _replay_verdict(self, held: Verdict, cause: Cause) -> Verdict:
+        if cause.event == ASKED_FOR or (cause.event == DELIVERED_BEFORE and self._writes != "none"):
+            return _delivered(held.risk, f"it was {cause.event}")
+        return held
 
     def _overrule(self, verdict: Verdict, request: Request, cause: Cause, pieces: list[Evidence]) -> Verdict:
         texts = [request.url, f"{request.method} {request.url}"]

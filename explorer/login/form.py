@@ -21,6 +21,7 @@ Secret = Literal["username", "password", "code"]
 _MOST_OPENERS = 3
 _MOST_QUESTIONS = 3
 _PATIENCE_SECONDS = 4  # for a page that has come to rest without showing what we wait for
+_LOOK_SECONDS = 0.05
 _SHORT_PAGE = 400
 _BY_HAND = "Try --login-script, or log in by hand with `gillnet browse`."
 
@@ -94,9 +95,12 @@ class FormLogin:
         if view.submit:
             await _press(view.submit)
             await tab.settle()
-        if last and not tab.exchanges and (not view.submit or (await survey(tab.page)).text == view.text):
-            if await last.is_visible():
-                await last.press("Enter", no_wait_after=True)
+            if not tab.exchanges and (await survey(tab.page)).text == view.text:
+                await tab.settle(long=True)
+            if tab.exchanges or (await survey(tab.page)).text != view.text:
+                return
+        if last and await last.is_visible():
+            await last.press("Enter", no_wait_after=True)
 
     async def _type_code(self, boxes: list[ElementHandle]) -> None:
         signs = self._tab.signs
@@ -150,6 +154,7 @@ class FormLogin:
             if any(exchange.status in (401, 403) and is_write(exchange) for exchange in tab.exchanges):
                 break
             await tab.settle(long=True)
+            await asyncio.sleep(_LOOK_SECONDS)
         return view
 
     def _said(self, view: Survey) -> list[str]:

@@ -1,0 +1,1 @@
+"""Sends the kept requests again: through Burp, and with a fresh session."""

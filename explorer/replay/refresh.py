@@ -1,0 +1,89 @@
+"""Puts fresh anti-CSRF values into a stored request, and leaves all its other bytes alone."""
+
+import re
+from urllib.parse import quote_plus, unquote, unquote_plus, urljoin
+
+from selectolax.lexbor import LexborHTMLParser
+
+from dedup import Request, parameters, url_shape
+from explorer.login.words import says
+
+# A shorter value is no token, and might also stand elsewhere in the body.
+_SHORTEST = 6
+_NAME_SIGNS = re.compile(r"^x-|[\W_]")
+
+
+def _plain(name: str) -> str:
+    """X-CSRF-Token, csrf_token and csrfToken are one name."""
+    return _NAME_SIGNS.sub("", name.rpartition(".")[2].lower())
+
+
+def tokens_in(request: Request) -> list[tuple[str, str, str]]:
+    """The place, name and value of each field or header that may be an anti-CSRF value."""
+    found = [*parameters(request), *(("header", *header) for header in request.headers)]
+    return [
+        (place, name, old) for place, name, old in found if says("anti_csrf", name) and len(old) >= _SHORTEST
+    ]
+
+
+class FreshTokens:
+    """What a page, just fetched, and its cookies offer for a request to `target`."""
+
+    def __init__(self, target: str, page_url: str, page: bytes, cookies: str) -> None:
+        self._text = page.decode(errors="replace")
+        document = LexborHTMLParser(self._text)
+        own = [
+            field
+            for form in document.css("form")
+            if url_shape(urljoin(page_url, form.attributes.get("action") or "")) == url_shape(target)
+            for field in form.css("input[name]")
+        ]
+        self._values: dict[str, str] = {}
+        for node in (*own, *document.css("input[name], meta[name]")):
+            if value := node.attributes.get("value") or node.attributes.get("content"):
+                self._values.setdefault(_plain(node.attributes["name"] or ""), value)
+        for name, _, value in (pair.partition("=") for pair in cookies.split("; ")):
+            if says("names_csrf", name):
+                self._values.setdefault(_plain(name), unquote(value))
+
+    def value_for(self, name: str) -> str:
+        if value := self._values.get(_plain(name)):
+            return value
+        # In a link's query, or in a script.
+        last = re.escape(name.rpartition(".")[2])
+        if found := re.search(
+            rf"""[?&;]{last}=([^&"'\s<]+)|\b{last}["']?\s*[:=]\s*["']([^"']+)""", self._text
+        ):
+            return found[2] or unquote_plus(found[1])
+        # A script may send it under another name than the page has for it.
+        others = (
+            each for key, each in self._values.items() if says("names_csrf", key) and "param" not in key
+        )
+        return next(others, "") if says("names_csrf", name) else ""
+
+
+def refreshed(request: Request, fresh: FreshTokens) -> Request:
+    url, headers, body = request.url, request.headers, request.body
+    for place, name, old in tokens_in(request):
+        if not (new := fresh.value_for(name)).isprintable() or not new:
+            continue
+        if place == "header":
+            headers = tuple((key, new if key == name else value) for key, value in headers)
+        elif place == "query":
+            address, _, query = url.partition("?")
+            url = f"{address}?{_set_pair(query.encode(), name, new).decode()}"
+        elif place == "form":
+            body = _set_pair(body, name, new)
+        elif not set(new) & set('"\\<&'):  # JSON, XML and multipart then need no escapes
+            body = body.replace(old.encode(), new.encode())
+    return Request(request.method, url, headers, body)
+
+
+def _set_pair(pairs: bytes, name: str, value: str) -> bytes:
+    def renew(pair: bytes) -> bytes:
+        key = pair.partition(b"=")[0]
+        return (
+            key + b"=" + quote_plus(value).encode() if unquote_plus(key.decode("latin-1")) == name else pair
+        )
+
+    return b"&".join(map(renew, pairs.split(b"&")))

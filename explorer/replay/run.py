@@ -1,0 +1,127 @@
+"""Chooses what to replay, sends it, and stores what came of it."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import partial
+from types import SimpleNamespace
+from typing import cast
+
+import msgspec
+from msgspec.structs import replace
+
+from addon.exports.selection import risk_kind
+from addon.rebuild import kept
+from addon.records import Record
+from addon.store import Store, writing_to
+from explorer.cookies import Cookies
+from explorer.errors import UserError, printable
+from explorer.inputs import origin
+from explorer.login.captured import stored_session
+from explorer.login.given import given_state
+from explorer.preflight import Preflight
+from explorer.replay.refresh import tokens_in
+from explorer.replay.sender import Replayed, Sender
+from explorer.settings import Settings
+from explorer.task import Board, Gap
+from explorer.worker import Worker
+
+_READERS = 8
+_MOST_LISTED = 5
+# A replay follows no link.
+_NO_BOARD = cast(Board, SimpleNamespace(discover=lambda *_: None))
+
+
+class Replay:
+    def __init__(self, settings: Settings, store: Store, risks: Collection[str], new_cookies: bool) -> None:
+        self._store = store
+        self._results: list[Replayed] = []
+        self._gaps: list[Gap] = []
+        self._left_out = Counter[str]()
+        self._records = list(self._choose(risks))
+        if not self._records:
+            raise UserError(f"{store.folder} holds no request to replay. --risky KIND adds the risky ones.")
+        origins = store.get("origins") or dict.fromkeys(origin(record.url) for record in self._records)
+        self._settings = replace(settings, mode="static", urls=settings.urls or tuple(origins))
+        # The proxy passes on a response's body only when it is to be stored.
+        self._policy = replace(settings.policy(tuple(origins), store.get("marker") or ""), store_pages=True)
+        self._cookies = Cookies()
+        self._cookies.add(stored_session(store))
+        if new_cookies:
+            self._cookies.add(given_state(settings, tuple(origins)))
+        crawl = store.get("settings") or {}
+        self._sender = Sender(
+            self._cookies, bool(crawl) and crawl.get("writes") != "all" and not crawl.get("allow")
+        )
+
+    async def run(self) -> None:
+        settings = self._settings
+        worker = Worker(settings, self._cookies, self._policy.marker, self._sender.receive)
+        try:
+            await worker.connect(partial(Worker.start_proxy, settings, None))
+            await worker.arm(_NO_BOARD, self._policy)
+            self._sender.kit = worker.kit
+            urls = await Preflight(worker, self._policy, signs_in=True).start_urls(settings.urls)
+            await worker.kit.session.sign_in(urls[0])
+            # The others go one by one: a token may be good for one use, and a deletion spoils a read.
+            reads = (record for record in self._records if _is_plain_read(record))
+            await asyncio.gather(*(self._send_all(reads) for _ in range(_READERS)))
+            others = (record for record in self._records if not _is_plain_read(record))
+            await self._send_all(
+                iter(sorted(others, key=lambda record: (record.risk == "delete", record.risky)))
+            )
+            self._gaps = worker.kit.session.take_gaps()
+        finally:
+            await worker.close()
+
+    def summary(self) -> Iterator[str]:
+        sent = [each for each in self._results if each.status]
+        changed = [each for each in sent if not each.matches]
+        yield f"Replayed: {len(sent)}. Answered as before: {len(sent) - len(changed)}."
+        yield from _listing(
+            "Answered differently",
+            [f"{_name(each)}: {each.stored.status} then, {each.status} now" for each in changed],
+        )
+        unsent = (each for each in self._results if not each.status)
+        yield from _listing("Not delivered", [f"{_name(each)}: {each.answer.reason}" for each in unsent])
+        yield from _listing("Session", [f"{gap.page}: {gap.detail}" for gap in self._gaps])
+        if self._left_out:
+            listing = ", ".join(f"{count} {kind}" for kind, count in self._left_out.most_common())
+            yield f"Left out: {listing}. --risky KIND adds a risky kind."
+
+    def _choose(self, risks: Collection[str]) -> Iterator[Record]:
+        for entry in kept(self._store):
+            record = entry.record
+            if not record.url.startswith("http") or record.request.header("upgrade"):
+                self._left_out["WebSocket"] += 1
+            elif (kind := risk_kind(record)) and kind not in risks:
+                self._left_out[kind] += 1
+            else:
+                yield record
+
+    async def _send_all(self, records: Iterator[Record]) -> None:
+        for record in records:
+            result = await self._sender.replay(record)
+            self._results.append(result)
+            sent = result.sent
+            row = (record.id, sent.url, msgspec.json.encode(sent.headers).decode(), sent.body)
+            with writing_to(self._store.folder), self._store.db as db:
+                db.execute(
+                    "REPLACE INTO replays VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (*row, result.status, result.matches, time.time()),
+                )
+
+
+def _is_plain_read(record: Record) -> bool:
+    return record.method == "GET" and not record.risky and not tokens_in(record.request)
+
+
+def _name(result: Replayed) -> str:
+    return f"{result.stored.method} {result.stored.url[:120]}"
+
+
+def _listing(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield f"{title}: {len(lines)}"
+        yield from (f"  {printable(line)}" for line in lines[:_MOST_LISTED])

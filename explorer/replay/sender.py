@@ -1,0 +1,110 @@
+"""Sends one stored request through our own proxy, so that scope, rate and guard hold as in a crawl."""
+
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.guard.judge import ASKED_FOR, DELIVERED_BEFORE
+from addon.records import Record
+from dedup import Request, alike, url_shape
+from explorer.cookies import Cookies
+from explorer.inputs import origin
+from explorer.kit import Kit
+from explorer.replay.refresh import FreshTokens, refreshed, tokens_in
+from explorer.session import SessionRenewed
+
+_MOST_TRIES = 10
+# These describe one connection, or ask for an answer that could not be compared.
+_DROPPED = frozenset(
+    {"host", "content-length", "transfer-encoding", "connection", "keep-alive", "te", "expect", "range"}
+)
+
+
+class Replayed(NamedTuple):
+    stored: Record
+    sent: Request
+    answer: Exchange
+
+    @property
+    def status(self) -> int:
+        return self.answer.status if self.answer.outcome == "delivered" else 0
+
+    @property
+    def matches(self) -> bool:
+        stored, answer = self.stored, self.answer
+        if stored.outcome != "delivered" or not stored.status:  # there is nothing to compare with
+            return 0 < self.status < 400
+        if self.status != stored.status:
+            return False
+        if answer.location:
+            return url_shape(answer.location) == url_shape(_location(stored))
+        return (
+            stored.structure is None or answer.structure is None or alike(stored.structure, answer.structure)
+        )
+
+
+def _location(record: Record) -> str:
+    target = next((value for name, value in record.response_headers if name.lower() == "location"), "")
+    return urljoin(record.url, target)
+
+
+class Sender:
+    kit: Kit
+
+    def __init__(self, cookies: Cookies, guarded: bool) -> None:
+        """`guarded`: the stored writes passed the guard on their evidence, not by --allow or --writes all."""
+        self._cookies = cookies
+        self._guarded = guarded
+        self._wire: dict[tuple[str, str], Record | None] = {}
+
+    def receive(self, event: object) -> None:
+        """The proxy's record has the request as it left, and the body of the answer."""
+        if isinstance(event, Record) and (event.method, event.url) in self._wire:
+            self._wire[event.method, event.url] = event
+
+    async def replay(self, record: Record) -> Replayed:
+        session = self.kit.session
+        for _ in range(_MOST_TRIES):
+            async with session.working():
+                generation = session.generation
+                with suppress(SessionRenewed):
+                    request = await self._refresh(record, generation)
+                    answer, wire = await self._send(request, self._cause(record), generation)
+                    return Replayed(record, wire.request if wire else request, answer)
+        lost = Exchange(0, record.method, record.url, "failed", "the session was lost every time")
+        return Replayed(record, record.request, lost)
+
+    def _cause(self, record: Record) -> Cause:
+        judged = self._guarded and record.cause not in ("manual", "login")
+        standing = ASKED_FOR if record.risky else DELIVERED_BEFORE if judged else ""
+        return Cause(kind="replay", page=record.page, steps=record.steps, event=standing)
+
+    async def _refresh(self, record: Record, generation: int) -> Request:
+        tokens = self._cookies.signs.tokens.get(origin(record.url), {})
+        headers = tuple(
+            (name, tokens.get(name.lower(), value))
+            for name, value in record.headers
+            if name.lower() not in _DROPPED
+        )
+        request = Request(record.method, record.url, headers, record.body)
+        if not tokens_in(request):
+            return request
+        page, wire = record.page.partition("#")[0], None
+        if page.startswith("http") and self.kit.scope.contains(page):
+            cookie = tuple(header for header in headers if header[0].lower() == "cookie")
+            _, wire = await self._send(Request("GET", page, cookie), Cause(kind="replay"), generation)
+        body = (wire and wire.response_body) or b""
+        return refreshed(
+            request, FreshTokens(record.url, page, body, await self._cookies.header_for(record.url))
+        )
+
+    async def _send(self, request: Request, cause: Cause, generation: int) -> tuple[Exchange, Record | None]:
+        key = request.method, request.url
+        self._wire[key] = None
+        with self.kit.traffic.watch() as watch:
+            answer = await self.kit.client.send(request, cause, watch)
+        wire = self._wire.pop(key, None)
+        await self.kit.session.check([answer], generation, request.url)
+        return answer, wire
