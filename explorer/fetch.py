@@ -52,7 +52,8 @@ class Fetch:
                 return result
             if settings.reads_text:
                 search_text(settings, exchange.found.text, result)
-            if target.method == "GET" and exchange.content_type in _DOCUMENTS and not task.beyond:
+            is_page = target.role != "data" and exchange.content_type in _DOCUMENTS
+            if is_page and target.method == "GET" and not task.beyond:
                 await self._use_page(exchange)
         return result
 

@@ -41,6 +41,8 @@ class Scene:
         self.view = ""  # the URL at which the current view began
         self.stale = True  # the next action needs a fresh document
         self.owner = int(task.key, 16)
+        self._own_views = {task.url}
+        self._view_began: State | None = None
         self._kit = kit
         self._task = task
         self._session = kit.session.generation
@@ -70,6 +72,8 @@ class Scene:
         if self.stale:
             return False
         self.view = url if not tab.routed or _route(url) == _route(tab.url) else tab.url
+        if first:
+            self._own_views.add(self.view)
         await self.absorb(change, exchanges, State(url), cause, again=not first)
         if tab.has_timers and wanted not in tab.controls:
             waiting = Cause(kind="action", id=cause.id, page=url, steps=("wait",), event="timer")
@@ -136,17 +140,10 @@ class Scene:
                 self.result.gaps.append(Gap("limit", url, f"controls lie more than {_MOST_STEPS} steps deep"))
             return False
         wanted = await self.still_open(unseen if again else items)
-        # Where a form led is explored at once: it may not be there for a second visit.
-        if (
-            self.view != self._task.url
-            and moved
-            and not change.new_document
-            and cause.form == "none"
-            and last
-        ):
-            self.elsewhere += wanted
-        else:
+        if self.view in self._own_views:
             self.agenda.add(wanted)
+        else:
+            self.elsewhere += wanted
         return any(not item.group.hidden for item in unseen)
 
     def _note_response(self, exchanges: list[Exchange], error: str) -> None:
