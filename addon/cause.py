@@ -42,6 +42,7 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     control: Control | None = None  # for "load", the link that led to `page`
     earlier: tuple[Control, ...] = ()  # the controls that revealed this one
     form: Literal["none", "blank", "filled"] = "none"  # how the form came, before we typed in it
+    password: bool = False  # the form has a password field, whatever its name
     fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
     static: bool = False  # sent by our HTTP client, not by the browser
     robots_of: str = ""  # the answer is this origin's robots.txt, to be obeyed from now on

@@ -10,7 +10,7 @@ from explorer.forms import form_key, submission
 from explorer.kit import Kit
 from explorer.revisits import CHECK
 from explorer.steering.words import search_text
-from explorer.submitting import LAST_ATTEMPT, form_state, refused, with_first_values
+from explorer.submitting import LAST_ATTEMPT, form_state, has_password, refused, with_first_values
 from explorer.task import Gap, Read, Result, Task
 from explorer.traffic import Watch, is_write, worth_retrying
 from explorer.tried import Ticket, key_of
@@ -110,6 +110,7 @@ class Fetch:
             event="submit",
             control=button.control,
             form=form_state(first),
+            password=has_password(first),
         )
         complaints: tuple[str, ...] = ()
         for attempt in range(LAST_ATTEMPT + 1):

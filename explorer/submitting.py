@@ -21,6 +21,10 @@ def form_state(fields: Sequence[Field]) -> Literal["none", "blank", "filled"]:
     return "filled" if came_filled(fields) else "blank"
 
 
+def has_password(fields: Sequence[Field]) -> bool:
+    return any(field.kind == "password" for field in fields)
+
+
 def refused(exchanges: Iterable[Exchange]) -> bool:
     return any(is_write(exchange) and exchange.status in _REFUSALS for exchange in exchanges)
 

@@ -95,6 +95,8 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
         return _weigh_load(evidence, cause)
     if "sign_in" in evidence.senses:
         return Harm("sign-in", "it signs in")
+    if cause.password:
+        return Harm("credentials", "its form has a password field")
     if harm := _overwrite(evidence, cause, said) or _privilege(evidence, cause):
         return harm
     if cause.kind != "unknown" and cause.event not in _PASSIVE_EVENTS:

@@ -11,7 +11,7 @@ from explorer.browser.item import Item, Step
 from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.browser.view import Chosen
 from explorer.forms import Filler, Value
-from explorer.submitting import LAST_ATTEMPT, form_state, refused, with_first_values
+from explorer.submitting import LAST_ATTEMPT, form_state, has_password, refused, with_first_values
 from explorer.traffic import Watch
 from explorer.words import says
 
@@ -75,6 +75,7 @@ class Operator:
             control=step.words,
             earlier=tuple(earlier.words for earlier in item.state.steps),
             form=form_state(item.first_fields),
+            password=has_password(chosen.fields),
         )
         effect = Effect(step, cause, Change(), tab.url)
         has_form = cause.form != "none" and group.gesture not in _OWN_FIELD
