@@ -16,7 +16,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.client import Client
 from explorer.cookies import Cookies
 from explorer.inputs import origin, web_url
-from explorer.login.signs import Witness, kind_of, page_pattern
+from explorer.login.signs import Witness, kind_of
 from explorer.proxy import Proxy
 from explorer.settings import Settings
 from explorer.task import Gap
@@ -114,8 +114,17 @@ class Session:
         if generation == self.generation:
             if not suspect:
                 self._signs.note_successes(exchanges)
-        elif suspect or not any(is_write(each) and each.outcome == "delivered" for each in exchanges):
-            raise SessionRenewed  # but a write that went through is not made twice
+            return
+        # A write that went through is not made twice. Nor is one that was held: the page may have
+        # dropped its token over our answer, and would do so again.
+        writes = {each.outcome for each in exchanges if is_write(each)}
+        if "held" not in writes and (suspect or "delivered" not in writes):
+            self._signs.note_loss(exchanges)
+            raise SessionRenewed
+
+    def shuns(self, url: str) -> bool:
+        """A single-page app's login route, which the proxy cannot see. Its form would replace our token."""
+        return "#" in url and bool(self._signs.logins) and self._signs.is_login_page(url)
 
     def take_gaps(self) -> list[Gap]:
         gaps, self._gaps = self._gaps, []
@@ -175,8 +184,7 @@ class Session:
         signs, self._ready = self._signs, True
         if not signs.logins and not signs.tokens:
             return
-        avoided = map(page_pattern, signs.avoided)
-        await self._proxy.arm(replace(self._policy, exclude=(*self._policy.exclude, *avoided)))
+        await self._proxy.arm(replace(self._policy, exclude=(*self._policy.exclude, *signs.avoided)))
         for site, tokens in signs.tokens.items():
             known = (witness.url for witness in signs.witnesses if origin(witness.url) == site)
             await self._client.teach(next(known, f"{site}/"), tokens)

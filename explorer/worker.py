@@ -98,6 +98,8 @@ class Worker:
             await self._board.complete(task, await self.perform(task))
 
     async def perform(self, task: Task) -> Result:
+        if self.kit.session.shuns(task.url):
+            return Result()
         try:
             async with self.kit.session.working():
                 result = await (self._visit(task) if task.lane == "tab" else self._fetch(task))

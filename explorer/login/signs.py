@@ -56,6 +56,7 @@ class Signs(msgspec.Struct):
     last_code: str = ""
     pages: list[str] = []  # where the login showed its forms
     avoided: list[str] = []  # patterns for the pages that serve nothing but the login
+    blamed: list[str] = []
     structures: list[int] = []  # of the login's pages
     witnesses: list[Witness] = []
     tokens: dict[str, dict[str, str]] = {}  # for each origin, the headers by which its pages authorise
@@ -64,11 +65,19 @@ class Signs(msgspec.Struct):
         if pattern not in self.avoided and not Patterns([pattern]).find(unless.partition("#")[0]):
             self.avoided.append(pattern)
 
+    def note_loss(self, exchanges: Sequence[Exchange]) -> None:
+        """A login page that we had no reason to avoid is avoided once it has twice come with a lost session."""
+        for exchange in exchanges[:1]:
+            if exchange.found.asks_password and self.is_login_page(exchange.url):
+                if (pattern := f"re:^{re.escape(exchange.url)}$") in self.blamed:
+                    self.avoided.append(pattern)
+                self.blamed.append(pattern)
+
     def suspect(self, exchanges: Sequence[Exchange], url: str) -> Exchange | None:
         """The first exchange that may mean a lost session. `url` is where a tab has ended up."""
         if refused := next(filter(self._is_suspicious, exchanges), None):
             return refused
-        routed = self._is_login_page(url) and all(exchange.url != url for exchange in exchanges)
+        routed = self.is_login_page(url) and all(exchange.url != url for exchange in exchanges)
         return Exchange(0, "GET", url, "delivered") if routed else None
 
     def refuses(self, witness: Witness, answer: Exchange, suspect: Exchange) -> bool:
@@ -93,10 +102,10 @@ class Signs(msgspec.Struct):
         if exchange.location:
             target = exchange.location
             leaves = urlsplit(target).netloc != urlsplit(exchange.url).netloc
-            return leaves or self._is_login_page(target) or _sounds_like_login(target)
+            return leaves or self.is_login_page(target) or _sounds_like_login(target)
         return exchange.status in _REFUSALS or exchange.found.asks_password
 
-    def _is_login_page(self, url: str) -> bool:
+    def is_login_page(self, url: str) -> bool:
         return place_of(url) in map(place_of, self.pages) if self.logins else _sounds_like_login(url)
 
 
