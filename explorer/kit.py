@@ -9,6 +9,7 @@ from explorer.client import Client
 from explorer.forms import Filler
 from explorer.session import Session
 from explorer.settings import Settings
+from explorer.steering.robots import RobotsFiles
 from explorer.task import Board
 from explorer.traffic import Traffic
 
@@ -36,3 +37,6 @@ class Kit:
     session: Session
     filler: Filler
     novelty: Novelty = field(default_factory=Novelty)
+
+    def __post_init__(self) -> None:
+        self.robots = RobotsFiles(self.client, self.traffic)

@@ -34,9 +34,7 @@ async def _run(crawl: Crawl) -> tuple[str, int]:
         await crawl.close()
     if stopped.done():
         return stopped.result()
-    if crawl.frontier.progress.page_limit_hit:
-        return f"--max-pages {crawl.settings.max_pages} was reached", 0
-    return "nothing was left to try", 0
+    return crawl.frontier.progress.ending or "nothing was left to try", 0
 
 
 def run_crawl(settings: Settings) -> int:

@@ -95,6 +95,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     attach: Annotated[
         str, _option("Network", "Explore through your running mitmdump, into its folder.", "URL")
     ] = ""
+    queue: Annotated[
+        str, _option("Network", "The Redis server of a fleet of workers.", "redis://…", env="GILLNET_QUEUE")
+    ] = ""
     insecure: Annotated[bool, _option("Network", "Accept any TLS certificate.", short="-k")] = False
     ca_file: Annotated[str, _option("Network", "Trust this certificate authority.", "PEM")] = ""
     client_cert: Annotated[str, _option("Network", "Present this certificate and key.", "PEM")] = ""
@@ -180,9 +183,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def sampling(self) -> Rules:
         """The frontier's rules. Pages of one kind differ in their text, so a hunt reads them all."""
-        return (
-            Rules("exact", frozenset(self.selector)) if self.hunts and self.dedup == "smart" else self.rules
-        )
+        exact = self.reads_text and self.dedup == "smart"
+        return Rules("exact", frozenset(self.selector)) if exact else self.rules
 
     @property
     def field_values(self) -> dict[str, str]:

@@ -58,7 +58,7 @@ def crawl_settings(**defaults: Any) -> Settings:
 
 @click.command("crawl", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.argument("urls", nargs=-1, metavar="URL...")
-@setting_flags()
+@setting_flags(without=["Links"])
 def command(**_: object) -> None:
     """Crawl a site that you are authorised to test, and log one request of each kind.
 
