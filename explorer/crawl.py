@@ -78,25 +78,19 @@ class Crawl:
                 if self.begun:
                     self.frontier.note_traps()
                     await self._checkpoint(worker)
-                    self.counts = await worker.proxy.compact()
+                    self.counts = await self._compact(worker)
             await worker.close()
 
     async def _open_worker(self) -> Worker:
         settings = self.settings
         if not settings.attach and not self.begun:
             self._check_folder(Path(settings.output))
-        self._worker = worker = Worker(settings, self._cookies, self._policy.marker)
+        self._worker = worker = self._new_worker()
         await worker.connect(self._start_proxy)
         if not hasattr(self, "frontier"):
-            assert worker.proxy.folder
-            self._open_store(Store.open(worker.proxy.folder))
+            self._open_store(Store.open(self._folder(worker)))
         await worker.arm(self.frontier, self._policy)
         return worker
-
-    async def _start_proxy(self, listener: Listener) -> Proxy:
-        if self.settings.attach:
-            return await Proxy.attach(self.settings.attach, listener)
-        return await Worker.start_proxy(self.settings, Path(self.settings.output), listener)
 
     def _check_folder(self, folder: Path) -> None:
         if not (folder / DATABASE).exists():
@@ -145,7 +139,7 @@ class Crawl:
             self.journal.note_gap(Gap("page", url, problem))
         self.frontier.restore()
         self.frontier.start_at(urls)
-        self.frontier.start_at(await worker.kit.session.sign_in(urls[0]))
+        await self._sign_in(worker, urls[0])
         self._urls = urls
         self._suggest(site + path for site in dict.fromkeys(map(origin, urls)) for path in _WELL_KNOWN)
         if self.settings.resume:
@@ -159,11 +153,11 @@ class Crawl:
     async def _work(self, worker: Worker) -> None:
         if not self.begun:
             await self._begin(worker)
-        await first_of(worker.run(), self._drain(worker), self._keep_saving(worker))
+        await first_of(self._serve(worker), self._drain(worker), self._keep_saving(worker))
 
     async def _drain(self, worker: Worker) -> None:
-        for site in dict.fromkeys(map(origin, self._urls)) if self._paths else ():
-            await probe(worker.kit, f"{site}/", self._paths)
+        if self._paths:
+            await self._probe(worker)
         while True:
             await self.frontier.queue.idle.wait()
             await worker.proxy.flush(hints=True)
@@ -179,6 +173,36 @@ class Crawl:
 
     async def _checkpoint(self, worker: Worker) -> None:
         self.journal.cut()
-        self.counts = await worker.proxy.flush()
+        self.counts = await self._flush(worker)
         self.journal.write()
         self.journal.store.set("session", self._cookies.state)
+
+    # What a fleet's coordinator does in another way
+
+    def _new_worker(self) -> Worker:
+        return Worker(self.settings, self._cookies, self._policy.marker)
+
+    async def _start_proxy(self, listener: Listener) -> Proxy:
+        if self.settings.attach:
+            return await Proxy.attach(self.settings.attach, listener)
+        return await Worker.start_proxy(self.settings, Path(self.settings.output), listener)
+
+    def _folder(self, worker: Worker) -> Path:
+        assert worker.proxy.folder
+        return worker.proxy.folder
+
+    async def _sign_in(self, worker: Worker, start: str) -> None:
+        self.frontier.start_at(await worker.kit.session.sign_in(start))
+
+    async def _serve(self, worker: Worker) -> None:
+        await worker.run()
+
+    async def _probe(self, worker: Worker) -> None:
+        for site in dict.fromkeys(map(origin, self._urls)):
+            await probe(worker.kit, f"{site}/", self._paths)
+
+    async def _flush(self, worker: Worker) -> Counts:
+        return await worker.proxy.flush()
+
+    async def _compact(self, worker: Worker) -> Counts:
+        return await worker.proxy.compact()

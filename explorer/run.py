@@ -14,6 +14,8 @@ from explorer.racing import first_of
 from explorer.settings import Settings
 from explorer.summary import print_summary
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 async def _run(crawl: Crawl) -> tuple[str, int]:
     """Returns why the crawl ended, and the exit status."""
@@ -24,7 +26,7 @@ async def _run(crawl: Crawl) -> tuple[str, int]:
         if not stopped.done():
             stopped.set_result((reason, status))
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         loop.add_signal_handler(number, stop, "it was interrupted", 128 + number)
     if seconds := crawl.settings.max_time:
         loop.call_later(seconds, stop, f"--max-time {seconds:g} was reached", 0)
@@ -37,13 +39,25 @@ async def _run(crawl: Crawl) -> tuple[str, int]:
     return crawl.frontier.progress.ending or "nothing was left to try", 0
 
 
-def run_crawl(settings: Settings) -> int:
+def set_up_logging() -> None:
     if os.environ.get("GILLNET_DEBUG"):
         logging.basicConfig(format="%(relativeCreated)6d %(message)s")
         logging.getLogger("explorer").setLevel(logging.DEBUG)
     else:  # Playwright leaves failed futures behind when a tab dies
         logging.getLogger("asyncio").setLevel(logging.CRITICAL)
-    crawl = Crawl(settings)
+
+
+def _crawl_for(settings: Settings) -> Crawl:
+    if not settings.queue:
+        return Crawl(settings)
+    from explorer.fleet.coordinator import FleetCrawl  # it imports Redis
+
+    return FleetCrawl(settings)
+
+
+def run_crawl(settings: Settings) -> int:
+    set_up_logging()
+    crawl = _crawl_for(settings)
     try:
         reason, status = asyncio.run(_run(crawl))
         if not crawl.begun:

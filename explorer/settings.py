@@ -95,9 +95,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     attach: Annotated[
         str, _option("Network", "Explore through your running mitmdump, into its folder.", "URL")
     ] = ""
-    queue: Annotated[
-        str, _option("Network", "The Redis server of a fleet of workers.", "redis://…", env="GILLNET_QUEUE")
-    ] = ""
     insecure: Annotated[bool, _option("Network", "Accept any TLS certificate.", short="-k")] = False
     ca_file: Annotated[str, _option("Network", "Trust this certificate authority.", "PEM")] = ""
     client_cert: Annotated[str, _option("Network", "Present this certificate and key.", "PEM")] = ""
@@ -150,6 +147,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     store_pages: Annotated[bool, _option("Keep", "Store rendered DOMs and all response bodies.")] = False
     inject: Annotated[
         str, _option("Keep", "Run this script on each page, and store its value.", "FILE.js")
+    ] = ""
+
+    queue: Annotated[
+        str, _option("Fleet", "The Redis server of a fleet of workers.", "redis://…", env="GILLNET_QUEUE")
     ] = ""
 
     @property

@@ -23,11 +23,15 @@ from explorer.traffic import Traffic
 
 log = logging.getLogger(__name__)
 
-_FETCHERS = 8
+FETCHERS = 8
 # Sites turn away what calls itself headless.
 _USER_AGENT = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
 )
+
+
+def user_agent_for(settings: Settings) -> str:
+    return random.choice(settings.user_agent or [_USER_AGENT])
 
 
 class Worker:
@@ -39,7 +43,7 @@ class Worker:
     ) -> None:
         self._settings = settings
         self._cookies = cookies
-        self._user_agent = random.choice(settings.user_agent or [_USER_AGENT])
+        self._user_agent = user_agent_for(settings)
         self._traffic = Traffic(cookies.mark_stale, on_record)
         self._browser = BrowserPool(settings.browser, self._user_agent, cookies, marker)
         self._closers: list[Callable[[], Awaitable[None]]] = [self._browser.close]
@@ -61,11 +65,13 @@ class Worker:
         self.proxy = self._browser.proxy = await start_proxy(self._traffic.receive)
         self._closers.append(self.proxy.close)
 
-    async def arm(self, board: Board, policy: Policy) -> None:
+    async def arm(self, board: Board, policy: Policy, make_session: Callable[..., Session] = Session) -> None:
         self._board = self._traffic.board = board
         client = Client(self.proxy, self._cookies, self._user_agent)
         self._closers.append(client.close)
-        session = Session(self._settings, self._cookies, self.proxy, client, self._browser, self._traffic)
+        session = make_session(
+            self._settings, self._cookies, self.proxy, client, self._browser, self._traffic
+        )
         await session.arm(policy)
         filler = Filler(policy.marker, self._settings.field_values)
         self.kit = Kit(
@@ -85,7 +91,7 @@ class Worker:
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(_FETCHERS):
+                for _ in range(FETCHERS):
                     group.create_task(self._serve("fetch"))
                 for _ in range(tabs):
                     group.create_task(self._serve("tab"))

@@ -1,0 +1,39 @@
+"""Runs a fleet worker from the command line."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer.browser.install import find_browser
+from explorer.fleet.assignment import Runner
+from explorer.fleet.briefing import read_brief
+from explorer.fleet.broker import Broker
+from explorer.fleet.messages import Brief
+from explorer.fleet.node import Node
+from explorer.fleet.notices import tell
+from explorer.fleet.shift import Shift
+from explorer.fleet.uplink import Uplink
+from explorer.inputs import read_text
+from explorer.run import STOP_SIGNALS
+from explorer.service.errands import Errands
+from explorer.settings import Settings
+from explorer.worker import FETCHERS
+
+
+async def work(own: Settings, trusted_scripts: Sequence[str]) -> None:
+    def make_runner(brief: Brief, uplink: Uplink, folder: Path) -> Runner:
+        settings = read_brief(brief, own, trusted_scripts, folder)
+        if brief.kind == "service":
+            return Errands(settings, brief.policy)
+        return Shift(settings, brief.policy, uplink)
+
+    find_browser(own.browser)
+    for script in trusted_scripts:
+        read_text(script)
+    stop = asyncio.Event()
+    for number in STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with Broker(own.queue) as broker:
+        node = Node(broker, {"fetch": FETCHERS, "tab": own.tab_count}, make_runner)
+        tell(f"The worker {node.name} takes tasks from Redis at {broker.address}.")
+        await node.run(stop)

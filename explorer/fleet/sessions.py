@@ -1,0 +1,160 @@
+"""One session for a whole fleet: workers take turns to sign in, and pass on the cookies that they get."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+
+from explorer.cookies import Cookies, Stored
+from explorer.errors import UserError
+from explorer.fleet.broker import TICK_SECONDS
+from explorer.fleet.dispatch import Dispatch
+from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn
+from explorer.fleet.uplink import Uplink
+from explorer.session import Session
+
+
+def _by_name(cookies: Iterable[Stored]) -> dict[tuple[str, str, str], Stored]:
+    return {(cookie["domain"], cookie["path"], cookie["name"]): cookie for cookie in cookies}
+
+
+def _difference(before: Iterable[Stored], after: Iterable[Stored]) -> tuple[list[Stored], list[Stored]]:
+    """The cookies that have changed, and those that are gone."""
+    old, new = _by_name(before), _by_name(after)
+    changed = [cookie for name, cookie in new.items() if old.get(name, {}).get("value") != cookie["value"]]
+    return changed, [cookie for name, cookie in old.items() if name not in new]
+
+
+class SharedCookies(Cookies):
+    """Cookies that others change too, also while a browser is attached."""
+
+    async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
+        async with self._syncing:
+            gone = _by_name(removed)
+            kept = [cookie for name, cookie in _by_name(self.state["cookies"]).items() if name not in gone]
+            self._jar.clear()
+            self.add({"cookies": kept + changed})
+            await self._push(changed + [cookie | {"expires": 1} for cookie in removed])
+
+    async def adopt(self, state: Stored) -> None:
+        await self.apply([], self.state["cookies"])
+        self.add(state)
+        if self._context:
+            await self.attach(self._context)
+
+
+class SessionKeeper:
+    """The coordinator's side."""
+
+    def __init__(self, cookies: SharedCookies, dispatch: Dispatch) -> None:
+        self._cookies = cookies
+        self._dispatch = dispatch
+        self._generation = 1
+        self._turn = ("", "")  # the job, and the worker that is signing in for it
+        self._publish()
+
+    def grant_turn(self, worker: str, ask: AskToSignIn) -> list[bool]:
+        if ask.generation < self._generation:
+            return [False, True]
+        job, holder = self._turn
+        if job != self._dispatch.job or holder not in self._dispatch.seating.seated:
+            self._turn = (self._dispatch.job, worker)
+        return [self._turn[1] == worker, False]
+
+    async def end_turn(self, worker: str, report: SignedIn) -> None:
+        if report.error:  # if every worker tried a wrong password, the account might be locked
+            raise UserError(report.error)
+        if self._turn[1] == worker:
+            self._turn = ("", "")
+        if report.state is not None:
+            await self._cookies.adopt(report.state)
+            self._generation += 1
+            self._publish()
+
+    async def merge(self, changes: CookieChanges) -> None:
+        if changes.generation == self._generation:
+            await self._cookies.apply(changes.changed, changes.removed)
+            self._publish()
+
+    def _publish(self) -> None:
+        version = self._dispatch.session.version + 1
+        self._dispatch.share(SharedSession(version, self._generation, self._cookies.state))
+
+
+class SessionCopy:
+    """A worker's side. It outlives the worker's browser."""
+
+    def __init__(self, uplink: Uplink) -> None:
+        self.uplink = uplink
+        self.cookies = SharedCookies()
+        self.generation = 0
+        self.wanted_version = 0
+        self._version = 0
+        self._agreed: list[Stored] = []  # the cookies that the coordinator is known to have
+
+    @property
+    def is_behind(self) -> bool:
+        return self._version < self.wanted_version
+
+    async def catch_up(self) -> bool:
+        """Returns whether somebody has signed in meanwhile."""
+        shared = await self.uplink.session()
+        renewed = shared.generation > self.generation
+        if renewed:
+            await self.cookies.adopt(shared.state)
+        elif shared.generation == self.generation:
+            await self.cookies.apply(*_difference(self._agreed, shared.state["cookies"]))
+        else:  # our own sign-in is still on its way
+            return False
+        self._version, self.generation = shared.version, shared.generation
+        self._agreed = shared.state["cookies"]
+        return renewed
+
+    async def report_changes(self) -> None:
+        await self.cookies.refresh()
+        before, self._agreed = self._agreed, self.cookies.state["cookies"]
+        changed, removed = _difference(before, self._agreed)
+        if changed or removed:
+            self.uplink.send(CookieChanges(self.generation, changed, removed))
+
+    def report_sign_in(self, landing: list[str]) -> None:
+        self.generation += 1
+        self._agreed = self.cookies.state["cookies"]
+        self.uplink.send(SignedIn(self.cookies.state, landing))
+
+
+class FleetSession(Session):
+    """Signs in only if no other worker has."""
+
+    copy: SessionCopy
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        async with self._turn:
+            if self.copy.is_behind:
+                await self._catch_up()
+        async with super().working():
+            yield
+
+    async def sign_in(self, start: str = "") -> list[str]:
+        uplink = self.copy.uplink
+        try:
+            while True:
+                ours, outdated = await uplink.ask(AskToSignIn(self.copy.generation))
+                if ours:
+                    break
+                if outdated and await self._catch_up():
+                    return []
+                await asyncio.sleep(TICK_SECONDS)
+            landing = await super().sign_in(start)
+        except BaseException as error:
+            uplink.send(SignedIn(error=str(error) if isinstance(error, UserError) else ""))
+            raise
+        self.copy.report_sign_in(landing)
+        return landing
+
+    async def _catch_up(self) -> bool:
+        if renewed := await self.copy.catch_up():
+            self.generation += 1  # what is under way was begun with the old session
+            self._signs, self._lost = self._cookies.signs, False
+            await self._resume_work()
+        return renewed

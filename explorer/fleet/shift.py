@@ -1,0 +1,90 @@
+"""Does the tasks of one crawl on a fleet worker, with a browser and a proxy that serve no other."""
+
+import asyncio
+from functools import partial
+from typing import Any, cast
+
+from addon.policy import Policy
+from explorer.errors import UserError
+from explorer.fleet.messages import Order
+from explorer.fleet.seating import share_of
+from explorer.fleet.sessions import FleetSession, SessionCopy
+from explorer.fleet.uplink import RemoteBoard, Uplink
+from explorer.settings import Settings
+from explorer.task import Board, Result
+from explorer.worker import Worker
+
+
+class Shift:
+    def __init__(self, settings: Settings, policy: Policy, uplink: Uplink) -> None:
+        self._settings = settings
+        self._policy = policy
+        self._uplink = uplink
+        self._session = SessionCopy(uplink)
+        self._shares = 0
+        self._worker: Worker | None = None
+        self._changing = asyncio.Lock()
+        self._running = 0
+
+    async def keep_to(self, shares: int) -> None:
+        async with self._changing:
+            self._shares = shares
+            if self._worker and not self._worker.proxy.lost.done():
+                await self._worker.rearm(share_of(self._policy, shares))
+
+    async def prepare(self) -> None:
+        await self._open()
+
+    async def perform(self, order: Order) -> Result:
+        worker = await self._open()
+        self._session.wanted_version = max(self._session.wanted_version, order.session)
+        try:
+            self._running += 1
+            try:
+                result = await worker.perform(order.task)
+            finally:
+                self._running -= 1
+            # The crawl may end with our last task, so that one also waits for the scripts being read.
+            await worker.proxy.flush(hints=not self._running)
+        except UserError:
+            if not worker.proxy.lost.done():
+                raise
+            return Result(retry=True, error=worker.proxy.lost.result())
+        await self._session.report_changes()
+        return result
+
+    async def rest(self) -> None:
+        async with self._changing:
+            await self._close()
+
+    async def _close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            await worker.close()
+
+    async def _open(self) -> Worker:
+        async with self._changing:
+            if self._worker and self._worker.proxy.lost.done():
+                await self._close()
+            self._worker = self._worker or await self._start()
+            return self._worker
+
+    async def _start(self) -> Worker:
+        await self._session.catch_up()
+        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._forward)
+        try:
+            await worker.connect(partial(Worker.start_proxy, self._settings, None))
+            policy = share_of(self._policy, self._shares)
+            await worker.arm(cast(Board, RemoteBoard(self._uplink)), policy, self._make_session)
+        except BaseException:
+            await worker.close()
+            raise
+        return worker
+
+    def _forward(self, record: Any) -> None:
+        self._uplink.send(record)
+
+    def _make_session(self, *parts: Any) -> FleetSession:
+        session = FleetSession(*parts)
+        session.copy = self._session
+        return session

@@ -1,0 +1,84 @@
+"""Loads one page in a browser context of its own, and runs a script in it."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from addon.cause import Cause
+from addon.events import Exchange
+from explorer.browser.chromium import Chromium
+from explorer.browser.keep import keep_page
+from explorer.browser.tab import Change, Tab
+from explorer.settings import Settings
+from explorer.task import Result, Task
+
+_CLOSE_SECONDS = 5
+_VALUE_BYTES = 4 << 20
+# Chromium shows these as plain text or downloads them, so a script would find no elements.
+_OTHER_XML = re.compile(r"^\s*application/(?!xhtml)[\w.-]+\+xml", re.IGNORECASE)
+
+
+@asynccontextmanager
+async def private_tab(chromium: Chromium, proxy_url: str, user_agent: str) -> AsyncIterator[Tab]:
+    """Cookies, storage, cache and service workers all end with it."""
+    assert chromium.context.browser
+    context = await chromium.context.browser.new_context(
+        proxy={"server": proxy_url}, user_agent=user_agent, accept_downloads=False
+    )
+    try:
+        tab = await Tab.open(Chromium(context, profile=""), set(), "")
+        cdp = await context.new_cdp_session(tab.page)
+        cdp.on("Fetch.requestPaused", partial(_show_as_xml, cdp))
+        await cdp.send(
+            "Fetch.enable", {"patterns": [{"resourceType": "Document", "requestStage": "Response"}]}
+        )
+        yield tab
+    finally:
+        with suppress(PlaywrightError, TimeoutError):
+            await asyncio.wait_for(context.close(), _CLOSE_SECONDS)
+
+
+async def _show_as_xml(cdp: CDPSession, paused: dict[str, Any]) -> None:
+    request, headers = {"requestId": paused["requestId"]}, paused.get("responseHeaders", [])
+    types = [
+        each for each in headers if each["name"].lower() == "content-type" and _OTHER_XML.match(each["value"])
+    ]
+    with suppress(PlaywrightError):  # the tab has gone on
+        if not types or paused["responseStatusCode"] != 200:
+            await cdp.send("Fetch.continueRequest", request)
+            return
+        types[0]["value"] = _OTHER_XML.sub("text/xml", types[0]["value"])
+        body = await cdp.send("Fetch.getResponseBody", request)
+        answer = {"responseCode": 200, "responseHeaders": headers, "body": body["body"]}
+        await cdp.send("Fetch.fulfillRequest", request | answer)
+
+
+async def load_and_run(tab: Tab, task: Task, pages: list[Exchange], report: dict[str, Any]) -> None:
+    """Fills in `report` as it goes, so that a failure keeps what came before. `pages` grows meanwhile."""
+    error = await tab.load(task.url, Cause(kind="load"))
+    if not error:
+        await tab.observe(Change())
+    shown = tab.url.partition("#")[0]
+    page = next((each for each in reversed(pages) if each.url == shown), pages[0] if pages else None)
+    if page and page.outcome != "delivered":
+        error = f"{page.url} was {'held' if page.outcome == 'held' else 'not loaded'}: {page.reason}"
+    elif page:
+        report.update(url=tab.url, status_code=page.status)
+    if error:
+        report["error"] = error
+    elif task.script:
+        # The guard then takes what the script sends for our doing, and not for the page's own.
+        await tab.announce(Cause(kind="action", page=tab.url, steps=("run the script",), event="script"))
+        await keep_page(tab, Settings(), task, result := Result())
+        outcome = result.kept["injected"]
+        if len(outcome) > _VALUE_BYTES:
+            outcome = json.dumps({"error": f"the script's value is larger than {_VALUE_BYTES >> 20} MiB"})
+        report.update(json.loads(outcome))
+        await tab.observe(Change())

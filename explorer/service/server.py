@@ -1,0 +1,106 @@
+"""Runs the service: the HTTP server, the workers or the way to them, and the notifications."""
+
+import secrets
+import socket
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import uvicorn
+from yarl import URL
+
+from addon.cause import Cause
+from addon.hints.model import Hint
+from addon.policy import Policy
+from addon.scope import check_patterns
+from explorer.browser.install import find_browser
+from explorer.errors import UserError
+from explorer.fleet.briefing import write_brief
+from explorer.fleet.broker import Broker
+from explorer.fleet.dispatch import Dispatch, Outcome
+from explorer.fleet.seating import UNLIMITED
+from explorer.racing import first_of
+from explorer.service.allowlist import AllowList
+from explorer.service.api import make_app
+from explorer.service.desk import Desk, open_desk
+from explorer.service.errands import REPORT, Errands
+from explorer.service.models import TaskResult
+from explorer.service.notify import Notifier
+from explorer.settings import Settings
+from explorer.task import Task
+
+_LAST_ANSWERS_SECONDS = 3
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UserError(f"Cannot listen on {host} port {port}: {error.strerror}.") from None
+
+
+class Service:
+    _desk: Desk
+    _notifier: Notifier
+
+    def __init__(self, settings: Settings, token: str, most_tasks: int) -> None:
+        self._settings = settings
+        self._allowed = AllowList(settings.scope)
+        self._token = token
+        self._most_tasks = most_tasks
+        self._policy: Policy = settings.policy((), "")
+        try:
+            check_patterns(self._policy)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+
+    async def run(self, host: str, port: int, show_token: bool) -> None:
+        """Until a signal comes."""
+        async with AsyncExitStack() as stack:
+            listener = stack.enter_context(_listen(host, port))
+            self._desk = stack.enter_context(open_desk(Path(self._settings.output)))
+            self._notifier = Notifier(self._desk, self._allowed, self._token)
+            if self._settings.queue:
+                working = self._use_fleet(await stack.enter_async_context(Broker(self._settings.queue)))
+            else:
+                find_browser(self._settings.browser)
+                working = self._use_own_browser()
+            app = make_app(self._desk, self._allowed, self._token, self._most_tasks)
+            config = uvicorn.Config(
+                app, log_level="warning", lifespan="off", timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS
+            )
+            address = URL.build(scheme="http", host=host, port=listener.getsockname()[1])
+            print(f"Listening on {address}" + (f"\nToken: {self._token}" if show_token else ""), flush=True)
+            await first_of(uvicorn.Server(config).serve([listener]), working, self._notifier.run())
+
+    async def _use_fleet(self, broker: Broker) -> None:
+        brief = write_brief("service", self._settings, self._policy)
+        dispatch = Dispatch(broker, secrets.token_hex(6), "a task service", brief, UNLIMITED)
+        dispatch.backlog = self._desk.unfinished
+        try:
+            await first_of(dispatch.run(), dispatch.serve("tab", self._claim, self._complete))
+        finally:
+            await dispatch.close()
+
+    async def _use_own_browser(self) -> None:
+        errands = Errands(self._settings, self._policy)
+
+        async def serve() -> None:
+            while True:
+                task = await self._claim()
+                await self._complete(task, Outcome(await errands.run(task)))
+
+        try:
+            await first_of(*(serve() for _ in range(self._settings.tab_count)))
+        finally:
+            await errands.rest()
+
+    async def _claim(self) -> Task:
+        submission = await self._desk.issue()
+        target = Hint(submission.target_url, source=submission.task_id or "")
+        return Task("tab", target, Cause(kind="load"), script=submission.inject_js or "")
+
+    async def _complete(self, task: Task, outcome: Outcome) -> None:
+        report, id = outcome.result.kept.get(REPORT), task.target.source
+        result = TaskResult.model_validate_json(report) if report else TaskResult(error=outcome.result.error)
+        self._desk.finish(id, result)
+        self._notifier.notify(id)

@@ -1,0 +1,180 @@
+"""Whole crawls, with a real Redis and real workers."""
+
+import asyncio
+import json
+import signal
+import time
+
+import pytest
+from aiohttp import web
+
+from explorer.fleet.broker import LEASE_SECONDS
+from tests.crawling import Log, crawl, gillnet
+from tests.fleets import PASSWORD, running_fleet, until
+from tests.sites.server import html
+
+AREAS = ("orders", "stock", "people", "billing", "reports", "tickets", "coupons", "vendors")
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with running_fleet(tmp_path) as started:
+        yield started
+
+
+def links(names):
+    return "".join(f"<a href='/{name}'>{name}</a>" for name in names)
+
+
+def office():
+    """Most of its routes show only to a browser, some of them after two steps."""
+
+    def page(area):
+        return f"""<h1>{area}</h1><div id=panel></div>
+        <button id=open-{area} onclick="show()">Show {area}</button>
+        <button id=drop-{area} onclick="drop()">Delete {area}</button>
+        <script>
+        function drop() {{ fetch('/api/' + '{area}', {{method: 'DELETE'}}) }}
+        function show() {{ panel.innerHTML = '<button id=more-{area} onclick="more()">Details</button>' }}
+        function more() {{ fetch(atob(btoa('/api/')) + '{area}'.toUpperCase() + '/details') }}
+        </script>"""
+
+    return {"/": links(AREAS)} | {f"/{area}": page(area) for area in AREAS}
+
+
+def routes(log):
+    return sorted(log.kept), sorted(log.risky)
+
+
+def holders(fleet):
+    """The names of the workers that have a tab's task."""
+    streams = fleet.client.keys("gillnet:jobs:*:tab")
+    return [
+        each["name"].decode()
+        for key in streams
+        for each in fleet.client.xpending(key, "workers")["consumers"]
+    ]
+
+
+def test_three_workers_find_what_one_machine_does_whatever_fails(fleet, serve):
+    site = serve(office())
+    expected = routes(crawl(site.url, fleet.folder / "local", "--tabs", 2))
+    assert {f"GET /api/{area.upper()}/details" for area in AREAS} <= set(expected[0])
+    killed, frozen, healthy = fleet.workers(3)
+
+    def catch_at_work(worker, number):
+        def caught():
+            worker.signal_all(signal.SIGSTOP)
+            time.sleep(0.2)  # what it has already reported is read meanwhile
+            busy = any(name in worker.output for name in holders(fleet))
+            worker.signal_all(number if busy else signal.SIGCONT)
+            return busy
+
+        until(lambda: any(name in worker.output for name in holders(fleet)) and caught())
+
+    coordinator = fleet.crawl(site.url, "troubled")
+    catch_at_work(killed, signal.SIGKILL)
+    catch_at_work(frozen, signal.SIGSTOP)
+    frozen_at = time.monotonic()
+    until(lambda: all(name in healthy.output for name in holders(fleet)))
+    assert LEASE_SECONDS - 2 < time.monotonic() - frozen_at < 15
+    frozen.signal_all(signal.SIGCONT)
+    output = coordinator.finish()
+    assert routes(Log(fleet.folder / "troubled")) == expected
+
+    site.seen.clear()
+    coordinator = fleet.crawl(site.url, "restarted")
+    until(lambda: any(seen.path.endswith("/details") for seen in site.seen))
+    fleet.redis.popen.kill()
+    coordinator.says("Waiting for Redis")
+    fleet.start_redis()
+    output += coordinator.finish()
+    assert routes(Log(fleet.folder / "restarted")) == expected
+
+    assert not [seen for seen in site.seen if seen.method == "DELETE"]
+    assert frozen.popen.poll() is None
+    assert not fleet.job_keys()
+    assert PASSWORD not in output + healthy.output + frozen.output
+    assert not [path for path in fleet.folder.glob("restarted/*") if PASSWORD.encode() in path.read_bytes()]
+
+
+class Club:
+    """A site with a login. It ends the session once, and a new login ends the one before."""
+
+    def __init__(self):
+        self.logins, self.session, self.served = 0, None, set()
+        self.routes = {"/login": self.login, "*": self.page}
+
+    def login(self, request):
+        if request["seen"].form.get("password") != "open sesame":
+            return "<form method=post><input name=user><input name=password type=password><button>Log in"
+        self.logins += 1
+        self.session = f"member-{self.logins}"
+        return web.Response(status=302, headers={"Location": "/", "Set-Cookie": f"sid={self.session}"})
+
+    async def page(self, request):
+        await asyncio.sleep(0.2)
+        if self.logins == 1 and request.path == f"/{AREAS[-1]}":
+            self.session = None
+        if not self.session or request.cookies.get("sid") != self.session:
+            return web.Response(status=302, headers={"Location": "/login"})
+        self.served.add(request.path)
+        return html(f"<h1>Welcome</h1><a href=/logout>Log out</a>{links(AREAS)}")
+
+
+def test_workers_share_one_session_and_run_only_their_own_scripts(fleet, serve):
+    club = Club()
+    site = serve(club.routes)
+    workers = fleet.workers(2)
+    fleet.crawl(site.url, "club", "--username", "ann", "--password", "open sesame").finish()
+    assert club.served >= {f"/{area}" for area in AREAS}
+    assert club.logins == 2
+
+    script, proof = fleet.folder / "login.py", fleet.folder / "ran"
+    script.write_text(f"open({str(proof)!r}, 'w')\nasync def login(page): pass\n")
+    refused = fleet.crawl(site.url, "scripted", "--login-script", script)
+    assert refused.popen.wait(60) == 1
+    assert "--trust-script" in refused.output
+    assert not proof.exists()
+    assert all(worker.popen.poll() is None for worker in workers)
+
+
+def test_crawls_share_workers_keep_their_limits_and_resume(fleet, serve):
+    times = []
+
+    def timed(request):
+        times.append(time.monotonic())
+        return links(f"p{number}" for number in range(60))
+
+    slow = serve({"*": timed})
+    form = "<form method=post action=/subscribe><input name=q><button>Add</button></form>"
+    jar = {"Set-Cookie": "basket=7"}
+    other = serve({"/": lambda _: html(links(AREAS), headers=jar), "/subscribe": "done", "*": form})
+    flags = ("--mode", "static", "--dedup", "exact")
+    first = fleet.crawl(slow.url, "slow", *flags, "--rate", 12)
+    first.says("Waiting for a worker")
+    workers = fleet.workers(2)
+    second = fleet.crawl(other.url, "other", *flags)
+
+    until(lambda: len(times) > 30)
+    first.signal_all(signal.SIGKILL)
+    assert max(sum(start <= each < start + 0.8 for each in times[1:]) for start in times) <= 12
+    status = json.loads(gillnet("status", "--queue", fleet.url, "--json").stdout)
+    assert len(status["workers"]) == 2
+    assert f"the crawl of {slow.url}" in [job["title"] for job in status["jobs"]]
+
+    fleet.crawl(slow.url, "slow", "--resume").finish()
+    assert Log(fleet.folder / "slow").paths >= {f"/p{number}" for number in range(60)}
+    # Once, apart from the check for changes with which every resumed crawl ends.
+    assert [seen.headers["Referer"] for seen in slow.got("/p0")].count(f"{slow.url}/") == 1
+    second.finish()
+    assert len(other.got("/subscribe", "POST")) == 1  # the form is on every page
+    assert all(other.got(f"/{area}")[0].headers["Cookie"] == "basket=7" for area in AREAS)
+    assert not any("Cookie" in seen.headers for seen in slow.seen)
+
+    until(lambda: all(len(worker.family()) == 1 for worker in workers))  # their proxies have gone
+    assert "Workers: 2" in gillnet("status", "--queue", fleet.url).stdout
+    for worker in workers:
+        worker.stop()
+        worker.finish()
+    assert not fleet.client.keys()

@@ -1,0 +1,121 @@
+"""The fleet's decisions that need no Redis."""
+
+import asyncio
+
+import msgspec
+import pytest
+
+from addon.cause import Cause, Control
+from addon.guard import Guard
+from addon.hints.model import Hint
+from addon.policy import Policy
+from addon.records import Record
+from dedup import Request
+from explorer.errors import UserError
+from explorer.fleet.briefing import read_brief, write_brief
+from explorer.fleet.ledger import Claims, HeldRoutes
+from explorer.fleet.seating import Seating, most_seats, share_of
+from explorer.settings import Settings
+from explorer.task import Task
+from explorer.tried import LocalTried, Ticket
+
+
+def test_a_newcomer_waits_until_the_others_have_made_room():
+    seating = Seating(seats=2)
+    seating.update({"a": 0}, now=0)
+    assert seating.seated == ("a",)
+    for kept, now in ((1, 1), (1, 9), (2, 9.5)):
+        seating.update({"a": kept, "b": 2, "c": 2}, now)
+        assert (seating.seated, seating.shares) == (("a",), 2)
+    seating.update({"a": 2, "b": 2, "c": 2}, now=11)
+    assert seating.seated == ("a", "b")
+    seating.update({"b": 2, "c": 2}, now=12)
+    assert seating.seated == ("b", "c")
+
+
+@pytest.mark.parametrize(
+    "policy", [Policy(), Policy(rate=2.5), Policy(rate=0.5), Policy(concurrency=3, bandwidth=999)]
+)
+def test_shares_never_add_up_to_more_than_the_limit(policy):
+    for seats in range(1, most_seats(policy) + 1):
+        share = share_of(policy, seats)
+        assert share.rate * seats <= policy.rate + 1e-9
+        assert share.concurrency * seats <= policy.concurrency
+        assert share.bandwidth * seats <= policy.bandwidth
+    assert most_seats(Policy(delay=0.1)) == 1
+
+
+def test_files_travel_as_content(tmp_path):
+    (authority := tmp_path / "mine.pem").write_text("the authority")
+    path = str(authority)
+    settings = Settings(
+        ca_file=path, inject=path, storage_state=path, browser=path, cookie=(path,), queue=path
+    )
+    brief = write_brief("crawl", settings, Policy())
+    assert b"mine.pem" not in msgspec.json.encode(brief)
+    there = read_brief(brief, Settings(tabs=3), (), tmp_path)
+    assert (tmp_path / there.ca_file).read_text() == "the authority"
+    assert there.renders_every_page and there.tabs == 3
+
+
+def test_a_worker_uses_no_path_from_redis(tmp_path):
+    named = Settings(browser="/theirs", login_script="/theirs.py", client_cert="/theirs.pem")
+    brief = msgspec.structs.replace(write_brief("crawl", Settings(), Policy()), settings=named)
+    there = read_brief(brief, Settings(browser="/ours"), (), tmp_path)
+    assert (there.browser, there.login_script, there.client_cert) == ("/ours", "", "")
+
+
+def test_a_login_script_must_match_a_trusted_copy(tmp_path):
+    for name, content in (
+        ("original", b"a = 1\n"),
+        ("copy", b"\xef\xbb\xbfa = 1\r\n\r\n"),
+        ("other", b"a = 2"),
+    ):
+        (tmp_path / name).write_bytes(content)
+    copy, other = str(tmp_path / "copy"), str(tmp_path / "other")
+    brief = write_brief("crawl", Settings(login_script=str(tmp_path / "original")), Policy())
+    assert read_brief(brief, Settings(), [other, copy], tmp_path).login_script == copy
+    with pytest.raises(UserError, match="--trust-script"):
+        read_brief(brief, Settings(), [other], tmp_path)
+
+
+def test_tries_of_a_lost_worker_are_freed_and_it_gets_no_more():
+    async def main():
+        tried = LocalTried()
+        claims, task = Claims(tried), Task("tab", Hint("http://a/", "a"), Cause())
+        redone, left, late = tickets = [Ticket(slot, ()) for slot in "abc"]
+        owner = int(task.key, 16)
+        claims.begin(task)
+        for ticket, worker in ((redone, "lost"), (left, "lost"), (redone, "heir")):
+            assert await claims.claim(ticket, owner, worker)
+        await claims.end(task, "heir")
+        assert not await claims.claim(late, owner, "lost")
+        assert await tried.open(tickets, owner + 1) == [False, True, True]
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize(("label", "writes"), [("Delete", "safe"), ("Approve", "safe"), ("Log out", "all")])
+def test_a_route_that_one_worker_held_is_held_by_another(label, writes):
+    policy, url = Policy(writes=writes), "http://a/x.php?n="
+    pressed = Cause(kind="action", event="click", control=Control(label))
+    verdict = Guard(policy).judge(Request("GET", f"{url}7"), pressed)
+    held = HeldRoutes()
+    held.learn(
+        Record(
+            method="GET",
+            url=f"{url}7",
+            cause="action",
+            outcome="held",
+            risk=verdict.risk,
+            reason=verdict.reason,
+        )
+    )
+
+    def delivered(address):
+        task = held.warn(Task("fetch", Hint(address, "javascript"), Cause(kind="hint")))
+        return Guard(policy).judge(Request("GET", address), task.cause).deliver
+
+    assert not verdict.deliver
+    assert not delivered(f"{url}8")
+    assert delivered("http://a/y.php?n=8")
