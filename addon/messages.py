@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from addon.events import Exchange, LateHints
+from addon.findings.model import Finding
 from addon.policy import Policy
 from addon.records import Counts, Lead, Record
 
@@ -49,7 +50,7 @@ class Failure(msgspec.Struct, frozen=True, tag=True):
     reason: str
 
 
-Event = Exchange | LateHints | Record | Lead
+Event = Exchange | LateHints | Record | Lead | Finding
 Message = Event | Hello | Reply | Failure
 
 

@@ -39,7 +39,7 @@ class Gillnet:
     def __init__(self, embedded: bool = False) -> None:
         self._embedded = embedded  # started by an explorer, and of no use without it
         self._folder: Path | None = None
-        self._reader = Reader()
+        self._reader = Reader(lambda finding: self._recorder.add(finding))
         self._ticking: asyncio.Task[None] | None = None
         self._serving: asyncio.Task[None] | None = None
         self._linking = asyncio.Lock()

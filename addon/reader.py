@@ -1,4 +1,4 @@
-"""Searches large responses for hints in a process of its own, so that the proxy never waits for a parser."""
+"""Searches large responses for hints and findings in a process of its own, so that the proxy never waits."""
 
 import asyncio
 import logging
@@ -12,10 +12,12 @@ import msgspec
 
 from addon import limits
 from addon.children import start_module
+from addon.findings.model import Finding
 from addon.hints.model import Hint
 from addon.records import Headers
 
 Deliver = Callable[[str, tuple[Hint, ...]], None]
+Reading = tuple[tuple[Hint, ...], tuple[Finding, ...]]
 
 
 class Page(msgspec.Struct, frozen=True):
@@ -29,7 +31,8 @@ class Page(msgspec.Struct, frozen=True):
 
 
 class Reader:
-    def __init__(self) -> None:
+    def __init__(self, record: Callable[[Finding], object]) -> None:
+        self._record = record
         self._queue: deque[tuple[Page, Deliver]] = deque()
         self._backlog = 0
         self._closed = False
@@ -63,19 +66,21 @@ class Reader:
             self._backlog -= len(page.body)
             try:
                 async with asyncio.timeout(limits.READ_SECONDS):
-                    hints = await self._read(page)
+                    hints, findings = await self._read(page)
             except (OSError, ValueError):  # it hung or crashed; the next page gets a fresh process
                 logging.warning("Gillnet could not search %r for links.", page.url)
                 self._stop_process()
             else:
                 deliver(page.url, hints)
+                for finding in findings:
+                    self._record(finding)
 
-    async def _read(self, page: Page) -> tuple[Hint, ...]:
+    async def _read(self, page: Page) -> Reading:
         self._process = process = self._process or await start_module("addon.reader")
         assert process.stdin and process.stdout
         process.stdin.write(msgspec.json.encode(page) + b"\n")
         await process.stdin.drain()
-        return msgspec.json.decode(await process.stdout.readline(), type=tuple[Hint, ...])
+        return msgspec.json.decode(await process.stdout.readline(), type=Reading)
 
     def _stop_process(self) -> None:
         if self._process:
@@ -85,12 +90,15 @@ class Reader:
 
 
 def _serve() -> None:
+    from addon.findings.scanner import is_code, scan
     from addon.hints import find
 
     os.nice(5)
     for line in sys.stdin.buffer:
-        found = find(*msgspec.structs.astuple(msgspec.json.decode(line, type=Page)))
-        sys.stdout.buffer.write(msgspec.json.encode(found.hints) + b"\n")
+        page = msgspec.json.decode(line, type=Page)
+        found = find(*msgspec.structs.astuple(page))
+        findings = scan(page.url, page.body, is_code(page.url, page.headers))
+        sys.stdout.buffer.write(msgspec.json.encode((found.hints, findings)) + b"\n")
         sys.stdout.buffer.flush()
 
 

@@ -33,11 +33,27 @@ def kept(store: Store, rules: Rules | None = None) -> Iterator[Entry]:
     return iter(sorted(entries, key=lambda entry: entry.record.id))
 
 
+def _state(store: Store) -> list[float]:
+    """Changes whenever a request is added, repeated or answered."""
+    return list(store.db.execute("SELECT count(*), total(count), total(status) FROM requests").fetchone())
+
+
+def logged(store: Store) -> list[Entry]:
+    """The same as `kept`, but without regrouping if nothing has changed since the files were rewritten."""
+    last = store.get("grouping")
+    if not last or last["state"] != _state(store):
+        return list(kept(store))
+    groups = {id: (template, merged, tuple(variables)) for id, template, merged, variables in last["groups"]}
+    return [Entry(record, *groups[record.id]) for record in store.records() if record.id in groups]
+
+
 def rewrite_files(store: Store, rules: Rules) -> Counts:
     """For a caller that holds the folder's lock."""
     with writing_to(store.folder):
         entries = list(kept(store, rules))
         logfiles.rewrite(store.folder, entries)
+        groups = [(entry.record.id, entry.template, entry.merged, entry.variables) for entry in entries]
+        store.set("grouping", {"state": _state(store), "groups": groups})
         (sent,) = store.db.execute("SELECT total(count) FROM requests WHERE outcome != 'held'").fetchone()
     risky = sum(entry.record.risky for entry in entries)
     return Counts(

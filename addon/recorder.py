@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from addon import logfiles
+from addon.findings.model import Finding
+from addon.findings.scanner import Scanner
 from addon.hints.model import Hint
 from addon.policy import Policy
 from addon.rebuild import observation, rewrite_files, stored_rules
@@ -63,6 +65,7 @@ class Recorder:
             self._entries: list[Entry] = []
             self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
             self._next_id = 1
+            self._scanner = Scanner()
             self._compacted: Counts | None = None  # until the log changes again
             self._recall(stored_rules(self.store))
             self._resources = resources.pop_all()
@@ -78,10 +81,14 @@ class Recorder:
             self.store.set("rules", rules)
             self._recall(rules)
 
-    def add(self, record: Record | Lead) -> bool:
+    def add(self, record: Record | Lead | Finding) -> bool:
         """Whether it is the first request of its kind."""
         if isinstance(record, Lead):
             self._writes.append(partial(self.store.put_lead, record))
+            return False
+        if isinstance(record, Finding):
+            if self._scanner.admits(record):
+                self._writes.append(partial(self.store.put_finding, record))
             return False
         self._compacted = None
         key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
@@ -99,6 +106,8 @@ class Recorder:
         row = self._rows[key] = _Row(row.id, merit, row.first_of_kind or template is not None)
         if template is not None:
             self._entries.append(Entry(record, template))
+        for finding in self._scanner.scan(record, row.first_of_kind):
+            self.add(finding)
         if not (row.first_of_kind or self._store_pages):
             record.response_body = None
         self._writes.append(partial(self.store.put, record))
@@ -151,7 +160,7 @@ def _merit(record: Record) -> tuple[int, bool]:
 class Forwarder:
     """Stands in for the Recorder on a fleet worker, whose coordinator has the real one."""
 
-    def __init__(self, send: Callable[[Record | Lead], None]) -> None:
+    def __init__(self, send: Callable[[Record | Lead | Finding], None]) -> None:
         self._send = send
         self._tally = Tally(Rules())
         self._store_pages = False
@@ -165,7 +174,7 @@ class Forwarder:
         self._tally = Tally(rules_of(policy))
         self._store_pages = policy.store_pages
 
-    def add(self, record: Record | Lead) -> bool:
+    def add(self, record: Record | Lead | Finding) -> bool:
         novel = False
         if isinstance(record, Record):
             novel = self._tally.add(record) is not None

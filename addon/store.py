@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import msgspec
 
+from addon.findings.model import Finding
 from addon.hints.model import Hint
 from addon.limits import STORED_BODY
 from addon.records import Headers, Lead, Record
@@ -194,6 +195,11 @@ class Store:
 
     def put_lead(self, lead: Lead) -> None:
         self.db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?, ?)", msgspec.structs.astuple(lead))
+
+    def put_finding(self, finding: Finding) -> None:
+        self.db.execute(
+            "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?)", msgspec.structs.astuple(finding)
+        )
 
     def put_hints(self, page: str, hints: Iterable[Hint]) -> None:
         self.db.executemany("INSERT OR IGNORE INTO hints VALUES (?, ?)", ((_json(h), page) for h in hints))

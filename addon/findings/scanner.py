@@ -1,11 +1,13 @@
 """Searches response bodies, and reports each finding once."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import blake2b
 
 from addon.findings.model import Finding, Kind
 from addon.findings.rules import Rule, matcher
+from addon.records import Headers, Record
 
 MOST_OF_A_RULE = 500
 # Software and hosts show on every page, so searching more pages for them would only cost time.
@@ -14,6 +16,18 @@ PORTRAYED_PAGES = 300
 _RARE: tuple[Kind, ...] = ("secret", "error")
 _SENSITIVE: tuple[Kind, ...] = (*_RARE, "data", "address")
 _ALL: tuple[Kind, ...] = (*_SENSITIVE, "software", "host")
+# Code is full of error texts and of its authors' addresses.
+_IN_CODE: tuple[Kind, ...] = ("secret", "address", "software", "host")
+
+_CODE_TYPE = re.compile(r"script|/css", re.I)
+_CODE_PATH = re.compile(r"\.([cm]?js|css|map)$")
+
+
+def is_code(url: str, headers: Headers) -> bool:
+    content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
+    if "html" in content_type:
+        return False
+    return bool(_CODE_TYPE.search(content_type) or _CODE_PATH.search(url.partition("?")[0]))
 
 
 def _findings(url: str, body: bytes, kinds: tuple[Kind, ...]) -> Iterator[Finding]:
@@ -28,8 +42,7 @@ def _findings(url: str, body: bytes, kinds: tuple[Kind, ...]) -> Iterator[Findin
 
 
 def scan(url: str, body: bytes, is_code: bool) -> tuple[Finding, ...]:
-    """Code is full of error texts and of its authors' addresses, so those are no findings there."""
-    return tuple(_findings(url, body, ("secret", "address", "software", "host") if is_code else _ALL))
+    return tuple(_findings(url, body, _IN_CODE if is_code else _ALL))
 
 
 class Scanner:
@@ -38,10 +51,14 @@ class Scanner:
         self._seen: set[tuple[str, str]] = set()
         self._counts: Counter[str] = Counter()
 
-    def scan(self, url: str, body: bytes, first_of_kind: bool) -> Iterator[Finding]:
+    def scan(self, record: Record, first_of_kind: bool) -> Iterator[Finding]:
+        if not (body := record.response_body):
+            return iter(())
+        if is_code(record.url, record.response_headers):
+            return _findings(record.url, body, _IN_CODE)
         self._pages += first_of_kind
         thorough = _ALL if self._pages <= PORTRAYED_PAGES else _SENSITIVE
-        return _findings(url, body, thorough if first_of_kind else _RARE)
+        return _findings(record.url, body, thorough if first_of_kind else _RARE)
 
     def admits(self, finding: Finding) -> bool:
         """Whether it is new, and its rule has room for it."""

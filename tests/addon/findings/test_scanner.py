@@ -3,6 +3,7 @@
 import pytest
 
 from addon.findings.scanner import MOST_OF_A_RULE, Scanner, scan
+from addon.records import Record
 
 RANDOM = "q7Zk2Lm9Xv4Tb8Rw1Yc6Hn3Jd5Fg0PsA" * 4
 AWS = "AKIA" + "Q7ZK2LM5XV4TB3RW"
@@ -105,5 +106,6 @@ def test_hostile_bodies_end(piece):
 def test_each_finding_is_admitted_once_and_each_rule_is_capped():
     scanner = Scanner()
     bodies = (f"{AWS} a{number}@shop.org".encode() for number in range(MOST_OF_A_RULE + 50))
-    names = [each.name for body in bodies for each in scanner.scan("u", body, True) if scanner.admits(each)]
+    records = (Record(method="GET", url="u", response_body=body) for body in bodies)
+    names = [each.name for record in records for each in scanner.scan(record, True) if scanner.admits(each)]
     assert (names.count("AWS access key"), names.count("Email address")) == (1, MOST_OF_A_RULE)
