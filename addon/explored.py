@@ -23,8 +23,9 @@ from addon.policy import Policy
 from addon.reader import Reader
 from addon.recorder import Forwarder, Recorder
 from addon.records import Lead, LeadKind
+from addon.robots import REFUSAL, Robots
 from addon.scope import Scope
-from addon.scout import Scout
+from addon.scout import Scout, with_text
 from addon.throttle import Throttle
 from addon.visit import Answer, Traffic, Visit, count_stream, socket_message
 from dedup import Request
@@ -73,6 +74,8 @@ class ExplorerTraffic(Traffic[Trip]):
         self._scout = Scout(reader, send)
         self._guard = Guard(Policy())
         self._throttle = Throttle(Policy())
+        self._foreign_throttle = Throttle(Policy())
+        self._robots = Robots()
         self._streams: dict[str, Trip] = {}  # answered, but still flowing
         self.arm(Policy())
 
@@ -80,6 +83,7 @@ class ExplorerTraffic(Traffic[Trip]):
         self._scope = Scope(policy)
         self._guard.update(policy)
         self._throttle.update(policy)
+        self._foreign_throttle.update(policy.for_foreign_hosts())
         self._policy = policy
         self._handover = Handover()
         self._auth = AuthHeaders()
@@ -97,7 +101,7 @@ class ExplorerTraffic(Traffic[Trip]):
         if not await self._scope.permits_address(host):
             self._stop(trip, Answer("lead", "the address is private or link-local"))
             return
-        await self._throttle.acquire(host)
+        await self._throttle_for(trip).acquire(host)
         trip.has_slot, trip.sent = True, time.monotonic()
         if self.gate.is_open and flow.id in self._waiting:
             self.gate.clear(flow.client_conn)
@@ -169,6 +173,9 @@ class ExplorerTraffic(Traffic[Trip]):
         if admission == "refused" or self._is_our_own(flow.request):
             self._stop(trip, Answer("lead", "excluded"))
             return True
+        if self._robots.forbids(request.url) and cause.kind != "login" and not cause.robots_of:
+            self._stop(trip, Answer("lead", REFUSAL))
+            return True
         trip.inside = admission == "inside" and cause.kind != "external"
         if trip.inside:
             trip.logged = cause.kind != "probe"
@@ -229,11 +236,14 @@ class ExplorerTraffic(Traffic[Trip]):
             return Answer("failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds")
         return super()._cut_short(visit)
 
+    def _throttle_for(self, trip: Trip) -> Throttle:
+        return self._foreign_throttle if trip.cause.kind == "external" else self._throttle
+
     def _release(self, trip: Trip, answer: Answer | None = None) -> None:
         if trip.has_slot:
             trip.has_slot = False
             response = trip.flow.response
-            self._throttle.release(
+            self._throttle_for(trip).release(
                 trip.flow.request.host,
                 answer.status if answer else 0,
                 answer.named.get("retry-after", "") if answer else "",
@@ -242,14 +252,24 @@ class ExplorerTraffic(Traffic[Trip]):
                 trip.request.url.partition("?")[0],
             )
 
+    def _read(self, trip: Trip, answer: Answer) -> Found:
+        cause = trip.cause
+        if cause.robots_of:
+            self._robots.learn(cause.robots_of, answer)
+            return Found()
+        searched = cause.kind == "external" or (trip.inside and cause.kind != "probe")
+        # A server that answers a missing script with its front page would give links without end.
+        misfit = trip.asset and answer.content_type == "text/html"
+        found = self._scout.read(trip, answer) if searched and not misfit else Found()
+        if self._policy.page_text and cause.static and answer.body:
+            return with_text(found, trip.request.url, answer, self._policy.page_text)
+        return found
+
     def _conclude(self, visit: Trip, answer: Answer) -> None:
         self._release(visit, answer)
         self._record(visit, answer)
         request, cause, response = visit.request, visit.cause, visit.flow.response
-        # A server that answers a missing script with its front page would give links without end.
-        misfit = visit.asset and answer.content_type == "text/html"
-        read = visit.inside and answer.status and cause.kind != "probe" and not misfit
-        found = self._scout.read(visit, answer) if read else Found()
+        found = self._read(visit, answer) if answer.status else Found()
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)
         if cause.static or not visit.asset:

@@ -28,3 +28,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     data: tuple[str, ...] = ()  # parameters pinned as data
     store_pages: bool = False  # keep every response body
     repeat_hints: bool = False  # report a hint for every page that holds it, not once a crawl
+
+    def for_foreign_hosts(self) -> "Policy":
+        """The caps for hosts that did not ask to be tested."""
+        return msgspec.structs.replace(self, rate=self.external_rate, concurrency=min(self.concurrency, 2))

@@ -78,7 +78,8 @@ CREATE TABLE pages (
 );
 
 -- From `gillnet links`: one row for each link and page that holds it.
--- kind is one of: script, frame, stylesheet, image, resource, link. domain is the registrable domain of url.
+-- kind is one of: script, frame, stylesheet, image, resource, link. target is where its redirects end.
+-- domain is the registrable domain of url, or of target if that is parked or has no such host.
 -- verdict is one of: dead, error, blocked, ok, skipped; status gives its cause, such as "404" or "no such host".
 CREATE TABLE links (
     url TEXT NOT NULL,
@@ -87,6 +88,7 @@ CREATE TABLE links (
     domain TEXT NOT NULL,
     status TEXT NOT NULL,
     verdict TEXT NOT NULL,
+    target TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (url, referrer)
 ) WITHOUT ROWID;
 

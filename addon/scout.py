@@ -9,6 +9,8 @@ from addon import limits
 from addon.events import LateHints
 from addon.hints import find
 from addon.hints.model import Found, Hint
+from addon.hints.reading import script_digest, text_of
+from addon.hints.response import Response
 from addon.reader import Page, Reader
 from addon.visit import Answer, Visit
 
@@ -69,6 +71,11 @@ class Scout:
     def _report_late(self, url: str, hints: tuple[Hint, ...]) -> None:
         if fresh := self._unreported(hints):
             self._send(LateHints(url, fresh))
+
+
+def with_text(found: Found, url: str, answer: Answer, length: int) -> Found:
+    text = text_of(Response(url, answer.status, answer.headers, answer.body))
+    return replace(found, text=text[:length], scripts=script_digest(answer.body) if found.scripted else 0)
 
 
 def _referrer(visit: Visit) -> str:

@@ -19,6 +19,7 @@ _COMMANDS = {
     "diff": "Show the routes and parameters that one crawl has and another lacks.",
     "export": "Write the kept requests for Burp, sqlmap and other tools.",
     "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
+    "links": "Find dead links, and linked domains that anybody could register.",
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
     "setup": "Install a browser if there is none, and show where things are.",

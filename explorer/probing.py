@@ -46,6 +46,8 @@ async def probe(kit: Kit, base: str, paths: list[str]) -> None:
         if exists and not any(same_answer(answer, missing) for missing in nonsense):
             kit.board.discover(None, [Hint(answer.url, "probe")], Cause(page=base))
 
+    if kit.settings.obey_robots:
+        await kit.robots.read(base)
     name = secrets.token_hex(6)
     nonsense = await asyncio.gather(
         *(ask(shape.format(name)) for shape in ("{}", "{}/", ".{}", "{}.php", "api/{}"))

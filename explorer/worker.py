@@ -107,6 +107,8 @@ class Worker:
         if self.kit.session.shuns(task.url):
             return Result()
         try:
+            if self._settings.obey_robots or task.beyond:
+                await self.kit.robots.read(task.url, foreign=task.beyond > 0)
             async with self.kit.session.working():
                 result = await (self._visit(task) if task.lane == "tab" else self._fetch(task))
             result.gaps += self.kit.session.take_gaps()

@@ -72,4 +72,7 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     forms: tuple[Form, ...] = ()
     complaints: tuple[str, ...] = ()  # error messages on the page that belong to no one field
     scripted: bool = False  # a browser would run script in this document
+    # These two are there only under Policy.page_text.
+    text: str = ""  # the title, a line break, and what the page shows
+    scripts: int = 0  # a digest of its scripts
     asks_password: bool = False  # one of its forms has a password field

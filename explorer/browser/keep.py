@@ -1,8 +1,9 @@
 """What the user asked to keep of each rendered page."""
 
 import json
+from typing import Any
 
-from explorer.browser.tab import Tab
+from explorer.browser.tab import AgentFailed, Tab
 from explorer.settings import Settings
 from explorer.steering.words import search_text
 from explorer.task import Result, Task
@@ -10,12 +11,23 @@ from explorer.task import Result, Task
 SCRIPT_SECONDS = 10
 
 
+def _error_in(answer: dict[str, Any]) -> str:
+    problem = answer.get("exceptionDetails")
+    return str(problem.get("exception", {}).get("description", problem["text"])) if problem else ""
+
+
 async def _run_script(tab: Tab, script: str) -> str:
     """JSON with the script's `value` or `error`. As in a console, that of its last expression."""
-    answer = await tab.evaluate(script, SCRIPT_SECONDS)
-    if problem := answer.get("exceptionDetails"):
-        return json.dumps({"error": problem.get("exception", {}).get("description", problem["text"])})
-    return json.dumps({"value": answer["result"].get("value")})
+    block = f"{{{script}\n}}"  # so that its names do not clash with the page's
+    try:
+        answer = await tab.evaluate(block, SCRIPT_SECONDS)
+        # Only the console's mode takes await at the top level, but it does not wait for a final promise.
+        if _error_in(answer).startswith("SyntaxError") and "await" in script:
+            answer = await tab.evaluate(block, SCRIPT_SECONDS, replMode=True)
+    except AgentFailed as failure:  # such as a value that JSON cannot hold
+        return json.dumps({"error": str(failure)})
+    error = _error_in(answer)
+    return json.dumps({"error": error} if error else {"value": answer["result"].get("value")})
 
 
 async def keep_page(tab: Tab, settings: Settings, task: Task, result: Result) -> None:

@@ -1,3 +1,5 @@
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,11 +9,13 @@ import click
 from addon.store import DATABASE, Store, StoreError
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
-from explorer.inputs import entries, read_text
+from explorer.inputs import entries, has_scheme, read_text
 from explorer.settings import Settings
 
 # These describe one run, so a resumed crawl does not inherit them.
 _FOR_ONE_RUN = ("max_time", "max_pages", "attach", "output", "queue")
+# No host is called so: a mistyped list must not be looked up as a site.
+_FILE_NAME = re.compile(r"(?!//)[./~].*|[^/]*\.(txt|lst|csv)", re.IGNORECASE)
 
 _EXAMPLES = """\b
 Examples:
@@ -21,17 +25,30 @@ Examples:
   sqlmap -l out/requests.xml --batch"""
 
 
-def _start_urls(arguments: list[str]) -> list[str]:
+def _urls_in(argument: str) -> list[str]:
     """An argument is a URL, a file of URLs, or - for standard input."""
-    urls = []
-    for argument in arguments:
-        if argument == "-":
-            urls += entries(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
-        elif "://" not in argument and Path(argument).is_file():
-            urls += entries(read_text(argument))
-        else:
-            urls.append(argument)
-    return list(dict.fromkeys(urls))
+    is_file = not has_scheme(argument) and (os.path.isfile(argument) or _FILE_NAME.fullmatch(argument))
+    if argument != "-" and not is_file:
+        return [argument]
+    if urls := entries(read_text(argument) if is_file else _standard_input()):
+        return urls
+    raise UserError(f"{argument if is_file else 'Standard input'} holds no URL.")
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeError:
+        raise UserError("Standard input is not UTF-8 text.") from None
+
+
+def _check_needs(settings: Settings) -> None:
+    if settings.stop_on_find and not settings.find:
+        raise UserError("--stop-on-find needs --find.")
+    if settings.prune and not settings.keyword:
+        raise UserError("--prune needs --keyword.")
+    if settings.inject and settings.mode == "static":
+        raise UserError("--inject needs a browser, which --mode static does without.")
 
 
 def _stored_settings(folder: Path) -> dict[str, Any]:
@@ -50,10 +67,12 @@ def crawl_settings(**defaults: Any) -> Settings:
     settings = settings_from(values)
     if settings.resume:
         values = _stored_settings(Path(settings.output)) | values
-    values["urls"] = _start_urls(list(values.get("urls", ())))
+    values["urls"] = list(dict.fromkeys(url for each in values.get("urls", ()) for url in _urls_in(each)))
     if not values["urls"]:
         raise UserError("Give a URL to start from, a file of URLs, or - to read them from standard input.")
-    return settings_from(defaults | values)
+    settings = settings_from(defaults | values)
+    _check_needs(settings)
+    return settings
 
 
 @click.command("crawl", cls=GroupedCommand, epilog=_EXAMPLES)

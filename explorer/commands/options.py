@@ -80,6 +80,11 @@ def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> 
     return decorate
 
 
+def _kind_of(name: str) -> inspect.Type:
+    kind: inspect.Type = _FIELDS[name].type
+    return kind.type if isinstance(kind, inspect.Metadata) else kind
+
+
 def _read_config(path: str) -> dict[str, Any]:
     try:
         written = tomllib.loads(read_text(path))
@@ -88,10 +93,14 @@ def _read_config(path: str) -> dict[str, Any]:
     values = {}
     for key, value in written.items():
         name = key.lower().replace("-", "_")
+        if isinstance(value, dict):
+            raise UserError(f"{path} takes no sections or tables, such as {key!r}: put each key at the top.")
+        if name in values:
+            raise UserError(f"{path} sets {name} twice.")
         if name not in _FIELDS:
             nearest = difflib.get_close_matches(name, _FIELDS, n=1, cutoff=0)[0]
             raise UserError(f"{path} has an unknown key, {key!r}. Did you mean {nearest!r}?")
-        kind = getattr(_FIELDS[name].type, "type", _FIELDS[name].type)
+        kind = _kind_of(name)
         if isinstance(value, str) and isinstance(kind, inspect.VarTupleType | inspect.LiteralType):
             value = [value] if isinstance(kind, inspect.VarTupleType) else value.strip().lower()
         values[name] = value
@@ -117,4 +126,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         problem, _, name = str(error).replace("`", "").partition(" - at $.")
+        name = name.partition("[")[0]
+        if isinstance(kind := _kind_of(name), inspect.LiteralType):
+            problem = f"choose from {', '.join(map(str, kind.values))}"
         raise UserError(f"Bad value for --{name.replace('_', '-')}: {problem}.") from None

@@ -41,7 +41,9 @@ def link_relevance(keywords: Texts, hint: Hint) -> int:
 
 def _page_relevance(keywords: Texts, text: str) -> int:
     words = _folded(text)
-    return sum(len(list(islice(each.finditer(words), _MOST_MENTIONS))) for each in _keyword_patterns(keywords))
+    return sum(
+        len(list(islice(each.finditer(words), _MOST_MENTIONS))) for each in _keyword_patterns(keywords)
+    )
 
 
 def _contexts(phrases: Texts, text: str) -> list[str]:

@@ -1,0 +1,33 @@
+"""What a page says and which scripts it runs, for hunts and link audits."""
+
+import re
+from zlib import crc32
+
+from selectolax.lexbor import LexborHTMLParser
+
+from addon.hints.response import Response
+from addon.hints.vocabulary import DATA
+
+_HTML = DATA["html"]
+_BREAKS_WORDS = re.compile(rf"<(?=/?[a-z])(?!/?(?:{'|'.join(_HTML['inline_tags'])})[\s>/])", re.I)
+_SCRIPT = re.compile(rb"<script\b.*?(?:</script|\Z)|<body\b[^<>]*\bonload[^<>]*", re.I | re.S)
+_VARIES_BY_PAGE = re.compile(rb"""nonce=[^\s>]*|data-[\w-]+="[./]*"|\.\.?/|\d+""")
+
+
+def text_of(response: Response) -> str:
+    """The title on a line of its own, then the text that shows without script or style sheets."""
+    if response.media_type == "text/plain":
+        return "\n" + response.text
+    if "html" not in response.media_type:
+        return ""
+    tree = LexborHTMLParser(_BREAKS_WORDS.sub(" <", response.text))
+    # Inner ones first: removing an element frees all that it holds.
+    for unseen in reversed(tree.css(_HTML["unseen"])):
+        unseen.decompose()
+    parts = (tree.css_first("title"), tree.body)
+    return "\n".join(" ".join(part.text().split()) if part else "" for part in parts)
+
+
+def script_digest(body: bytes) -> int:
+    """The same for pages that run the same scripts, whatever their folder and their numbers."""
+    return crc32(_VARIES_BY_PAGE.sub(b"", b"".join(_SCRIPT.findall(body))))

@@ -1,0 +1,73 @@
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from addon.store import Store, StoreError
+from explorer.commands.crawl import crawl_settings
+from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.errors import UserError
+from explorer.links import tables
+from explorer.settings import Settings
+
+if TYPE_CHECKING:
+    from explorer.crawl import Crawl
+
+FAILED = 3  # the exit status for --fail-on
+
+# An audit only reads, and reads every page, whatever a config file shared with `crawl` says.
+_FIXED = {"writes": "none", "allow": (), "no_actions": True, "dedup": "exact", "keyword": (), "find": ()}
+
+_EXAMPLES = """\b
+Examples:
+  gillnet links https://www.example.com -o audit
+  gillnet links http://localhost:8000 --no-foreign --fail-on dead
+  gillnet links https://www.example.com --block-link linkedin.com --fail-on unregistered,expiring"""
+
+
+def _failing_verdicts(settings: Settings) -> set[str]:
+    known = (*tables.LINK_VERDICTS, *tables.DOMAIN_VERDICTS)
+    verdicts = {word for entry in settings.fail_on for word in entry.lower().replace(",", " ").split()}
+    if unknown := verdicts.difference(known):
+        raise UserError(f"--fail-on does not know {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    return verdicts
+
+
+def _sum_up(crawl: "Crawl", reason: str) -> None:
+    pages, seconds = crawl.frontier.progress.pages, monotonic() - crawl.started
+    print(f"The audit ended after {seconds:.1f} s and {pages} pages, because {reason}.")
+    tables.write_tables(crawl.journal.store)
+    print("\n".join(tables.summary(crawl.journal.store)))
+
+
+def _audit(settings: Settings) -> int:
+    from explorer.links.audit import Audit, AuditSettings  # --help need not wait for these imports
+    from explorer.run import run_crawl
+
+    return run_crawl(AuditSettings(**msgspec.structs.asdict(settings) | _FIXED), Audit, _sum_up)
+
+
+@click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
+@click.argument("urls", nargs=-1, metavar="URL...")
+@setting_flags(without=["Hunt", "Dedup", "Fleet", "attach", "field", *_FIXED])
+@click.option("--from-store", is_flag=True, help="Send nothing: write the CSV files again from capture.db.")
+def command(from_store: bool, **_: object) -> None:
+    """Find a site's dead links, and the domains that it links to which somebody else could register.
+
+    In place of a URL, give a file of URLs, or - for standard input.
+    """
+    settings = settings_from(given_settings()) if from_store else crawl_settings()
+    failing = _failing_verdicts(settings)
+    if not from_store and (status := _audit(settings)):
+        sys.exit(status)
+    try:
+        with Store.open(Path(settings.output), create=False) as store:
+            if from_store:
+                tables.write_tables(store)
+                print("\n".join(tables.summary(store)))
+            sys.exit(FAILED if failing & tables.verdict_counts(store).keys() else 0)
+    except StoreError as error:
+        raise UserError(str(error)) from None

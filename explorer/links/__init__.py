@@ -1,0 +1,1 @@
+"""The link audit: dead links, and domains that somebody else could register."""

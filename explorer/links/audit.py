@@ -1,0 +1,126 @@
+"""A crawl that only reads, checks each link that it meets, and then looks into the domains that failed."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.hints.model import Hint
+from addon.policy import Policy
+from addon.scope import Scope
+from dedup import Request
+from explorer.cookies import Cookies
+from explorer.crawl import Crawl
+from explorer.errors import UserError
+from explorer.fetch import Fetch
+from explorer.links.checker import Checker
+from explorer.links.frontier import AuditFrontier
+from explorer.links.ledger import Link
+from explorer.links.names import Names
+from explorer.links.verdicts import PAGE_TEXT, host_of
+from explorer.settings import Settings, Texts
+from explorer.steering.wanted import patterns
+from explorer.task import Board, Result, Task
+from explorer.worker import Worker
+
+
+class AuditSettings(Settings, frozen=True):
+    def policy(self, origins: Texts, marker: str) -> Policy:
+        policy = super().policy(origins, marker)
+        return replace(policy, external=not self.no_foreign, repeat_hints=True, page_text=PAGE_TEXT)
+
+
+class _PageFetch(Fetch):
+    page: Exchange
+
+    async def _send(self, request: Request, cause: Cause, *, document: bool = True) -> Exchange:
+        self.page = await super()._send(request, cause, document=document)
+        return self.page
+
+
+class _AuditWorker(Worker):
+    checker: Checker
+    frontier: AuditFrontier
+
+    def __init__(self, settings: Settings, cookies: Cookies, marker: str, names: Names) -> None:
+        super().__init__(settings, cookies, marker)
+        self._names = names
+
+    async def arm(self, board: Board, policy: Policy) -> None:
+        assert isinstance(board, AuditFrontier)
+        await super().arm(board, policy)
+        self.frontier = board
+        self.checker = Checker(self.kit, board.ledger.answers, self._names)
+
+    async def _fetch(self, task: Task) -> Result:
+        with self.kit.traffic.watch(task) as watch:
+            fetch = _PageFetch(self.kit, task, watch)
+            result = await fetch.run()
+        page = fetch.page
+        answer = await self.checker.judge(page)
+        if not result.retry and page.status < 500:  # the checker gives the rest their further tries
+            self.frontier.ledger.note_answer(task.url.partition("#")[0], answer)
+        result.needs_tab &= answer.verdict == "ok"
+        if answer.verdict == "ok" and not answer.location:
+            self.frontier.take_links(task, (*page.found.hints, *_searches(page)), page.url)
+        if result.needs_tab:
+            self.frontier.rendering.note_scripts(task.url, page.found.scripts)
+            if not page.found.hints:  # a large page's come late, and must not pass for the work of script
+                await self.proxy.flush(hints=True)
+        return result
+
+
+def _searches(page: Exchange) -> list[Hint]:
+    buttons = (button for form in page.found.forms for button in form.buttons if button.method == "GET")
+    return [Hint(each.action, "form", control=each.control) for each in buttons if each.action != page.url]
+
+
+class Audit(Crawl):
+    frontier: AuditFrontier
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._names = Names(settings.resolver)
+        patterns((*settings.allow_link, *settings.block_link))  # a bad one is named before anything starts
+
+    def _new_frontier(self) -> AuditFrontier:
+        return AuditFrontier(self.settings, Scope(self._policy), self.journal, self._script)
+
+    def _new_worker(self) -> Worker:
+        return _AuditWorker(self.settings, self._cookies, self._policy.marker, self._names)
+
+    async def _drain(self, worker: Worker) -> None:
+        assert isinstance(worker, _AuditWorker)
+        ledger = self.frontier.ledger
+
+        async def check(link: Link) -> None:
+            ledger.settle(link.url, *await worker.checker.check(link.url, link.kind))
+
+        def start_check(link: Link) -> None:
+            if not self.frontier.crawls(link.url, link.kind):
+                checks.create_task(check(link))
+
+        try:
+            async with asyncio.TaskGroup() as checks:
+                ledger.on_link = start_check
+                try:
+                    for link in ledger.unchecked():
+                        start_check(link)
+                    await super()._drain(worker)
+                finally:
+                    ledger.on_link = lambda _: None
+        except* UserError as errors:
+            raise errors.exceptions[0] from None
+        # Own pages that redirect, that failed, or that a limit kept the crawl from.
+        await asyncio.gather(*map(check, ledger.unchecked()))
+        ledger.write()
+        if not self.settings.no_foreign:
+            from explorer.links.domains import audit_domains  # whoisit is slow to import
+
+            own_hosts = set(map(host_of, self._policy.origins))
+            await audit_domains(self.journal.store, self.settings, self._names, own_hosts)
+
+    async def _checkpoint(self, worker: Worker) -> None:
+        self.frontier.ledger.write()
+        await super()._checkpoint(worker)

@@ -1,0 +1,131 @@
+"""Gives each link its verdict, with as few requests as it can."""
+
+import asyncio
+import secrets
+from collections import defaultdict
+from contextlib import suppress
+
+from addon.cause import Cause
+from addon.events import Exchange
+from addon.patterns import Patterns
+from dedup import Request
+from explorer.inputs import origin
+from explorer.kit import Kit
+from explorer.links import signs, verdicts
+from explorer.links.names import Names
+from explorer.links.verdicts import Answer, host_of
+from explorer.session import SessionRenewed
+from explorer.steering.wanted import patterns
+
+_MOST_REDIRECTS = 20
+_RETRY_PAUSES = (0.5, 1.5)
+_AT_ONCE = 48
+_AT_ONCE_OWN, _AT_ONCE_FOREIGN = 8, 2
+_SILENCES = 6  # after this many timeouts in a row, a foreign host's other links are not waited for
+
+
+class Checker:
+    def __init__(self, kit: Kit, answers: dict[str, Answer], names: Names) -> None:
+        """`answers` holds what is known of each URL, and gains what is learnt."""
+        self._kit = kit
+        self._answers = answers
+        self._names = names
+        self._allowed: Patterns = patterns(kit.settings.allow_link)
+        self._blocked: Patterns = patterns(kit.settings.block_link)
+        self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._missing: dict[str, Exchange] = {}
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._host_turns: dict[str, asyncio.Semaphore] = {}
+        self._silences: defaultdict[str, int] = defaultdict(int)
+
+    async def check(self, url: str, kind: str) -> tuple[Answer, str]:
+        """Follows redirects. Returns the last answer, and the URL that gave it."""
+        url = url.partition("#")[0]
+        chain: dict[str, Answer] = {}
+        while url not in chain and len(chain) <= _MOST_REDIRECTS:
+            async with self._asking[url]:
+                if url not in self._answers:
+                    self._answers[url] = await self._ask(url, kind)
+            answer = chain[url] = self._answers[url]
+            if not answer.location:
+                return answer, url
+            url = answer.location
+        # Foreign hosts get no cookies back from us, which may be all that keeps them redirecting.
+        if any(answer.sets_cookie and not self._kit.scope.contains(hop) for hop, answer in chain.items()):
+            return Answer("blocked", "redirect loop that wants cookies"), url
+        return Answer("dead", "redirect loop"), url
+
+    async def judge(self, exchange: Exchange) -> Answer:
+        """Looks past a status that says all is well."""
+        answer = verdicts.judge(exchange)
+        if answer.verdict != "ok" or exchange.method == "HEAD":
+            return answer
+        if not self._kit.scope.contains(exchange.url) and verdicts.is_parked(exchange):
+            return Answer("dead", verdicts.PARKED)
+        if (not exchange.location and signs.is_titled_not_found(exchange.found.text)) or (
+            verdicts.could_be_soft_404(exchange)
+            and verdicts.is_like_missing(exchange, await self._missing_page(exchange.url))
+        ):
+            return Answer("dead", "soft 404")
+        return answer
+
+    async def _ask(self, url: str, kind: str) -> Answer:
+        foreign = not self._kit.scope.contains(url)
+        if foreign and (reason := self._reason_to_skip(url)):
+            return Answer("skipped", reason)
+        site = origin(url)
+        turns = asyncio.Semaphore(_AT_ONCE_FOREIGN if foreign else _AT_ONCE_OWN)
+        async with self._host_turns.setdefault(site, turns), self._turns:
+            if foreign and await self._names.rules_out(host_of(url)):
+                return Answer("dead", verdicts.NO_SUCH_HOST)
+            if foreign and self._silences[site] >= _SILENCES:
+                return Answer("error", "timeout")
+            if self._kit.settings.obey_robots:
+                await self._kit.robots.read(url, foreign=foreign)
+            if kind not in ("link", "frame") or signs.is_file(url):
+                head = await self._send("HEAD", url)
+                # Many servers get HEAD wrong, and a page in place of a file may be an error page.
+                if verdicts.judge(head).verdict in ("ok", "skipped") and "html" not in head.content_type:
+                    return await self.judge(head)
+            return await self.judge(await self._get(url))
+
+    def _reason_to_skip(self, url: str) -> str:
+        if self._kit.settings.no_foreign:
+            return "foreign"
+        texts = (url, host_of(url))
+        if self._blocked.find(*texts):
+            return "on the block list"
+        return "not on the allow list" if self._allowed and not self._allowed.find(*texts) else ""
+
+    async def _get(self, url: str) -> Exchange:
+        exchange = await self._send("GET", url)
+        for pause in _RETRY_PAUSES:
+            if exchange.outcome != "failed" and exchange.status not in (408, 429, *range(500, 600)):
+                break
+            await asyncio.sleep(pause)
+            exchange = await self._send("GET", url)
+        return exchange
+
+    async def _send(self, method: str, url: str) -> Exchange:
+        kit = self._kit
+        own = kit.scope.contains(url)
+        cause = Cause(kind="probe" if own else "external")
+        while True:
+            generation = kit.session.generation
+            with kit.traffic.watch() as watch:
+                exchange = await kit.client.send(Request(method, url), cause, watch)
+            silent = exchange.reason.startswith("timeout")
+            self._silences[origin(url)] = self._silences[origin(url)] + 1 if silent else 0
+            with suppress(SessionRenewed):
+                if own:
+                    await kit.session.check([exchange], generation, url)
+                return exchange
+
+    async def _missing_page(self, url: str) -> Exchange:
+        """The answer to a URL that cannot exist, in the same part of the site."""
+        folder, slash, _ = url.partition("?")[0].split("/", 3)[-1].partition("/")
+        section = f"{origin(url)}/{folder + slash if slash else ''}"
+        async with self._asking[f"missing {section}"]:
+            if section not in self._missing:
+                self._missing[section] = await self._send("GET", section + secrets.token_hex(8))
+        return self._missing[section]

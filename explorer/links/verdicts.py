@@ -1,0 +1,97 @@
+"""What one answer says about a link."""
+
+import re
+from typing import Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from addon.events import Exchange
+from addon.scope import origin_of, registrable_domain
+from explorer.links import signs
+
+Verdict = Literal["dead", "error", "blocked", "ok", "skipped"]
+
+PAGE_TEXT = 8000  # characters that the addon reports
+NO_SUCH_HOST = "no such host"
+PARKED = "parked"
+
+_BLOCKED = (401, 402, 403, 407, 429, 451, 999)
+_FAILURES: dict[str, tuple[Verdict, str]] = {
+    NO_SUCH_HOST: ("dead", NO_SUCH_HOST),
+    "refused": ("dead", "refused"),
+    "timeout": ("error", "timeout"),
+    "certificate": ("error", "TLS certificate"),
+}
+_HOME = re.compile(r"/?(?:(?:index|default|home)(?:\.\w+)?/?)?", re.I)
+
+
+class Answer(NamedTuple):
+    verdict: Verdict
+    status: str
+    location: str = ""  # the verdict is that of where this leads
+    sets_cookie: bool = False
+
+
+def host_of(url: str) -> str:
+    origin = origin_of(url)
+    return origin.host if origin else ""
+
+
+def domain_of(url: str) -> str:
+    return registrable_domain(host_of(url))
+
+
+def judge(exchange: Exchange) -> Answer:
+    status = exchange.status
+    if exchange.outcome == "failed":
+        return Answer(*_FAILURES.get(exchange.reason.partition(":")[0], ("error", _fault(exchange.reason))))
+    if exchange.outcome != "delivered":
+        return Answer("skipped", f"{'held: ' if exchange.outcome == 'held' else ''}{exchange.reason}")
+    if status in (404, 410):
+        return Answer("dead", str(status))
+    if status >= 400:
+        return Answer("blocked" if status in _BLOCKED else "error", str(status))
+    location = exchange.location if exchange.location.startswith("http") else ""
+    return Answer("ok", str(status), location.partition("#")[0], exchange.sets_cookie)
+
+
+def _fault(reason: str) -> str:
+    return f"TLS: {reason}" if re.search("TLS|SSL", reason) else reason
+
+
+def is_parked(page: Exchange) -> bool:
+    if page.location:
+        return signs.is_parking_service(host_of(page.location)) and domain_of(page.location) != domain_of(
+            page.url
+        )
+    return signs.looks_parked(page.found.text)
+
+
+def could_be_soft_404(page: Exchange) -> bool:
+    """Whether to compare it with the answer to a URL that cannot exist."""
+    if page.location:
+        leads_home = _is_home(page.location) and host_of(page.location) == host_of(page.url)
+        return leads_home and not _is_home(page.url)
+    text = page.found.text
+    return "html" in page.content_type and 0 < len(text) < PAGE_TEXT and not _is_home(page.url)
+
+
+def is_like_missing(page: Exchange, missing: Exchange) -> bool:
+    if page.location or page.status != missing.status:
+        return bool(page.location) and page.location == missing.location
+    # A single-page application gives every URL the same shell.
+    is_shell = page.found.scripted and not signs.says_not_found(page.found.text)
+    return not is_shell and _without_address(page) == _without_address(missing)
+
+
+def _is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return not parts.query and _HOME.fullmatch(parts.path) is not None
+
+
+def _without_address(page: Exchange) -> str:
+    """Error pages often repeat what was asked for."""
+    parts = urlsplit(page.url)
+    text = page.found.text
+    for echo in (page.url, f"{parts.path}?{parts.query}", parts.path):
+        text = text.replace(echo, "").replace(unquote(echo), "")
+    return text
