@@ -129,19 +129,7 @@ class SignedIn(msgspec.Struct, frozen=True, tag=True):
     error: str = ""
 
 
-Report = (
-    Done
-    | Discovery
-    | Record
-    | Lead
-    | Finding
-    | Finding
-    | Question
-    | Release
-    | Score
-    | CookieChanges
-    | SignedIn
-)
+Report = Done | Discovery | Record | Lead | Finding | Question | Release | Score | CookieChanges | SignedIn
 
 
 class Post(msgspec.Struct, frozen=True):
