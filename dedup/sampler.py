@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from dedup.combinations import core
+from dedup.fields import Field
 from dedup.learner import Learner
 from dedup.rules import Rules
 from dedup.siblings import DOZEN
@@ -39,7 +40,7 @@ class Admission(NamedTuple):
     verdict: Literal["take", "park", "drop"]
     kind: str
     rank: int
-    """How many URLs of this kind were taken before."""
+    """How many URLs of this kind were taken before; a few more for a new mix of old options."""
 
 
 class Trap(NamedTuple):
@@ -56,6 +57,8 @@ class _Pool:
     trap: str = ""
     is_minor: bool = False
     """One of many ways to set a page's options, so that one URL of it is enough."""
+    recombines: bool = False
+    """Each of its options has been seen before, in other company."""
     looks: list[int] = field(default_factory=list)
     """The structures met so far, shared by all the ways to set one page's options."""
     taken: int = 0
@@ -64,6 +67,10 @@ class _Pool:
     earned: int = 0
     dropped: int = 0
     parked: list[str] = field(default_factory=list)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1])
 
     def is_new_look(self, structure: int | None) -> bool:
         if (
@@ -91,6 +98,7 @@ class Sampler:
         """For each URL that is taken or parked."""
         self._visited: set[int] = set()
         self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
+        self._options: dict[Kind, set[Field]] = defaultdict(set)
 
     def offer(self, url: str, backlog: int) -> Admission:
         """Decide on a URL that was found while `backlog` others wait to be visited."""
@@ -102,7 +110,7 @@ class Sampler:
             return Admission("drop", template, pool.taken if pool else 1)
         self._seen.add(key)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
-        rank = pool.taken
+        rank = pool.taken + _LEAST_SAMPLE * pool.recombines
         if kind and self._has_room(pool, backlog):
             pool.chained += pool.visited > 0 and pool.taken - pool.visited <= _CHAIN_WIDTH
             pool.taken += 1
@@ -138,6 +146,13 @@ class Sampler:
         pool.taken += len(released)
         return released
 
+    def has_enough(self, url: str) -> bool:
+        """Whether a URL that was taken can be left after all: it is one of a crowd that has proved uniform."""
+        pool = self._pool_of.get(self._key(url))
+        if pool is None or not pool.parked or pool.is_guess:
+            return False
+        return pool.visited > _LEAST_SAMPLE + 2 * max(pool.earned - _REWARD, 0)
+
     def traps(self) -> list[Trap]:
         """The endless or explosive families of URLs that were cut short."""
         traps = []
@@ -168,7 +183,10 @@ class Sampler:
         variants.append(pool)
         pool.looks = variants[0].looks
         has_facet = any(each.role == "word" for each in kind.fields)
-        pool.is_minor = len(variants) > (_LEAST_SAMPLE if has_facet else DOZEN)
+        known = self._options[Kind(kind.route, core(kind.fields))]
+        pool.recombines = len(kind.fields) > 1 and kind.fields <= known
+        pool.is_minor = pool.recombines or len(variants) > (_LEAST_SAMPLE if has_facet else DOZEN)
+        known |= kind.fields
         return pool
 
     def _growth_pool(self, url: str) -> _Pool:
@@ -195,6 +213,6 @@ class Sampler:
             sample = 1
         elif pool.trap or self._rules.mode == "strict":
             sample = _LEAST_SAMPLE
-        elif pool.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1]):
+        elif pool.is_guess:
             sample *= _GUESS_FACTOR
         return pool.taken < sample + pool.earned

@@ -7,7 +7,18 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dedup.memo import Memo
-from dedup.values import FILE, INT, NAME, PLACEHOLDER, SCRIPT_SUFFIXES, SLUG, TEXT, VERSION, split_suffix
+from dedup.values import (
+    FILE,
+    INT,
+    NAME,
+    PLACEHOLDER,
+    SCRIPT_SUFFIXES,
+    SLUG,
+    TEXT,
+    VERSION,
+    is_listed,
+    split_suffix,
+)
 from dedup.words import COLLECTIONS, PRONOUNS, RESERVED, SECTIONS, is_function_name, listed, words_of
 
 # How many unfamiliar siblings can still be fixed words.
@@ -58,6 +69,10 @@ def _read_word(shape: str) -> Word:
     as_numbered = _DIGITS.sub(INT, stem) + suffix if "%" not in stem and _DIGITS.search(stem) else ""
     if stem == INT or stem.isdigit():
         return Word(Standing.RESERVED, as_name, as_numbered=as_numbered)
+    if is_listed(stem):  # no database pads its ids
+        return Word(
+            Standing.FAMILIAR if stem[0] == "0" else Standing.STRANGE, as_name, as_numbered=as_numbered
+        )
     spelt = PLACEHOLDER.sub("", stem)
     words = words_of(spelt)
     if words and not as_numbered and is_function_name(spelt):

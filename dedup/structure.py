@@ -47,6 +47,10 @@ def alike(a: int | None, b: int | None) -> bool:
     return different * 5 <= used
 
 
+def has_fields(structure: int) -> bool:
+    return bool(structure >> _SKETCH_BITS)
+
+
 def _unnumbered(names: list[bytes]) -> set[bytes]:
     """`post-17` and `post-18` are one name."""
     return set(_NUMBERED.sub(b"0", b" ".join(set(names))).split())

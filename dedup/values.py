@@ -43,6 +43,7 @@ _CASE_RISE = re.compile(r"[a-z\d][A-Z]")
 _LONG_SYLLABLE = re.compile(r"[A-Z][a-z]{3}")
 _PIECES = re.compile(r"([-_,.:~+=()!$|'])")
 _LONG_NUMBER = re.compile(r"\d{3,}")
+_LISTED = re.compile(r"\d\d(?:[-_][a-zA-Z]+)+")
 _DIGIT = re.compile(r"\d")
 _METHOD_SUFFIX = re.compile(r":[a-z][A-Za-z]+$")
 _UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\x9f{}/?#&\ud800-\udfff]")
@@ -132,10 +133,17 @@ def _numbered_shape(stem: str) -> str:
         and not _is_countable(words[0])
     ):
         return printable(stem)  # `step-2` and `lesson-3` may be functions.
+    if is_listed(stem):
+        return printable(stem)
     titled = len(words) > 1 and (parts[0] in (INT, ID) or parts[-1] in (INT, ID))
     if titled and (len(words) > 3 or len(words) == len(parts) - 1) and _is_title(words_of("-".join(words))):
         return f"{SLUG}-{parts[-1]}" if parts[-1] in (INT, ID) else f"{parts[0]}-{SLUG}"
     return "".join(shapes)
+
+
+def is_listed(stem: str) -> bool:
+    """Whether it may be numbered by an author, as `02-getting-started` is, and not by a database."""
+    return _LISTED.fullmatch(stem) is not None
 
 
 def _is_title(words: Sequence[str]) -> bool:

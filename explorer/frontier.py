@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from addon.cause import Cause
-from addon.guard import sounds_harmful
 from addon.hints.model import Hint
 from addon.scope import Scope
 from dedup import Sampler, url_shape
+from explorer.guesses import Guesses, is_innocent
 from explorer.journal import Journal
 from explorer.ranking import Ranking
 from explorer.revisits import Revisits
@@ -17,6 +17,7 @@ from explorer.settings import Settings
 from explorer.steering.wanted import Wanted
 from explorer.task import Gap, Lane, Result, Task, Unfinished
 from explorer.task_queue import TaskQueue
+from explorer.thrift import Thrift
 from explorer.tried import Tried
 
 START = "start"  # the source of a start URL's hint
@@ -24,6 +25,7 @@ START = "start"  # the source of a start URL's hint
 _MOST_FAILURES = 3
 _MOST_ATTEMPTS = 30  # counting those that a lost session spoiled
 _MOST_ROUNDS = 40
+_TRANSLATION_RANK = 8
 
 
 @dataclass
@@ -49,7 +51,8 @@ class Frontier:
         self._ranking = Ranking(settings)
         self._revisits = Revisits()
         self._keys: set[str] = set()
-        self._guesses: dict[tuple[str, str, bytes], Task] | None = {}
+        self._guesses = Guesses()
+        self._thrift = Thrift(settings.urls)
         self._fruitful: set[str] = set()
         self._failures: dict[str, int] = {}
 
@@ -83,6 +86,10 @@ class Frontier:
     async def claim(self, lane: Lane) -> Task:
         while True:
             task = await self.queue.lease(lane)
+            if self._is_needless(task):
+                self._journal.note(task, "done")
+                self.queue.finish(task)
+                continue
             if not self._is_new_page(task):
                 return task
             if not 0 < self._settings.max_pages <= self.progress.pages:
@@ -106,15 +113,14 @@ class Frontier:
 
     def release_guesses(self) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
-        guesses, self._guesses = self._guesses, None
-        for task in (guesses or {}).values():
+        for task in self._guesses.release():
             self._consider(task)
         return bool(self.queue)
 
     def refill(self) -> bool:
         """Called when the queue runs dry. Returns whether there is more to do."""
         if self.release_guesses():
-            self._guesses = {}
+            self._guesses.holding = True
             return True
         for task in self._revisits.checks():
             self._enqueue(task)
@@ -152,23 +158,23 @@ class Frontier:
     def _consider(self, task: Task) -> bool:
         """Returns whether the task is the first of its kind."""
         target = task.target
-        # Tabs load a page's own scripts and styles anyway.
-        if self._guesses is not None and (target.guessed or target.source in ("script", "link")):
-            identity = (target.method, target.url, target.body)
-            if identity not in self._guesses or not is_innocent(target):
-                self._guesses[identity] = task
-                self._journal.note(task, "waiting", _waiting_key(task))
+        if target.source == "script" and self._settings.mode != "static":
+            return False  # the page's tab will load it
+        if self._guesses.holds(task):
+            self._journal.note(task, "waiting", f"guess {task.key}")
             return False
+        if (corrected := self._guesses.corrected(task)) is None:
+            return False
+        task = corrected
         if target.method != "GET":
             return self._enqueue(task)
         admission = self._sampler.offer(task.url, len(self.queue))
         if admission.verdict == "park":
             self._journal.note(task, "waiting", task.url)
-        return (
-            admission.verdict == "take"
-            and self._enqueue(replace(task, rank=admission.rank))
-            and not admission.rank
-        )
+        if admission.verdict != "take":
+            return False
+        rank = admission.rank + _TRANSLATION_RANK * self._thrift.is_translation(task.url)
+        return self._enqueue(replace(task, rank=rank)) and not rank
 
     def _enqueue(self, task: Task, lateness: int = 0) -> bool:
         if task.key in self._keys:
@@ -193,6 +199,8 @@ class Frontier:
         fruitful = result.fruitful or task.key in self._fruitful
         self._fruitful.discard(task.key)
         self._failures.pop(task.key, None)
+        self._guesses.learn(result)
+        self._thrift.learn(task, fruitful)
         done = replace(task, structure=result.structure, fruitful=fruitful, reads=tuple(result.reads))
         self._journal.note(done, "failed" if result.retry else "done")
         if result.retry or result.error:
@@ -226,6 +234,12 @@ class Frontier:
         if not 0 <= self._settings.depth < later.depth:
             self._enqueue(later, rest.lateness)
 
+    def _is_needless(self, task: Task) -> bool:
+        """What was worth queueing may no longer be worth doing."""
+        if self._settings.sampling.mode == "exact" or self._settings.renders_every_page or not task.depth:
+            return False
+        return self._thrift.skips(task) or (self._is_sampled(task) and self._sampler.has_enough(task.url))
+
     def _is_sampled(self, task: Task) -> bool:
         return task.target.method == "GET" and not task.round and not task.fetched
 
@@ -236,11 +250,3 @@ class Frontier:
             and task.target.role == "page"
             and task.target.source != "redirect"
         )
-
-
-def is_innocent(hint: Hint) -> bool:
-    return hint.control is None or (hint.control.confirm is None and not sounds_harmful(hint.control))
-
-
-def _waiting_key(task: Task) -> str:
-    return f"guess {task.key}"

@@ -31,11 +31,13 @@ class Preflight:
         self.problems: dict[str, str] = {}
         self._worker = worker
         self._signs_in = signs_in
+        self._alone = True
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
     async def start_urls(self, typed: tuple[str, ...]) -> list[str]:
         """The URLs to crawl. Raises when there are none; otherwise `problems` names the sites left out."""
         urls = [web_url(text) for text in typed]
+        self._alone = len(urls) == 1
         firsts = {
             origin(url): (url, has_scheme(text))
             for url, text in reversed(list(zip(urls, typed, strict=True)))
@@ -79,6 +81,9 @@ class Preflight:
             return None
         if exchange.outcome == "lead" and exchange.url == url:
             self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."
+            return None
+        if exchange.outcome == "held" and exchange.url == url and self._alone:
+            self.problems[url] = f"The guard holds {url}, because {exchange.reason}. To send it, add --allow."
             return None
         return site
 

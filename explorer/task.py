@@ -76,6 +76,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     wrote: bool = False  # a new kind of write was delivered
     relevance: int = 0  # of the page's text, by the user's keywords
     reads: list[Read] = []
+    calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
     unfinished: list[Unfinished] = []
     gaps: list[Gap] = []
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind

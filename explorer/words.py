@@ -12,5 +12,9 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {name: re.compile("|".join(parts), re.IGNORECASE) for name, parts in lists.items()}
 
 
+def pattern(meaning: str) -> re.Pattern[str]:
+    return _patterns()[meaning]
+
+
 def says(meaning: str, text: str) -> bool:
-    return _patterns()[meaning].search(text) is not None
+    return pattern(meaning).search(text) is not None

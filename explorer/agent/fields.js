@@ -178,10 +178,15 @@ function signatureOf(box) {
       attribute(field, "name") || attribute(field, "placeholder") || attribute(field, "id"),
     );
     if (!is(field, "[type=hidden]")) return isShown(field) ? name : "";
-    const value = contentOf(field);
-    return /^[a-z_.-]{1,30}$/i.test(value) ? `${name}=${value}` : name;
+    return isSelector(contentOf(field)) ? `${name}=${contentOf(field)}` : "";
   });
-  const action =
-    tagOf(box) === "form" ? attribute(box, "action") || (is(box, "[method]") ? location.href : "") : "";
-  return masked(action) + [...new Set(names)].join();
+  const posts = tagOf(box) === "form" && is(box, "[action], [method]");
+  const action = posts ? URL.parse(attribute(box, "action"), box.baseURI) : null;
+  const choices = [...(action?.searchParams ?? [])].filter(([, value]) => isSelector(value));
+  return masked(action?.pathname ?? "") + [...choices, ...new Set(names.filter(Boolean))].join();
+}
+
+/** Whether a value may choose a function, as ids, filters and tokens do not. @param {string} value */
+function isSelector(value) {
+  return /^\/?[a-z][a-z_./-]{1,40}$/i.test(value) && !/^(true|false|asc|desc|on|off|all)$/i.test(value);
 }

@@ -31,6 +31,12 @@ def _route(url: str) -> str:
     return address.partition("?")[0] + (fragment.partition("?")[0] if fragment.startswith(("/", "!")) else "")
 
 
+def _parts(url: str) -> list[str]:
+    """The route of a URL, and each of its parameters on that route."""
+    route, _, query = url_shape(url).partition("?")
+    return [f"{route}?{parameter}" for parameter in query.split("&")]
+
+
 class Scene:
     def __init__(self, kit: Kit, tab: Tab, task: Task, watch: Watch) -> None:
         self.tab = tab
@@ -93,12 +99,19 @@ class Scene:
         kit = self._kit
         await kit.session.check(exchanges, self._session, self.tab.url)
         novel = [exchange for exchange in exchanges if exchange.novel]
+        calls = (each for each in exchanges if is_write(each) or not each.navigation)
+        self.result.calls.update((each.method, url_shape(each.url)) for each in calls)
         if cause.kind == "action":
             self.result.wrote |= any(each.outcome == "delivered" and is_write(each) for each in novel)
         links = await self._pass_on_links(change, state, cause)
-        new_links = kit.novelty.any_new(url_shape(hint.url) for hint in links)
+        new_links = kit.novelty.any_new(part for hint in links for part in _parts(hint.url))
         new_controls = await self._take_controls(change, state, cause, again)
-        return Yield(bool(novel), new_links or new_controls, new_controls or bool(change.links))
+        # A known page under another mix of known parameters is nothing to come back for.
+        asked = [
+            is_write(each) | kit.novelty.any_new(f"sent {part}" for part in _parts(each.url))
+            for each in novel
+        ]
+        return Yield(any(asked), new_links or new_controls, new_controls or bool(change.links))
 
     async def _pass_on_links(self, change: Change, state: State, cause: Cause) -> list[Hint]:
         kit, url = self._kit, self.tab.url

@@ -8,7 +8,8 @@ from addon.cause import Cause
 from addon.hints.model import Hint
 from addon.hints.urls import resolve
 from addon.scope import Scope
-from explorer.frontier import Frontier, is_innocent
+from explorer.frontier import Frontier
+from explorer.guesses import is_innocent
 from explorer.journal import Journal
 from explorer.links.ledger import Ledger
 from explorer.links.rendering import Rendering

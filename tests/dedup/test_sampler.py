@@ -187,3 +187,17 @@ def test_replaying_a_crawl_restores_the_sampler():
     assert {url.removeprefix(SITE) for url in released} <= set(visited)
     assert resumed.offer(SITE + visited[-1], 0).verdict == "drop"
     assert resumed.offer(SITE + "/users/somebody", 0).kind == SITE + "/users/{name}"
+
+
+def test_a_long_path_with_a_few_repeats_is_judged_at_once():
+    url = (
+        "http://a.test/javascript/frameworks/react/search.found/example.com/static/js/static/js/main.chunk.js"
+    )
+    assert Sampler(Rules()).offer(url, 0).verdict == "take"
+
+
+def test_pages_that_an_author_numbered_are_each_the_first_of_a_kind():
+    sampler = Sampler(Rules())
+    topics = ["mouse-over", "key-down", "long-press", "tab-panel", "double-click", "context-menu", "pop-over"]
+    urls = [f"http://a.test/events/{number + 1:02}-{topic}" for number, topic in enumerate(topics * 2)]
+    assert [sampler.offer(url, 0).rank for url in urls] == [0] * 14

@@ -11,7 +11,7 @@ MERGED = [
     "/post/1.html /post/22.html",
     "/post-1.html /post-22.html",
     "/red-shoe-9921 /big-blue-hat-7",
-    "/12-red-shoe /7-big-blue-hat",
+    "/112-red-shoe /7-big-blue-hat",
     "/thread-1-1-1.html /thread-982-3-1.html",
     "/2027/01/title /2026/12/another-one",
     "/?index_1_test_233 /?index_2_test_9",
