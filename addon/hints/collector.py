@@ -89,7 +89,7 @@ class Collector:
         hints += map(graphql_api.introspection, sorted(endpoints))
         asks_password = any(field.kind == "password" for form in self.forms for field in form.fields)
         complaints = tuple(dict.fromkeys(self.complaints))
-        return Found(tuple(hints), tuple(self.forms), complaints, self.scripted, asks_password)
+        return Found(tuple(hints), tuple(self.forms), complaints, self.scripted, asks_password=asks_password)
 
 
 def _merged(first: Hint, second: Hint) -> Hint:
