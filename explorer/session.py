@@ -16,7 +16,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.client import Client
 from explorer.cookies import Cookies
 from explorer.inputs import origin, web_url
-from explorer.login.signs import Witness, kind_of
+from explorer.login.signs import Witness, kind_of, sounds_like_login
 from explorer.proxy import Proxy
 from explorer.settings import Settings
 from explorer.task import Gap
@@ -115,10 +115,11 @@ class Session:
             if not suspect:
                 self._signs.note_successes(exchanges)
             return
-        # A write that went through is not made twice. Nor is one that was held: the page may have
-        # dropped its token over our answer, and would do so again.
-        writes = {each.outcome for each in exchanges if is_write(each)}
-        if "held" not in writes and (suspect or "delivered" not in writes):
+        writes = [each for each in exchanges if is_write(each)]
+        went_through = not suspect and any(each.outcome == "delivered" for each in writes)
+        # A page may have taken our answer to its held login for a new token, and would do so again.
+        own_doing = any(each.outcome == "held" and sounds_like_login(each.url) for each in writes)
+        if not (went_through or own_doing):
             self._signs.note_loss(exchanges)
             raise SessionRenewed
 

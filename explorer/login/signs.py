@@ -66,7 +66,7 @@ class Signs(msgspec.Struct):
             self.avoided.append(pattern)
 
     def note_loss(self, exchanges: Sequence[Exchange]) -> None:
-        """A login page that we had no reason to avoid is avoided once it has twice come with a lost session."""
+        """A login page that has twice come with a lost session may be what ends it."""
         for exchange in exchanges[:1]:
             if exchange.found.asks_password and self.is_login_page(exchange.url):
                 if (pattern := f"re:^{re.escape(exchange.url)}$") in self.blamed:
@@ -102,14 +102,14 @@ class Signs(msgspec.Struct):
         if exchange.location:
             target = exchange.location
             leaves = urlsplit(target).netloc != urlsplit(exchange.url).netloc
-            return leaves or self.is_login_page(target) or _sounds_like_login(target)
+            return leaves or self.is_login_page(target) or sounds_like_login(target)
         return exchange.status in _REFUSALS or exchange.found.asks_password
 
     def is_login_page(self, url: str) -> bool:
-        return place_of(url) in map(place_of, self.pages) if self.logins else _sounds_like_login(url)
+        return place_of(url) in map(place_of, self.pages) if self.logins else sounds_like_login(url)
 
 
-def _sounds_like_login(url: str) -> bool:
+def sounds_like_login(url: str) -> bool:
     return says("login_address", url.split("/", 3)[-1])
 
 

@@ -9,7 +9,10 @@
   const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
   const holds = (box, node) => Boolean(node) && (node === box || holds(box, parentOf(node)));
   const below = (root) =>
-    [...root.querySelectorAll("*")].flatMap((each) => [each, ...(each.shadowRoot ? below(each.shadowRoot) : [])]);
+    [...root.querySelectorAll("*")].flatMap((each) => [
+      each,
+      ...(each.shadowRoot ? below(each.shadowRoot) : []),
+    ]);
   const best = (candidates, score) =>
     candidates.reduce((a, b) => (score(b) > (a ? score(a) : 0) ? b : a), undefined);
 
@@ -38,7 +41,9 @@
     !each.childElementCount && each.localName !== "label" && getComputedStyle(each).cursor === "pointer";
   const controls = everything.filter(
     (each) =>
-      (each.matches(CONTROLS) ? !each.querySelector(CONTROLS) || each.matches("a, button") : looksPressable(each)) &&
+      (each.matches(CONTROLS)
+        ? !each.querySelector(CONTROLS) || each.matches("a, button")
+        : looksPressable(each)) &&
       !each.matches("input[type=checkbox], input[type=radio]") &&
       labelOf(each).length < 60 &&
       shows(each),
@@ -57,13 +62,20 @@
   /** A field's form, or else the nearest element that also holds a button. */
   function boxOf(field) {
     let box = field;
-    const acts = (control) => sends(control) || control.localName === "button" && says("other_purpose", labelOf(control));
-    while (parentOf(box) && box.localName !== "form" && !controls.some((each) => acts(each) && holds(box, each)))
+    const acts = (control) =>
+      sends(control) || (control.localName === "button" && says("other_purpose", labelOf(control)));
+    while (
+      parentOf(box) &&
+      box.localName !== "form" &&
+      !controls.some((each) => acts(each) && holds(box, each))
+    ) {
       box = parentOf(box);
+    }
     // A button may stand closer to the password than the name's field does.
     const named = (element) => texts.some((each) => holds(element, each));
-    if (field.type === "password" && box.localName !== "form" && !named(box) && named(parentOf(box) ?? box))
+    if (field.type === "password" && box.localName !== "form" && !named(box) && named(parentOf(box) ?? box)) {
       return parentOf(box);
+    }
     return box;
   }
 
@@ -82,7 +94,9 @@
   }
 
   const isCode = (field) =>
-    says("one_time_code", wordsOf(field)) && !says("captcha", wordsOf(field)) && !says("other_code", wordsOf(field));
+    says("one_time_code", wordsOf(field)) &&
+    !says("captcha", wordsOf(field)) &&
+    !says("other_code", wordsOf(field));
 
   function codesOf(form) {
     const boxes = form.texts.filter((field) => field.maxLength === 1);
@@ -116,7 +130,9 @@
       .filter((form) => !form.passwords.length)
       .map((form) => ({ ...form, codes: codesOf(form), username: best(form.texts, nameScore) }))
       .filter(({ codes, username, texts }) =>
-        codes.length ? texts.length <= codes.length + 1 : username && nameScore(username) >= 2 && texts.length <= 2,
+        codes.length
+          ? texts.length <= codes.length + 1
+          : username && nameScore(username) >= 2 && texts.length <= 2,
       );
     return best(steps, (form) => form.merit);
   }
@@ -125,20 +141,28 @@
     const label = labelOf(control);
     if (says("signs_out", label)) return 0;
     if (says("signs_in", label)) return says("sidetracks", label) ? 2 : 3;
-    return says("login_address", control.getAttribute("href") ?? "") || says("signs_in", wordsOf(control)) ? 1 : 0;
+    return says("login_address", control.getAttribute("href") ?? "") || says("signs_in", wordsOf(control))
+      ? 1
+      : 0;
   };
 
   const form = passwordForm() ?? passwordlessForm();
   const shadows = everything.flatMap((each) => [...(each.shadowRoot?.children ?? [])]).filter(shows);
   return {
     facts: {
-      text: [document.body, ...shadows].map((each) => each?.innerText ?? "").join("\n").slice(0, 100_000),
+      text: [document.body, ...shadows]
+        .map((each) => each?.innerText ?? "")
+        .join("\n")
+        .slice(0, 100_000),
       sure: (form?.merit ?? 0) > 2,
     },
     username: form?.username,
     password: form?.password,
     submit: form?.submit,
-    opener: best(controls.filter((control) => control !== form?.submit), opens),
+    opener: best(
+      controls.filter((control) => control !== form?.submit),
+      opens,
+    ),
     onward: best(controls, (control) => Number(says("agrees", labelOf(control)))),
     ...form?.codes, // under their positions
   };

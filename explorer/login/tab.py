@@ -1,5 +1,7 @@
 """The tab in which we sign in, and what it learns on the way."""
 
+from importlib.resources import files
+
 from playwright.async_api import Request
 
 from addon.cause import Cause
@@ -38,6 +40,10 @@ class LoginTab:
 
     def is_in_scope(self) -> bool:
         return self._scope.contains(self.page.url)
+
+    async def open_shadows(self) -> None:
+        """Playwright cannot reach a field in a closed shadow root."""
+        await self.page.add_init_script(files("explorer.login").joinpath("shadows.js").read_text("utf-8"))
 
     async def load(self, url: str) -> None:
         error = await self._tab.load(url, self._cause)

@@ -53,6 +53,7 @@ async def log_in(
 
 
 async def _go_through(tab: LoginTab, url: str, settings: Settings, returning: bool) -> None:
+    await tab.open_shadows()
     await tab.load(url)
     # A single-page app that finds an old token does not show its form.
     if returning and await tab.page.evaluate("localStorage.length"):
