@@ -24,6 +24,7 @@ from explorer.probing import paths_to_probe, probe
 from explorer.proxy import Listener, Proxy
 from explorer.racing import first_of
 from explorer.settings import Settings
+from explorer.steering.hunt import Hunt
 from explorer.task import Gap
 from explorer.worker import Worker
 
@@ -122,7 +123,7 @@ class Crawl:
             list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")
         ) or (self.settings.storage_state != stored.get("storage_state", "")):
             self._cookies.add(given_state(self.settings, self._policy.origins))
-        self.frontier = Frontier(self.settings, Scope(self._policy), self.journal, self._script)
+        self.frontier = self._new_frontier()
 
     async def _begin(self, worker: Worker) -> None:
         preflight = Preflight(worker, self._policy, signs_in=self.settings.signs_in)
@@ -178,6 +179,10 @@ class Crawl:
         self.journal.store.set("session", self._cookies.state)
 
     # What a fleet's coordinator does in another way
+
+    def _new_frontier(self) -> Frontier:
+        kind = Hunt if self.settings.hunts else Frontier
+        return kind(self.settings, Scope(self._policy), self.journal, self._script)
 
     def _new_worker(self) -> Worker:
         return Worker(self.settings, self._cookies, self._policy.marker)

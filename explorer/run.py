@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+from collections.abc import Callable
 from time import monotonic
 
 from addon.store import StoreError
@@ -55,9 +56,13 @@ def _crawl_for(settings: Settings) -> Crawl:
     return FleetCrawl(settings)
 
 
-def run_crawl(settings: Settings) -> int:
+def run_crawl(
+    settings: Settings,
+    crawl_for: Callable[[Settings], Crawl] = _crawl_for,
+    sum_up: Callable[[Crawl, str], None] = print_summary,
+) -> int:
     set_up_logging()
-    crawl = _crawl_for(settings)
+    crawl = crawl_for(settings)
     try:
         reason, status = asyncio.run(_run(crawl))
         if not crawl.begun:
@@ -66,7 +71,7 @@ def run_crawl(settings: Settings) -> int:
             raise UserError("The target did not answer within --max-time.")
         with crawl.journal.store as store:
             store.set("ending", {"reason": reason, "seconds": monotonic() - crawl.started})
-            print_summary(crawl, reason)
+            sum_up(crawl, reason)
     except StoreError as error:
         raise UserError(str(error)) from None
     return status

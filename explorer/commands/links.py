@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 FAILED = 3  # the exit status for --fail-on
 
 # An audit only reads, and reads every page, whatever a config file shared with `crawl` says.
-_FIXED = {"writes": "none", "allow": (), "no_actions": True, "dedup": "exact", "keyword": (), "find": ()}
+_FIXED = {
+    "writes": "none",
+    "allow": (),
+    "no_actions": True,
+    "dedup": "exact",
+    "keyword": (),
+    "find": (),
+    "queue": "",
+}
 
 _EXAMPLES = """\b
 Examples:
@@ -37,10 +45,14 @@ def _failing_verdicts(settings: Settings) -> set[str]:
 
 
 def _sum_up(crawl: "Crawl", reason: str) -> None:
+    from explorer.report.outcome import Outcome
+    from explorer.report.page import write_report
+
     pages, seconds = crawl.frontier.progress.pages, monotonic() - crawl.started
     print(f"The audit ended after {seconds:.1f} s and {pages} pages, because {reason}.")
     tables.write_tables(crawl.journal.store)
     print("\n".join(tables.summary(crawl.journal.store)))
+    print(f"Report: {write_report(Outcome.of(crawl.journal.store))}")
 
 
 def _audit(settings: Settings) -> int:

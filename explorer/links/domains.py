@@ -51,9 +51,9 @@ def suspects(store: Store, own_hosts: set[str]) -> dict[str, Suspect]:
     for target, domain, _, status, verdict in rows:
         host = host_of(target)
         fails = status == PARKED or (verdict in ("dead", "error") and host not in alive)
-        if fails and host not in own_hosts and "." in host and not parse_address(host):
-            if found[domain].failures.get(host) != PARKED:
-                found[domain].failures[host] = status
+        is_foreign_name = host not in own_hosts and "." in host and not parse_address(host)
+        if fails and is_foreign_name and found[domain].failures.get(host) != PARKED:
+            found[domain].failures[host] = status
     for _, domain, kind, _, verdict in rows:
         if domain in found and verdict != "ok":
             found[domain].kind = max(found[domain].kind, kind, key=KINDS.index)

@@ -17,7 +17,7 @@ from explorer.links.verdicts import host_of
 _IANA = "https://data.iana.org/rdap/dns.json"
 _ATTEMPTS = 2
 # whoisit insists on the lists for addresses and organisations too.
-_UNUSED_LISTS: dict[str, Any] = dict.fromkeys(("asn", "ipv4", "ipv6", "object"), {"services": [[[], []]]})
+_UNUSED_LISTS: dict[str, Any] = {name: {"services": [[[], []]]} for name in ("asn", "ipv4", "ipv6", "object")}
 
 
 class Registration(NamedTuple):

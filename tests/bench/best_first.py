@@ -14,7 +14,7 @@ def pages_read(routes, *flags):
     """All that the server was asked for, those under way when the phrase turned up included."""
     with closing(Site(routes)) as site, tempfile.TemporaryDirectory() as folder:
         log = crawl(site.url, folder, "--find", PHRASE, "--stop-on-find", "--rate", 0, *flags)
-        assert PHRASE in log.summary, log.summary
+        assert "a phrase was found" in log.summary, log.summary
         return len({seen.path for seen in site.seen} & routes.keys())
 
 

@@ -42,7 +42,7 @@ def test_find_reads_what_shows_with_and_without_a_tab(serve, tmp_path):
         f"{site.url}/made": "a blue heron",
         f"{site.url}/notes.txt": "blue heron\x1b[2J",
     }
-    assert f"Found on {site.url}/made\n  a blue heron" in log.summary and "\x1b" not in log.summary
+    assert f"{site.url}/made: a blue heron" in log.summary and "\x1b" not in log.summary
 
 
 def test_a_hunt_beyond_the_scope_only_reads_and_gently(serve, tmp_path):
