@@ -23,8 +23,8 @@ _BAD_LINKS = """
         count(*) DESC, url"""
 _DOMAINS = """
     SELECT verdict, domain, kind, evidence, registrar, expires, ifnull(referrer, '') FROM domains
-    LEFT JOIN (SELECT domain, min(referrer) AS referrer FROM links GROUP BY domain) USING (domain)
-    ORDER BY danger DESC, domain"""
+    LEFT JOIN (SELECT domain, min(referrer) AS referrer FROM links WHERE verdict != 'ok' GROUP BY domain)
+    USING (domain) ORDER BY danger DESC, domain"""
 
 _decode_headers = msgspec.json.Decoder(Headers).decode
 

@@ -20,7 +20,11 @@ def make_folder(folder, records, meta=None, **tables):
                 each.id, each.time = number, 1e9 + number
                 store.put(each)
             for table, rows in tables.items():
-                store.db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+                names = [name for _, name, *_ in store.db.execute(f"PRAGMA table_info({table})")][
+                    : len(rows[0])
+                ]
+                places = ",".join("?" * len(names))
+                store.db.executemany(f"INSERT INTO {table} ({','.join(names)}) VALUES ({places})", rows)
         for name, value in (meta or {}).items():
             store.set(name, value)
     return folder
