@@ -13,7 +13,7 @@ from redis import asyncio as redis
 from redis.exceptions import AuthenticationError, RedisError
 
 from explorer.errors import UserError
-from explorer.fleet.messages import Answer, Brief, Order, Post, Presence, SharedSession, Terms
+from explorer.fleet.messages import Answer, Brief, Order, Presence, SharedSession, Terms
 from explorer.task import Lane
 
 T = TypeVar("T")
@@ -151,7 +151,7 @@ class Broker:
     def batch(self, job: str) -> "Batch":
         return Batch(self._redis.pipeline(transaction=False), job)
 
-    async def read_posts(self, job: str) -> list[Post]:
+    async def read_posts(self, job: str) -> list[bytes]:
         """Takes them out of Redis: if the coordinator dies now, its successor starts a new job anyway."""
         inbox = _key(job, "inbox")
         with _talking():
@@ -159,7 +159,7 @@ class Broker:
             entries = [entry for _, entries in streams for entry in entries]
             if entries:
                 await self._redis.xdel(inbox, *(id for id, _ in entries))
-        return [decode(fields[_FIELD], type=Post) for _, fields in entries]
+        return [fields[_FIELD] for _, fields in entries]
 
     async def lapsed_orders(self, job: str) -> list[int]:
         pipe = self._redis.pipeline(transaction=False)

@@ -9,9 +9,11 @@ from contextlib import AsyncExitStack, suppress
 from time import monotonic
 from typing import NamedTuple
 
+import msgspec
+
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Batch, Broker, Interrupted
-from explorer.fleet.messages import Answer, Brief, Done, Order, Presence, Report, SharedSession, Terms
+from explorer.fleet.messages import Answer, Brief, Done, Order, Post, Presence, Report, SharedSession, Terms
 from explorer.fleet.notices import Notices
 from explorer.fleet.seating import Seating
 from explorer.racing import first_of
@@ -169,7 +171,12 @@ class Dispatch:
 
     async def _listen(self) -> None:
         while True:
-            for post in await self._broker.read_posts(self.job):
+            for text in await self._broker.read_posts(self.job):
+                try:
+                    post = msgspec.json.decode(text, type=Post)
+                except msgspec.DecodeError as error:  # the leases of its tasks will lapse
+                    self._notices.say("post", f"A worker's report could not be read: {error}")
+                    continue
                 if post.number <= self._last_posts.get(post.worker, 0):
                     continue
                 self._last_posts[post.worker] = post.number
@@ -177,7 +184,7 @@ class Dispatch:
                     if not isinstance(report, Done):
                         await self.on_report(post.worker, report)
                     elif ended := self._withdraw(report.order):
-                        ended.set_result(report.result and Outcome(report.result, post.worker))
+                        ended.set_result(Outcome(report.result, post.worker) if report.result else None)
 
     async def _watch(self) -> None:
         while True:

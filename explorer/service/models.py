@@ -15,22 +15,29 @@ class Submission(BaseModel):
 
     target_url: str = Field(max_length=_URL_LENGTH, description="The page to load.")
     task_id: str | None = Field(
-        None, pattern=r"^\w[\w.:-]{0,127}$", description="Your own id. Repeating a task is then harmless."
+        default=None,
+        pattern=r"^\w[\w.:-]{0,127}$",
+        description="Your own id. Repeating a task is then harmless.",
     )
     inject_js: str | None = Field(
-        None, description="Runs once the page has settled. Its value is that of its last expression, awaited."
+        default=None,
+        description="Runs once the page has settled. Its value is that of its last expression, awaited.",
     )
     post_notify: str | None = Field(
-        None, max_length=_URL_LENGTH, description="The task is posted here, signed, when it has ended."
+        default=None,
+        max_length=_URL_LENGTH,
+        description="The task is posted here, signed, when it has ended.",
     )
 
 
 class TaskResult(BaseModel):
-    url: str = Field("", description="Where the page ended up.")
-    status_code: int = Field(0, description="Of the page; 0 when it did not load.")
-    value: Any = Field(None, description="The script's value.")
-    error: str | None = Field(None, description="What the script threw, or why the page did not load.")
-    requests: list[dict[str, Any]] = Field([], description="One of each kind, as in requests.jsonl.")
+    url: str = Field(default="", description="Where the page ended up.")
+    status_code: int = Field(default=0, description="Of the page; 0 when it did not load.")
+    value: Any = Field(default=None, description="The script's value.")
+    error: str | None = Field(
+        default=None, description="What the script threw, or why the page did not load."
+    )
+    requests: list[dict[str, Any]] = Field(default=[], description="One of each kind, as in requests.jsonl.")
 
 
 class TaskView(BaseModel):

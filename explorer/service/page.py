@@ -1,7 +1,6 @@
 """Loads one page in a browser context of its own, and runs a script in it."""
 
 import asyncio
-import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -16,6 +15,7 @@ from addon.events import Exchange
 from explorer.browser.chromium import Chromium
 from explorer.browser.keep import keep_page
 from explorer.browser.tab import Change, Tab
+from explorer.service.models import TaskResult
 from explorer.settings import Settings
 from explorer.task import Result, Task
 
@@ -60,6 +60,16 @@ async def _show_as_xml(cdp: CDPSession, paused: dict[str, Any]) -> None:
         await cdp.send("Fetch.fulfillRequest", request | answer)
 
 
+def _returnable(outcome: str) -> dict[str, Any]:
+    """The script's `value` or `error`, if the service can pass it on."""
+    if len(outcome) > _VALUE_BYTES:
+        return {"error": f"the script's value is larger than {_VALUE_BYTES >> 20} MiB"}
+    try:
+        return TaskResult.model_validate_json(outcome).model_dump(mode="json", exclude_unset=True)
+    except ValueError:
+        return {"error": "the script's value is nested too deeply, or is not valid Unicode"}
+
+
 async def load_and_run(tab: Tab, task: Task, pages: list[Exchange], report: dict[str, Any]) -> None:
     """Fills in `report` as it goes, so that a failure keeps what came before. `pages` grows meanwhile."""
     error = await tab.load(task.url, Cause(kind="load"))
@@ -77,8 +87,5 @@ async def load_and_run(tab: Tab, task: Task, pages: list[Exchange], report: dict
         # The guard then takes what the script sends for our doing, and not for the page's own.
         await tab.announce(Cause(kind="action", page=tab.url, steps=("run the script",), event="script"))
         await keep_page(tab, Settings(), task, result := Result())
-        outcome = result.kept["injected"]
-        if len(outcome) > _VALUE_BYTES:
-            outcome = json.dumps({"error": f"the script's value is larger than {_VALUE_BYTES >> 20} MiB"})
-        report.update(json.loads(outcome))
+        report.update(_returnable(result.kept["injected"]))
         await tab.observe(Change())

@@ -102,6 +102,21 @@ def test_a_script_that_throws_fails_its_task(caller, site):
     assert "no luck" in task["result"]["error"]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "'\\ud800'",
+        "'x'.repeat(5e6)",
+        "window",
+        "[...Array(250)].reduce(inner => [inner], [])",
+        "location = '/member'",
+    ],
+)
+def test_no_script_takes_the_service_down(caller, site, script):
+    caller.run(site.url, script)
+    assert caller.run(site.url, "1")["value"] == 1
+
+
 def test_the_writes_of_a_script_are_guarded(caller, site):
     result = caller.run(
         site.url, "fetch('/item/7', {method: 'DELETE'}); fetch('/item/7', {method: 'POST'}); 1"
