@@ -1,0 +1,47 @@
+"""Manual browsing, and a crawl that goes on from it."""
+
+import signal
+import subprocess
+from urllib.parse import urlencode
+
+from explorer.browser.install import find_browser
+from tests.addon.rig import DOCUMENT, Mitmdump, begin
+from tests.crawling import GILLNET, Log, crawl, gillnet
+from tests.sites.members import PASSWORD, USER, Members
+
+CREDENTIALS = urlencode({"user": USER, "pass": PASSWORD})
+
+
+def test_a_crawl_goes_on_from_a_browse(serve, tmp_path):
+    members = Members(serve, storage="sessionStorage")
+    # This page does what the user would.
+    members.site.routes["/door"] = f"""<script>fetch('/api/login', {{method: 'POST', body: '{CREDENTIALS}'}})
+        .then(answer => answer.json())
+        .then(data => {{ sessionStorage.jwt = data.jwt; location = '/' }})</script>"""
+    command = [GILLNET, "browse", f"{members.url}/door", "-o", tmp_path, "--browser", find_browser()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as browse:
+        try:
+            assert f"200 GET {members.url}/api/home\n" in browse.stdout
+        finally:
+            browse.send_signal(signal.SIGINT)
+        assert "gillnet crawl --resume" in browse.stdout.read()
+    assert browse.returncode == 0
+    assert Log(tmp_path).risky == ["POST /api/login"]
+
+    del members.site.routes["/door"]
+    done = gillnet("crawl", "--resume", "-o", tmp_path)
+    assert {"/api/wiki/history", "/api/unlinked"} <= members.served, done.stdout + done.stderr
+    assert members.logins == 1
+
+
+def test_a_crawl_goes_on_from_a_manual_capture(serve, tmp_path):
+    members = Members(serve)
+    assert "/wiki" not in crawl(members.url, tmp_path / "out", "--mode", "static").paths
+    with Mitmdump(tmp_path) as proxy:
+        answer = begin(proxy.url, f"{members.url}/login", "POST", CREDENTIALS, DOCUMENT).getresponse()
+        headers = DOCUMENT | {"Cookie": answer.getheader("Set-Cookie")}
+        for path in ("/desk", "/unlinked"):
+            assert begin(proxy.url, members.url + path, headers=headers).getresponse().status == 200
+    crawl(members.url, proxy.folder, "--resume", "--exclude", "login")
+    assert "/wiki/history" in members.served
+    assert len(members.site.got("/unlinked")) > 1

@@ -1,0 +1,93 @@
+import base64
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from aiohttp import web
+
+from tests.crawling import crawl, gillnet
+from tests.sites.members import LOGIN, PASSWORD, SECTIONS, TOPICS, USER, Members
+
+PAGES = {f"/{section}/{topic}" for section in SECTIONS for topic in TOPICS}
+
+
+def kinds(log):
+    return sorted(log.kept), sorted(log.risky)
+
+
+def logged_in(members, folder, *flags):
+    return crawl(
+        members.url, folder, "--login-url", "/#/login" if members.storage else "/login", *LOGIN, *flags
+    )
+
+
+@pytest.mark.parametrize(
+    ("site", "mode"),
+    [
+        ({"refusal": "redirect"}, "browser"),
+        ({"refusal": "form"}, "auto"),
+        ({"refusal": "401"}, "static"),
+        ({"storage": "sessionStorage"}, "auto"),
+    ],
+    ids=lambda value: "-".join(value.values()) if isinstance(value, dict) else value,
+)
+def test_sessions_that_expire_every_30_requests_leave_the_same_log(serve, tmp_path, site, mode):
+    steady, expiring = Members(serve, **site), Members(serve, lifetime=30, **site)
+    undisturbed = logged_in(steady, tmp_path / "steady", "--mode", mode)
+    disturbed = logged_in(expiring, tmp_path / "expiring", "--mode", mode)
+
+    assert {path.removeprefix("/api") for path in steady.served} >= PAGES
+    assert steady.logins == 1, "neither the always-401 page nor the link to the login page ends the session"
+    assert 1 < expiring.logins < 8
+    assert expiring.served == steady.served
+    assert kinds(disturbed) == kinds(undisturbed)
+    assert not disturbed.query("SELECT * FROM gaps WHERE kind = 'page'")
+    if steady.storage:
+        assert "/api/unlinked" in steady.served, "the HTTP client has the token too"
+
+
+def test_wrong_credentials_are_tried_once_and_the_folder_stays_usable(serve, tmp_path):
+    members = Members(serve)
+    done = gillnet("crawl", members.url, "-o", tmp_path, "--username", USER, "--password", "guess")
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1 and 'the site said "Wrong name or password"' in done.stderr
+    assert len(members.site.got("/login", "POST")) == 1
+
+    secrets = {"GILLNET_USERNAME": USER, "GILLNET_PASSWORD": PASSWORD}
+    done = gillnet("crawl", members.url, "-o", tmp_path, "--mode", "static", env=os.environ | secrets)
+    assert members.served >= PAGES, done.stderr
+    assert PASSWORD not in done.stdout + (tmp_path / "report.html").read_text()
+
+
+def test_a_session_that_cannot_be_renewed_is_reported(serve, tmp_path):
+    members = Members(serve, lifetime=15)
+    cookie = f"Cookie: theme=dark; sid={members.open_session()}"
+    log = crawl(f"{members.url}/desk", tmp_path, "--mode", "static", "--cookie", cookie, "--exclude", "login")
+    assert "the session was lost" in log.summary
+
+
+def test_a_rotated_cookie_is_used_and_url_credentials_stay_out_of_sight(serve, tmp_path):
+    basic = "Basic " + base64.b64encode(b"ann:s3cr@t").decode()
+
+    trail = ["/", "/hall", "/stairs", "/attic"]
+    issued = ["v0"]
+
+    def page(request):
+        """Only the latest cookie is good. The HTTP client fetches a page, and a tab asks for its link."""
+        if request.headers.get("Authorization") != basic:
+            return web.Response(status=401)
+        if request.cookies.get("sid") != issued[-1]:
+            return web.Response(status=403)
+        issued.append(f"v{len(issued)}")
+        headers = {"Set-Cookie": f"sid={issued[-1]}; Path=/"}
+        if request.path == "/next":
+            following = trail[(trail.index(urlsplit(request.headers["Referer"]).path) + 1) % len(trail)]
+            return web.Response(text=following[:0:-1], headers=headers)
+        script = """<body><script>fetch(atob('L25leHQ=')).then(answer => answer.text()).then(text =>
+            document.body.innerHTML = `<a href="${[...text].reverse().join('')}">on</a>`)</script>"""
+        return web.Response(text=script, content_type="text/html", headers=headers)
+
+    site = serve(dict.fromkeys([*trail, "/next"], page))
+    log = crawl(site.url.replace("//", "//ann:s3cr%40t@"), tmp_path, "-H", "Cookie: sid=v0")
+    assert [entry["response"]["status_code"] for entry in log.find("GET", "/attic")] == [200]
+    assert "s3cr" not in log.summary + (tmp_path / "report.html").read_text()
