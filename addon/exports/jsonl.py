@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from addon.exports.notes import notes_of
 from addon.exports.raw import raw_request
 from addon.records import Entry, Headers
 
@@ -32,13 +33,6 @@ def jsonl_line(entry: Entry) -> bytes:
         "timestamp": datetime.fromtimestamp(record.time, UTC),
         "request": request,
         "response": {"status_code": record.status, "content_type": record.content_type},
-        "template": entry.template,
-        "merged": entry.merged,
-        "cause": record.cause,
-        "page": record.page,
-        "steps": record.steps,
-        "outcome": record.outcome,
-        "risk": record.risk,
-        "reason": record.reason,
+        **notes_of(entry),
     }
     return msgspec.json.encode(fields) + b"\n"

@@ -8,13 +8,18 @@ from dedup.request import Request
 _REWRITTEN = frozenset({"host", "content-length", "transfer-encoding", "connection", "keep-alive", "te"})
 
 
+def own_headers(request: Request) -> list[tuple[str, str]]:
+    """Without those that whoever sends the request writes for itself."""
+    return [header for header in request.headers if header[0].lower() not in _REWRITTEN]
+
+
 def raw_request(request: Request, absolute: bool = False) -> bytes:
     """Host is always the first header, where nuclei looks for it. `absolute` puts the whole URL in line 1."""
     url = request.url.partition("#")[0]
     parts = urlsplit(url)
     target = url if absolute else url[len(f"{parts.scheme}://{parts.netloc}") :] or "/"
     lines = [f"{request.method} {target} HTTP/1.1", f"Host: {request.header('host') or parts.netloc}"]
-    lines += [f"{name}: {value}" for name, value in request.headers if name.lower() not in _REWRITTEN]
+    lines += [f"{name}: {value}" for name, value in own_headers(request)]
     if request.header("upgrade"):
         lines.append("Connection: Upgrade")
     if request.body or request.method in ("POST", "PUT", "PATCH"):

@@ -3,7 +3,7 @@
 import re
 from shlex import quote
 
-from addon.exports.raw import _REWRITTEN
+from addon.exports.raw import own_headers
 from dedup.request import Request
 
 _PRINTF_SPECIAL = re.compile(rb"[^ -~]|[%\\]|^-")
@@ -27,10 +27,10 @@ def curl_command(request: Request) -> str:
     elif request.method != "GET" or request.body:
         words += ["-X", request.method]
     words += ["--url", request.url]
-    for name, value in request.headers:
+    for name, value in own_headers(request):
         if name.lower() == "accept-encoding":
             words.append("--compressed")
-        elif name.lower() not in _REWRITTEN and not name.startswith("@"):  # "@" would name a file
+        elif not name.startswith("@"):  # curl would read headers from the file of that name
             words += ["-H", f"{name}: {value}" if value.strip() else f"{name};"]
     if request.body and not request.header("content-type"):
         words += ["-H", "Content-Type:"]  # or curl would call it a form

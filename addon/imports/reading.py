@@ -28,7 +28,7 @@ _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _UNPRINTABLE = re.compile(r"[^!-~]")
 _CONTROL = re.compile("[\0\r\n\ud800-\udfff]")
 _BURP_TIME = re.compile(rb"<time>([^<]*)")
-_OUR_COMMENT = re.compile(rf"(?P<risk>{'|'.join(RISKS)}|held): (?P<reason>.*)|https?://\S+")
+_OUR_COMMENT = re.compile(rf"(?P<risk>{'|'.join(RISKS)}|held):\s(?P<reason>.*)|https?://.+")
 
 
 class Exchange(NamedTuple):
@@ -62,6 +62,7 @@ def read_records(data: bytes, problems: list[str]) -> Iterator[Imported]:
 def _read_capture(data: bytes, problems: list[str]) -> Iterator[Exchange]:
     capture = read_capture(data)
     problems += capture.problems
+    by_burp = b"burpVersion" in data[:4096]  # then its comments are the user's, whatever they look like
     capture.records.reverse()
     while capture.records:  # each is freed once it has been read
         request, response, source = capture.records.pop()
@@ -73,7 +74,7 @@ def _read_capture(data: bytes, problems: list[str]) -> Iterator[Exchange]:
         elif capture.format == "jsonl":
             yield _from_line(request, response, json.loads(source))
         elif capture.format == "burp":
-            yield _from_item(request, response, source)
+            yield _from_item(request, response, source, by_burp)
         else:
             yield Exchange(request, response)
 
@@ -84,7 +85,7 @@ def _from_line(request: Request, response: Response | None, line: dict[str, Any]
     return Exchange(request, response, _iso_time(line.get("timestamp")), _notes(line))
 
 
-def _from_item(request: Request, response: Response | None, item: bytes) -> Exchange:
+def _from_item(request: Request, response: Response | None, item: bytes, by_burp: bool) -> Exchange:
     if response:
         encoding = _value(response.headers, "content-encoding")
         response = response._replace(body=decompress(response.body, encoding))
@@ -94,7 +95,7 @@ def _from_item(request: Request, response: Response | None, item: bytes) -> Exch
             _, month, day, clock, zone, year = stamp[1].decode().split()
             when = parsedate_to_datetime(f"{day} {month} {year} {clock} {zone}").timestamp()
     comment = item.rpartition(b"<comment>")[2].partition(b"</comment>")[0]
-    if ours := _OUR_COMMENT.fullmatch(unescape(comment.decode(errors="replace"))):
+    if not by_burp and (ours := _OUR_COMMENT.fullmatch(unescape(comment.decode(errors="replace")))):
         risk, reason = ours["risk"] or "", ours["reason"] or ""
         outcome = "delivered" if response else "held" if risk else "failed"
         notes = _notes(
@@ -112,7 +113,7 @@ def _notes(fields: object) -> Notes | None:
 
 def _iso_time(stamp: object) -> float:
     try:
-        return max(datetime.fromisoformat(str(stamp).strip()).timestamp(), 0)
+        return datetime.fromisoformat(str(stamp).strip()).timestamp()
     except (ValueError, OverflowError):
         return 0
 
@@ -129,7 +130,7 @@ def _record(exchange: Exchange) -> Record:
         url=_url(request),
         headers=headers,
         body=request.body,
-        time=when or time.time(),
+        time=when if 0 < when < 1 << 33 else time.time(),
         page=_value(headers, "referer"),
     )
     if response and request.method != WEBSOCKET:

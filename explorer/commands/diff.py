@@ -1,6 +1,5 @@
 """`gillnet diff`: what one crawl has and the other lacks."""
 
-import gc
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import msgspec
 from addon.policy import Policy
 from addon.rebuild import stored_rules
 from addon.records import Record
-from addon.store import Store, StoreError
+from addon.store import Store
 from dedup import Rules
+from explorer.bulk import bulk_work
 from explorer.comparing import Difference, compare, renamed_site
-from explorer.errors import UserError, printable
+from explorer.errors import printable
 
 _EXAMPLES = """\b
 Examples:
@@ -31,16 +31,13 @@ def command(a: Path, b: Path, as_json: bool) -> None:
 
     A and B are output folders, or files that `gillnet import` reads.
     """
-    gc.disable()  # many small objects, and no cycles
-    try:
+    with bulk_work():
         (records_a, rules_a), (records_b, rules_b) = _load(a), _load(b)
         selectors = rules_a.selectors | rules_b.selectors
         rules = Rules("smart", selectors, (rules_a.data | rules_b.data) - selectors)
         if same_site := renamed_site(records_a, records_b):
             click.echo(printable(f"Taking {same_site[1]} for the same site as {same_site[0]}."), err=True)
         differences = list(compare(records_a, records_b, rules, same_site))
-    finally:
-        gc.enable()
     if as_json:
         click.echo(msgspec.json.Encoder().encode_lines(differences), nl=False)
     else:
@@ -53,11 +50,8 @@ def _load(path: Path) -> tuple[list[Record], Rules]:
         from explorer.captures import read_captured
 
         return choose(read_captured(path), Policy()).requests, Rules()
-    try:
-        with Store.open(path, create=False) as store:
-            return list(store.records()), stored_rules(store)
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    with Store.open(path, create=False) as store:
+        return list(store.records()), stored_rules(store)
 
 
 def _listing(differences: list[Difference], a: Path, b: Path) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """`gillnet export`: the kept requests, in another tool's format."""
 
-import gc
 import os
 import re
 import shlex
@@ -18,8 +17,9 @@ from addon.exports.scan import SCRIPT
 from addon.exports.selection import RISKS, Replays, Selection, risk_kind
 from addon.rebuild import kept
 from addon.records import Entry
-from addon.store import DATABASE, LOG_FILES, Store, StoreError, writing_to
+from addon.store import DATABASE, LOG_FILES, Store, writing_to
 from dedup.urls import split_url
+from explorer.bulk import bulk_work
 from explorer.errors import UserError, printable
 
 _STATUS = re.compile(r"0|[1-9](\d\d|xx)")
@@ -84,15 +84,9 @@ def command(
     hosts = tuple(split_url(each)[0].rpartition("/")[2] for each in host)  # a URL will do too
     methods = tuple(map(str.upper, method))
     selection = Selection(hosts, methods, status, has_parameters, risky if only_risky else ("", *risky))
-    gc.disable()  # many small objects, and no cycles
-    try:
-        with Store.open(folder, create=False) as store:
-            entries = _choose(store, selection, name)
-            _write(_refresh(entries, store) if refreshed else entries, store, name, output)
-    except StoreError as error:
-        raise UserError(str(error)) from None
-    finally:
-        gc.enable()
+    with bulk_work(), Store.open(folder, create=False) as store:
+        entries = _choose(store, selection, name)
+        _write(_refresh(entries, store) if refreshed else entries, store, name, output)
 
 
 def _say(message: str) -> None:

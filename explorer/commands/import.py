@@ -1,6 +1,5 @@
 """`gillnet import`: another tool's capture, into a folder."""
 
-import gc
 import re
 import shlex
 from collections import Counter
@@ -13,7 +12,7 @@ from addon.imports.intake import Intake, choose, store
 from addon.policy import Policy
 from addon.recorder import Recorder
 from addon.scope import check_patterns
-from addon.store import StoreError
+from explorer.bulk import bulk_work
 from explorer.captures import read_captured
 from explorer.errors import UserError, printable
 from explorer.inputs import origin
@@ -51,13 +50,8 @@ def command(files: tuple[Path, ...], output: Path, scope: tuple[str, ...], exclu
         check_patterns(policy)
     except ValueError as error:
         raise UserError(str(error)) from None
-    gc.disable()  # many small objects, and no cycles
-    try:
+    with bulk_work():
         _import(choose([each for path in files for each in read_captured(path)], policy), output)
-    except StoreError as error:
-        raise UserError(str(error)) from None
-    finally:
-        gc.enable()
 
 
 def _import(intake: Intake, folder: Path) -> None:

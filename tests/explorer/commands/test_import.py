@@ -1,0 +1,166 @@
+import gzip
+import json
+from base64 import b64encode
+
+import pytest
+from mitmproxy import http
+from mitmproxy.io import FlowWriter
+from mitmproxy.test import tflow
+
+from explorer.errors import UserError
+from tests.addon.exports.samples import BINARY, SITE, awkward, export, folder_of, lines_of, record, run
+from tests.crawling import Log, crawl
+
+RISKY = ("--risky", "edit,delete,sign-out")
+PAGE = {"Accept": "text/html"}
+FROM_SHOP = {"Referer": f"{SITE}/", "Sec-Fetch-Site": "cross-site"}
+
+
+def entry(method, url, headers, answer="", content_type="text/html"):
+    pairs = headers.items() if isinstance(headers, dict) else headers
+    return {
+        "startedDateTime": "2027-01-02T03:04:05.000+01:00",
+        "request": {"method": method, "url": url, "headers": [{"name": n, "value": v} for n, v in pairs]},
+        "response": {"status": 200, "content": {"mimeType": content_type, "text": answer}},
+    }
+
+
+def har(*entries):
+    return json.dumps({"log": {"entries": entries}}).encode()
+
+
+def imported(tmp_path, content, *flags):
+    (tmp_path / "capture").write_bytes(content)
+    result = run("import", tmp_path / "capture", "-o", tmp_path / "in", *flags)
+    return Log(tmp_path / "in", result.output)
+
+
+@pytest.mark.parametrize("name", ["har", "burp", "jsonl"])
+def test_export_import_and_export_gives_the_same_requests(tmp_path, name):
+    records = [*awkward(), record("GET", "https://api.other.test/me", ("Origin", SITE))]
+    if name != "burp":
+        records.append(record("WS", "wss://shop.test:8443/live", body=BINARY, status=0))
+        # Only their pages tell these two apart.
+        records += [record("GET", f"{SITE}/p?id={n}", structure=look) for n, look in ((1, 0), (2, 2**64 - 1))]
+    first = folder_of(tmp_path / "first", records)
+    second = imported(tmp_path, export(first, name, *RISKY).read_bytes()).folder
+
+    def requests(folder):
+        lines = lines_of(export(folder, "jsonl", *RISKY))
+        for line in lines:
+            del line["request"]["headers"]  # `raw` has them, with Host and Content-Length made uniform
+        same = ("request", "timestamp", "risk", "outcome")
+        return [(line["response"]["status_code"], *map(line.get, same)) for line in lines]
+
+    assert requests(second) == requests(first)
+    assert len(requests(first)) == len(records)
+
+
+def test_assets_third_parties_and_risky_requests_stay_out_of_the_log(tmp_path):
+    content = har(
+        entry("GET", f"{SITE}/app.js", FROM_SHOP, "fetch('/api/hidden')", "text/javascript"),
+        entry("GET", f"{SITE}/#/home", PAGE, '<a href="/next">Next</a>'),
+        entry("GET", f"{SITE}/wiki/Node.js", PAGE, "<p>A page</p>"),
+        entry("POST", "https://tracker.test/collect", FROM_SHOP),
+        entry("OPTIONS", f"{SITE}/rows/1", {"Access-Control-Request-Method": "DELETE"}),
+        entry("DELETE", f"{SITE}/rows/1", {}),
+        entry("GET", f"{SITE}/logout", PAGE),
+        entry("GET", "data:image/png;base64,AAAA", {}),
+    )
+    log = imported(tmp_path, content)
+    assert (log.kept, log.risky) == (["GET /", "GET /wiki/Node.js"], ["DELETE /rows/1", "GET /logout"])
+    assert log.entries[0]["timestamp"] == "2027-01-02T02:04:05Z"
+    assert "tracker.test (1)" in log.summary
+    hints = {json.loads(hint)["url"].removeprefix(SITE) for (hint,) in log.query("SELECT hint FROM hints")}
+    assert hints == {"/", "/next", "/wiki/Node.js", "/api/hidden"}
+
+
+def test_a_scope_names_all_that_is_taken(tmp_path):
+    content = har(
+        entry("GET", f"{SITE}/", PAGE),
+        entry("GET", "https://api.test/me", FROM_SHOP),
+        entry("GET", "https://api.test/beat", FROM_SHOP),
+    )
+    assert imported(tmp_path, content, "--scope", "api.test", "--exclude", "beat").kept == ["GET /me"]
+
+
+def test_an_import_adds_to_a_folder(tmp_path):
+    folder_of(tmp_path / "in", [record("GET", f"{SITE}/old"), record("GET", f"{SITE}/items/1")])
+    content = f"\ufeff{SITE}/new\r\n\r\n {SITE}/items/2 \r\n".encode()
+    assert imported(tmp_path, content).kept == ["GET /old", "GET /items/1", "GET /new"]
+
+
+def test_odd_text_cannot_start_another_header_or_request(tmp_path):
+    headers = [
+        (":path", "/"),
+        ("cookie", "a=1"),
+        ("X-A", "1\r\n\r\nGET /\udcff"),
+        ("cookie", "b=2"),
+        ("B\n:", ""),
+    ]
+    content = har(
+        entry("get", "HTTPS://Shop.test:443?q=é b", headers),
+        entry("GET /x", f"{SITE}/method", {}),
+        entry("GET", "https://shop.test:99999/", {}),
+    )
+    log = imported(tmp_path, content)
+    assert [each["request"]["raw"] for each in log.entries] == [
+        "GET /?q=%C3%A9%20b HTTP/1.1\r\nHost: shop.test\r\ncookie: a=1; b=2\r\nX-A: 1    GET / \r\n\r\n"
+    ]
+    assert "skipped 2, read 1" in log.summary
+
+
+def test_burps_own_items_with_a_compressed_response(tmp_path):
+    request = b"GET /a?b=1 HTTP/2\r\nHost: shop.test:8443\r\n\r\n"
+    response = b"HTTP/2 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\n\r\n"
+    response += gzip.compress(b'<a href="/packed">x</a>')
+    content = f"""<?xml version="1.1"?><!DOCTYPE items [<!ELEMENT items (item*)>]><items burpVersion="2026.9">
+      <item><time>Sat Jan 02 10:00:00 EST 2027</time><url><![CDATA[{SITE}/a?b=1]]></url>
+      <request base64="true"><![CDATA[{b64encode(request).decode()}]]></request>
+      <response base64="true"><![CDATA[{b64encode(response).decode()}]]></response>
+      <comment>delete: later</comment></item>
+    </items>"""
+    log = imported(tmp_path, content.encode())
+    assert (log.kept, log.entries[0]["timestamp"]) == (["GET /a?b=1"], "2027-01-02T15:00:00Z")
+    assert log.query("SELECT count(*) FROM hints WHERE hint LIKE '%/packed%'") == [(1,)]
+
+
+def test_flow_files_even_when_cut_short(tmp_path):
+    upload = tflow.tflow(req=http.Request.make("POST", f"{SITE}/upload", BINARY), resp=True)
+    with open(tmp_path / "flows", "wb") as output:
+        for flow in (upload, tflow.ttcpflow(), tflow.twebsocketflow(), tflow.tflow()):
+            FlowWriter(output).add(flow)
+    log = imported(tmp_path, (tmp_path / "flows").read_bytes()[:-50])
+    assert log.find("POST", "/upload")[0]["request"]["body_base64"] == b64encode(BINARY).decode()
+    assert log.find("WS", "/ws")
+    assert "the rest of the flows cannot be read" in log.summary
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "holds no request"),
+        (b'{"log": {"entries": [', "not a complete HAR"),
+        (har(entry("GET", f"{SITE}/", PAGE)).decode().encode("utf-16"), "UTF-8"),
+        (har(entry("GET", "https://api.test/me", FROM_SHOP)), r"api\.test \(1\)\. --scope"),
+    ],
+)
+def test_a_useless_file_is_refused_and_makes_no_folder(tmp_path, content, message):
+    with pytest.raises(UserError, match=message):
+        imported(tmp_path, content)
+    assert not (tmp_path / "in").exists()
+
+
+def test_a_crawl_goes_on_from_an_import_in_its_session(tmp_path, serve):
+    site = serve({"/": "<p>No links</p>", "/inner": "<p>Changed since</p>", "/logout": "Bye"})
+    signed_in = {**PAGE, "Cookie": "sid=imported"}
+    content = har(
+        entry("GET", f"{site.url}/inner", signed_in, '<a href="/deep?x=1">More</a>'),
+        entry("GET", f"{site.url}/logout", signed_in),
+    )
+    folder = imported(tmp_path, content).folder
+    assert site.seen == []
+    assert "GET /deep?x=1" in crawl(site.url, folder, "--resume", "--mode", "static").kept
+    assert site.got("/inner")
+    assert site.got("/deep")[0].headers.get("Cookie") == "sid=imported"
+    assert not site.got("/logout")
