@@ -181,7 +181,8 @@ class _Document:
                 structured.read_embedded_json(value, self.found)
         elif named_as_url or plain.looks_like_url(value):
             if _METHOD_ATTRIBUTES.isdisjoint(attributes):
-                self.found.mention(value, node.tag or "", control_of(node, attributes))
+                source = name if node.tag == "a" else node.tag  # beside an href, it is not the link
+                self.found.mention(value, source or "", control_of(node, attributes))
             else:
                 self._add(node, attributes, value, "data", guess=True)
 

@@ -1,7 +1,7 @@
 import sys
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 FAILED = 3  # the exit status for --fail-on
 
 # An audit only reads, and reads every page, whatever a config file shared with `crawl` says.
-_FIXED = {
+_FIXED: dict[str, Any] = {
     "writes": "none",
     "allow": (),
     "no_actions": True,

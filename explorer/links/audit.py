@@ -1,6 +1,7 @@
 """A crawl that only reads, checks each link that it meets, and then looks into the domains that failed."""
 
 import asyncio
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from explorer.links.frontier import AuditFrontier
 from explorer.links.ledger import Link
 from explorer.links.names import Names
 from explorer.links.verdicts import PAGE_TEXT, host_of
+from explorer.session import Session
 from explorer.settings import Settings, Texts
 from explorer.steering.wanted import patterns
 from explorer.task import Board, Result, Task
@@ -47,9 +49,9 @@ class _AuditWorker(Worker):
         super().__init__(settings, cookies, marker)
         self._names = names
 
-    async def arm(self, board: Board, policy: Policy) -> None:
+    async def arm(self, board: Board, policy: Policy, make_session: Callable[..., Session] = Session) -> None:
         assert isinstance(board, AuditFrontier)
-        await super().arm(board, policy)
+        await super().arm(board, policy, make_session)
         self.frontier = board
         self.checker = Checker(self.kit, board.ledger.answers, self._names)
 
@@ -59,7 +61,7 @@ class _AuditWorker(Worker):
             result = await fetch.run()
         page = fetch.page
         answer = await self.checker.judge(page)
-        if not result.retry and page.status < 500:  # the checker gives the rest their further tries
+        if page.status != 500:  # the crawl tries other failures again itself; the checker does this one
             self.frontier.ledger.note_answer(task.url.partition("#")[0], answer)
         result.needs_tab &= answer.verdict == "ok"
         if answer.verdict == "ok" and not answer.location:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from addon.cause import Cause
 from addon.events import Exchange
@@ -21,7 +21,11 @@ _MOST_REDIRECTS = 20
 _RETRY_PAUSES = (0.5, 1.5)
 _AT_ONCE = 48
 _AT_ONCE_OWN, _AT_ONCE_FOREIGN = 8, 2
-_SILENCES = 6  # after this many timeouts in a row, a foreign host's other links are not waited for
+_SILENCES = 4  # after this many timeouts in a row, a foreign host's other links are not waited for
+
+
+def _is_silent(exchange: Exchange) -> bool:
+    return exchange.reason.startswith("timeout")
 
 
 class Checker:
@@ -103,7 +107,9 @@ class Checker:
             if exchange.outcome != "failed" and exchange.status not in (408, 429, *range(500, 600)):
                 break
             await asyncio.sleep(pause)
-            exchange = await self._send("GET", url)
+            earlier, exchange = exchange, await self._send("GET", url)
+            if _is_silent(exchange):  # after a 429, the proxy may have held it back for Retry-After
+                return earlier if earlier.status == 429 else exchange
         return exchange
 
     async def _send(self, method: str, url: str) -> Exchange:
@@ -111,11 +117,11 @@ class Checker:
         own = kit.scope.contains(url)
         cause = Cause(kind="probe" if own else "external")
         while True:
-            generation = kit.session.generation
-            with kit.traffic.watch() as watch:
-                exchange = await kit.client.send(Request(method, url), cause, watch)
-            silent = exchange.reason.startswith("timeout")
-            self._silences[origin(url)] = self._silences[origin(url)] + 1 if silent else 0
+            async with kit.session.working() if own else nullcontext():
+                generation = kit.session.generation
+                with kit.traffic.watch() as watch:
+                    exchange = await kit.client.send(Request(method, url), cause, watch)
+            self._silences[origin(url)] = self._silences[origin(url)] + 1 if _is_silent(exchange) else 0
             with suppress(SessionRenewed):
                 if own:
                     await kit.session.check([exchange], generation, url)

@@ -54,8 +54,8 @@ class AuditFrontier(Frontier):
         for hint in hints:
             kind = kind_of(hint)
             if kind and not self._wanted.is_ignored(hint):
-                self._spare_if_harmful(hint)
                 added |= self.ledger.add(hint.url, page, kind)
+                self._spare_if_harmful(hint)
             is_sitemap = hint.role == "data" and hint.source in ("robots", "sitemap")
             # With a depth limit, a link that was too deep on one page may not be on the next.
             is_new = self._settings.depth >= 0 or hint not in self._offered
@@ -72,7 +72,7 @@ class AuditFrontier(Frontier):
 
     def _spare_if_harmful(self, hint: Hint) -> None:
         """A check carries no words for the guard to judge, so such a link is left to the crawl."""
-        if hint.url not in self.ledger.answers and not is_innocent(hint) and self.scope.contains(hint.url):
+        if self.ledger.is_unknown(hint.url) and self.scope.contains(hint.url) and not is_innocent(hint):
             self.ledger.note_answer(hint.url, _HARMFUL)
 
     def _enqueue(self, task: Task, lateness: int = 0) -> bool:

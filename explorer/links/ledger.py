@@ -52,16 +52,16 @@ class Ledger:
 
     def note_answer(self, url: str, answer: Answer) -> None:
         self.answers[url] = answer
-        if url in self._links and not answer.location:
-            self.settle(url, answer, url)
+        if url in self._links:
+            self.settle(url, UNCHECKED if answer.location else answer, url)
 
     def settle(self, url: str, answer: Answer, target: str) -> None:
         link = self._links[url]
         link.answer, link.target = answer, target
         self._unwritten[url] = list(link.referrers)
 
-    def is_unchecked(self, url: str) -> bool:
-        return self._links[url].answer == UNCHECKED
+    def is_unknown(self, url: str) -> bool:
+        return url not in self.answers and self._links[url].answer == UNCHECKED
 
     def unchecked(self) -> list[Link]:
         return [link for link in self._links.values() if link.answer == UNCHECKED]

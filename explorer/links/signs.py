@@ -13,7 +13,7 @@ from explorer.steering.wanted import path_of
 KINDS = ("link", "resource", "image", "stylesheet", "frame", "script")
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
-_KIND_OF = {source: kind for kind, sources in _DATA["kinds"].items() for source in sources}
+_KIND_OF: dict[str, str] = {source: kind for kind, sources in _DATA["kinds"].items() for source in sources}
 _DOWNLOADS = tuple(f".{extension}" for extension in _DATA["downloads"])
 _NOT_FOUND = re.compile("|".join(_DATA["not_found"]), re.I)
 _FILLERS = re.compile("|".join(sorted(_DATA["title_fillers"], key=len, reverse=True)) + r"|\W", re.I)

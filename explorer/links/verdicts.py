@@ -78,8 +78,9 @@ def could_be_soft_404(page: Exchange) -> bool:
 def is_like_missing(page: Exchange, missing: Exchange) -> bool:
     if page.location or page.status != missing.status:
         return bool(page.location) and page.location == missing.location
-    # A single-page application gives every URL the same shell.
-    is_shell = page.found.scripted and not signs.says_not_found(page.found.text)
+    # A single-page application gives every URL the same shell, and a closed site the same login form.
+    asks_login = any(field.kind == "password" for form in page.found.forms for field in form.fields)
+    is_shell = (page.found.scripted or asks_login) and not signs.says_not_found(page.found.text)
     return not is_shell and _without_address(page) == _without_address(missing)
 
 

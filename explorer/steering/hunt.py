@@ -44,7 +44,8 @@ class Hunt(Frontier):
     async def complete(self, task: Task, result: Result) -> None:
         for hints, cause in self._unranked.pop(task.key, ()):
             self._rank(task, hints, cause, result.relevance)
-        if result.needs_tab and result.kept.pop(PHRASE, None):  # whether it shows is for the tab to say
+        if result.needs_tab and PHRASE in result.kept:
+            del result.kept[PHRASE]  # whether it shows is for the tab to say
             task = replace(task, relevance=task.relevance + _ALMOST_FOUND)
         elif PHRASE in result.kept and self._settings.stop_on_find:
             self._over = True

@@ -60,6 +60,7 @@ FOREIGN = {
     "/blog/kept": ("ok", "200"),
     "/shop/lost": ("dead", "soft 404"),
     "/app/route": ("ok", "200"),
+    "/club/news": ("ok", "200"),
     "/loop": ("dead", "redirect loop"),
     "/for-sale": ("dead", "parked"),
     "/to-lapsed": ("dead", "no such host"),
@@ -90,6 +91,7 @@ def foreign_routes():
         sections = {
             "blog": lambda _: f"<title>Blog</title>We have nothing at {request.path}",
             "shop": redirect("/"),
+            "club": lambda _: "<form method=post>Members only <input type=password name=p></form>",
             "app": lambda _: "<title>App</title><script src=/app.js></script>",
         }
         return sections.get(request.path.split("/")[1], status(404))(request)
@@ -118,7 +120,7 @@ def own_routes(foreign, others):
         "/": links(*(foreign + path for path in FOREIGN), *others, *(f"http://{name}/" for name in names))
         + links("/second", "/missing", "/old", "/manual.zip", "/lost.zip", "/logout", "/cdn")
         + links(*(f"/{sort}/{number}" for sort in ("plain", "live") for number in range(6)))
-        + "<a href='/notes/7/go'>Delete</a> <!-- /in-a-comment.html -->"
+        + "<a href='/notes/7/go'>Delete</a> <a data-url=/api/like></a> <!-- /in-a-comment.html -->"
         + "<form method=post action=/write><button>Add</button></form>",
         "/second": links(f"{foreign}/fine#part", f"{foreign}/404")
         + "<img src=/lost.png><link rel=stylesheet href=/site.css><iframe src=/lost-frame></iframe>",
@@ -232,17 +234,17 @@ def test_tables_are_rebuilt_from_the_store(audit):
 
 
 def test_a_resumed_audit_without_foreign_links_passes_on_a_sound_site(serve, tmp_path):
-    foreign = serve()
+    foreign, harmful = serve(), "<a href=/files/7.pdf>Delete</a>"
     pages = {
         f"/page/{number}": f"Page {number}" + links(f"/page/{(number + 1) % 30}") for number in range(30)
     }
-    site = serve({"/": links("/page/0", foreign.url), **pages, "*": status(404)})
+    site = serve({"/": links("/page/0", foreign.url) + harmful, **pages, "*": status(404)})
     flags = ("--no-foreign", "--mode", "static", "--fail-on", "Dead, error")
     assert gillnet("links", site.url, "-o", tmp_path, "--max-pages", 5, *flags).returncode == 0
-    assert len(read_csv(tmp_path / "links.csv")) == 6
+    assert len(read_csv(tmp_path / "links.csv")) == 7
     assert gillnet("links", "--resume", "-o", tmp_path).returncode == 0
-    assert [row["verdict"] for row in read_csv(tmp_path / "links.csv")] == ["ok"] * 31 + ["skipped"]
-    assert not foreign.seen
+    assert [row["verdict"] for row in read_csv(tmp_path / "links.csv")] == ["ok"] * 31 + ["skipped"] * 2
+    assert not foreign.seen and not site.got("/files/7.pdf")
 
 
 @pytest.mark.parametrize("flags", [("--fail-on", "deadd"), ("--resolver", "dns:x"), ("--block-link", "re:(")])
