@@ -15,7 +15,7 @@ Outcome = Literal[
 
 
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
-    """A request and what became of it. It is sent ahead of the response; static assets send none."""
+    """A request and what became of it. It is sent ahead of the response; a tab's static assets send none."""
 
     cause_id: int
     method: str

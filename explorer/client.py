@@ -49,12 +49,12 @@ class Client:
     async def send(
         self, request: Request, cause: Cause, watch: Watch, *, document: bool = True, anonymous: bool = False
     ) -> Exchange:
-        """Follows no redirect. The addon sends no Exchange for a static asset, so one is made up."""
-        url = request.url.partition("#")[0]
+        """Follows no redirect. Where the addon reports no Exchange, one is made up."""
+        url, _, fragment = request.url.partition("#")
         reported: asyncio.Future[Exchange] = asyncio.get_running_loop().create_future()
         watch.on_exchange = lambda exchange: None if reported.done() else reported.set_result(exchange)
         try:
-            cause = replace(cause, id=watch.id, static=True)
+            cause = replace(cause, id=watch.id, static=True, fragment=fragment)
             status = await self._transfer(
                 request, url, cause, document, anonymous or cause.kind == "external"
             )

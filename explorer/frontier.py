@@ -144,15 +144,12 @@ class Frontier:
             self._fruitful.add(parent.key)
 
     def _task_for(self, hint: Hint, cause: Cause, depth: int) -> Task:
-        mode = self._settings.mode
         if cause.kind != "action":
             plain = hint.method == "GET" and not hint.guessed
             cause = Cause(kind="link" if plain else "hint", page=cause.page, control=hint.control)
         # A tab's load could not carry an action's evidence to the guard.
         renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
-        lane: Lane = (
-            "tab" if renders and mode != "static" and (mode == "browser" or "#" in hint.url) else "fetch"
-        )
+        lane: Lane = "tab" if renders and self._settings.mode == "browser" else "fetch"
         return Task(lane, hint, cause, depth, script=self._script)
 
     def _consider(self, task: Task) -> bool:

@@ -22,6 +22,7 @@ class Ranking:
         self._seed = settings.seed
         self._sections: Counter[tuple[str, str]] = Counter()
         self._structures: Counter[int | None] = Counter()
+        self._pages: Counter[tuple[str, int]] = Counter()
 
     def priority(self, task: Task, lateness: int = 0) -> float:
         """Lower goes sooner."""
@@ -46,4 +47,7 @@ class Ranking:
         if task.lane == "tab" and task.structure is not None and not task.round:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
             self._structures[task.structure] += 1
+            page = (task.url.partition("?")[0], task.structure)
+            priority += min(2 * self._pages[page], _MOST_FOR_LOOKS) + task.target.guessed
+            self._pages[page] += 1
         return priority

@@ -12,14 +12,30 @@ let reported = new Map();
 let reportedRoute = "";
 let boxOfFields = fieldBoxes([]);
 
-/** @param {Element} element @param {Gesture} gesture */
-function sendsFields(element, gesture) {
+/** @param {Element} element @param {Use} use */
+function sendsFields(element, { gesture, readsFields }) {
   if (gesture === "submit" || gesture === "enter") return true;
-  if (gesture !== "click" || is(element, `${FIELD}, summary, [role=tab], [role=option]`)) return false;
+  if (
+    gesture !== "click" ||
+    is(element, `${FIELD}, summary, [role=tab], [role=option], [aria-haspopup], ${PLAIN_LINK}`)
+  ) {
+    return false;
+  }
   return (
-    is(element, `${BUTTON}, [role=button], [class*=btn], [class*=button], [class*=submit]`) ||
-    (!is(element, "a[href]:not([href='#'], [href^='javascript:' i])") && Boolean(formOf(element)))
+    Boolean(readsFields) ||
+    is(element, `${BUTTON}, [role=button], [class*=btn], [class*=button], [class*=submit]`)
   );
+}
+
+/** Filling in a whole form covers its fields, and the wrappers that pass a click on to them. @param {Element} element @param {Use} use */
+function isPartOfForm(element, { gesture }) {
+  if (gesture === "select" || is(element, `${BUTTON}, a, tr, [type=file]`)) return false;
+  if (!is(element, FIELD)) {
+    return gesture === "click" && (tagOf(element) === "label" || within(element, TEXT_FIELD).length > 0);
+  }
+  const box = boxOfFields(element);
+  if (gesture === "click" && is(element, TEXT_FIELD) && kindOf(element) !== "combobox") return true;
+  return box !== null && within(box, TEXT_FIELD).length > 1;
 }
 
 /** @param {Element} element @param {Gesture} gesture */
@@ -58,17 +74,32 @@ function addGroups(family, use, elements) {
   }
 }
 
+/** What an observer waits for, and only scrolling can show. */
+function awaitedBelow() {
+  for (const element of shared.awaitedInView) if (!element.isConnected) shared.awaitedInView.delete(element);
+  return [...shared.awaitedInView].filter(
+    (element) => boxOf(element).top >= innerHeight || isInScrollingBox(element),
+  );
+}
+
+/** @param {Element} element */
+function isInScrollingBox(element) {
+  const top = boxOf(element).top;
+  return lineage(element).some(
+    (box) => !isRoot(box) && box.scrollHeight > box.clientHeight + 1 && top >= boxOf(box).bottom,
+  );
+}
+
 /** Scrolling and leaving belong to the page as a whole. @param {Element} root */
 function addPageGroups(root) {
   const own = byGesture(handlersOf(root).handlers);
   for (const [gesture, source] of document.body ? byGesture(handlersOf(document.body).handlers) : []) {
     own.set(gesture, (own.get(gesture) ?? "") + source);
   }
-  const awaited = [...shared.awaitedInView].filter((element) => element.isConnected);
   const slowTimers = [...shared.timers].filter((timer) => timer.delay > SHORT_TIMER && !timer.chain.firings);
   /** @type {[Gesture, string][]} */
   const sources = [
-    ["scroll", (own.get("scroll") ?? "") + [...new Set(awaited.map(shapeOf))]],
+    ["scroll", (own.get("scroll") ?? "") + [...new Set(awaitedBelow().map(shapeOf))]],
     ["leave", (own.get("leave") ?? "") + [...new Set(slowTimers.map((timer) => timer.chain.key))]],
   ];
   for (const [gesture, source] of sources) {
@@ -121,7 +152,7 @@ function regroup() {
   for (const element of usable) {
     const facts = /** @type {Facts} */ (shared.facts.get(element));
     for (const use of facts.uses) {
-      const box = sendsFields(element, use.gesture) ? boxOfFields(element) : null;
+      const box = sendsFields(element, use) ? boxOfFields(element) : null;
       if (box && !signatures.has(box)) signatures.set(box, digest(signatureOf(box)));
       const family = `${use.gesture} ${use.source} ${facts.shape} ${signatures.get(box) ?? ""} ${use.variants?.length ?? ""}`;
       const members = families.get(family) ?? { use, elements: [] };
@@ -135,13 +166,12 @@ function regroup() {
   return linking;
 }
 
-/** @param {Element} element @param {Gesture} gesture */
-function isReady(element, gesture) {
+/** @param {Element} element @param {Use} use */
+function isReady(element, use) {
   if (isRoot(element) || shared.pickers.has(element)) return true;
   // Filling in the form is what enables its button.
   return (
-    isShown(element) &&
-    (!isDisabled(element) || (sendsFields(element, gesture) && Boolean(boxOfFields(element))))
+    isShown(element) && (!isDisabled(element) || (sendsFields(element, use) && Boolean(boxOfFields(element))))
   );
 }
 
@@ -153,7 +183,7 @@ function controlChanges() {
   const states = new Map();
   const controls = [];
   for (const [key, { use, elements, patience, kin }] of groups) {
-    const ready = elements.filter((element) => isReady(element, use.gesture));
+    const ready = elements.filter((element) => isReady(element, use));
     const first = ready[0] ?? elements[0];
     const state = ready.length ? "ready" : "hidden";
     states.set(key, state);
@@ -166,8 +196,9 @@ function controlChanges() {
       count: use.variants?.length ?? (ready.length || 1),
       patience,
       hidden: !ready.length,
-      faint: Boolean(use.faint || shared.facts.get(first)?.plainLink),
+      faint: Boolean(use.faint || shared.facts.get(first)?.plainLink) || isPartOfForm(first, use),
       chrome,
+      plain: !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`),
       submits: submitsForm(first, use.gesture),
       words: { label: labelOf(first), marks: marksOf(first) },
     });

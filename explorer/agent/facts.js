@@ -1,7 +1,8 @@
 // What is known about each element: its uses, and what tells it from the others.
 
 const STATE_CLASS =
-  /active|select|current|open|show|focus|hover|expand|collaps|disabled|hidden|visible|checked|press|odd|even|first|last|loading|valid|touched|dirty|pristine|ripple|enter|leave|^(in|on|off|alternate)$/i;
+  /active|select|current|open|show|focus|hover|expand|collaps|disabled|hidden|visible|checked|press|odd|even|first|last|loading|valid|touched|dirty|pristine|ripple|enter|leave|theme|dark|light|ltr|rtl|error|--text|sort|asc$|desc$|^(in|on|off|alternate)$/i;
+const DECORATION = "span[class*=ripple i]:empty";
 const STATE_ATTRIBUTE =
   /^(class|style|disabled|hidden|checked|selected|tabindex|target|open|value|aria-(?!label$|controls$).*|data-(state|focus|hover|active|highlighted|selected|headlessui|original|bs-original).*)$/;
 
@@ -48,7 +49,7 @@ function factsOf(element, parent) {
     features: new Map(),
   };
   shared.facts.set(element, facts);
-  if (INERT_TAGS.test(tagOf(element))) return facts;
+  if (INERT_TAGS.test(tagOf(element)) || (!firstChildOf(element) && is(element, DECORATION))) return facts;
   const { handlers, rules } = handlersOf(element);
   facts.below = delegationBelow(element, above, handlers, rules);
   addDelegatedHandlers(element, above, handlers);
@@ -59,6 +60,7 @@ function factsOf(element, parent) {
   facts.plainLink = !handlers.size && is(element, PLAIN_LINK) && !isNamed(element);
   const identity = identityOf(element, facts.plainLink);
   for (const use of facts.uses) {
+    use.readsFields = /submit|FormData|serialize|\.value\b/i.test(use.source);
     if (!identity.sources.has(use.gesture)) identity.sources.set(use.gesture, digest(masked(use.source)));
     use.source = identity.sources.get(use.gesture) ?? "";
   }
@@ -74,7 +76,8 @@ const identities = new WeakMap();
  */
 function identityOf(element, plainLink) {
   const label = plainLink ? "" : labelOf(element);
-  const says = label + attribute(element, "href");
+  // A field's wrapper says what was typed, and a column's heading how it is sorted.
+  const says = (is(element, "th, :has(> input)") ? "" : label) + attribute(element, "href");
   let identity = identities.get(element);
   if (identity?.says !== says) {
     const features = plainLink ? new Map() : featuresOf(element, label);

@@ -1,7 +1,11 @@
 // Which fields a control sends, and what they ask for. explorer/forms chooses the values.
 
 const EDITOR = "[contenteditable]:not([contenteditable=false])";
-const FIELD = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITOR}, [role=combobox]`;
+const COMBOBOX = "[role=combobox], [aria-haspopup=listbox]";
+const PRESSABLE = "button, [role=button], input[type=button]";
+const FIELD = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITOR}, ${COMBOBOX}`;
+const TEXT_FIELD =
+  "textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [readonly])";
 const SUBMITTER = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const COMPLAINT =
   "[role=alert], [aria-live=assertive], [class*=error i], [id*=error i], [class*=invalid i], .alert-danger, .text-danger, .err, #err";
@@ -35,9 +39,13 @@ function fieldBoxes(fields) {
     if (form || !boxes.size) return form;
     const line = lineage(element).slice(0, 6);
     if (is(element, FIELD)) {
-      return line.find((box) => within(box, "button, [role=button], input[type=button]").length) ?? element;
+      return line.find((box) => within(box, PRESSABLE).length) ?? element;
     }
-    return line.find((box) => boxes.has(box)) ?? null;
+    const box = line.find((candidate) => boxes.has(candidate));
+    // A toolbar's buttons have nothing to do with the search field beside them.
+    const toolbar =
+      box && !closest(box, DIALOG) && within(box, PRESSABLE).length > 2 + within(box, TEXT_FIELD).length * 2;
+    return box && !toolbar ? box : null;
   };
 }
 
@@ -47,7 +55,7 @@ function fieldsIn(box) {
   const inside = findDeep(box, FIELD).filter((field) => isForm || field === box || !formOf(field));
   const listed = isForm ? [...elementsOf(box)].filter((field) => is(field, FIELD)) : [];
   return [...new Set([...inside, ...listed])]
-    .filter((field) => !is(field, ":disabled"))
+    .filter((field) => !is(field, ":disabled") && !closest(parentOf(field) ?? field, COMBOBOX))
     .slice(0, MOST_FIELDS);
 }
 
@@ -55,7 +63,7 @@ function fieldsIn(box) {
 function kindOf(field) {
   const tag = tagOf(field);
   if (tag === "select" || tag === "textarea") return tag;
-  if (is(field, "[role=combobox]")) return "combobox";
+  if (is(field, COMBOBOX)) return "combobox";
   return tag === "input" ? field.type : "editor";
 }
 

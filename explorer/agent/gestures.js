@@ -157,7 +157,7 @@ function dropTargetFor(source) {
 /** @param {Element} element */
 async function scrollThrough(element) {
   const box = isRoot(element) ? (element.ownerDocument.scrollingElement ?? element) : element;
-  const awaited = isRoot(element) ? [...shared.awaitedInView].filter((target) => target.isConnected) : [];
+  const awaited = isRoot(element) ? awaitedBelow() : [];
   for (const target of new Map(awaited.map((target) => [shapeOf(target), target])).values()) {
     target.scrollIntoView({ behavior: "instant" });
     await nextFrame();

@@ -1,6 +1,7 @@
 // What the explorer calls. explorer/view.py has the same messages as Python types.
 
 const LONG_HORIZON = 60000;
+const MODAL = "dialog[open], [role$=dialog], [aria-modal=true]";
 const loadedUrl = location.href;
 const documentId = digest(`${Math.random()}`);
 /** @type {{key: string, use: Use, element: Element, variant: string, fields: Element[]} | null} */
@@ -44,7 +45,7 @@ function describeChosen() {
   if (!chosen) return null;
   const { use, variant } = chosen;
   const element = chosenElement();
-  const box = sendsFields(element, use.gesture) ? boxOfFields(element) : null;
+  const box = sendsFields(element, use) ? boxOfFields(element) : null;
   chosen.fields = box ? fieldsIn(box) : use.gesture === "type" || use.gesture === "select" ? [element] : [];
   const words = evidenceOf(element);
   if (use.gesture === "select") {
@@ -150,7 +151,7 @@ const agent = {
         group?.elements.filter((element) => element.isConnected || shared.pickers.has(element)) ?? [];
       if (!group || !present.length) return null;
       const { use } = group;
-      const ready = present.filter((element) => isReady(element, use.gesture));
+      const ready = present.filter((element) => isReady(element, use));
       const members = ready.length ? ready : present;
       const variant = use.variants?.[index % use.variants.length] ?? "";
       chosen = { key, use, element: members[use.variants ? 0 : index % members.length], variant, fields: [] };
@@ -180,6 +181,21 @@ const agent = {
     return true;
   },
 
+  /** Asks the page's own router for another view, as the Back button would. @param {typeof shared.action} action @param {string} url */
+  routeTo(action, url) {
+    const heard = shared.listeners.get(window);
+    const hasRouter = heard?.has("popstate") || heard?.has("hashchange") || onpopstate || onhashchange;
+    const covered = [...document.querySelectorAll(MODAL)].some(isShown);
+    if (!hasRouter || covered || URL.parse(url)?.origin !== location.origin) return false;
+    begin(action);
+    for (const timer of shared.timers) if (timer.delay > SHORT_TIMER) dropTimer(timer);
+    const oldURL = location.href;
+    history.pushState(null, "", url);
+    dispatch(window, new PopStateEvent("popstate"));
+    if (location.hash) dispatch(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
+    return true;
+  },
+
   /** @param {typeof shared.action} action @param {FieldValue} value @param {boolean} insist Skip the browser's validation. */
   start(action, value, insist) {
     begin(action);
@@ -189,7 +205,7 @@ const agent = {
     // Enter would press the form's first button, whatever that says.
     shared.blockSubmit = use.gesture === "enter" && Boolean(form && within(form, SUBMITTER).length);
     if (insist) form?.setAttribute("novalidate", "");
-    if (insist || !sendsFields(element, use.gesture) || !boxOfFields(element)) {
+    if (insist || !sendsFields(element, use) || !boxOfFields(element)) {
       element.removeAttribute("disabled");
     }
     return perform(element, use.gesture, variant, value);

@@ -70,6 +70,8 @@ interface Use {
   variants?: string[];
   /** Nothing shows that it is a control, so it is tried last. */
   faint?: boolean;
+  /** Its handler seems to send what is in the fields around it. */
+  readsFields?: boolean;
 }
 
 interface Facts {

@@ -60,9 +60,10 @@ function typeText(field, text) {
 async function pickFromCombobox(field, text) {
   const firstOption = () =>
     findDeep(document.documentElement, "[role=option]:not([aria-disabled=true])").find(isShown);
+  const typed = is(field, "input") ? field : within(field, "input:not([type=hidden], [readonly])")[0];
   const attempts = [
     () => simulate(field, "click"),
-    ...["a", "e", text].map((query) => () => typeText(field, query)),
+    ...(typed ? ["a", "e", text] : []).map((query) => () => typeText(typed, query)),
   ];
   for (const attempt of attempts) {
     attempt();

@@ -109,6 +109,9 @@ function impliedClick(element, above, looksClickable) {
   if (is(element, "a") || (looksClickable && !is(element, "label"))) return { gesture: "click", source };
   if (!above.asksTarget || closest(element, `a, label, ${BUTTON}`)) return null;
   if (above.asksTarget === "container") {
+    // A row that listens is a control itself, and its cells are only parts of it.
+    const row = closest(element, "tr");
+    if (row && row !== element && shared.facts.get(row)?.uses.length && !isNamed(element)) return null;
     return isLeaf(element) || isNamed(element)
       ? { gesture: "click", source, faint: !is(element, "li, td") && !isNamed(element) }
       : null;
@@ -129,11 +132,11 @@ function usesOf(element, handlers, above, cursor) {
   for (const [gesture, source] of own) {
     if (["type", "submit", "leave"].includes(gesture) || (gesture === "scroll" && wholePage)) continue;
     // Beside a click, other handlers mostly draw ripples and tooltips.
-    const aside = clickable && !["click", "dblclick", "contextmenu", "drop"].includes(gesture);
-    const faint =
-      gesture === "key"
-        ? aside && !wholePage
-        : wholePage || aside || (gesture === "click" && isWrapper(element));
+    const aside =
+      clickable &&
+      !["click", "drop"].includes(gesture) &&
+      (!/dblclick|contextmenu/.test(gesture) || source === pressing);
+    const faint = wholePage || aside || (gesture === "click" && isWrapper(element));
     /** @type {Use} */
     const use = { gesture, source, faint: faint && !(gesture === "drag" && is(element, "[draggable=true]")) };
     if (gesture === "key") use.variants = keysIn(source);
@@ -144,7 +147,7 @@ function usesOf(element, handlers, above, cursor) {
   }
   const held = ["mousedown", "pointerdown"].flatMap((type) => handlers.get(type) ?? []).join();
   if (/setTimeout|setInterval/.test(held)) {
-    uses.push({ gesture: "hold", source: held, faint: handlers.has("click") });
+    uses.push({ gesture: "hold", source: held, faint: true });
   }
   if (!own.has("drag") && !wholePage) {
     const looksDraggable = is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor);

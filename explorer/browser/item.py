@@ -1,6 +1,6 @@
 """A control that is still to be tried, and the way to it. It can travel in a task."""
 
-from enum import IntEnum
+from enum import IntEnum, auto
 
 import msgspec
 
@@ -43,14 +43,17 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 class Turn(IntEnum):
     """Within one state, a control that may end the state comes after those that will not."""
 
-    PLAIN = 0
-    SUBMITS = 1
-    HARMFUL = 2
-    CLOSES = 3
+    OBVIOUS = auto()
+    PLAIN = auto()
+    HARMFUL = auto()
+    TYPES = auto()  # a search for our marker empties the list
+    SUBMITS = auto()
+    CHROME = auto()
+    CLOSES = auto()
     # From here on they seldom give anything, and wait until other pages have had their turn.
-    FAINT = 4
-    HIDDEN = 5
-    ENDS_THE_PAGE = 6
+    FAINT = auto()
+    HIDDEN = auto()
+    ENDS_THE_PAGE = auto()
 
 
 def changes_language(words: Control) -> bool:
@@ -68,7 +71,13 @@ def turn_of(group: Group) -> Turn:
         return Turn.CLOSES
     if sounds_harmful(group.words):
         return Turn.HARMFUL
-    return Turn.SUBMITS if group.submits else Turn.PLAIN
+    if group.chrome:
+        return Turn.CHROME
+    if group.submits:
+        return Turn.SUBMITS
+    if group.gesture in ("type", "enter"):
+        return Turn.TYPES
+    return Turn.PLAIN if group.plain else Turn.OBVIOUS
 
 
 class Item(msgspec.Struct, eq=False, omit_defaults=True):

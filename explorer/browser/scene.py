@@ -1,5 +1,6 @@
 """Follows what a tab shows during one visit, and passes on what turns up."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from addon.cause import Cause
@@ -9,7 +10,7 @@ from addon.hints.model import Hint
 from dedup import Request, url_shape
 from explorer.browser.agenda import Agenda
 from explorer.browser.item import Item, State, changes_language
-from explorer.browser.tab import Change, Tab
+from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.kit import Kit
 from explorer.task import Gap, Read, Result, Task
 from explorer.traffic import Watch, is_write, worth_retrying
@@ -52,6 +53,7 @@ class Scene:
         self._kit = kit
         self._task = task
         self._session = kit.session.generation
+        self._shell = (task.structure, self._session)
 
     async def still_open(self, items: list[Item]) -> list[Item]:
         flags = await self._kit.board.tried.open([item.ticket for item in items], self.owner)
@@ -66,16 +68,20 @@ class Scene:
             kind="load", id=self.watch.id, page=origin.page, control=origin.control, handover=fresh_enough
         )
         self.watch.take()
-        error = await tab.load(url, cause)
-        change = Change()
-        if not error:
-            await tab.observe(change)
+        error = ""
+        if (change := await self._route_to(url, cause)) is None:
+            change = Change()
+            tab.shell = None
+            if not (error := await tab.load(url, cause)):
+                await tab.observe(change)
+                tab.shell = self._shell
         exchanges = self.watch.take()
         await self._kit.session.check(exchanges, self._session, tab.url)
         if first:
             self._note_response(exchanges, error)
-        self.stale = bool(error) or self.result.retry
-        if self.stale:
+        self.stale = False
+        if error or self.result.retry:
+            self.spoil()
             return False
         self.view = url if not tab.routed or _route(url) == _route(tab.url) else tab.url
         if first:
@@ -85,6 +91,24 @@ class Scene:
             waiting = Cause(kind="action", id=cause.id, page=url, steps=("wait",), event="timer")
             await self.run_timers(State(url), waiting, again=not first)
         return True
+
+    def spoil(self) -> None:
+        """The document can no longer be trusted, by this visit or the next."""
+        self.stale, self.tab.shell = True, None
+
+    async def _route_to(self, url: str, cause: Cause) -> Change | None:
+        """A single-page application changes its view much sooner than it starts."""
+        tab, settings = self.tab, self._kit.settings
+        fits = (
+            self._task.structure is not None and tab.shell == self._shell and _route(url) != _route(tab.url)
+        )
+        if not fits or settings.renders_every_page or settings.reads_text or self._task.script:
+            return None
+        change = Change()
+        with suppress(AgentFailed):
+            if await tab.route_to(url, cause):
+                await tab.observe(change)
+        return change if change.replaced_most and _route(tab.url) == _route(url) else None
 
     async def run_timers(self, state: State, cause: Cause, *, again: bool = False) -> Yield:
         await self.tab.announce(cause)
@@ -101,6 +125,10 @@ class Scene:
         novel = [exchange for exchange in exchanges if exchange.novel]
         calls = (each for each in exchanges if is_write(each) or not each.navigation)
         self.result.calls.update((each.method, url_shape(each.url)) for each in calls)
+        if (change.new_document and cause.kind != "load") or any(
+            each.outcome == "held" for each in exchanges
+        ):
+            self.tab.shell = None  # the page believes in a change that was never made
         if cause.kind == "action":
             self.result.wrote |= any(each.outcome == "delivered" and is_write(each) for each in novel)
         links = await self._pass_on_links(change, state, cause)
@@ -122,18 +150,23 @@ class Scene:
                 with kit.traffic.watch() as watch:  # the addon stops it, and records the lead
                     await kit.client.send(Request("GET", address), Cause(kind="link", page=url), watch)
         links = change.links
-        if self.tab.routed:
+        if self.tab.routed and self._is_another_view(
+            change, state.url if cause.kind == "load" else self.view
+        ):
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links = [*links, Hint(url, "route", control=harmful)]
         kit.board.discover(self._task, links, Cause(page=url))
         return links + navigations
 
+    def _is_another_view(self, change: Change, before: str) -> bool:
+        """Some applications route by their query string, and others only keep a table's order in it."""
+        url = self.tab.url
+        return _route(url) != _route(before) or (url != before and change.replaced_most)
+
     async def _take_controls(self, change: Change, state: State, cause: Cause, again: bool) -> bool:
         """Returns whether any is new to this worker."""
         url, novelty = self.tab.url, self._kit.novelty
-        # Some applications route by their query string, and others only keep a table's order in it.
-        routed = _route(url) != _route(self.view) or (url != self.view and change.replaced_most)
-        moved = cause.kind != "load" and (routed or change.new_document)
+        moved = cause.kind != "load" and (change.new_document or self._is_another_view(change, self.view))
         if moved:
             self.view, self._view_began = url, state
             # Where a form led is explored at once: it may not be there for a second visit.
@@ -141,7 +174,7 @@ class Scene:
                 self._own_views.add(url)
         last = state.steps[-1] if state.steps else None
         if last and changes_language(last.words):  # the same controls, under other names
-            self.stale = True
+            self.spoil()
             return False
         if not self._kit.scope.contains(url):
             return False
@@ -157,16 +190,16 @@ class Scene:
             self.agenda.add(wanted)
         else:
             self.elsewhere += wanted
-        return any(not item.group.hidden for item in unseen)
+        return any(not (item.group.hidden or item.group.faint) for item in unseen)
 
     def _note_response(self, exchanges: list[Exchange], error: str) -> None:
         result = self.result
         document = next((each for each in exchanges if each.navigation and not each.location), None)
         if document is None:
             result.error, result.retry = error, bool(error) and "ERR_TOO_MANY_REDIRECTS" not in error
-            return
-        result.status, result.structure = document.status, document.structure
-        if worth_retrying(document):
+        else:
+            result.status, result.structure = document.status, document.structure
+        if document and worth_retrying(document):
             result.retry, result.error = True, document.reason or f"status {document.status}"
         result.reads = [
             Read(each.url, each.structure)

@@ -64,6 +64,8 @@ class Tab:
         self.controls: dict[str, Group] = {}
         self.has_timers = False
         self.loads = 0
+        # The structure of a single-page application's shell, while that is fit to show another view.
+        self.shell: object = None
         self._cdp = cdp
         self._endless = endless
         self._answer = answer
@@ -168,6 +170,11 @@ class Tab:
 
     async def return_to(self, url: str) -> bool:
         return await self._call("returnTo", bool, self._action, url)
+
+    async def route_to(self, url: str, cause: Cause) -> bool:
+        await self.announce(cause)
+        self.loads += 1
+        return await self._call("routeTo", bool, self._action, url)
 
     async def read(self, what: str) -> str:
         return await self._call("read", str, what)

@@ -24,6 +24,7 @@ class Group(msgspec.Struct, frozen=True):
     hidden: bool
     faint: bool  # there is little sign that it does anything
     chrome: bool  # part of a navigation bar, header or footer
+    plain: bool  # no button, link, row or widget: only its handler says that it is a control
     submits: bool
     words: Control  # of the first member
 

@@ -23,9 +23,9 @@ log = logging.getLogger(__name__)
 
 # What is left after this goes back to the frontier, so that one rich page cannot keep others waiting.
 _SLICE_SECONDS = 3.0
-_LOADS_A_SLICE = 4
 _LEAST_SPARE_SECONDS = 0.2
 _ITEMS_A_TASK = 60
+_DOUBTFUL_LATENESS = 8
 _MOST_MEMBERS = 60
 _MOST_REPEATS = 6
 _MOST_TAPS = 3
@@ -63,7 +63,7 @@ class Visit:
 
     async def _explore(self) -> None:
         own_turn = max((turn_of(item.group) for item in self._task.items), default=Turn.CLOSES)
-        seconds = max(_SLICE_SECONDS, _LOADS_A_SLICE * self._load_seconds)
+        seconds = _SLICE_SECONDS + self._load_seconds
         if await self._work(max(own_turn, Turn.CLOSES), seconds):
             # Leaving the doubtful controls costs another load, so they get as long as that would take.
             await self._work(Turn.ENDS_THE_PAGE, max(_LEAST_SPARE_SECONDS, self._load_seconds / 2))
@@ -84,7 +84,7 @@ class Visit:
                 reached = await self._wayback.reach(item)
                 if not self._load_seconds:  # a follow-up's time starts once it is back in its state
                     self._load_seconds = monotonic() - reaching
-                    end += _LOADS_A_SLICE * self._load_seconds
+                    end += 2 * self._load_seconds
                 await self._try(item, reached)
             except SessionRenewed:
                 await tried.release(ticket)
@@ -107,7 +107,7 @@ class Visit:
         for item in await scene.still_open([*self._agenda, *scene.elsewhere]):
             turn = turn_of(item.group)
             # Another view has a task for its own URL too, which should get the first chance.
-            lateness = Turn.HIDDEN if turn >= Turn.FAINT else int(item.url != self._task.url)
+            lateness = _DOUBTFUL_LATENESS if turn >= Turn.FAINT else int(item.url != self._task.url)
             parts[item.url, lateness + dull].append(item)
         self._result.unfinished = [
             Unfinished(url, tuple(items[start : start + _ITEMS_A_TASK]), lateness)
@@ -133,7 +133,8 @@ class Visit:
         )
         self._found_requests |= got.new_requests
         self._result.fruitful |= got.new_requests or got.new_ways
-        scene.stale |= not effect.change.complete or item.group.gesture == "leave"
+        if not effect.change.complete or turn_of(item.group) is Turn.ENDS_THE_PAGE:
+            scene.spoil()
         if effect.rejected and self._tries_again(item, effect):
             return
         # A control that only changes the page's text may be counting clicks.
@@ -145,7 +146,8 @@ class Visit:
     def _tries_again(self, item: Item, effect: Effect) -> bool:
         if item.attempt < LAST_ATTEMPT and item.index < item.group.count:
             item.attempt += 1
-            self._scene.stale |= effect.change.new_document and not item.complaints
+            if effect.change.new_document and not item.complaints:  # perhaps for a stale token
+                self._scene.spoil()
             self._agenda.add([item])
             return True
         reason = item.complaints[0] if item.complaints else "no reason was shown"
@@ -177,7 +179,7 @@ class Visit:
         self._result.gaps.append(Gap("control", item.url, f"{step}: {reason[:200]}"))
         self._agenda.remove(item)
         item.attempt = 0
-        self._scene.stale = True
+        self._scene.spoil()
 
     def _state_after(self, state: State, effect: Effect) -> State:
         documents = [exchange for exchange in effect.exchanges if exchange.navigation]

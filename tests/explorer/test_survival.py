@@ -1,0 +1,119 @@
+"""Whatever dies, nothing captured is lost and nothing is left running."""
+
+import asyncio
+import random
+import signal
+import subprocess
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from tests.addon.rig import until
+from tests.crawling import GILLNET, Log, crawl
+from tests.sites.cases import HELPERS, page
+
+WORDS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay", "kiwi", "lark"]
+PAGES = [(area, name) for area in WORDS for name in WORDS[:10]]
+ROUTES = {f"/got/{area}/{name}/{part}" for area, name in PAGES for part in ("load", "press")}
+
+
+def routes(request):
+    parts = request.path.strip("/").split("/")
+    if parts == [""]:
+        return "".join(f"<a href=/{area}/{name}>{name}</a>" for area, name in PAGES)
+    if len(parts) == 2:
+        name = "/".join(parts)
+        return page(f"<script>got('{name}/load')</script><button onclick=\"got('{name}/press')\">Go</button>")
+    return None
+
+
+@pytest.fixture
+def site(serve):
+    return serve({"*": routes, "/helpers.js": HELPERS})
+
+
+def start(site, folder, *flags):
+    command = [GILLNET, "crawl", site.url, "-o", folder, "--dedup", "exact", "--rate", "0", *flags]
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def presses(site):
+    return [seen.path for seen in site.seen if seen.path.endswith("/press")]
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def children_named(process, word):
+    found = []
+    for child in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (word in " ".join(child.cmdline()))
+    return found
+
+
+def assert_complete(folder):
+    log = Log(folder)
+    assert len(ElementTree.parse(folder / "requests.xml").findall("item")) == len(log.entries) > 0
+    return log
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_leaves_complete_files_and_no_child(site, tmp_path, number):
+    process = start(site, tmp_path)
+    until(lambda: len(presses(site)) > 3)
+    children, pressed = process.children(recursive=True), presses(site)[:3]
+    process.send_signal(number)
+    process.communicate()
+    until(lambda: not any(map(is_running, children)))
+    assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
+    assert set(pressed) <= assert_complete(tmp_path).paths
+
+
+def test_a_browser_that_stops_answering_does_not_hold_up_the_exit(site, tmp_path):
+    process = start(site, tmp_path)
+    until(lambda: presses(site))
+    children = process.children(recursive=True)
+    for child in children_named(process, "--remote-debugging-pipe"):
+        child.suspend()
+    process.terminate()
+    process.communicate(timeout=60)
+    until(lambda: not any(map(is_running, children)))
+    assert_complete(tmp_path)
+
+
+def test_max_time_ends_a_crawl_of_a_stalling_site_with_status_0(serve, tmp_path):
+    stalls = {"/": "<a href=/slow>Slow</a><script>for (;;);</script>", "/slow": lambda _: asyncio.sleep(500)}
+    assert "--max-time 6 was reached" in crawl(serve(stalls).url, tmp_path, "--max-time", 6).summary
+    assert "GET /slow" in assert_complete(tmp_path).kept
+
+
+def test_twenty_kills_lose_no_route_and_repeat_little(site, tmp_path):
+    chance = random.Random(5)
+    moments = sorted(chance.sample(range(2, len(PAGES) - 10), 20))
+    process, victims = start(site, tmp_path, "--tabs", "2"), []
+    for moment in moments:
+        # Progress since the last kill shows that its victim has been replaced.
+        least = max(moment, len(set(presses(site))) + 1)
+        until(lambda least=least: len(set(presses(site))) >= least, seconds=90)
+        victims.append(victim := chance.choice(["--remote-debugging-pipe", "addon.embedded", "program"]))
+        if victim != "program":
+            for child in children_named(process, victim):
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+            continue
+        children = process.children(recursive=True)
+        process.kill()
+        process.communicate()
+        until(lambda children=children: not any(map(is_running, children)))
+        process = start(site, tmp_path, "--resume")
+    _, errors = process.communicate()
+    assert process.returncode == 0, errors
+    assert len(set(victims)) == 3
+    assert ROUTES - Log(tmp_path).paths == set()
+    assert len(presses(site)) < 1.2 * len(PAGES) + len(moments)
