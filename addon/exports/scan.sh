@@ -11,7 +11,7 @@ found=
 scan() {
     name=$1
     shift
-    "$SQLMAP" -r "$name.xml" --batch --ignore-stdin --output-dir="results/$name" "$@"
+    "$SQLMAP" -r "$name.xml" --batch --ignore-redirects --ignore-stdin --output-dir="results/$name" "$@"
     if grep -qs '^Parameter: ' "results/$name"/*/log; then found="$found $name"; fi
 }
 

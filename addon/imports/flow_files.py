@@ -31,9 +31,9 @@ def read_flows(data: bytes, problems: list[str]) -> Iterator[Timed]:
 
 
 def _exchanges(flow: dict[Any, Any]) -> Iterator[Timed]:
-    sent, response = http.Request.from_state(flow["request"]), None
+    sent, response = http.Request(**flow["request"]), None
     if flow["response"]:
-        received = http.Response.from_state(flow["response"])
+        received = http.Response(**flow["response"])
         answer = Answer.of(received, received.raw_content)
         response = Response(answer.status, answer.headers, answer.body)
     request = plain_request(sent)
