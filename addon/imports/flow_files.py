@@ -1,5 +1,6 @@
 """The files of `mitmdump -w`."""
 
+import gc
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
@@ -26,6 +27,7 @@ def read_flows(data: bytes, problems: list[str]) -> Iterator[Timed]:
             state: Any = tnetstring.load(file)
             if (flow := compat.migrate_flow(state))["type"] == "http":
                 yield from _exchanges(flow)
+            gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         problems.append(f"the rest of the flows cannot be read: {error}")
 
