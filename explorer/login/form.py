@@ -162,9 +162,9 @@ class FormLogin:
 
     def _reject(self, view: Survey, otherwise: str) -> NoReturn:
         said = self._said(view)
-        reason = f'the site said "{said[0][:200]}"' if said else otherwise
+        quote = said[0].replace(self._settings.password, "…")[:200] if said else ""
+        reason = f'the site said "{quote}"' if said else otherwise
         advice = f" {_BY_HAND}" if says("captcha", view.text) or not said else ""
-        reason = reason.replace(self._settings.password, "…") if said else reason
         raise UserError(f"The login failed, and was not tried again: {reason}.{advice}")
 
 

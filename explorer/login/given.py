@@ -94,7 +94,7 @@ def _read_cookie_file(path: str) -> Iterator[Stored]:
     try:
         text = read_text(path)
     except UserError as error:  # what is no file may be a bare secret, so it is not repeated
-        reason = str(error).replace(path, "the file") if path else ""
+        reason = str(error).replace(f"{path}:", "it as a file:", 1)
         raise UserError(f"--cookie takes NAME=VALUE pairs, or a cookies.txt file. {reason}") from None
     lines = entries(text.replace(_HTTP_ONLY, ""))
     if not lines:
