@@ -178,7 +178,7 @@ class Crawl:
         self.journal.write()
         self.journal.store.set("session", self._cookies.state)
 
-    # What a fleet's coordinator does in another way
+    # What a link audit or a fleet's coordinator does in another way
 
     def _new_frontier(self) -> Frontier:
         kind = Hunt if self.settings.hunts else Frontier

@@ -33,7 +33,8 @@ async def private_tab(chromium: Chromium, proxy_url: str, user_agent: str) -> As
         proxy={"server": proxy_url}, user_agent=user_agent, accept_downloads=False
     )
     try:
-        tab = await Tab.open(Chromium(context, profile=""), set(), "")
+        # Passive, so that a page may redirect by script as it would for a person.
+        tab = await Tab.open(Chromium(context, profile=""), set(), "", passive=True)
         cdp = await context.new_cdp_session(tab.page)
         cdp.on("Fetch.requestPaused", partial(_show_as_xml, cdp))
         await cdp.send(

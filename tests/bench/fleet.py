@@ -19,7 +19,7 @@ from explorer.fleet.uplink import RemoteBoard
 from explorer.task import Result
 from explorer.tried import Ticket
 from tests.crawling import Log
-from tests.fleets import running_fleet
+from tests.fleets import running_fleet, until
 from tests.sites.server import Site
 
 EVERY_PAGE = ("--mode", "browser", "--dedup", "exact")
@@ -62,15 +62,19 @@ def stage(pages, latency=0, controls=0):
         site.close()
 
 
-def crawl_seconds(workers, pages, *flags, tabs=1, **site_options):
+def real_crawl(count, pages, tabs=1, **site_options):
+    """Returns its seconds, and the CPU seconds of the workers with their browsers and proxies."""
     with stage(pages, **site_options) as (site, fleet):
-        fleet.workers(workers, "--tabs", tabs)
+        workers = fleet.workers(count, "--tabs", tabs)
         began = time.monotonic()
-        fleet.crawl(site.url, "out", *EVERY_PAGE, *flags).finish(3600)
+        fleet.crawl(site.url, "out", *EVERY_PAGE).finish(3600)
         seconds = time.monotonic() - began
         log = Log(fleet.folder / "out")
         assert sum(path.startswith("/page/") for path in log.paths) == pages - 1, "pages are missing"
-        return seconds
+        until(
+            lambda: all(len(worker.family()) == 1 for worker in workers)
+        )  # a child counts once it has ended
+        return seconds, sum(sum(worker.family()[0].cpu_times()[:4]) for worker in workers)
 
 
 class Pretender:
@@ -138,7 +142,7 @@ async def pretend(fleet, site, pages, coordinator):
 @click.option("--tasks", default=5000, help="For the simulated workers.")
 def main(parts, pages, latency, tasks):
     if not parts or "scaling" in parts:
-        one, four = (crawl_seconds(workers, pages, latency=latency) for workers in (1, 4))
+        one, four = (real_crawl(workers, pages, latency=latency)[0] for workers in (1, 4))
         print(f"{pages} pages at {latency} s: one worker {one:.1f} s, four {four:.1f} s, {one / four:.2f}x")
     if not parts or "ceiling" in parts:
         with stage(tasks) as (site, fleet):
@@ -147,10 +151,8 @@ def main(parts, pages, latency, tasks):
         print(
             f"Coordinator: {done / seconds:.0f} tasks/s, and {done / cpu:.0f} for each second of its CPU time"
         )
-        rate = 150 / crawl_seconds(1, 150, "--rate", 0, tabs=4, controls=CONTROLS)
-        print(
-            f"A real worker with 4 tabs: {rate:.1f} tasks/s; a coordinator feeds {done / seconds / rate:.0f}"
-        )
+        seconds, cpu = real_crawl(1, 100, tabs=4, controls=CONTROLS)
+        print(f"Real worker, 4 tabs: {100 / seconds:.1f} tasks/s, and {100 / cpu:.1f} for each CPU second")
 
 
 if __name__ == "__main__":

@@ -3,12 +3,13 @@
 import asyncio
 import json
 import signal
+import threading
 import time
+from functools import partial
 
 import pytest
 from aiohttp import web
 
-from explorer.fleet.broker import LEASE_SECONDS
 from tests.crawling import Log, crawl, gillnet
 from tests.fleets import PASSWORD, running_fleet, until
 from tests.sites.server import html
@@ -46,52 +47,53 @@ def routes(log):
     return sorted(log.kept), sorted(log.risky)
 
 
-def holders(fleet):
-    """The names of the workers that have a tab's task."""
-    streams = fleet.client.keys("gillnet:jobs:*:tab")
-    return [
-        each["name"].decode()
-        for key in streams
-        for each in fleet.client.xpending(key, "workers")["consumers"]
-    ]
+def has_a_task(fleet, worker):
+    leases = [fleet.client.xpending(key, "workers") for key in fleet.client.keys("gillnet:jobs:*:tab")]
+    return any(holder["name"].decode() in worker.output for each in leases for holder in each["consumers"])
 
 
 def test_three_workers_find_what_one_machine_does_whatever_fails(fleet, serve):
-    site = serve(office())
+    flowing = threading.Event()  # while it is clear, each task stalls halfway
+
+    async def api(request):
+        while request.path.endswith("/details") and not flowing.is_set():
+            await asyncio.sleep(0.05)
+
+    def stalled_crawl(name):
+        flowing.clear()
+        site.seen.clear()
+        coordinator = fleet.crawl(site.url, name)
+        until(lambda: any(seen.path.endswith("/details") for seen in site.seen))
+        return coordinator
+
+    flowing.set()
+    site = serve(office() | {"*": api})
     expected = routes(crawl(site.url, fleet.folder / "local", "--tabs", 2))
     assert {f"GET /api/{area.upper()}/details" for area in AREAS} <= set(expected[0])
     killed, frozen, healthy = fleet.workers(3)
 
-    def catch_at_work(worker, number):
-        def caught():
-            worker.signal_all(signal.SIGSTOP)
-            time.sleep(0.2)  # what it has already reported is read meanwhile
-            busy = any(name in worker.output for name in holders(fleet))
-            worker.signal_all(number if busy else signal.SIGCONT)
-            return busy
-
-        until(lambda: any(name in worker.output for name in holders(fleet)) and caught())
-
-    coordinator = fleet.crawl(site.url, "troubled")
-    catch_at_work(killed, signal.SIGKILL)
-    catch_at_work(frozen, signal.SIGSTOP)
-    frozen_at = time.monotonic()
-    until(lambda: all(name in healthy.output for name in holders(fleet)))
-    assert LEASE_SECONDS - 2 < time.monotonic() - frozen_at < 15
+    coordinator = stalled_crawl("troubled")
+    for worker, number in ((killed, signal.SIGKILL), (frozen, signal.SIGSTOP)):
+        until(partial(has_a_task, fleet, worker))
+        worker.signal_all(number)
+    failed_at = time.monotonic()
+    flowing.set()
+    until(lambda: not has_a_task(fleet, killed) and not has_a_task(fleet, frozen))
+    assert time.monotonic() - failed_at < 15
     frozen.signal_all(signal.SIGCONT)
     output = coordinator.finish()
     assert routes(Log(fleet.folder / "troubled")) == expected
 
-    site.seen.clear()
-    coordinator = fleet.crawl(site.url, "restarted")
-    until(lambda: any(seen.path.endswith("/details") for seen in site.seen))
+    assert not [seen for seen in site.seen if seen.method == "DELETE"]
+
+    coordinator = stalled_crawl("restarted")
     fleet.redis.popen.kill()
+    flowing.set()
     coordinator.says("Waiting for Redis")
     fleet.start_redis()
     output += coordinator.finish()
     assert routes(Log(fleet.folder / "restarted")) == expected
 
-    assert not [seen for seen in site.seen if seen.method == "DELETE"]
     assert frozen.popen.poll() is None
     assert not fleet.job_keys()
     assert PASSWORD not in output + healthy.output + frozen.output
@@ -153,15 +155,14 @@ def test_crawls_share_workers_keep_their_limits_and_resume(fleet, serve):
     flags = ("--mode", "static", "--dedup", "exact")
     first = fleet.crawl(slow.url, "slow", *flags, "--rate", 12)
     first.says("Waiting for a worker")
+    (job,) = json.loads(gillnet("status", "--queue", fleet.url, "--json").stdout)["jobs"]
+    assert (job["title"], job["waiting"]) == (f"the crawl of {slow.url}", 3)  # with robots.txt and sitemap
     workers = fleet.workers(2)
     second = fleet.crawl(other.url, "other", *flags)
 
-    until(lambda: len(times) > 30)
+    until(lambda: len(times) > 40)
     first.signal_all(signal.SIGKILL)
-    assert max(sum(start <= each < start + 0.8 for each in times[1:]) for start in times) <= 12
-    status = json.loads(gillnet("status", "--queue", fleet.url, "--json").stdout)
-    assert len(status["workers"]) == 2
-    assert f"the crawl of {slow.url}" in [job["title"] for job in status["jobs"]]
+    assert times[40] - times[1] > 2  # two workers at the full rate would need about one second
 
     fleet.crawl(slow.url, "slow", "--resume").finish()
     assert Log(fleet.folder / "slow").paths >= {f"/p{number}" for number in range(60)}

@@ -96,6 +96,13 @@ def test_a_script_runs_in_the_settled_page(caller, site):
     assert lines(task["result"]) == {("GET", site.url + path, "delivered") for path in ("/", "/api/news")}
 
 
+def test_a_redirect_by_script_is_followed(caller, site):
+    site.routes["/old"] = "<script>setTimeout(() => location = '/new', 30)</script>"
+    site.routes["/new"] = "<title>New</title><script>setInterval(() => fetch('/poll'), 3000)</script>"
+    result = caller.run(f"{site.url}/old", "document.title")
+    assert (result["url"], result["value"]) == (f"{site.url}/new", "New")
+
+
 def test_a_script_that_throws_fails_its_task(caller, site):
     task = caller.outcome(caller.submit(site.url, "throw new Error('no luck')"))
     assert task["status"] == "failed"
