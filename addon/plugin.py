@@ -206,8 +206,8 @@ class Gillnet:
         except StoreError as failure:
             self._fail(str(failure))
             return
-        except (ValueError, OSError) as failure:
-            error = str(failure)
+        except Exception as failure:  # the explorer waits for a reply, whatever went wrong
+            error = str(failure) or type(failure).__name__
         self._send(Reply(command.id, self._recorder.counts, explorer.gate.port, error))
 
     async def _arm(self, explorer: ExplorerTraffic, policy: Policy) -> None:

@@ -9,19 +9,19 @@ from explorer.errors import UserError, printable
 
 # The summaries stand here so that `gillnet --help` imports no command.
 _COMMANDS = {
-    "browse": "Browse by hand, log the requests, and leave the session to a crawl.",
     "crawl": "Crawl a site, and log one request of each kind.",
-    "dedup": "Keep one URL of each kind, from a list or a capture.",
-    "worker": "Do the tasks of crawls and services on a Redis queue.",
-    "status": "Show a fleet's workers, queues and rate.",
-    "serve": "Take tasks over HTTP: load a page, run a script.",
     "demo": "Crawl a small practice shop on this machine.",
-    "diff": "Show the routes and parameters that one crawl has and another lacks.",
+    "browse": "Browse by hand, log the requests, and leave the session to a crawl.",
     "export": "Write the kept requests for Burp, sqlmap and other tools.",
-    "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
-    "links": "Find dead links, and linked domains that anybody could register.",
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
+    "diff": "Show the routes and parameters that one crawl has and another lacks.",
+    "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
+    "dedup": "Keep one URL of each kind, from a list or a capture.",
+    "links": "Find dead links, and linked domains that anybody could register.",
+    "worker": "Do the tasks of crawls and services on a Redis queue.",
+    "serve": "Take tasks over HTTP: load a page, run a script.",
+    "status": "Show a fleet's workers, queues and rate.",
     "setup": "Install a browser if there is none, and show where things are.",
 }
 

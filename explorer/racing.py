@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Awaitable
 
+_RECANCEL_SECONDS = 0.2
+
 
 async def first_of(*jobs: Awaitable[object]) -> None:
     """Runs the jobs until one ends, then cancels the others."""
@@ -12,6 +14,11 @@ async def first_of(*jobs: Awaitable[object]) -> None:
         for task in done:
             task.result()
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.shield(_cancel(tasks))
+
+
+async def _cancel(tasks: list[asyncio.Future[object]]) -> None:
+    # Before Python 3.12, wait_for swallows a cancellation that comes as its job ends.
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=_RECANCEL_SECONDS)
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -16,6 +16,7 @@ from explorer.fetch import Fetch
 from explorer.forms import Filler
 from explorer.kit import Kit
 from explorer.proxy import Listener, Proxy
+from explorer.racing import first_of
 from explorer.session import Session, SessionRenewed
 from explorer.settings import Settings
 from explorer.task import Board, Lane, Result, Task
@@ -89,14 +90,8 @@ class Worker:
     async def run(self) -> None:
         """Serves the board until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(FETCHERS):
-                    group.create_task(self._serve("fetch"))
-                for _ in range(tabs):
-                    group.create_task(self._serve("tab"))
-        except* UserError as errors:
-            raise errors.exceptions[0] from None
+        fetchers = [self._serve("fetch") for _ in range(FETCHERS)]
+        await first_of(*fetchers, *(self._serve("tab") for _ in range(tabs)))
 
     async def _serve(self, lane: Lane) -> None:
         while True:

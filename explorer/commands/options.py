@@ -34,9 +34,8 @@ class _Setting(click.Option):
 
 class GroupedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for group, options in groupby(
-            self.get_params(ctx), lambda option: getattr(option, "group", "Options")
-        ):
+        flags = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
+        for group, options in groupby(flags, lambda option: getattr(option, "group", "Options")):
             if rows := [row for option in options if (row := option.get_help_record(ctx))]:
                 with formatter.section(group):
                     formatter.write_dl(rows, col_max=28)
