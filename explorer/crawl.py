@@ -1,6 +1,7 @@
 """One crawl from start to end: keeps a worker running, saves progress, and knows when to stop."""
 
 import asyncio
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -30,8 +31,8 @@ from explorer.worker import Worker
 
 _CHECKPOINT_SECONDS = 0.5
 _MOST_PROXY_RESTARTS = 30
-# With a time limit, guesses cannot wait for the tabs to finish.
-_GUESSES_AFTER = 0.5
+# On a large site, or with a time limit, guesses cannot wait for the tabs to finish.
+_GUESSES_SECONDS = 30
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
 
@@ -169,7 +170,7 @@ class Crawl:
         while True:
             await asyncio.sleep(_CHECKPOINT_SECONDS)
             await self._checkpoint(worker)
-            if 0 < self.settings.max_time * _GUESSES_AFTER < monotonic() - self.started:
+            if monotonic() - self.started > min(self.settings.max_time / 2 or math.inf, _GUESSES_SECONDS):
                 self.frontier.release_guesses()
 
     async def _checkpoint(self, worker: Worker) -> None:
