@@ -12,7 +12,7 @@ PAGES = {f"/{section}/{topic}" for section in SECTIONS for topic in TOPICS}
 
 
 def kinds(log):
-    return sorted(log.kept), sorted(log.risky)
+    return set(log.kept), set(log.risky)  # to the server, the routes of a single-page app are one request
 
 
 def logged_in(members, folder, *flags):
