@@ -22,7 +22,8 @@ Examples:
 @click.option(
     "--max-tasks", default=1000, type=click.IntRange(1), metavar="N", help="The queue's size. [1000]"
 )
-@setting_flags(only=["output", *_SETTINGS])
+@click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [gillnet-service]")
+@setting_flags(only=_SETTINGS)
 def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> None:
     """Take tasks over HTTP: load a page, run a script in it, and return its value and the requests.
 
