@@ -52,7 +52,15 @@ class Client:
         """Follows no redirect. Where the addon reports no Exchange, one is made up."""
         url, _, fragment = request.url.partition("#")
         reported: asyncio.Future[Exchange] = asyncio.get_running_loop().create_future()
-        watch.on_exchange = lambda exchange: None if reported.done() else reported.set_result(exchange)
+        ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+        def on_exchange(exchange: Exchange) -> None:
+            if exchange.sets_cookie:
+                self._cookies.expect(ended)
+            if not reported.done():
+                reported.set_result(exchange)
+
+        watch.on_exchange = on_exchange
         try:
             cause = replace(cause, id=watch.id, static=True, fragment=fragment)
             status = await self._transfer(
@@ -62,6 +70,8 @@ class Client:
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             reason = "timeout" if isinstance(error, TimeoutError) else str(error)
             fallback = Exchange(watch.id, request.method, url, "failed", reason)
+        finally:
+            ended.set_result(None)
         if not reported.done():
             await self._proxy.flush()
         watch.take()

@@ -67,6 +67,7 @@ class Cookies:
         self._jar = CookieJar(policy)
         self._context: BrowserContext | None = None
         self._stale_until = 0.0
+        self._arriving: set[asyncio.Future[None]] = set()
         self._syncing = asyncio.Lock()
 
     @property
@@ -138,7 +139,14 @@ class Cookies:
                     self._jar.clear()
                     self.add({"cookies": cookies})
 
+    def expect(self, response: asyncio.Future[None]) -> None:
+        """A response's links are reported ahead of it, and must not be followed with the old cookie."""
+        self._arriving.add(response)
+        response.add_done_callback(self._arriving.discard)
+
     async def header_for(self, url: str) -> str:
+        if self._arriving:
+            await asyncio.wait(self._arriving, timeout=1)
         await self.refresh()
         return self._header_for(url)
 

@@ -211,7 +211,7 @@ class Proxy:
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         reason = "The proxy stopped unexpectedly."
-        with suppress(OSError):
+        with suppress(OSError, ValueError):  # the latter is a line that cannot be read
             while (line := await reader.readline()).endswith(b"\n"):
                 message = _decode(line)
                 if isinstance(message, Failure):

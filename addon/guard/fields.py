@@ -93,6 +93,7 @@ class Fields:
     typed: bool = False  # carries text of ours
     note: bool = False
     selects: bool = False  # a read-only SQL statement
+    unsets: bool = False  # switches something off, as in ?notice=0
     views: int = 0  # parameters that search, sort or page
     others: int = 0  # parameters that could be data to store
 
@@ -119,7 +120,9 @@ def _count(fields: Fields, name: str, value: str, role: frozenset[str], typed: b
     fields.note |= "note" in role and "key" not in role
     if "view" in role:
         fields.views += 1
-    elif value and value not in _UNSET:
+    elif value in _UNSET:
+        fields.unsets = True
+    elif value:
         if not typed and ("record" in role or "key" in role or ID.fullmatch(value)):
             fields.target = True
             fields.record |= "record" in role

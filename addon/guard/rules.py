@@ -40,7 +40,7 @@ def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation
     titled = evidence.article and (headline or meaning(control).title)
     if navigation and titled and not (fields.token or fields.record):
         return False
-    aimed = fields.token or (evidence.target and evidence.intent != "read")
+    aimed = fields.token or ((evidence.target or fields.unsets) and evidence.intent != "read")
     if harm.strength == Strength.PLAIN:
         return harm.risk != "edit" or aimed or not navigation or bool(fields.others)
     if harm.strength == Strength.AIMED:
@@ -153,7 +153,9 @@ def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
     if said.switch:
         return Harm("edit", "a switch sends it")
     names_creation = evidence.intent == "create"
-    if "settings" in evidence.subject or ("settings" in evidence.senses and not names_creation):
+    # On a settings page, "Create" with nothing typed makes something and points a setting at it.
+    adds_own = names_creation and evidence.fields.typed
+    if "settings" in evidence.subject or ("settings" in evidence.senses and not adds_own):
         return Harm("edit", "it writes to settings")
     saves = "save" in said.intents or evidence.intent == "save"
     if saves and cause.form != "blank" and (evidence.record or not names_creation):

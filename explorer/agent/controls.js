@@ -9,6 +9,7 @@ const CHROME = "nav, header, footer, aside, [role=navigation], [role=banner], [r
 let groups = new Map();
 /** @type {Map<string, string>} The state of each group as the explorer last heard of it. */
 let reported = new Map();
+let shownBefore = new WeakSet();
 let reportedRoute = "";
 let boxOfFields = fieldBoxes([]);
 
@@ -43,6 +44,20 @@ function submitsForm(element, gesture) {
   return gesture === "submit" || (gesture === "click" && is(element, SUBMITTER) && Boolean(formOf(element)));
 }
 
+/** A frame with a URL is also crawled as a page. @param {Document} page */
+function hasOwnTask(page) {
+  return (
+    page !== document &&
+    Boolean(page.defaultView?.frameElement?.getAttribute("src")) &&
+    page.URL.startsWith("http")
+  );
+}
+
+/** Countries and products are data, and a few of them will do. @param {Element} select @param {string[]} options */
+function isLongList(select, options) {
+  return options.length > 30 || is(select, "[multiple]");
+}
+
 /** Splits elements of one shape by the features that have few values. @param {string} family @param {Use} use @param {Element[]} elements */
 function addGroups(family, use, elements) {
   /** @param {Element} element */
@@ -68,9 +83,16 @@ function addGroups(family, use, elements) {
     const inRows = Boolean(closest(members[0], "tr")) || Boolean(shared.facts.get(members[0])?.plainLink);
     const nameless = labels.has("") && members.length <= MOST_VARIETIES;
     let patience = 2;
-    if (use.variants && use.gesture !== "dispatch") patience = use.variants.length > 30 ? 6 : 30;
-    else if (!inRows && (nameless || labels.size > 1)) patience = MOST_VARIETIES;
-    groups.set(digest(family + variety), { use, elements: members, patience, kin });
+    if (use.variants && use.gesture !== "dispatch") {
+      patience = isLongList(members[0], use.variants) ? 3 : use.variants.length;
+    } else if (!inRows && (nameless || labels.size > 1)) patience = MOST_VARIETIES;
+    groups.set(digest(family + variety), {
+      use,
+      elements: members,
+      patience,
+      kin,
+      record: inRows && split.size === elements.length && split.size > 2,
+    });
   }
 }
 
@@ -109,6 +131,7 @@ function addPageGroups(root) {
         elements: [root],
         patience: 2,
         kin: gesture,
+        record: false,
       });
     }
   }
@@ -175,6 +198,17 @@ function isReady(element, use) {
   );
 }
 
+/** @param {Element} element @param {Use} use @param {boolean} chrome */
+function isFaint(element, use, chrome) {
+  if (use.faint || shared.facts.get(element)?.plainLink || hasOwnTask(element.ownerDocument)) return true;
+  if (use.gesture === "submit") return !fieldsIn(element).some(isShown);
+  // The links of a menu are followed anyway, whether or not it is opened.
+  if (chrome && (use.gesture === "click" ? is(element, PLAIN_LINK) : within(element, PLAIN_LINK).length)) {
+    return true;
+  }
+  return isPartOfForm(element, use) || (use.gesture === "focus" && firstChildOf(element) !== null);
+}
+
 /** The groups that are new to the explorer or have changed, and those that are gone. */
 function controlChanges() {
   // In another view of a single-page application, the same button may do something else.
@@ -182,27 +216,32 @@ function controlChanges() {
   const moved = route !== reportedRoute;
   const states = new Map();
   const controls = [];
-  for (const [key, { use, elements, patience, kin }] of groups) {
+  const shownNow = new WeakSet();
+  for (const [key, { use, elements, patience, kin, record }] of groups) {
     const ready = elements.filter((element) => isReady(element, use));
     const first = ready[0] ?? elements[0];
     const state = ready.length ? "ready" : "hidden";
     states.set(key, state);
+    if (ready.length) shownNow.add(first);
     const chrome = Boolean(closest(first, CHROME));
     if (reported.get(key) === state && (chrome || !moved)) continue;
     controls.push({
       key,
       kin,
+      record,
       gesture: use.gesture,
       count: use.variants?.length ?? (ready.length || 1),
       patience,
       hidden: !ready.length,
-      faint: Boolean(use.faint || shared.facts.get(first)?.plainLink) || isPartOfForm(first, use),
+      faint: isFaint(first, use, chrome),
+      again: shownBefore.has(first) && sendsFields(first, use) && !moved,
       chrome,
       plain: !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`),
       submits: submitsForm(first, use.gesture),
       words: { label: labelOf(first), marks: marksOf(first) },
     });
   }
+  shownBefore = shownNow;
   const gone = [...reported.keys()].filter((key) => !states.has(key));
   [reported, reportedRoute] = [states, route];
   return { controls, gone };

@@ -179,6 +179,22 @@ function describeFields(fields) {
   });
 }
 
+/**
+ * The positions of the selects and radio buttons that come just before this submit button, and so are its own.
+ * @param {Element} button @param {Element[]} fields
+ */
+function governedBy(button, fields) {
+  const form = formOf(button);
+  const parts = form ? [...elementsOf(form)] : [];
+  const isButton = (/** @type {Element} */ part) => is(part, SUBMITTER) && (part === button || isShown(part));
+  const end = parts.includes(button) ? parts.indexOf(button) : parts.length;
+  const start = parts.findLastIndex((part, position) => position < end && isButton(part));
+  const own = new Set(parts.slice(start + 1, parts.slice(end + 1).some(isButton) ? end : undefined));
+  return fields.flatMap((field, position) =>
+    own.has(field) && is(field, "select, [type=radio]") ? position : [],
+  );
+}
+
 /** What tells this form from the others, and one step of a wizard from the next. @param {Element} box */
 function signatureOf(box) {
   const names = fieldsIn(box).map((field) => {

@@ -58,6 +58,7 @@ function describeChosen() {
     words,
     variant,
     fields: describeFields(chosen.fields),
+    governed: governedBy(element, chosen.fields),
     invalid: Boolean(box && is(box, "form:invalid:not([novalidate])")),
   };
 }

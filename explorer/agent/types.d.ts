@@ -88,6 +88,7 @@ interface Group {
   elements: Element[];
   patience: number;
   kin: string;
+  record: boolean;
 }
 interface Evidence {
   label: string;

@@ -36,12 +36,14 @@ class Effect:
     choices: int = 0  # other ways to submit the same form
 
 
-def _choices(fields: list[Field]) -> list[tuple[int, Value]]:
+def _choices(chosen: Chosen) -> list[tuple[int, Value]]:
     """The options and radio buttons that may select another function of the form."""
+    fields = chosen.fields
     shown = {each.name for each in fields if each.kind != "hidden"}
     choices: list[tuple[int, Value]] = []
     for position, each in enumerate(fields):
-        if len(shown) > _SMALL_FORM and not says("chooses_function", each.name):
+        large = len(shown) > _SMALL_FORM and not says("chooses_function", each.name)
+        if large or position not in chosen.governed:
             continue
         if each.kind == "radio" and each.value[:1].isalpha():
             choices.append((position, True))
@@ -102,7 +104,7 @@ class Operator:
             if known and len(known.values) == len(values):
                 values = list(known.values)
             elif item.group.submits:
-                others = [(at, value) for at, value in _choices(chosen.fields) if values[at] != value]
+                others = [(at, value) for at, value in _choices(chosen) if values[at] != value]
                 effect.choices = len(others)
                 if 0 <= (turn := item.index - item.group.count) < len(others):
                     values[others[turn][0]] = others[turn][1]

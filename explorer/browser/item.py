@@ -17,6 +17,7 @@ from explorer.words import says
 _MOST_ACTIONS_ON_A_URL = 1500
 # Ripples and tooltips put the same handler on every control.
 _KIN_PATIENCE = 5
+_RECORD_PATIENCE = 3
 
 
 class Step(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -41,13 +42,14 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Turn(IntEnum):
-    """Within one state, a control that may end the state comes after those that will not."""
+    """The order within one state: what most often sends a request comes first."""
 
+    SUBMITS = auto()
     OBVIOUS = auto()
     PLAIN = auto()
     HARMFUL = auto()
     TYPES = auto()  # a search for our marker empties the list
-    SUBMITS = auto()
+    AGAIN = auto()
     CHROME = auto()
     CLOSES = auto()
     # From here on they seldom give anything, and wait until other pages have had their turn.
@@ -69,12 +71,14 @@ def turn_of(group: Group) -> Turn:
         return Turn.FAINT
     if says("closes", group.words.label):
         return Turn.CLOSES
+    if group.again:
+        return Turn.AGAIN
+    if group.submits:
+        return Turn.SUBMITS
     if sounds_harmful(group.words):
         return Turn.HARMFUL
     if group.chrome:
         return Turn.CHROME
-    if group.submits:
-        return Turn.SUBMITS
     if group.gesture in ("type", "enter"):
         return Turn.TYPES
     return Turn.PLAIN if group.plain else Turn.OBVIOUS
@@ -110,6 +114,8 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
         }
         if group.faint or group.hidden:
             limits[key_of(group.kin, group.hidden)] = _KIN_PATIENCE
+        elif group.record:
+            limits[key_of(group.kin, url_shape(self.url).partition("?")[0])] = _RECORD_PATIENCE
         return limits
 
     @property

@@ -25,6 +25,8 @@ class Group(msgspec.Struct, frozen=True):
     faint: bool  # there is little sign that it does anything
     chrome: bool  # part of a navigation bar, header or footer
     plain: bool  # no button, link, row or widget: only its handler says that it is a control
+    record: bool  # one of a table's column of controls, each of which says something else
+    again: bool  # it showed before, and only its form has changed
     submits: bool
     words: Control  # of the first member
 
@@ -55,6 +57,7 @@ class Chosen(msgspec.Struct, frozen=True):
     words: Control
     variant: str  # the key to press, the option to select or the event to send
     fields: list[Field]
+    governed: list[int]  # the fields whose choices are this button's to submit
     invalid: bool  # the browser's own validation would stop its form
 
 

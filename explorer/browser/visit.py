@@ -28,7 +28,6 @@ _ITEMS_A_TASK = 60
 _DOUBTFUL_LATENESS = 8
 _MOST_MEMBERS = 60
 _MOST_REPEATS = 6
-_MOST_TAPS = 3
 
 
 class Visit:
@@ -137,11 +136,10 @@ class Visit:
             scene.spoil()
         if effect.rejected and self._tries_again(item, effect):
             return
-        # A control that only changes the page's text may be counting clicks.
-        counts = tab.text != text and not (effect.exchanges or effect.change.revealed or any(got))
-        await self._advance(
-            item, effect, got, counts and item.index + 1 < _MOST_TAPS and not item.group.chrome
-        )
+        # A button that only changes the page's text may be counting clicks.
+        only_text = tab.text != text and not (effect.exchanges or effect.change.revealed or any(got))
+        button = item.group.gesture == "click" and not (effect.step.words.toggle or item.group.chrome)
+        await self._advance(item, effect, got, only_text and button and item.group.count == 1)
 
     def _tries_again(self, item: Item, effect: Effect) -> bool:
         if item.attempt < LAST_ATTEMPT and item.index < item.group.count:
@@ -157,7 +155,7 @@ class Visit:
     async def _advance(self, item: Item, effect: Effect, got: Yield, counts: bool) -> None:
         """Moves on to the group's next member, or uses the same one again, as with "More"."""
         group, fruitful = item.group, got.new_requests or got.new_ways
-        barren, rewarded = ((), item.limits) if fruitful or counts else (item.limits, ())
+        barren, rewarded = ((), item.limits) if fruitful or (counts and not item.index) else (item.limits, ())
         await self._kit.board.tried.score([*barren, *item.tallies], rewarded)
         item.advance()
         if not effect.rejected:
@@ -167,7 +165,7 @@ class Visit:
         gives_more = group.gesture == "scroll" or (
             group.gesture == "click" and says("advances", group.words.label)
         )
-        again = (counts and group.gesture == "click") or (gives_more and fruitful and got.grew)
+        again = counts or (gives_more and fruitful and got.grew)
         if again and not group.submits and item.index <= _MOST_REPEATS and shows(self._tab.controls, group):
             item.state = self._state_after(item.state, effect)
         else:

@@ -45,3 +45,9 @@ def choose_radio(group: Sequence[Field], refusals: int) -> int | None:
 def should_tick(field: Field, refused: bool) -> bool:
     words = (field.label, field.name, field.id, field.value)
     return not sounds_destructive(*words) and (field.required or refused or says("consent", *words))
+
+
+def is_row(field: Field, group_size: int) -> bool:
+    """Whether a checkbox is one of a list to pick from."""
+    listed = bool(field.name) and (group_size > 1 or field.name.endswith("[]"))
+    return listed and not field.invisible and not sounds_destructive(field.name, field.value)

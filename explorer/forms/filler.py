@@ -45,6 +45,10 @@ class Filler:
             if self._user_value(fields[indexes[0]]) is None:
                 for index in [index for index in indexes if values[index] and not fields[index].required][1:]:
                     values[index] = None
+                # A list's bulk action needs one of its rows.
+                free = [index for index in indexes if choices.is_row(fields[index], len(indexes))]
+                if free and not any(values[index] or fields[index].checked for index in indexes):
+                    values[free[0]] = True
         for copy, original in originals.items():
             if self._user_value(fields[copy]) is None:
                 values[copy] = values[original] or fields[original].value

@@ -91,3 +91,18 @@ def test_a_rotated_cookie_is_used_and_url_credentials_stay_out_of_sight(serve, t
     log = crawl(site.url.replace("//", "//ann:s3cr%40t@"), tmp_path, "-H", "Cookie: sid=v0")
     assert [entry["response"]["status_code"] for entry in log.find("GET", "/attic")] == [200]
     assert "s3cr" not in log.summary + (tmp_path / "report.html").read_text()
+
+
+def test_a_link_is_followed_with_the_cookie_that_came_with_it(serve, tmp_path):
+    trail = [f"/{name}" for name in ("", *SECTIONS, *TOPICS)]
+
+    def page(request):
+        step = trail.index(request.path)
+        if step and request.cookies.get("sid") != str(step):
+            return web.Response(status=403)
+        link = f"<a href={trail[(step + 1) % len(trail)]}>on</a>"
+        return web.Response(text=link, content_type="text/html", headers={"Set-Cookie": f"sid={step + 1}"})
+
+    site = serve(dict.fromkeys(trail, page))
+    crawl(site.url, tmp_path, "--mode", "static")
+    assert site.got(trail[-1])
