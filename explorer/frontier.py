@@ -64,7 +64,7 @@ class Frontier:
                 continue
             if self._is_sampled(task):
                 self._sampler.offer(task.url, 0)
-            if state == "queued":
+            if state == "queued" and (task.lane == "fetch" or self._settings.mode != "static"):
                 self._enqueue(task)
                 continue
             self._keys.add(task.key)

@@ -7,7 +7,7 @@ from explorer.settings import Settings
 from explorer.task import Task
 
 # A part of the site falls one rank behind for each this many tasks, so that no part takes all the time.
-_TASKS_A_RANK = 10
+_TASKS_A_RANK = {"tab": 10, "fetch": 50}
 _MOST_FOR_LOOKS = 3
 _RANKS_A_KEYWORD = 1_000_000  # the strategy only decides between equally relevant tasks
 
@@ -43,7 +43,7 @@ class Ranking:
     def _familiarity(self, task: Task) -> float:
         section = (task.lane, _section(task.url))
         self._sections[section] += 1
-        priority = task.rank + self._sections[section] / _TASKS_A_RANK
+        priority = task.rank + self._sections[section] / _TASKS_A_RANK[task.lane]
         if task.lane == "tab" and task.structure is not None and not task.round:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
             self._structures[task.structure] += 1

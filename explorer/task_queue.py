@@ -1,19 +1,21 @@
 """Tasks that wait for a worker, and those that a worker has."""
 
 import asyncio
+import heapq
 import itertools
 
 from explorer.task import Lane, Task
+
+# Fetches are quick, but the target serves them and the tabs alike: dull ones must not slow a promising tab.
+_FETCHES_LEAD = 1.5
 
 
 class TaskQueue:
     def __init__(self) -> None:
         self.idle = asyncio.Event()  # nothing waits and nothing is leased
         self.idle.set()
-        self._lanes: dict[Lane, asyncio.PriorityQueue[tuple[float, int, Task]]] = {
-            "fetch": asyncio.PriorityQueue(),
-            "tab": asyncio.PriorityQueue(),
-        }
+        self._lanes: dict[Lane, list[tuple[float, int, Task]]] = {"fetch": [], "tab": []}
+        self._changed = asyncio.Event()
         self._leased: dict[str, Task] = {}
         self._withdrawn: set[int] = set()
         self._unfinished = 0
@@ -27,7 +29,8 @@ class TaskQueue:
         place = next(self._order)
         self._unfinished += 1
         self.idle.clear()
-        self._lanes[task.lane].put_nowait((priority, place, task))
+        heapq.heappush(self._lanes[task.lane], (priority, place, task))
+        self._changed.set()
         return place
 
     def withdraw(self, place: int) -> None:
@@ -36,12 +39,16 @@ class TaskQueue:
         self._unfinished -= 1
 
     async def lease(self, lane: Lane) -> Task:
-        _, place, task = await self._lanes[lane].get()
-        while place in self._withdrawn:
+        while True:
+            while not self._is_due(lane):
+                self._changed.clear()
+                await self._changed.wait()
+            _, place, task = heapq.heappop(self._lanes[lane])
+            self._changed.set()
+            if place not in self._withdrawn:
+                self._leased[task.key] = task
+                return task
             self._withdrawn.remove(place)
-            _, place, task = await self._lanes[lane].get()
-        self._leased[task.key] = task
-        return task
 
     def is_leased(self, task: Task) -> bool:
         return task.key in self._leased
@@ -54,3 +61,7 @@ class TaskQueue:
 
     def leased(self) -> list[Task]:
         return list(self._leased.values())
+
+    def _is_due(self, lane: Lane) -> bool:
+        own, tabs = self._lanes[lane], self._lanes["tab"]
+        return bool(own) and (not tabs or own[0][0] <= tabs[0][0] + _FETCHES_LEAD)

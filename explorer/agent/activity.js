@@ -143,7 +143,13 @@ const mutations = new MutationObserver((records) => {
     const { target, addedNodes } = record;
     // A control's label and marks come from a few levels below it.
     for (let at = target, level = 0; at && level < 4; at = parentNodeOf(at), level++) {
-      if (level === 0 || shared.facts.get(at)?.uses.length) shared.facts.delete(at);
+      const facts = shared.facts.get(at);
+      if (
+        facts &&
+        (facts.uses.length || (level === 0 && record.attributeName && record.attributeName !== "style"))
+      ) {
+        facts.stale = true;
+      }
     }
     if (document.readyState === "loading" || shared.added.length > 2000) continue;
     for (const node of record.attributeName === "href" ? [target] : addedNodes) {

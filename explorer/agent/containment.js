@@ -56,10 +56,14 @@ function keepInThisTab(form) {
   if (target && !document.getElementsByName(target).length) form.removeAttribute("target");
 }
 
-/** Stops a page that the tab is about to leave, so that nothing of it passes for the next page's loading. */
+/**
+ * Stops a page that the tab is about to leave, so that nothing of it passes for the next page's loading.
+ * Returns the bytes that the tab's scripts hold.
+ */
 function retire() {
   shared.retired = true;
   for (const type of PARTING) /** @type {any} */ (window)[`on${type}`] = null;
+  return /** @type {any} */ (performance).memory?.usedJSHeapSize ?? 0;
 }
 
 listenForNavigation();

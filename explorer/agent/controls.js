@@ -10,6 +10,8 @@ let groups = new Map();
 /** @type {Map<string, string>} The state of each group as the explorer last heard of it. */
 let reported = new Map();
 let shownBefore = new WeakSet();
+/** @type {Map<string, {features: Map<string, string>[], groups: Map<string, Group>}>} By family, from the last look. */
+let splits = new Map();
 let reportedRoute = "";
 let boxOfFields = fieldBoxes([]);
 
@@ -59,7 +61,7 @@ function isLongList(select, options) {
 }
 
 /** Splits elements of one shape by the features that have few values. @param {string} family @param {Use} use @param {Element[]} elements */
-function addGroups(family, use, elements) {
+function splitFamily(family, use, elements) {
   /** @param {Element} element */
   const features = (element) => shared.facts.get(element)?.features ?? new Map();
   /** @type {Map<string, Set<string>>} */
@@ -78,6 +80,8 @@ function addGroups(family, use, elements) {
     append(split, telling.join(), element);
   }
   const kin = digest(use.gesture === "click" ? family : use.gesture + use.source);
+  /** @type {Map<string, Group>} */
+  const found = new Map();
   for (const [variety, members] of split) {
     const labels = new Set(members.map((member) => masked(features(member).get("label") ?? "")));
     const inRows = Boolean(closest(members[0], "tr")) || Boolean(shared.facts.get(members[0])?.plainLink);
@@ -86,7 +90,7 @@ function addGroups(family, use, elements) {
     if (use.variants && use.gesture !== "dispatch") {
       patience = isLongList(members[0], use.variants) ? 3 : use.variants.length;
     } else if (!inRows && (nameless || labels.size > 1)) patience = MOST_VARIETIES;
-    groups.set(digest(family + variety), {
+    found.set(digest(family + variety), {
       use,
       elements: members,
       patience,
@@ -94,6 +98,7 @@ function addGroups(family, use, elements) {
       record: inRows && split.size === elements.length && split.size > 2,
     });
   }
+  return found;
 }
 
 /** What an observer waits for, and only scrolling can show. */
@@ -184,7 +189,21 @@ function regroup() {
     }
   }
   groups = new Map();
-  for (const [family, { use, elements }] of families) addGroups(family, use, elements);
+  const earlier = splits;
+  splits = new Map();
+  for (const [family, { use, elements }] of families) {
+    const features = elements.map((element) => shared.facts.get(element)?.features ?? new Map());
+    let split = earlier.get(family);
+    if (
+      split?.features.length !== features.length ||
+      split.features.some((own, index) => own !== features[index]) ||
+      use.variants
+    ) {
+      split = { features, groups: splitFamily(family, use, elements) };
+    }
+    splits.set(family, split);
+    for (const [key, group] of split.groups) groups.set(key, group);
+  }
   if (root) addPageGroups(root);
   return linking;
 }

@@ -5,10 +5,26 @@ const NO_DELEGATION = { rules: [], anyRule: "", types: new Set(), asksTarget: ""
 const ASKS_TARGET = /\.(target|srcElement)\b|composedPath|\{\s*target\b/;
 // A handler that names these is telling controls from plain text, not choosing one.
 const TOO_COMMON = /^(\*|a|div|span|p|body|html|input|select|textarea|form|label|a\[href\]|\[href\])$/i;
+const usableSelectors = new Map();
 
 /** @param {string} selector */
 function isUsableSelector(selector) {
-  return !TOO_COMMON.test(selector.trim()) && CSS.supports(`selector(:not(${selector}))`);
+  if (!usableSelectors.has(selector)) {
+    usableSelectors.set(
+      selector,
+      !TOO_COMMON.test(selector.trim()) && CSS.supports(`selector(:not(${selector}))`),
+    );
+  }
+  return usableSelectors.get(selector);
+}
+
+/** @param {Delegation} one @param {Delegation} other */
+function isSameDelegation(one, other) {
+  return (
+    one.anyRule === other.anyRule &&
+    one.asksTarget === other.asksTarget &&
+    [...other.types].every((type) => one.types.has(type))
+  );
 }
 
 /** The selectors that a handler's own text suggests: its strings, and the data attributes it reads. @param {string} source */
@@ -42,7 +58,7 @@ function delegationBelow(element, above, handlers, declared) {
       clickSource = digest(clickSource + masked(source));
     }
   }
-  if (handlers.has("click") && !above.types.has("click")) {
+  if (handlers.has("click") && (wholePage || asksTarget === "container")) {
     rules.push(...[...shared.testedSelectors].map((selector) => ({ selector, type: "click", source: "" })));
   }
   const usable = [...above.rules, ...rules.filter((rule) => isUsableSelector(rule.selector))];

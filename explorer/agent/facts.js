@@ -37,10 +37,12 @@ function featuresOf(element, label) {
 /** @param {Element} element @param {Facts | null} parent @returns {Facts} */
 function factsOf(element, parent) {
   const known = shared.facts.get(element);
-  if (known) return known;
   const above = parent && !isRoot(element) ? parent.below : NO_DELEGATION;
+  if (known && !known.stale && known.above === above) return known;
   /** @type {Facts} */
   const facts = {
+    stale: false,
+    above,
     below: above,
     cursor: parent?.cursor ?? "",
     uses: [],
@@ -51,7 +53,8 @@ function factsOf(element, parent) {
   shared.facts.set(element, facts);
   if (INERT_TAGS.test(tagOf(element)) || (!firstChildOf(element) && is(element, DECORATION))) return facts;
   const { handlers, rules } = handlersOf(element);
-  facts.below = delegationBelow(element, above, handlers, rules);
+  const below = delegationBelow(element, above, handlers, rules);
+  facts.below = known && isSameDelegation(known.below, below) ? known.below : below;
   addDelegatedHandlers(element, above, handlers);
   if (above.types.size || handlers.size) facts.cursor = native.computedStyle(element).cursor;
   // The cursor is inherited, so it marks a control only where it begins.

@@ -31,14 +31,7 @@ function noteListener(target, type, handler) {
   let byType = shared.listeners.get(target);
   if (!byType) shared.listeners.set(target, (byType = new Map()));
   byType.set(type, (byType.get(type) ?? new Set()).add(handler));
-  if (!GESTURE_OF[type]) return;
-  // Whatever lies below may now be a control by delegation.
-  if (
-    target.window === target ||
-    (target.firstElementChild && (target.nodeType !== 1 || shared.facts.has(target)))
-  ) {
-    forgetAllFacts();
-  } else forgetFacts(target);
+  if (GESTURE_OF[type]) forgetFacts(target);
 }
 
 wrap(EventTarget.prototype, "addEventListener", (proceed, self, [type, handler]) => {
@@ -71,7 +64,7 @@ for (const name of ["closest", "matches"]) {
     const delegated = event?.type === "click" && event.target === self && event.currentTarget !== self;
     if (delegated && shared.testedSelectors.size < 60 && !shared.testedSelectors.has(selector)) {
       shared.testedSelectors.add(String(selector));
-      if (document.querySelector(selector)) forgetAllFacts();
+      forgetFacts(event.currentTarget ?? document);
     }
     return result;
   });

@@ -61,13 +61,12 @@ function parentState() {
 
 const shared = parentState() ?? newState();
 
-/** @param {object} target */
+/** What lies below it follows, if its delegation turns out to have changed. @param {any} target */
 function forgetFacts(target) {
+  const page = target.window === target ? target.document : target;
+  const facts = shared.facts.get(
+    page.documentElement ?? (page.nodeType === Node.DOCUMENT_FRAGMENT_NODE && page.host ? page.host : page),
+  );
+  if (facts) facts.stale = true;
   shared.changed = true;
-  shared.facts.delete(target);
-}
-
-function forgetAllFacts() {
-  shared.changed = true;
-  shared.facts = new WeakMap();
 }

@@ -75,6 +75,8 @@ interface Use {
 }
 
 interface Facts {
+  stale: boolean;
+  above: Delegation;
   below: Delegation;
   cursor: string;
   uses: Use[];

@@ -16,6 +16,8 @@ from explorer.proxy import Proxy
 _FLAGS = (
     "--disable-gpu",
     "--disable-quic",
+    "--enable-precise-memory-info",
+    "--num-raster-threads=1",
     # WebRTC and DNS prefetching would go round the proxy.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -30,6 +30,7 @@ _CALL_SECONDS = 12  # the agent gives up settling well before this
 _LOAD_SECONDS = 30
 _OBSERVE_SECONDS = 12
 _MOST_LOOKS = 12
+_MOST_HEAP = 64 << 20
 _CONTEXT_LOST = ("context", "navigated", "collected")
 
 
@@ -114,9 +115,10 @@ class Tab:
 
     async def load(self, url: str, cause: Cause) -> str:
         """Starts a fresh document. Returns the browser's error when none came."""
+        heap = 0.0
         if self._document:
             with suppress(AgentFailed):
-                await self._call("retire", None)
+                heap = await self._call("retire", float)
         await self.announce(replace(cause, fragment=url.partition("#")[2]))
         self._network.forget()
         self.loads += 1
@@ -125,6 +127,8 @@ class Tab:
                 await self._cdp.send("Page.navigate", {"url": "about:blank"})
             referrer = cause.page if cause.page.startswith("http") else ""
             answer = await self._cdp.send("Page.navigate", {"url": url, "referrer": referrer})
+            if heap > _MOST_HEAP:  # V8 would keep several dead applications before it cleared up
+                await self._cdp.send("HeapProfiler.collectGarbage")
         self._frame = answer["frameId"]
         return str(answer.get("errorText", ""))
 
