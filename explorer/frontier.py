@@ -9,7 +9,9 @@ from addon.cause import Cause
 from addon.hints.model import Hint
 from addon.scope import Scope
 from dedup import Sampler, url_shape
+from explorer.browser.item import is_doubtful
 from explorer.guesses import Guesses, is_innocent
+from explorer.inputs import web_url
 from explorer.journal import Journal
 from explorer.ranking import Ranking
 from explorer.revisits import Revisits
@@ -41,7 +43,6 @@ class Frontier:
     def __init__(self, settings: Settings, scope: Scope, journal: Journal, script: str = "") -> None:
         self.scope = scope
         self.tried: Tried = journal.tried
-        self.queue = TaskQueue()
         self.progress = Progress()
         self._settings = settings
         self._journal = journal
@@ -49,10 +50,11 @@ class Frontier:
         self._sampler = Sampler(settings.sampling)
         self._wanted = Wanted(settings)
         self._ranking = Ranking(settings)
+        self.queue = TaskQueue(self._ranking.fatigue)
         self._revisits = Revisits()
         self._keys: set[str] = set()
         self._guesses = Guesses()
-        self._thrift = Thrift(settings.urls)
+        self._thrift = Thrift(tuple(map(web_url, settings.urls)))
         self._fruitful: set[str] = set()
         self._failures: dict[str, int] = {}
 
@@ -86,6 +88,8 @@ class Frontier:
     async def claim(self, lane: Lane) -> Task:
         while True:
             task = await self.queue.lease(lane)
+            if task.items and is_doubtful(task.items[0].group):
+                self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
                 self._journal.note(task, "done")
                 self.queue.finish(task)
@@ -197,6 +201,7 @@ class Frontier:
         self._fruitful.discard(task.key)
         self._failures.pop(task.key, None)
         self._guesses.learn(result)
+        self._ranking.learn(task, result)
         self._thrift.learn(task, fruitful)
         done = replace(task, structure=result.structure, fruitful=fruitful, reads=tuple(result.reads))
         self._journal.note(done, "failed" if result.retry else "done")
@@ -228,7 +233,7 @@ class Frontier:
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
-        if not 0 <= self._settings.depth < later.depth:
+        if not (0 <= self._settings.depth < later.depth or self._thrift.is_translation(later.url)):
             self._enqueue(later, rest.lateness)
 
     def _is_needless(self, task: Task) -> bool:

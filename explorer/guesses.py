@@ -36,6 +36,7 @@ class Guesses:
         self.holding = True
         self._waiting: dict[tuple[str, str, bytes], Task] = {}
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
+        self._data_paths: set[str] = set()
         self._guessed_paths: set[str] = set()
         self._base = ""
 
@@ -53,6 +54,7 @@ class Guesses:
     def learn(self, result: Result) -> None:
         if len(self._calls) < _MOST_CALLS:
             self._calls.update(result.calls)
+            self._data_paths.update(shape.partition("?")[0] for verb, shape in result.calls if verb == "GET")
 
     def release(self) -> list[Task]:
         self.holding = False
@@ -69,11 +71,18 @@ class Guesses:
                 task.cause.page
             ):
                 hint = replace(hint, url=self._base + path)
+        if hint.guessed and self._is_api(hint.url):  # some APIs answer a browser with pages of their own
+            hint = replace(hint, role="data")
         known = hint.method != "GET" and (hint.method, url_shape(hint.url)) in self._calls
         return None if known and not _names_a_function(hint) else replace(task, target=hint)
 
+    def _is_api(self, url: str) -> bool:
+        return url_shape(url).partition("?")[0] in self._data_paths or (
+            bool(self._base) and url.startswith(f"{self._base}/")
+        )
+
     def _find_base(self) -> str:
-        """An HTTP client's base URL is set far from the calls that use it: code says /me, the wire /api/me."""
+        """A client's base URL is set far from the calls that use it: code says /me, the wire /api/me."""
         votes: Counter[str] = Counter()
         for address in {shape.partition("?")[0].rstrip("/") for _, shape in self._calls}:
             site = origin(address)

@@ -1,19 +1,32 @@
 """The order of the frontier: by default, what is most likely to be new comes first."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from random import Random
 
+from dedup import url_shape
 from explorer.settings import Settings
-from explorer.task import Task
+from explorer.task import Result, Task
 
 # A part of the site falls one rank behind for each this many tasks, so that no part takes all the time.
 _TASKS_A_RANK = {"tab": 10, "fetch": 50}
 _MOST_FOR_LOOKS = 3
+_STRING_RANK = 6
+# Dry seconds that cost one rank.
+_PART_SECONDS = 4
+_PAGE_SECONDS = 1.5
+_MOST_FATIGUE = 5
 _RANKS_A_KEYWORD = 1_000_000  # the strategy only decides between equally relevant tasks
 
 
 def _section(url: str) -> str:
     return "/".join(url.partition("?")[0].split("/", 5)[2:5])
+
+
+def _places(url: str) -> tuple[str, str]:
+    """The part of the site, and the kind of page."""
+    shape = url_shape(url)
+    return "/".join(re.split(r"[/?]", shape.replace("/#!", "").replace("/#", ""))[2:4]), shape
 
 
 class Ranking:
@@ -22,12 +35,26 @@ class Ranking:
         self._seed = settings.seed
         self._sections: Counter[tuple[str, str]] = Counter()
         self._structures: Counter[int | None] = Counter()
+        self._dry: dict[str, float] = defaultdict(float)
         self._pages: Counter[tuple[str, int]] = Counter()
 
     def priority(self, task: Task, lateness: int = 0) -> float:
         """Lower goes sooner."""
         delay = task.round + task.attempts + lateness
         return self._order(task) + delay - task.relevance * _RANKS_A_KEYWORD
+
+    def fatigue(self, task: Task) -> float:
+        """Grows with the time that tabs have spent around this page since it last gave a new request."""
+        if task.lane != "tab" or self._strategy != "novelty":
+            return 0
+        part, page = _places(task.url)
+        return min(self._dry[part] / _PART_SECONDS, _MOST_FATIGUE) + min(
+            self._dry[page] / _PAGE_SECONDS, _MOST_FATIGUE
+        )
+
+    def learn(self, task: Task, result: Result) -> None:
+        for place in _places(task.url) if task.lane == "tab" else ():
+            self._dry[place] = 0 if result.new_requests else self._dry[place] + result.seconds
 
     def _order(self, task: Task) -> float:
         match self._strategy:
@@ -48,6 +75,8 @@ class Ranking:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
             self._structures[task.structure] += 1
             page = (task.url.partition("?")[0], task.structure)
-            priority += min(2 * self._pages[page], _MOST_FOR_LOOKS) + task.target.guessed
+            priority += min(2 * self._pages[page], _MOST_FOR_LOOKS)
+            # A single-page application answers any path with its shell, so a mere string proves nothing.
+            priority += _STRING_RANK * (task.target.guessed and task.target.source != "router")
             self._pages[page] += 1
         return priority

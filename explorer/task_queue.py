@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 import itertools
+from collections.abc import Callable
 
 from explorer.task import Lane, Task
 
@@ -11,10 +12,12 @@ _FETCHES_LEAD = 1.5
 
 
 class TaskQueue:
-    def __init__(self) -> None:
+    def __init__(self, handicap: Callable[[Task], float]) -> None:
+        """`handicap` is added to a task's priority, and may grow while the task waits."""
+        self._handicap = handicap
         self.idle = asyncio.Event()  # nothing waits and nothing is leased
         self.idle.set()
-        self._lanes: dict[Lane, list[tuple[float, int, Task]]] = {"fetch": [], "tab": []}
+        self._lanes: dict[Lane, list[tuple[float, int, float, Task]]] = {"fetch": [], "tab": []}
         self._changed = asyncio.Event()
         self._leased: dict[str, Task] = {}
         self._withdrawn: set[int] = set()
@@ -29,7 +32,7 @@ class TaskQueue:
         place = next(self._order)
         self._unfinished += 1
         self.idle.clear()
-        heapq.heappush(self._lanes[task.lane], (priority, place, task))
+        heapq.heappush(self._lanes[task.lane], (priority + self._handicap(task), place, priority, task))
         self._changed.set()
         return place
 
@@ -43,12 +46,15 @@ class TaskQueue:
             while not self._is_due(lane):
                 self._changed.clear()
                 await self._changed.wait()
-            _, place, task = heapq.heappop(self._lanes[lane])
+            standing, place, priority, task = heapq.heappop(self._lanes[lane])
             self._changed.set()
-            if place not in self._withdrawn:
+            if place in self._withdrawn:
+                self._withdrawn.remove(place)
+            elif (now := priority + self._handicap(task)) > standing:
+                heapq.heappush(self._lanes[lane], (now, place, priority, task))
+            else:
                 self._leased[task.key] = task
                 return task
-            self._withdrawn.remove(place)
 
     def is_leased(self, task: Task) -> bool:
         return task.key in self._leased

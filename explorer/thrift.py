@@ -27,6 +27,8 @@ class Thrift:
         self._looks: dict[str, list[int]] = defaultdict(list)
         self._own_languages = {"", *(_without_language(url)[1] for url in start_urls)}
         self._language_of: dict[int, str] = {}
+        for url in start_urls:
+            self.is_translation(url)
 
     def is_translation(self, url: str) -> bool:
         """Whether the page has turned up in another language before."""

@@ -50,7 +50,8 @@ def read_inline(code: str, found: Collector, control: Control | None = None) -> 
 
 def _collect(findings: "Findings", found: Collector, source: str, control: Control | None) -> None:
     for hint in findings.requests:
-        found.add(msgspec.structs.replace(hint, source=source, control=control or hint.control))
+        origin = hint.source if hint.source == "router" else source
+        found.add(msgspec.structs.replace(hint, source=origin, control=control or hint.control))
     for reference, words in findings.mentions:
         # Libraries name their own sites in messages and comments.
         if _site(found.resolve(reference)) == _site(found.base) or control:

@@ -91,6 +91,13 @@ hookTimer("requestIdleCallback", ["cancelIdleCallback"], new Map(), {
 });
 
 wrap(Performance.prototype, "now", (proceed) => proceed() + shared.skew);
+// Vue ignores an event that seems older than its listener.
+const eventTime = unbind(Event.prototype, "timeStamp");
+native.define(Event.prototype, "timeStamp", {
+  get() {
+    return eventTime(this) + shared.skew;
+  },
+});
 wrap(Date, "now", (proceed) => proceed() + Math.round(shared.skew));
 wrapConstructor(window, "Date", (date, args) => args.length || date.setTime(Date.now()));
 Date.prototype.constructor = Date;

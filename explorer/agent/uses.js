@@ -136,7 +136,7 @@ function usesOf(element, handlers, above, cursor) {
       clickable &&
       !["click", "drop"].includes(gesture) &&
       (!/dblclick|contextmenu/.test(gesture) || source === pressing);
-    const faint = wholePage || aside || (gesture === "click" && isWrapper(element));
+    const faint = wholePage || aside || (!/scroll|drop|drag/.test(gesture) && isWrapper(element));
     /** @type {Use} */
     const use = { gesture, source, faint: faint && !(gesture === "drag" && is(element, "[draggable=true]")) };
     if (gesture === "key") use.variants = keysIn(source);

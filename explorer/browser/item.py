@@ -17,6 +17,7 @@ from explorer.words import says
 _MOST_ACTIONS_ON_A_URL = 1500
 # Ripples and tooltips put the same handler on every control.
 _KIN_PATIENCE = 5
+_GESTURE_PATIENCE = 2
 _RECORD_PATIENCE = 3
 
 
@@ -84,6 +85,10 @@ def turn_of(group: Group) -> Turn:
     return Turn.PLAIN if group.plain else Turn.OBVIOUS
 
 
+def is_doubtful(group: Group) -> bool:
+    return turn_of(group) >= Turn.FAINT
+
+
 class Item(msgspec.Struct, eq=False, omit_defaults=True):
     group: Group
     state: State  # in which it appeared
@@ -113,7 +118,9 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
             key_of(group.key, group.hidden, url_shape(self.url)): 1 if alone else group.patience,
         }
         if group.faint or group.hidden:
-            limits[key_of(group.kin, group.hidden)] = _KIN_PATIENCE
+            limits[key_of(group.kin, group.hidden)] = (
+                _KIN_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE
+            )
         elif group.record:
             limits[key_of(group.kin, url_shape(self.url).partition("?")[0])] = _RECORD_PATIENCE
         return limits

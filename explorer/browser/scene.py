@@ -139,6 +139,7 @@ class Scene:
             is_write(each) | kit.novelty.any_new(f"sent {part}" for part in _parts(each.url))
             for each in novel
         ]
+        self.result.new_requests |= any(asked)
         return Yield(any(asked), new_links or new_controls, new_controls or bool(change.links))
 
     async def _pass_on_links(self, change: Change, state: State, cause: Cause) -> list[Hint]:

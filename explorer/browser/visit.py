@@ -7,7 +7,7 @@ from time import monotonic
 
 from explorer.browser.action import Effect, Operator
 from explorer.browser.agenda import shows
-from explorer.browser.item import Item, State, Step, Turn, turn_of
+from explorer.browser.item import Item, State, Step, Turn, is_doubtful, turn_of
 from explorer.browser.keep import keep_page
 from explorer.browser.scene import Scene, Yield
 from explorer.browser.tab import AgentFailed, Tab, TabBroken
@@ -42,7 +42,6 @@ class Visit:
         self._operator = Operator(tab, watch, kit.filler)
         self._wayback = Wayback(self._scene, self._operator)
         self._load_seconds = 0.0
-        self._found_requests = False
 
     async def run(self) -> Result:
         """When this raises, the whole task is redone."""
@@ -58,6 +57,7 @@ class Visit:
         if not self._kit.settings.no_actions:
             await self._explore()
             await self._leave_the_rest()
+        self._result.seconds = monotonic() - started
         return self._result
 
     async def _explore(self) -> None:
@@ -101,13 +101,11 @@ class Visit:
 
     async def _leave_the_rest(self) -> None:
         scene = self._scene
-        dull = bool(self._task.round) and not self._found_requests
         parts: dict[tuple[str, int], list[Item]] = defaultdict(list)
         for item in await scene.still_open([*self._agenda, *scene.elsewhere]):
-            turn = turn_of(item.group)
             # Another view has a task for its own URL too, which should get the first chance.
-            lateness = _DOUBTFUL_LATENESS if turn >= Turn.FAINT else int(item.url != self._task.url)
-            parts[item.url, lateness + dull].append(item)
+            lateness = _DOUBTFUL_LATENESS if is_doubtful(item.group) else int(item.url != self._task.url)
+            parts[item.url, lateness].append(item)
         self._result.unfinished = [
             Unfinished(url, tuple(items[start : start + _ITEMS_A_TASK]), lateness)
             for (url, lateness), items in parts.items()
@@ -130,7 +128,6 @@ class Visit:
         log.debug(
             "%s: %s: %s%s", item.url, " > ".join(effect.cause.steps), got, " rejected" * effect.rejected
         )
-        self._found_requests |= got.new_requests
         self._result.fruitful |= got.new_requests or got.new_ways
         if not effect.change.complete or turn_of(item.group) is Turn.ENDS_THE_PAGE:
             scene.spoil()

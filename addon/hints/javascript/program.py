@@ -92,7 +92,7 @@ def _routes(script: Script, evaluator: Evaluator, code: str) -> Iterator[Hint]:
         paths += [evaluator.text(argument) for call in calls for argument in arguments_of(call)[:1]]
     for path in map(fill_placeholders, paths):
         if re.fullmatch(r"/[\w./@~%-]+", path):
-            yield Hint(prefix + path, "javascript", "page", guessed=True)
+            yield Hint(prefix + path, "router", "page", guessed=True)
 
 
 def _strings(script: Script, evaluator: Evaluator) -> Iterator[Hint]:

@@ -1,6 +1,7 @@
 """A parsed script, and what its names refer to."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ _QUERY = Query(
     (call_expression function: [(identifier) (import)] @callee)
     (call_expression function: (member_expression property: (_) @method))
     (new_expression constructor: (identifier) @callee)
+    (assignment_expression left: (identifier) @set)
     (assignment_expression left: (member_expression property: (_) @assigned))
     (assignment_expression left: (identifier) @assigned (#eq? @assigned "location"))
     (field_definition property: (_) @assigned)
@@ -30,6 +32,7 @@ _QUERY = Query(
 )
 _SETTING = re.compile("|".join(DATA["javascript"]["settings"]), re.I)
 _MAX_HOPS = 8
+_MAX_DISTANCE = 400  # bytes from an assignment to a use that is taken to see it
 
 
 def source_of(node: Node | None) -> str:
@@ -69,6 +72,7 @@ class Script:
         self._objects: dict[int, dict[str, Node]] = {}
         self._assignments: dict[str, list[tuple[Node, Node]]] = {}
         self._assigned = _by_text(self.captures["assigned"])
+        self._set = _by_text(self.captures["set"])
         self.methods = _by_text(self.captures["method"])
         self.callees = _by_text(self.captures["callee"])
         self.keys = _by_text(self.captures["key"])
@@ -159,8 +163,17 @@ class Script:
                 if scope.id not in self._scopes:
                     self._scopes[scope.id] = dict(_declarations(scope))
                 if name in self._scopes[scope.id]:
-                    return self._scopes[scope.id][name]
+                    return self._scopes[scope.id][name] or self._last_set(name, scope, node)
         return None
+
+    def _last_set(self, name: str, scope: Node, use: Node) -> Node | None:
+        """Compiled async functions declare all their variables at the top, and set them later."""
+        nodes = self._set.get(name, [])
+        position = bisect_left(nodes, use.start_byte, key=lambda node: node.start_byte)
+        if scope.type in FUNCTIONS or not position or nodes[position - 1].start_byte < scope.start_byte:
+            return None
+        value = self.ancestors(nodes[position - 1])[0].child_by_field_name("right")
+        return value if value and 0 <= use.start_byte - value.end_byte < _MAX_DISTANCE else None
 
 
 def _by_text(nodes: list[Node]) -> dict[str, list[Node]]:

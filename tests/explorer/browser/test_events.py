@@ -51,6 +51,8 @@ CASES = {
     "countdown": """<script>let left = 5; setInterval(() => --left || link('countdown'), 1000)</script>""",
     "debounce": """<input id=it><script>let last; $id('it').oninput = () => { last = Date.now();
         setTimeout(() => Date.now() - last >= 800 && got('debounce'), 800) }</script>""",
+    "stamp": """<script>setTimeout(() => { show('<button id=it>Go</button>'); const bound = performance.now();
+        $id('it').onclick = (e) => e.timeStamp >= bound && got('stamp') }, 2000)</script>""",
     "transition": """<p id=it style='transition:opacity 20s'
         onclick='this.style.opacity=0.5'>Thing</p><script>
         $id('it').addEventListener('transitionend', () => link('transition'))</script>""",
