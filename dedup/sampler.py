@@ -67,10 +67,23 @@ class _Pool:
     earned: int = 0
     dropped: int = 0
     parked: list[str] = field(default_factory=list)
+    contexts: dict[str, int] = field(default_factory=dict)
 
     @property
     def is_guess(self) -> bool:
         return self.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1])
+
+    def place_in(self, context: str) -> int | None:
+        """Each of the first few contexts gets a small sample, so that one cannot fill the pool."""
+        if (
+            self.is_minor
+            or self.trap
+            or not context
+            or (context not in self.contexts and len(self.contexts) > _LEAST_SAMPLE)
+        ):
+            return None
+        taken = self.contexts[context] = self.contexts.get(context, -1) + 1
+        return taken + list(self.contexts).index(context) if taken < _LEAST_SAMPLE else None
 
     def is_new_look(self, structure: int | None) -> bool:
         if (
@@ -81,6 +94,14 @@ class _Pool:
             return False
         self.looks.append(structure)
         return True
+
+
+def _context(url: str, page: str) -> str:
+    """The parameters that a link takes over from its page, such as the database that both are about."""
+    if "&" not in url or "?" not in page:
+        return ""
+    inherited = set(page.partition("?")[2].split("&")).intersection(url.partition("?")[2].split("&"))
+    return "&".join(sorted(inherited))
 
 
 class Sampler:
@@ -100,8 +121,8 @@ class Sampler:
         self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
         self._options: dict[Kind, set[Field]] = defaultdict(set)
 
-    def offer(self, url: str, backlog: int) -> Admission:
-        """Decide on a URL that was found while `backlog` others wait to be visited."""
+    def offer(self, url: str, backlog: int, page: str = "") -> Admission:
+        """Decide on a URL that was found on `page` while `backlog` others wait to be visited."""
         key = self._key(url)
         kind = None if growth(url) else self._learner.learn(self._speller.of_url(url))
         if key in self._seen:
@@ -111,6 +132,9 @@ class Sampler:
         self._seen.add(key)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
         rank = pool.taken + _LEAST_SAMPLE * pool.recombines
+        if kind and (place := pool.place_in(_context(url, page))) is not None and place < rank:
+            pool.taken += 1  # it stays out of the pool's reckoning, so it is never left out after all
+            return Admission("take", pool.template, place)
         if kind and self._has_room(pool, backlog):
             pool.chained += pool.visited > 0 and pool.taken - pool.visited <= _CHAIN_WIDTH
             pool.taken += 1
@@ -147,7 +171,7 @@ class Sampler:
         return released
 
     def has_enough(self, url: str) -> bool:
-        """Whether a URL that was taken can be left after all: it is one of a crowd that has proved uniform."""
+        """Whether a URL that was taken can be left after all, as one of a crowd that has proved uniform."""
         pool = self._pool_of.get(self._key(url))
         if pool is None or not pool.parked or pool.is_guess:
             return False

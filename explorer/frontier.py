@@ -27,7 +27,7 @@ START = "start"  # the source of a start URL's hint
 _MOST_FAILURES = 3
 _MOST_ATTEMPTS = 30  # counting those that a lost session spoiled
 _MOST_ROUNDS = 40
-_TRANSLATION_RANK = 8
+_TRANSLATION_RANK = 100  # last, since asking for one may switch the whole session
 
 
 @dataclass
@@ -169,7 +169,7 @@ class Frontier:
         task = corrected
         if target.method != "GET":
             return self._enqueue(task)
-        admission = self._sampler.offer(task.url, len(self.queue))
+        admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
             self._journal.note(task, "waiting", task.url)
         if admission.verdict != "take":

@@ -9,8 +9,12 @@ from explorer.settings import Settings
 from explorer.task import Result, Task
 
 # A part of the site falls one rank behind for each this many tasks, so that no part takes all the time.
-_TASKS_A_RANK = {"tab": 10, "fetch": 50}
+_TASKS_A_RANK = {"tab": 15, "fetch": 50}
+# Pages that differ only in their values may be functions, but are more often records.
+_SIBLINGS_A_RANK = {"tab": 1, "fetch": 4}
+_MOST_FOR_SIBLINGS = 10
 _MOST_FOR_LOOKS = 3
+_VALUES = re.compile(r"=[^&]*")
 _STRING_RANK = 6
 # Dry seconds that cost one rank.
 _PART_SECONDS = 4
@@ -19,8 +23,10 @@ _MOST_FATIGUE = 5
 _RANKS_A_KEYWORD = 1_000_000  # the strategy only decides between equally relevant tasks
 
 
-def _section(url: str) -> str:
-    return "/".join(url.partition("?")[0].split("/", 5)[2:5])
+def _sections(url: str) -> tuple[str, str]:
+    """The top of its path; and all of the path with the names of its parameters."""
+    path, _, query = url_shape(url).partition("?")
+    return "/".join(path.split("/", 5)[2:5]), f"{path}?{_VALUES.sub('', query)}"
 
 
 def _places(url: str) -> tuple[str, str]:
@@ -68,9 +74,10 @@ class Ranking:
                 return Random(f"{self._seed} {task.url.split('/', 3)[-1]}").random()
 
     def _familiarity(self, task: Task) -> float:
-        section = (task.lane, _section(task.url))
-        self._sections[section] += 1
-        priority = task.rank + self._sections[section] / _TASKS_A_RANK[task.lane]
+        part, page = ((task.lane, section) for section in _sections(task.url))
+        self._sections.update((part, page) if not task.items else (part,))
+        siblings = min((self._sections[page] - 1) / _SIBLINGS_A_RANK[task.lane], _MOST_FOR_SIBLINGS)
+        priority = max(task.rank, siblings) + self._sections[part] / _TASKS_A_RANK[task.lane]
         if task.lane == "tab" and task.structure is not None and not task.round:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
             self._structures[task.structure] += 1

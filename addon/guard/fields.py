@@ -93,6 +93,7 @@ class Fields:
     typed: bool = False  # carries text of ours
     note: bool = False
     selects: bool = False  # a read-only SQL statement
+    language: bool = False  # its body holds a language, and nothing else but tokens
     unsets: bool = False  # switches something off, as in ?notice=0
     views: int = 0  # parameters that search, sort or page
     others: int = 0  # parameters that could be data to store
@@ -100,8 +101,11 @@ class Fields:
 
 def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
     fields = Fields()
-    for _, name, value in parameters:
+    languages: set[bool] = set()
+    for place, name, value in parameters:
         role = roles(name)
+        if place != "query" and role.isdisjoint(("token", "return")):
+            languages.add("language" in role)
         typed = bool(marker) and marker in value.lower()
         fields.typed |= typed
         if "token" in role:
@@ -113,6 +117,7 @@ def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
             _read_secret(fields, name, value, role, typed)
             if not typed and value not in _UNSET:
                 _read_command(fields, name, value, role)
+    fields.language = languages == {True}
     return fields
 
 

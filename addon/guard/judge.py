@@ -9,11 +9,13 @@ from addon.cause import Cause
 from addon.guard.controls import meaning
 from addon.guard.evidence import OVERRIDE_HEADERS, Evidence, examine, path_of
 from addon.guard.harm import Harm, Strength
+from addon.guard.login import Login, changes_something
 from addon.guard.memory import Memory
 from addon.guard.paths import is_plain
 from addon.guard.rules import Harmless, control_harm, request_harm, weigh_get, weigh_write
 from addon.patterns import Patterns
 from addon.policy import Policy
+from addon.scope import Scope
 from dedup import Request
 
 # A scanner must not repeat these, even when they were delivered.
@@ -112,6 +114,7 @@ class Guard:
         self._allow, self._hold = Patterns(policy.allow), Patterns(policy.hold)
         self._writes = policy.writes
         self._marker = policy.marker.lower()
+        self._login = Login(Scope(policy))
 
     def judge(self, request: Request, cause: Cause) -> Verdict:
         try:
@@ -121,14 +124,16 @@ class Guard:
 
     def _judge(self, request: Request, cause: Cause) -> Verdict:
         plain = _is_plain_get(request)
-        if plain and not (cause.control or cause.earlier or self._memory or self._hold):
+        if plain and not (cause.control or cause.earlier or self._memory or self._hold or cause.kind == "login"):
             if cause.kind == "load":
                 self._memory.vouch(request.url)
             return _READ
         pieces = examine(request, self._marker, cause.form != "none") if not plain else None
-        if cause.kind == "login":
-            return _login_verdict(pieces or [])
         navigation = _navigates(request, cause)
+        if cause.kind == "login":
+            if by_login := self._login_verdict(request, cause, pieces or [], navigation):
+                return by_login
+            cause = Cause("load", cause.id)
         if (cause.kind == "load" and not navigation) or (not navigation and _is_asset(request)):
             cause = msgspec.structs.replace(cause, control=None, earlier=(), form="none")
         if pieces is None:
@@ -138,6 +143,18 @@ class Guard:
         if cause.kind == "replay" and not verdict.deliver and all(v.risk != "sign-out" for v in verdicts):
             verdict = self._replay_verdict(verdict, cause)
         return self._overrule(verdict, request, cause, pieces) if self._hold or self._allow else verdict
+
+    def _login_verdict(
+        self, request: Request, cause: Cause, pieces: list[Evidence], navigation: bool
+    ) -> Verdict | None:
+        """None for what a page merely sends by itself while we sign in."""
+        if self._login.needs(request, cause, pieces, navigation) or not pieces:
+            signs_in = changes_something(pieces) or any(piece.fields.passwords for piece in pieces)
+            return Verdict(True, "sign-in" if signs_in else "", "part of the login")
+        if changes_something(pieces) and self._login.leaves_scope(request):
+            held = Verdict(False, "unexplained", "it writes beyond the scope, and is no part of the login")
+            return self._overrule(held, request, cause, pieces)
+        return None
 
     def _weigh(self, request: Request, evidence: Evidence, cause: Cause, navigation: bool) -> Harm | Harmless:
         own, controlled = request_harm(evidence, cause), control_harm(evidence, cause, navigation)
@@ -206,11 +223,3 @@ def _plain_evidence(request: Request, cause: Cause) -> Evidence:
 
 def _delivered(risk: str, reason: str) -> Verdict:
     return Verdict(True, risk if risk in _LASTING_RISKS else "", reason)
-
-
-def _login_verdict(pieces: list[Evidence]) -> Verdict:
-    for evidence in pieces:
-        if evidence.harm and evidence.harm.risk == "sign-out":
-            return Verdict(False, "sign-out", evidence.harm.reason)
-    signs_in = any(piece.fields.passwords or (piece.writes and piece.intent != "read") for piece in pieces)
-    return Verdict(True, "sign-in" if signs_in else "", "part of the login")

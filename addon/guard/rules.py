@@ -89,6 +89,9 @@ def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
 def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     """A write with no harmful word needs evidence that it only reads, creates or advances."""
     said = meaning(cause.control or _NO_CONTROL)
+    # It would last for the session, and leave every label in a language that we may not read.
+    if evidence.fields.language and cause.kind == "action":
+        return Harm("edit", "it switches the language")
     if _reads(evidence, cause, said):
         return Harmless("read", "it searches, lists or fetches")
     if cause.kind == "load":

@@ -23,7 +23,11 @@ function labelOf(element) {
   if (is(element, "input:is([type=submit], [type=button], [type=reset], [type=image])")) {
     words.push(field.value);
   } else if (is(element, FIELD)) words.push(...[...(field.labels ?? [])].map((label) => ownText(label)));
-  else if (!is(element, "html, body, form")) words.push(element.textContent);
+  else if (!is(element, "html, body, form")) {
+    words.push(
+      within(element, "script, style").length ? spokenText(element, "script, style") : element.textContent,
+    );
+  }
   words.push(referencedText(element, "aria-labelledby"));
   for (const part of [element, ...iconsOf(element)]) {
     words.push(attribute(part, "aria-label"), attribute(part, "title"), attribute(part, "alt"));
@@ -63,8 +67,10 @@ function marksOf(element) {
 function contextOf(element) {
   const dialog = closest(element, DIALOG);
   const form = closest(element, "form");
-  // A dialog that holds a form says much; its heading is what it is about.
-  if (dialog && !within(dialog, FIELD).length) return tidy(spokenText(dialog), 240);
+  // Its buttons are left out, so that "Cancel" is not judged by "Delete". With a form, only its heading counts.
+  if (dialog && !within(dialog, FIELD).length) {
+    return tidy(spokenText(dialog, "button, a, script, style"), 240);
+  }
   const box = dialog ?? form;
   if (!box) return "";
   const before = box.previousElementSibling;
@@ -72,13 +78,13 @@ function contextOf(element) {
   return tidy(heading?.textContent, 120);
 }
 
-/** A dialog's text without that of its buttons, so that "Cancel" is not judged by "Delete". @param {Element} box */
-function spokenText(box) {
+/** The first words of a box, without those in `silent` elements. @param {Element} box @param {string} silent */
+function spokenText(box, silent) {
   const words = [];
   const texts = box.ownerDocument.createTreeWalker(box, NodeFilter.SHOW_TEXT);
   while (words.length < 40 && texts.nextNode()) {
     const parent = texts.currentNode.parentElement;
-    if (parent && !closest(parent, "button, a, script, style")) words.push(texts.currentNode.nodeValue);
+    if (parent && !closest(parent, silent)) words.push(texts.currentNode.nodeValue);
   }
   return words.join(" ");
 }

@@ -60,7 +60,10 @@ function factsOf(element, parent) {
   // The cursor is inherited, so it marks a control only where it begins.
   facts.uses = usesOf(element, handlers, above, facts.cursor === parent?.cursor ? "" : facts.cursor);
   if (!facts.uses.length) return facts;
-  facts.plainLink = !handlers.size && is(element, PLAIN_LINK) && !isNamed(element);
+  facts.plainLink =
+    !handlers.size &&
+    is(element, PLAIN_LINK) &&
+    !attributeNames(element).some((name) => name.startsWith("data-"));
   const identity = identityOf(element, facts.plainLink);
   for (const use of facts.uses) {
     use.readsFields = /submit|FormData|serialize|\.value\b/i.test(use.source);

@@ -43,7 +43,7 @@ def _choices(chosen: Chosen) -> list[tuple[int, Value]]:
     choices: list[tuple[int, Value]] = []
     for position, each in enumerate(fields):
         large = len(shown) > _SMALL_FORM and not says("chooses_function", each.name)
-        if large or position not in chosen.governed:
+        if large or position not in chosen.governed or says("language_field", each.name):
             continue
         if each.kind == "radio" and each.value[:1].isalpha():
             choices.append((position, True))

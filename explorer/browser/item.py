@@ -60,7 +60,7 @@ class Turn(IntEnum):
 
 
 def changes_language(words: Control) -> bool:
-    return says("names_language", words.label)
+    return says("names_language", words.label) or says("language_field", words.marks)
 
 
 def turn_of(group: Group) -> Turn:
@@ -117,7 +117,7 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
             else group.patience,
             key_of(group.key, group.hidden, url_shape(self.url)): 1 if alone else group.patience,
         }
-        if group.faint or group.hidden:
+        if (group.faint and not (group.gesture == "select" and self.index)) or group.hidden:
             limits[key_of(group.kin, group.hidden)] = (
                 _KIN_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE
             )

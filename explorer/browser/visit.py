@@ -5,6 +5,8 @@ import logging
 from collections import defaultdict
 from time import monotonic
 
+from msgspec.structs import replace
+
 from explorer.browser.action import Effect, Operator
 from explorer.browser.agenda import shows
 from explorer.browser.item import Item, State, Step, Turn, is_doubtful, turn_of
@@ -28,6 +30,7 @@ _ITEMS_A_TASK = 60
 _DOUBTFUL_LATENESS = 8
 _MOST_MEMBERS = 60
 _MOST_REPEATS = 6
+_FIRST_OPTIONS = 2
 
 
 class Visit:
@@ -158,6 +161,9 @@ class Visit:
         if not effect.rejected:
             item.choices = max(item.choices, effect.choices)
         if item.index < min(item.count, _MOST_MEMBERS):
+            if group.gesture == "select" and item.index >= _FIRST_OPTIONS and not (fruitful or group.faint):
+                item.group = replace(group, faint=True)  # the other options can wait
+                self._agenda.add([item])
             return
         gives_more = group.gesture == "scroll" or (
             group.gesture == "click" and says("advances", group.words.label)

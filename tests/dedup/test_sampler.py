@@ -201,3 +201,10 @@ def test_pages_that_an_author_numbered_are_each_the_first_of_a_kind():
     topics = ["mouse-over", "key-down", "long-press", "tab-panel", "double-click", "context-menu", "pop-over"]
     urls = [f"http://a.test/events/{number + 1:02}-{topic}" for number, topic in enumerate(topics * 2)]
     assert [sampler.offer(url, 0).rank for url in urls] == [0] * 14
+
+
+def test_one_crowded_context_does_not_use_up_the_sample_of_the_next():
+    sampler = Sampler(Rules())
+    for number in range(80):
+        sampler.offer(f"http://a.test/?db=first&id={number}", 0, "http://a.test/?db=first")
+    assert sampler.offer("http://a.test/?db=second&id=1", 0, "http://a.test/?db=second").verdict == "take"

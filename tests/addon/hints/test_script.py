@@ -12,6 +12,7 @@ def script(code, **options):
     [
         ("fetch('/a')", ["/a"]),
         ("fetch('items')", ["/items"]),
+        ("function f(t) { var n; return n = '/p/'.concat(t), api.delete(n) }", ["DELETE /p/1"]),
         ("fetch(`/users/${id}/posts?q=${encodeURIComponent(x)}`)", ["/users/1/posts?q=gillnet"]),
         ("const A = '/api'; function f(id) { fetch(A + '/u/' + id) }", ["/api/u/1"]),
         ("const u = '/outer'; function f(u) { fetch(u + '/inner') }", ["/inner", "/outer"]),
