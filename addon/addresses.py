@@ -54,6 +54,7 @@ class AddressRules:
         self._start_hosts = dict.fromkeys(map(_normal, start_hosts))
         self._resolver = resolver
         self._cache: dict[str, tuple[float, frozenset[Zone]]] = {}
+        self._first_zones: dict[str, frozenset[Zone]] = {}  # where each start host was first reached
         self._site_is_private: bool | None = None
 
     async def permits(self, host: str) -> bool:
@@ -66,10 +67,18 @@ class AddressRules:
         # A name that does not resolve here may still resolve at an upstream proxy.
         return "private" not in zones or await self._private_site()
 
+    async def permits_peer(self, host: str, peer: str) -> bool:
+        """Whether to speak to the address that a connection reached: a name may resolve anew to another."""
+        host, address = _normal(host), parse_address(peer)
+        zone = _zone(address) if address else "link-local"
+        if host in self._start_hosts and zone in self._first_zones.setdefault(host, frozenset({zone})):
+            return True
+        return zone == "public" or (zone == "private" and await self._private_site())
+
     async def _private_site(self) -> bool:
         """Decided once, so that a public site cannot turn private by changing its DNS answer."""
         if self._site_is_private is None:
-            found = [await self._zones(host) for host in self._start_hosts]
+            found = [self._first_zones.get(host) or await self._zones(host) for host in self._start_hosts]
             self._site_is_private = any(zones and "public" not in zones for zones in found)
         return self._site_is_private
 

@@ -1,4 +1,4 @@
-"""Static assets: requests that are left out of the log, and mostly need not be sent."""
+"""Static assets and preflights: requests that are left out of the log, and mostly need not be sent."""
 
 import re
 import tomllib
@@ -34,3 +34,7 @@ def asset_of(request: Request) -> Asset | None:
     if asset and request.method in ("GET", "HEAD") and _NO_INPUT.fullmatch(query):
         return None if _PROGRAM.search(address) else asset
     return None
+
+
+def is_preflight(request: Request) -> bool:
+    return request.method == "OPTIONS" and bool(request.header("access-control-request-method"))

@@ -2,66 +2,33 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from urllib.parse import urljoin
+from dataclasses import replace
 
-from mitmproxy import http
+from mitmproxy import connection, http
 
 from addon import limits
-from addon.assets import IMAGE, asset_of
+from addon.assets import IMAGE, asset_of, is_preflight
 from addon.browser_aids import AuthHeaders, Handover, adapt_for_browser, stub
-from addon.cause import CAUSE_HEADER, Cause, decode_cause
+from addon.cause import Cause, decode_cause
 from addon.events import Exchange, LateHints
-from addon.flows import media_type, plain_request
+from addon.flows import READABLE, media_type, plain_request
 from addon.gate import Gate
-from addon.guard import Guard, held_answer
+from addon.guard import Guard
 from addon.hints.model import Found
-from addon.manual import READABLE
 from addon.messages import LINK_HOST
+from addon.misses import Misses
 from addon.policy import Policy
 from addon.reader import Reader
 from addon.recorder import Forwarder, Recorder
 from addon.records import Lead, LeadKind
 from addon.robots import REFUSAL, Robots
-from addon.scope import Scope
+from addon.scope import READS, Scope
 from addon.scout import Scout, with_text
 from addon.throttle import Throttle
-from addon.visit import Answer, Traffic, Visit, count_stream, socket_message
-from dedup import Request
+from addon.trip import Trip
+from addon.visit import Answer, Traffic, count_stream, socket_message
 
-_UNKNOWN = Cause()
-_READS = ("GET", "HEAD", "OPTIONS")
-# What would give the proxy away, and what would get a 304 where the explorer needs a body.
-_STRIPPED = {CAUSE_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
-_CREDENTIALS = {b"cookie", b"authorization"}
-
-
-@dataclass(slots=True)
-class Trip(Visit):
-    cause: Cause = field(default=_UNKNOWN)
-    inside: bool = False
-    sent: float = 0  # by the monotonic clock
-    has_slot: bool = False
-    timed_out: bool = False
-
-
-def _is_navigation(request: Request, cause: Cause) -> bool:
-    if cause.static:
-        return cause.kind == "link" or request.header("accept").startswith("text/html")
-    if mode := request.header("sec-fetch-mode"):
-        return mode == "navigate"
-    return bool(request.header("upgrade-insecure-requests"))  # plain HTTP gets no Sec-Fetch headers
-
-
-def _take_cause(request: http.Request) -> Cause:
-    """Reads the cause, and removes all that the target must not see."""
-    cause = decode_cause(request.headers.get(CAUSE_HEADER, "")) or _UNKNOWN
-    unwanted = _STRIPPED | _CREDENTIALS if cause.kind == "external" else _STRIPPED
-    if request.data.method == b"GET":  # on a write it is a precondition
-        unwanted = unwanted | {b"if-none-match"}
-    request.headers.fields = tuple(pair for pair in request.headers.fields if pair[0].lower() not in unwanted)
-    return cause
+_BAD_ADDRESS = "the address is private or link-local"
 
 
 class ExplorerTraffic(Traffic[Trip]):
@@ -76,6 +43,7 @@ class ExplorerTraffic(Traffic[Trip]):
         self._throttle = Throttle(Policy())
         self._foreign_throttle = Throttle(Policy())
         self._robots = Robots()
+        self._misses = Misses()
         self._streams: dict[str, Trip] = {}  # answered, but still flowing
         self.arm(Policy())
 
@@ -91,15 +59,13 @@ class ExplorerTraffic(Traffic[Trip]):
         self._scout.forget_pages()
 
     async def request(self, flow: http.HTTPFlow) -> None:
-        cause = _take_cause(flow.request)
-        request = plain_request(flow.request)
-        trip = Trip(flow, request, cause, _is_navigation(request, cause), logged=False)
+        trip = Trip.of(flow)
         if self._answer_locally(trip):
             return
         self._waiting[flow.id] = trip
         host = flow.request.host
         if not await self._scope.permits_address(host):
-            self._stop(trip, Answer("lead", "the address is private or link-local"))
+            self._stop(trip, Answer("lead", _BAD_ADDRESS))
             return
         await self._throttle_for(trip).acquire(host)
         trip.has_slot, trip.sent = True, time.monotonic()
@@ -108,6 +74,15 @@ class ExplorerTraffic(Traffic[Trip]):
         else:
             self._release(trip)
             flow.kill()  # type: ignore[no-untyped-call]
+
+    async def server_connected(self, client: connection.Client, server: connection.Server) -> None:
+        """The name was resolved again to connect, and a DNS server may have changed its answer."""
+        assert server.address and server.peername
+        if self.gate.is_direct and not await self._scope.permits_peer(server.address[0], server.peername[0]):
+            self.gate.abort(client, server)
+            for trip in self._waiting.values():
+                if trip.flow.client_conn is client:
+                    trip.hung_up, trip.logged = Answer("lead", _BAD_ADDRESS), False
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         """Text waits for its end, to be read before it goes on. Streams and downloads go on at once."""
@@ -135,7 +110,7 @@ class ExplorerTraffic(Traffic[Trip]):
             return
         request = socket_message(plain_request(flow.request), message.content)
         inside = self._scope.contains(request.url)
-        trip = Trip(flow, request, flow.metadata.pop("cause", _UNKNOWN), logged=inside)
+        trip = Trip(flow, request, flow.metadata.pop("cause", Cause()), logged=inside)
         deliver, trip.risk, trip.reason = self._guard.judge(request, trip.cause)
         self._conclude(trip, Answer("delivered" if deliver else "held"))
         message.dropped = not deliver
@@ -147,8 +122,15 @@ class ExplorerTraffic(Traffic[Trip]):
             if trip.sent and now - trip.sent > limits.SLOT_SECONDS:
                 self._release(trip)
             if trip.sent and now - trip.sent > limits.RESPONSE_SECONDS:
-                trip.timed_out = True
+                trip.hung_up = Answer("failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds")
                 self.gate.cut_off(trip.flow.client_conn)
+
+    def stop(self) -> None:
+        """Ends all traffic until the next policy, so that nothing changes the log once it is compacted."""
+        self.gate.disconnect()
+        while self._waiting:
+            _, trip = self._waiting.popitem()
+            self._conclude(trip, self._cut_short(trip))
 
     def _answer_locally(self, trip: Trip) -> bool:
         """Gives the flow its response, unless the request may go to the server."""
@@ -162,8 +144,8 @@ class ExplorerTraffic(Traffic[Trip]):
         if embedded and asset and asset.stub:
             flow.response = stub(asset, request)
             return True
-        if embedded and request.method == "OPTIONS" and request.header("access-control-request-method"):
-            flow.response = _local_response(trip)  # a preflight: the request itself is what we judge
+        if embedded and is_preflight(request):
+            trip.answer_here()  # a preflight: the request itself is what we judge
             return True
         trip.asset = asset is not None
         admission = self._scope.admit(request, cause, trip.navigation)
@@ -184,7 +166,7 @@ class ExplorerTraffic(Traffic[Trip]):
             self._note_lead(trip)
             self._stop(trip, Answer("lead", "out of scope"))
             return True
-        if not (embedded and asset and _is_page_code(request, cause)):
+        if not (embedded and asset and trip.is_page_code()):
             deliver, trip.risk, trip.reason = self._guard.judge(trip.request, cause)
             if not deliver:
                 trip.asset = False
@@ -208,7 +190,7 @@ class ExplorerTraffic(Traffic[Trip]):
 
     def _hand_over(self, trip: Trip) -> bool:
         cause, request = trip.cause, trip.request
-        if cause.kind == "action" and request.method not in _READS:
+        if cause.kind == "action" and request.method not in READS:
             self._handover = Handover()  # the write may change any page
         wanted = cause.kind == "load" and cause.handover and trip.navigation and request.method == "GET"
         if not (wanted and not cause.static and (copy := self._handover.take(request.url))):
@@ -222,19 +204,22 @@ class ExplorerTraffic(Traffic[Trip]):
         request = trip.request
         if trip.cause.kind != "external" and not trip.asset:
             kind: LeadKind = "navigation" if trip.navigation else "data"
-            kind = kind if request.method in _READS else "write"
+            kind = kind if request.method in READS else "write"
             self._recorder.add(Lead(kind, request.method, request.url, trip.cause.page))
 
     def _stop(self, trip: Trip, answer: Answer) -> None:
-        trip.flow.response = _local_response(trip)
+        trip.answer_here()
         self._waiting.pop(trip.flow.id, None)
         trip.logged &= answer.outcome == "held"
         self._conclude(trip, answer)
 
     def _cut_short(self, visit: Trip) -> Answer:
-        if visit.timed_out and not visit.flow.response:
-            return Answer("failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds")
+        if visit.hung_up and not visit.flow.response:
+            return visit.hung_up
         return super()._cut_short(visit)
+
+    def _is_miss(self, visit: Trip, answer: Answer) -> bool:
+        return self._misses.is_miss(visit, answer)
 
     def _throttle_for(self, trip: Trip) -> Throttle:
         return self._foreign_throttle if trip.cause.kind == "external" else self._throttle
@@ -273,7 +258,7 @@ class ExplorerTraffic(Traffic[Trip]):
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)
         if cause.static or not visit.asset:
-            self._send(_exchange(visit, answer, found))
+            self._send(visit.exchange(answer, found))
         if not (response and answer.body):
             return
         if not cause.static:
@@ -282,39 +267,5 @@ class ExplorerTraffic(Traffic[Trip]):
             self._handover.keep(request.url, response, answer.structure)
 
 
-def _is_page_code(request: Request, cause: Cause) -> bool:
-    """A script or style sheet that a page embeds is harmless even if it is called delete.js."""
-    if destination := request.header("sec-fetch-dest"):
-        return destination != "empty"
-    return cause.kind != "action"
-
-
 def _is_data(answer: Answer) -> bool:
     return answer.status in (401, 403) or answer.content_type.endswith(("json", "/xml", "/html"))
-
-
-def _local_response(trip: Trip) -> http.Response:
-    status, headers, body = held_answer(trip.request, trip.navigation)
-    return http.Response.make(status, body, headers)
-
-
-def _exchange(trip: Trip, answer: Answer, found: Found) -> Exchange:
-    location = ""
-    if 300 <= answer.status < 400 and "location" in answer.named:
-        with suppress(ValueError):
-            location = urljoin(trip.request.url, answer.named["location"])
-    return Exchange(
-        cause_id=trip.cause.id,
-        method=trip.request.method,
-        url=trip.request.url,
-        outcome=answer.outcome,
-        reason=answer.reason or trip.reason,
-        status=answer.status,
-        content_type=answer.content_type,
-        location=location,
-        navigation=trip.navigation,
-        novel=trip.novel,
-        sets_cookie="set-cookie" in answer.named,
-        structure=answer.structure,
-        found=found,
-    )

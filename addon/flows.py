@@ -9,6 +9,9 @@ from mitmproxy import http
 from addon.records import Headers
 from dedup.request import Request
 
+# The media types that may hold hints.
+READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
+
 _DEFAULT_PORTS = {b"http": 80, b"https": 443}
 _UNPRINTABLE = re.compile(rb"[^!-~]")
 _FAILURES = (

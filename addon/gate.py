@@ -32,6 +32,7 @@ class Gate:
         # A copy, so that its identity tells the gate's clients from all others.
         self.mode = dataclasses.replace(mode, custom_listen_host="127.0.0.1", custom_listen_port=0)
         self.connections: dict[Any, ProxyConnectionHandler] = {}
+        self.is_direct = not isinstance(mode, UpstreamMode)
         self.port = 0
         self._server: ServerInstance[Any] = ServerInstance.make(self.mode, self)
         self.is_open = False
@@ -41,7 +42,8 @@ class Gate:
     async def open(self) -> None:
         # Contact nobody before a request is judged. TLS set-up reads this from the global options.
         ctx.options.connection_strategy = "lazy"
-        await self._server.start()
+        if not self._server.is_running:
+            await self._server.start()
         self.is_open = True
         self.port = self._server.listen_addrs[0][1]
 
@@ -81,6 +83,11 @@ class Gate:
     def permits(self, client: connection.Client) -> bool:
         """False for a tunnel that carries anything but HTTP, since no request on it was ever cleared."""
         return self.is_open and client.id in self._cleared
+
+    def abort(self, client: connection.Client, server: connection.Server) -> None:
+        """Closes a new connection to a server at once, so that not a byte can be written to it."""
+        if writer := self.connections[client.id].transports[server].writer:
+            writer.close()
 
     def cut_off(self, client: connection.Client) -> None:
         """Hangs up on this client's server. Hanging up on the client would make a browser send again."""

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from addon.exports.burp import XML_HEAD, XML_TAIL, sqlmap_item
+from addon.exports.files import replace_file
 from addon.exports.jsonl import jsonl_line
 from addon.records import Entry
 
@@ -29,22 +31,10 @@ _FILES = (
 )
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
-
-
 def rewrite(folder: Path, entries: list[Entry]) -> None:
     """Replaces each file in one step."""
     for file in _FILES:
-        draft = folder / f".{file.name}.new"
-        try:
-            with open(draft, "wb", opener=_private) as output:
-                output.write(file.head)
-                output.writelines(file.items(entries))
-                output.write(file.tail)
-            draft.replace(folder / file.name)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(folder / file.name, chain([file.head], file.items(entries), [file.tail]))
 
 
 def append(folder: Path, entries: list[Entry]) -> None:

@@ -1,13 +1,12 @@
 """The user's own traffic: recorded, and never held or changed."""
 
-import re
 from collections import deque
 
 from mitmproxy import http
 
 from addon import limits
-from addon.assets import asset_of
-from addon.flows import plain_request
+from addon.assets import asset_of, is_preflight
+from addon.flows import READABLE, plain_request
 from addon.guard import risk_of
 from addon.patterns import Patterns
 from addon.policy import Policy
@@ -16,8 +15,6 @@ from addon.recorder import Forwarder, Recorder
 from addon.scope import OpenedSites, Scope
 from addon.visit import Answer, Traffic, Visit, socket_message
 from dedup import Request
-
-READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
 
 
 class ManualTraffic(Traffic[Visit]):
@@ -62,8 +59,7 @@ class ManualTraffic(Traffic[Visit]):
 
     def _admit(self, flow: http.HTTPFlow) -> None:
         request = plain_request(flow.request)
-        preflight = request.method == "OPTIONS" and request.header("access-control-request-method")
-        if self._covers(request) and not preflight:
+        if self._covers(request) and not is_preflight(request):
             visit = self._waiting[flow.id] = Visit(flow, request, started=flow.request.timestamp_start)
             if asset_of(request):
                 visit.asset, visit.navigation = True, request.header("accept").startswith("text/html")

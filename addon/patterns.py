@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-_ORIGIN = re.compile(r"\w+://[^/?#]*")
+_ORIGIN = re.compile(r"(?<!\w)\w++://[^/?#]*")
 _REGEX_SIGNS = re.compile(r"^\^|\$$|[\\|]|\.[*+]|\(\?|\[.+\][*+{]")
 
 
@@ -15,10 +15,16 @@ def compile_regex(source: str, entry: str) -> re.Pattern[str]:
         raise ValueError(f"{entry!r} is not a valid regular expression: {error.msg}") from None
 
 
+def glob_source(glob: str) -> str:
+    """Each inner piece stays at its first match, so that many stars do not multiply the work."""
+    first, *rest = map(re.escape, glob.split("*"))
+    return first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + (f".*{rest[-1]}" if rest else "")
+
+
 def _compile(entry: str) -> re.Pattern[str]:
     if entry.startswith("re:"):
         return compile_regex(entry[3:], entry)
-    glob = ".*".join(map(re.escape, entry.strip("*").split("*")))
+    glob = glob_source(entry.strip("*"))
     if entry.startswith("*.") and "/" not in entry:
         glob += r"(?![\w.-])"  # *.doc is not *.docx
     if _REGEX_SIGNS.search(entry):

@@ -123,6 +123,10 @@ class Gillnet:
         if (explorer := self._explorer_of(data.client)) and not explorer.gate.permits(data.client):
             data.server.error = "Gillnet lets only judged requests through."
 
+    async def server_connected(self, data: ServerConnectionHookData) -> None:
+        if explorer := self._explorer_of(data.client):
+            await explorer.server_connected(data.client, data.server)
+
     # Flows
 
     async def request(self, flow: http.HTTPFlow) -> None:
@@ -196,6 +200,8 @@ class Gillnet:
         try:
             if command.policy:
                 await self._arm(explorer, command.policy)
+            if command.verb == "compact":
+                explorer.stop()
             # A plain flush comes often, and most requests in flight are about to be answered.
             self._record_unanswered(limits.UNANSWERED_SECONDS if command.verb == "flush" else 0)
             if command.verb == "flush hints":

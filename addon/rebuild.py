@@ -1,7 +1,8 @@
 """Regroups the stored requests with all the evidence, and rewrites the log's files from them."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -19,9 +20,19 @@ def stored_rules(store: Store) -> Rules:
     return msgspec.convert(store.get("rules") or {}, Rules)
 
 
-def kept(store: Store, rules: Rules | None = None) -> Iterator[Entry]:
+def kept(store: Store) -> list[Entry]:
     """One entry for each kind of request, oldest first. Risky ones are among them: see `Record.risky`."""
-    rules = rules or stored_rules(store)
+    last = store.get("grouping")
+    if not last or last["state"] != _state(store):
+        return _regroup(store, stored_rules(store))
+    groups = {id: (template, merged, tuple(variables)) for id, template, merged, variables in last["groups"]}
+    return [Entry(record, *groups[record.id]) for record in store.records() if record.id in groups]
+
+
+logged = kept
+
+
+def _regroup(store: Store, rules: Rules) -> list[Entry]:
     records = list(store.records())
     entries = []
     # Apart, so that a held edit never hides the create that looks like it, nor the other way round.
@@ -30,7 +41,7 @@ def kept(store: Store, rules: Rules | None = None) -> Iterator[Entry]:
         for kind in group([observation(record) for record in side], rules):
             merged = sum(side[member].count for member in kind.members) - 1
             entries.append(Entry(side[kind.kept], kind.template, merged, kind.variables))
-    return iter(sorted(entries, key=lambda entry: entry.record.id))
+    return sorted(entries, key=lambda entry: entry.record.id)
 
 
 def _state(store: Store) -> list[float]:
@@ -38,19 +49,10 @@ def _state(store: Store) -> list[float]:
     return list(store.db.execute("SELECT count(*), total(count), total(status) FROM requests").fetchone())
 
 
-def logged(store: Store) -> list[Entry]:
-    """The same as `kept`, but without regrouping if nothing has changed since the files were rewritten."""
-    last = store.get("grouping")
-    if not last or last["state"] != _state(store):
-        return list(kept(store))
-    groups = {id: (template, merged, tuple(variables)) for id, template, merged, variables in last["groups"]}
-    return [Entry(record, *groups[record.id]) for record in store.records() if record.id in groups]
-
-
 def rewrite_files(store: Store, rules: Rules) -> Counts:
     """For a caller that holds the folder's lock."""
     with writing_to(store.folder):
-        entries = list(kept(store, rules))
+        entries = _regroup(store, rules)
         logfiles.rewrite(store.folder, entries)
         groups = [(entry.record.id, entry.template, entry.merged, entry.variables) for entry in entries]
         store.set("grouping", {"state": _state(store), "groups": groups})
@@ -65,9 +67,11 @@ def rewrite_files(store: Store, rules: Rules) -> Counts:
     )
 
 
-def rebuild(folder: Path, rules: Rules | None = None) -> Counts:
-    """Rules that are given are remembered for the next time."""
+def rebuild(folder: Path, **changes: Any) -> Counts:
+    """`changes` are to fields of the folder's Rules, and are remembered."""
     with Store.open(folder, create=False) as store, sole_writer(folder):
-        if rules:
-            store.set("rules", rules)
-        return rewrite_files(store, rules or stored_rules(store))
+        old = stored_rules(store)
+        unpinned = replace(old, selectors=old.selectors - changes.get("data", set()))  # or it would win
+        rules = replace(unpinned, **changes)
+        store.set("rules", rules)
+        return rewrite_files(store, rules)

@@ -49,7 +49,7 @@ class Tally:
 
 class _Row(NamedTuple):
     id: int
-    merit: tuple[int, bool]
+    merit: tuple[int, ...]
     first_of_kind: bool
 
 
@@ -93,7 +93,7 @@ class Recorder:
         self._compacted = None
         key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
         if (row := self._rows.get(key)) is None:
-            row = _Row(self._next_id, (-1, False), first_of_kind=False)
+            row = _Row(self._next_id, (), first_of_kind=False)
             self._next_id += 1
         record.id = row.id
         if merit < row.merit or (merit == row.merit and record.count):
@@ -152,9 +152,9 @@ class Recorder:
         self._compacted = rewrite_files(self.store, rules)
 
 
-def _merit(record: Record) -> tuple[int, bool]:
-    """Between equal outcomes, the one that knows of a risk wins."""
-    return record.merit, record.risky
+def _merit(record: Record) -> tuple[int, ...]:
+    """Between equal outcomes, the one that knows of a risk wins, and then the one that is no login form."""
+    return record.merit, record.risky, not record.asks_password
 
 
 class Forwarder:

@@ -30,6 +30,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
     content_type: str = ""
     structure: int | None = None
     response_headers: Headers = ()
+    asks_password: bool = False  # the response has a password field, so it may be a login form in its place
     response_body: bytes | None = None  # decompressed; the store's readers leave it out
     id: int = 0  # its row, once read from the store
 
@@ -46,7 +47,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
         """How much this outcome says about the request. A later one replaces an earlier that said less."""
         if self.outcome != "delivered":
             return 1 if self.outcome == "held" else 0
-        if self.status in (304, 401, 403, 429, 503):
+        if self.status in (304, 401, 403, 429, 503) or (self.asks_password and self.method != "GET"):
             return 2  # these describe the session or the moment, not the request
         return {2: 5, 3: 4}.get(self.status // 100, 3)
 

@@ -18,7 +18,8 @@ CREATE TABLE requests (
     status INTEGER NOT NULL,
     content_type TEXT NOT NULL,
     structure TEXT,
-    response_headers TEXT NOT NULL
+    response_headers TEXT NOT NULL,
+    asks_password INTEGER NOT NULL
 );
 
 -- Response bodies, compressed with zlib. They stand apart so that reading all requests stays quick.

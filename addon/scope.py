@@ -9,16 +9,16 @@ from urllib.parse import unquote, urlsplit
 
 from addon.addresses import AddressRules, Resolver, parse_address, resolve
 from addon.cause import Cause
-from addon.guard.evidence import only_queries
-from addon.patterns import Patterns, compile_regex
+from addon.patterns import Patterns, compile_regex, glob_source
 from addon.policy import Policy
 from dedup import Request, operations
+from dedup.operations import only_queries
 
 Admission = Literal["inside", "resource", "lead", "refused"]
 
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _PORTS = {"http": 80, "https": 443}
-_READS = frozenset({"GET", "HEAD", "OPTIONS"})
+READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # A browser ends the authority at a backslash too.
 _URL = re.compile(r"([a-zA-Z]+://[^/\\?#]*)([^?#]*)")
 _HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
@@ -94,7 +94,7 @@ class _Rule(NamedTuple):
 
 def _path_prefix(path: str) -> re.Pattern[str] | None:
     """/app covers /app and /app/x, but not /apple."""
-    prefix = ".*".join(map(re.escape, unquote(path).removesuffix("/*").rstrip("/").split("*")))
+    prefix = glob_source(unquote(path).removesuffix("/*").rstrip("/"))
     return re.compile(f"^{prefix}(?:[/;]|$)") if prefix else None
 
 
@@ -177,7 +177,7 @@ class Scope:
             return "refused"
         if cause.kind == "login":
             return "resource"
-        reads = request.method in _READS and not request.header("upgrade")
+        reads = request.method in READS and not request.header("upgrade")
         if cause.kind == "external":
             return "resource" if reads and self._external else "lead"
         if navigation or cause.kind in ("link", "hint", "probe", "replay"):
@@ -187,6 +187,9 @@ class Scope:
 
     async def permits_address(self, host: str) -> bool:
         return await self._addresses.permits(host)
+
+    async def permits_peer(self, host: str, peer: str) -> bool:
+        return await self._addresses.permits_peer(host, peer)
 
 
 class OpenedSites:

@@ -156,7 +156,7 @@ class Store:
         """Adds a record under its id. An earlier one with that id gives way, and leaves its count."""
         self.db.execute(
             "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
-            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 record.id,
                 record.method,
@@ -175,6 +175,7 @@ class Store:
                 record.content_type,
                 None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
                 _json(record.response_headers),
+                record.asks_password,
             ),
         )
         if record.response_body is not None:

@@ -14,7 +14,8 @@ from addon.events import Outcome
 from addon.flows import failure_reason, media_type, plain_headers
 from addon.recorder import Forwarder, Recorder
 from addon.records import Headers, Record
-from dedup import WEBSOCKET, Request, page_structure
+from dedup import WEBSOCKET, Request
+from dedup.structure import asks_password, page_structure
 
 
 @dataclass(slots=True)
@@ -107,16 +108,18 @@ class Traffic(Generic[V]):
             return Answer.of(flow.response, None)
         return Answer("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
 
-    def _record(self, visit: Visit, answer: Answer) -> None:
+    def _is_miss(self, visit: V, answer: Answer) -> bool:
+        """Whether it is a wrong guess of ours, and no request of the application's."""
+        return False
+
+    def _record(self, visit: V, answer: Answer) -> None:
         if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
             visit.asset = False  # a page after all, such as /wiki/Node.js
         if answer.body and not visit.asset and answer.structure is None:
-            answer.structure = page_structure(answer.body[: limits.STORED_BODY], answer.content_type)
-        if visit.asset or not visit.logged:
+            answer.structure = page_structure(answer.body, answer.content_type)
+        if visit.asset or not visit.logged or (not visit.counted and self._is_miss(visit, answer)):
             return
         request, cause = visit.request, visit.cause
-        if cause and cause.kind == "hint" and answer.status in (404, 410) and not visit.counted:
-            return  # a wrong guess of ours, not a request of the application's
         routed = (
             cause and cause.fragment and visit.navigation and request.header("sec-fetch-dest") != "iframe"
         )
@@ -137,6 +140,7 @@ class Traffic(Generic[V]):
             content_type=answer.content_type,
             structure=answer.structure,
             response_headers=answer.headers,
+            asks_password=asks_password(answer.body, answer.content_type),
             response_body=answer.body[: limits.STORED_BODY] or None,
         )
         visit.counted = True

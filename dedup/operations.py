@@ -30,6 +30,10 @@ def operations(request: Request) -> list[Operation]:
     return operations_in(parameters(request))
 
 
+def only_queries(calls: list[Operation]) -> bool:
+    return bool(calls) and all(call.names and call.kind in ("query", "subscription") for call in calls)
+
+
 def operations_in(found: list[Parameter]) -> list[Operation]:
     values: dict[str, list[str]] = {}
     for _, name, value in _unwrapped(found):

@@ -16,6 +16,7 @@ _READ_BYTES = 256_000
 _TAG = re.compile(rb"<([a-zA-Z][a-zA-Z0-9-]*)")
 _CLASS = re.compile(rb"""class=["']([^"'<>]*)""")
 _CONTROL = re.compile(rb"""<(?:input|select|textarea|button)\s[^<>]*?name=["']?([^"'\s<>]+)""")
+_PASSWORD = re.compile(rb"""<input\s[^<>]*?type=["']?password""", re.I)
 _KEY = re.compile(rb'"([\w$@-]{1,40})"\s*:')
 _NUMBERED = re.compile(rb"(?<![0-9a-f-])[a-f-]*+\d[0-9a-f-]*")
 
@@ -45,6 +46,10 @@ def alike(a: int | None, b: int | None) -> bool:
     used = sum(1 for shift in shifts if (a | b) >> shift & _SLOT_MASK)
     different = sum(1 for shift in shifts if (a ^ b) >> shift & _SLOT_MASK)
     return different * 5 <= used
+
+
+def asks_password(body: bytes, content_type: str) -> bool:
+    return "html" in content_type and _PASSWORD.search(body, 0, _READ_BYTES) is not None
 
 
 def has_fields(structure: int) -> bool:

@@ -19,7 +19,7 @@ Role = Literal["page", "resource", "data"]
 
 MAX_HINTS = 50_000  # as many as one sitemap may list
 
-_GRAPHQL_ENDPOINT = re.compile(r"(https?://[^/]+[^?#]*?/(?:graphql|gql)(?:/v\d+|\.php)?/?)(?:\?|$)")
+_GRAPHQL_ENDPOINT = re.compile(r"(https?://[^/]++[^?#]*?/(?:graphql|gql)(?:/v\d+|\.php)?/?)(?:\?|$)")
 logger = logging.getLogger(__name__)
 
 

@@ -11,7 +11,7 @@ from addon.hints.vocabulary import DATA
 Attributes = Mapping[str, str | None]
 
 MAX_WORDS = 200  # characters of one text or attribute
-CONFIRM_CALL = re.compile(r"""[cC]onfirm\w*\s*\(\s*(?:(["'`])(.*?)\1)?""", re.S)
+CONFIRM_CALL = re.compile(r"""[cC]onfirm\w{0,60}+\s*\(\s*(?:(["'`])(.*?)\1)?""", re.S)
 
 _LABELS = frozenset(("title", "aria-label", "alt", "data-original-title", "data-bs-title", "data-tooltip"))
 _MARKS = frozenset(("id", "class", "name", "icon"))

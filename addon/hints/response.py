@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 MAX_BODY = 16 * 2**20  # what follows is not read
 
-_CHARSET = re.compile(r"""(?:charset|<\?xml[^>]*encoding)\s*=\s*["']?\s*([\w-]+)""", re.I)
+_CHARSET = re.compile(r"""(?:charset|<\?xml[^<>]*encoding)\s*=\s*+["']?\s*([\w-]+)""", re.I)
 _META = re.compile(r"<(?:meta|\?xml)[^>]*>", re.I)
 _STARTS_AS_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|script|a |p>|div|!--)", re.I)
 

@@ -15,7 +15,7 @@ from addon.hints.vocabulary import METHODS, URL_NAME, VENDOR_SOURCE, fill_placeh
 
 _ANTI_HIJACKING_PREFIX = re.compile(r"\)\]\}',?|while\s*\(1\);|for\s*\(;;\);")
 _YAML_API = re.compile(r"""^["']?(openapi|swagger)["']?\s*:""", re.M)
-_HREF = re.compile(r"""<(?:a|i?frame)\s[^<>]*?(?:href|src)=["']([^"']+)["'][^<>]*>(?:[^<]*)""")
+_HREF = re.compile(r"""<(?:a|i?frame)\s(?>[^<>]*?(?:href|src)=["']([^"']+)["'])[^<>]*>[^<]*""")
 _NAMING_KEYS = ("rel", "name", "title", "label", "text", "action")
 
 

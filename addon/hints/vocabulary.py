@@ -24,7 +24,7 @@ METHODS = frozenset(("GET", "POST", "PUT", "PATCH", "DELETE"))
 
 _SAMPLES = [(re.compile(pattern, re.I), value) for pattern, value in DATA["samples"].items()]
 _PLACEHOLDER = re.compile(
-    r"(?<=[/=]):([A-Za-z_]\w*)(?:\([^)]*\))?(?:[?*+](?=/|$))?|\{\{?\s*([\w.-]+)\*?\s*\}\}?"
+    r"(?<=[/=]):([A-Za-z_]\w*)(?:\([^)]{0,200}\))?(?:[?*+](?=/|$))?|\{\{?\s*([\w.-]+)\*?\s*\}\}?"
 )
 
 
@@ -35,5 +35,5 @@ def sample_for(name: str) -> str:
 
 def fill_placeholders(template: str) -> str:
     """Put sample values into /users/:id and /users/{id}, and drop a URI template's {?options}."""
-    template = re.sub(r"\{[?&/#][^}]*\}", "", template)
+    template = re.sub(r"\{[?&/#][^{}]*\}", "", template)
     return _PLACEHOLDER.sub(lambda match: sample_for(match[1] or match[2]), template)

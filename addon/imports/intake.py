@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from addon import limits
-from addon.assets import asset_of
+from addon.assets import asset_of, is_preflight
 from addon.guard import risk_of
 from addon.hints import find
 from addon.hints.model import Hint
@@ -15,7 +14,7 @@ from addon.policy import Policy
 from addon.recorder import Recorder
 from addon.records import Record
 from addon.scope import OpenedSites, Scope, scope_entry
-from dedup import page_structure
+from dedup.structure import asks_password, page_structure
 
 _BATCH = 5000
 
@@ -35,8 +34,7 @@ def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
     intake = Intake()
     for record, ours in imported:
         request = record.request
-        is_preflight = record.method == "OPTIONS" and request.header("access-control-request-method")
-        if is_preflight or record.method == "CONNECT" or excluded.find(record.url):
+        if is_preflight(request) or record.method == "CONNECT" or excluded.find(record.url):
             continue
         if not (scope.contains(record.url) if policy.scope else ours or opened.covers(request)):
             intake.other_hosts[scope_entry(record.url)] += 1
@@ -46,8 +44,8 @@ def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
             if not ours:
                 record.risk = risk_of(request)
             if record.response_body and record.structure is None:
-                body = record.response_body[: limits.STORED_BODY]
-                record.structure = page_structure(body, record.content_type)
+                record.structure = page_structure(record.response_body, record.content_type)
+            record.asks_password = asks_password(record.response_body or b"", record.content_type)
             intake.requests.append(record)
     return intake
 

@@ -21,7 +21,7 @@ from addon.exports.selection import RISKS
 from addon.records import Headers, Record
 from addon.scope import origin_of
 from dedup import WEBSOCKET, Request, Response, read_capture
-from dedup.urls import split_url
+from dedup.urls import is_route, split_url
 
 _FLOW_FILE = re.compile(rb"\d+:\d+:\w+[;,]")
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -153,13 +153,14 @@ def _record(exchange: Exchange) -> Record:
 
 
 def _url(request: Request) -> str:
-    """As the proxy would have seen it."""
-    start, path, query, _ = split_url(request.url)
+    """As the proxy would have logged it."""
+    start, path, query, fragment = split_url(request.url)
     origin = origin_of(request.url)
     if not origin or _UNPRINTABLE.search(origin.host) or "\\" in start:
         raise ValueError("its host or port is not valid")
     scheme = origin.scheme.replace("http", "ws") if request.method == WEBSOCKET else origin.scheme
     target = f"{path or '/'}?{query}" if query else path or "/"
+    target += f"#{fragment}" if is_route(fragment) else ""
     if _UNPRINTABLE.search(target):
         target = quote(target, punctuation, errors="surrogateescape")
     return f"{scheme}://{origin.authority}{target}"

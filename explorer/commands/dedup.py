@@ -3,6 +3,7 @@
 import gc
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -27,25 +28,26 @@ Examples:
     "--dedup",
     "mode",
     type=click.Choice(["smart", "exact", "strict"], case_sensitive=False),
-    default="smart",
     help="smart (default) keeps each function, exact drops only exact repeats, strict ignores all values.",
 )
 @click.option("--selector", multiple=True, metavar="NAME", help="Each value of this parameter is a function.")
 @click.option("--data", multiple=True, metavar="NAME", help="This parameter's value never matters.")
 @click.option("--explain", "explaining", is_flag=True, help="Say why requests were merged or kept apart.")
 def command(
-    source: Path, mode: Mode, selector: tuple[str, ...], data: tuple[str, ...], explaining: bool
+    source: Path, mode: Mode | None, selector: tuple[str, ...], data: tuple[str, ...], explaining: bool
 ) -> None:
     """Keep one request of each kind.
 
     Reads URLs, HAR, Burp XML or JSON Lines from FILE or standard input, and prints those it keeps, unchanged.
-    Given a crawl's folder, it rewrites the log there.
+    Given a crawl's folder, it rewrites the log there, by the folder's rules unless an option replaces one.
     """
-    rules = Rules(mode, _names(selector), _names(data))
+    options = {"mode": mode, "selectors": _names(selector), "data": _names(data)}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value}
+    rules = Rules(**given)
     if both := rules.selectors & rules.data:
         raise UserError(f"{min(both)} cannot be both --selector and --data")
     if source.is_dir():
-        _redo_folder(source, rules, explaining)
+        _redo_folder(source, given, explaining)
         return
     # Millions of small tuples and no cycles: the collector would only slow us down.
     gc.disable()
@@ -105,16 +107,14 @@ def _report(problems: list[str], readable: int) -> None:
         click.echo(f"skipped {len(problems)} of {len(problems) + readable} entries", err=True)
 
 
-def _redo_folder(folder: Path, rules: Rules, explaining: bool) -> None:
+def _redo_folder(folder: Path, given: dict[str, Any], explaining: bool) -> None:
     if explaining:
         raise UserError(f"--explain reads a file, such as {folder / 'requests.jsonl'}")
     from addon.rebuild import rebuild
-    from addon.store import StoreError
+    from explorer.bulk import bulk_work  # these load the addon, which the filter does without
 
-    try:
-        counts = rebuild(folder, rules)
-    except StoreError as error:
-        raise UserError(str(error)) from error
+    with bulk_work():
+        counts = rebuild(folder, **given)
     click.echo(
         f"kept {counts.kept} requests, set {counts.risky} aside as risky, merged {counts.merged}", err=True
     )

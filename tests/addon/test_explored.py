@@ -277,6 +277,51 @@ def test_malformed_text_is_recorded_and_reported_like_any_other(rig, site, text,
     assert rig.run(rig.proxy.compact()).kept
 
 
+def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
+    login = "<form><input type=password name=p></form>"
+    site.routes |= {
+        "*": lambda _: html("<div id=app></div>"),
+        "/api/part": "<li>One",
+        "/in": login,
+        "/api/me": login,
+    }
+    site.routes |= {"/gone": lambda _: web.Response(status=404), "/sitemap.xml": "<urlset/>"}
+    guess = Cause("hint", static=True)
+    for path in ("/", "/in", "/robots.txt", "/sitemap.xml"):
+        rig.send(site.url + path, LINK)
+    for path in ("/api/wrong", "/gone", "/api/part", "/api/me"):
+        rig.send(site.url + path, guess)
+    rig.send(f"{site.url}/cart", guess, DOCUMENT)
+    logged = [urlsplit(record.url).path for record in rig.records(site)]
+    assert logged == ["/", "/in", "/sitemap.xml", "/api/part", "/api/me", "/cart"]
+
+
+def test_a_login_form_in_place_gives_way_to_the_real_answer(rig, site):
+    login = '<form><INPUT name="p" TYPE="password"></form>'
+    for answer in (login, "<p>Orders", login):
+        site.routes["/orders"] = answer
+        rig.send(f"{site.url}/orders", LINK)
+    for answer in (login, lambda _: web.Response(status=302)):
+        site.routes["/notes/add"] = answer
+        rig.send(f"{site.url}/notes/add", method="POST", body=b"text=a")
+    page, write = rig.records(site)
+    with Store.open(rig.proxy.folder) as store:
+        assert (store.response_body(page), page.count, write.status) == (b"<p>Orders", 3, 302)
+
+
+def test_nothing_changes_the_log_after_it_is_compacted(rig, site):
+    site.routes["/poll"] = lambda _: asyncio.sleep(100)
+    with closing(begin(rig.proxy.url, f"{site.url}/poll")):
+        until(lambda: site.seen)
+        rig.run(rig.proxy.compact())
+    written = (rig.proxy.folder / "requests.jsonl").stat().st_mtime_ns
+    with pytest.raises(ConnectionError):
+        rig.send(f"{site.url}/late")
+    rig.run(rig.proxy.compact())
+    assert (rig.proxy.folder / "requests.jsonl").stat().st_mtime_ns == written
+    assert [record.outcome for record in rig.records(site)] == ["failed"]
+
+
 def test_a_bad_policy_is_refused_and_the_last_one_stands(rig, site):
     with pytest.raises(UserError, match="not a scope entry"):
         rig.arm(scope=("not a host",))

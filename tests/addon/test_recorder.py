@@ -10,7 +10,6 @@ from addon.rebuild import kept, rebuild
 from addon.recorder import Recorder
 from addon.records import Record
 from addon.store import Store, StoreError
-from dedup import Rules
 from tests.addon.rig import lines
 
 
@@ -78,7 +77,7 @@ def test_rebuild_regroups_and_remembers_its_rules(tmp_path):
         with pytest.raises(StoreError, match="Another crawl"):
             rebuild(tmp_path)
     assert [line["merged"] for line in lines(tmp_path / "requests.jsonl")] == [4]
-    assert rebuild(tmp_path, Rules("exact")).kept == rebuild(tmp_path).kept == 5
+    assert rebuild(tmp_path, mode="exact").kept == rebuild(tmp_path).kept == 5
 
 
 def test_a_full_disk_is_named_and_loses_nothing_that_was_committed(recorder):

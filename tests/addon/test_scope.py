@@ -151,6 +151,23 @@ def test_link_local_addresses_are_refused(host):
     assert permitted("http://127.0.0.1:80", host) == [False]
 
 
+@pytest.mark.parametrize(
+    ("peers", "verdicts"),
+    [
+        (["93.184.216.34", "127.0.0.1", "::ffff:10.0.0.1", "93.184.216.35"], [True, False, False, True]),
+        (["10.0.0.1", "127.0.0.1", "fe80::1%eth0"], [True, True, False]),
+    ],
+)
+def test_a_start_host_stays_as_public_as_it_was_first_reached(peers, verdicts):
+    """The decisions alone: nothing connects."""
+
+    async def decide():
+        subject = Scope(Policy(origins=("http://shop.test",)))
+        return [await subject.permits_peer("shop.test", peer) for peer in peers]
+
+    assert asyncio.run(decide()) == verdicts
+
+
 def test_the_start_host_is_permitted_and_names_are_resolved_once():
     asked = []
     assert all(permitted("http://169.254.1.1:80", "169.254.1.1", "cdn.test", "cdn.test", asked=asked))

@@ -2,11 +2,15 @@ import json
 import subprocess
 import sys
 from base64 import b64encode
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
+from addon.policy import Policy
 from addon.rebuild import stored_rules
+from addon.recorder import Recorder
+from addon.records import Record
 from addon.store import Store
 from dedup import WEBSOCKET, Rules, read_capture
 from explorer.commands.dedup import command
@@ -111,6 +115,24 @@ def test_a_folder_is_redone_with_the_new_rules(tmp_path):
     with Store.open(tmp_path) as store:
         assert run("", "--dedup", "strict", str(tmp_path)).stderr.startswith("kept 0 requests")
         assert stored_rules(store) == Rules("strict")
+
+
+def test_a_folder_keeps_the_rules_that_no_option_replaces(tmp_path):
+    with closing(Recorder(tmp_path)) as recorder:
+        recorder.configure(Policy(selectors=("id",)))
+        for query in ("id=100&n=1", "id=100&n=2", "id=200&n=1"):
+            recorder.add(Record(method="GET", url=f"{URL}?{query}", status=200))
+        with pytest.raises(UserError, match="Another crawl"):
+            run("", str(tmp_path))
+    for options, count in [
+        ([], 2),
+        (["--dedup", "exact"], 3),
+        ([], 3),
+        (["--dedup", "smart"], 2),
+        (["--data", "id"], 1),
+    ]:
+        assert run("", *options, str(tmp_path)).stderr.startswith(f"kept {count} requests")
+        assert len((tmp_path / "requests.jsonl").read_text().splitlines()) == count
 
 
 def test_the_filter_loads_no_browser_or_proxy():

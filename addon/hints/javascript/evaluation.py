@@ -62,7 +62,7 @@ class Evaluator:
             if isinstance(part, str):
                 url += part
             elif url.endswith(("/", "=", "-", "_", ",")):
-                key = re.search(r"[?&]([^=&]+)=$", url)
+                key = re.search(r"[?&]([^=&?]+)=$", url)
                 url += quote(sample_for(key[1] if key else part.name), safe="")
         return fill_placeholders(url.rstrip("?&"))
 

@@ -25,7 +25,7 @@ from addon.hints.vocabulary import DATA, NOISE_STRING, URL_NAME, fill_placeholde
 
 _NAMES = DATA["javascript"]
 _HASH_ROUTER = re.compile("|".join(_NAMES["hash_routers"]))
-_MODULE = re.compile(r"(\.{0,2}/|https?://).*\.m?js(\?.*)?")
+_MODULE = re.compile(r"(\.{0,2}/|https?://).*\.m?js(\?.*)?", re.S)
 _MARKUP_LINK = re.compile(r"""<(?:a|i?frame)\s[^<>]*?(?:href|src)=["']([^"'<>]+)["'][^<>]*>?[^<]{0,80}""")
 _WORTH_EVALUATING = re.compile(rb"""[^\s<]*$|.*(\$\{|(href|src)=)""", re.S)
 _WRITE = re.compile(

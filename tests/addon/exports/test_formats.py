@@ -1,5 +1,7 @@
 import json
+import re
 import subprocess
+from base64 import b64decode
 from pathlib import Path
 
 import jsonschema
@@ -11,7 +13,7 @@ from referencing.jsonschema import DRAFT6
 from addon.exports.formats import FORMATS
 from addon.exports.shell import curl_command
 from dedup import Request, read_capture
-from tests.addon.exports.samples import BINARY, JSON, SITE, awkward, export, folder_of, record
+from tests.addon.exports.samples import BINARY, JSON, SITE, awkward, export, folder_of, record, run
 
 HAR_SCHEMAS = Path(__file__).parents[3] / "node_modules/har-schema/lib"
 RISKY = ("--risky", "edit,delete,sign-out")
@@ -118,3 +120,24 @@ def test_every_export_is_private_and_may_be_empty(folder, name):
     assert not any(
         b"shop.test" in each.read_bytes() for each in (path.iterdir() if path.is_dir() else [path])
     )
+
+
+def test_a_hash_route_is_listed_but_in_no_request_that_is_sent(tmp_path, serve):
+    site = serve()
+    folder = folder_of(tmp_path / "out", [record("GET", f"{site.url}/shop/7?a=1#/cart?step=2")])
+    assert export(folder, "urls").read_text().endswith("#/cart?step=2\n")
+    for name in ("burp", "sqlmap-xml"):
+        sent = re.findall(r"<request [^>]*><!\[CDATA\[(.*?)\]", export(folder, name).read_text())
+        assert sent and not any(b"cart" in b64decode(each) for each in sent)
+    assert [b"cart" in path.read_bytes() for path in export(folder, "raw").iterdir()] == [False]
+    assert "cart" not in json.loads(export(folder, "jsonl").read_text())["request"]["raw"]
+    subprocess.run(["sh", export(folder, "curl")], check=True, capture_output=True)
+    assert [seen.target for seen in site.seen] == ["/shop/7?a=1"]
+
+
+@pytest.mark.parametrize("name", ["har", "burp", "jsonl"])
+def test_hash_routes_come_back_from_an_export(tmp_path, name):
+    urls = [f"{SITE}/#/cart", f"{SITE}/#/orders"]
+    folder = folder_of(tmp_path / "out", [record("GET", url) for url in urls])
+    run("import", export(folder, name), "-o", tmp_path / "in")
+    assert export(tmp_path / "in", "urls").read_text().split() == urls
