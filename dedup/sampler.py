@@ -96,7 +96,7 @@ class _Pool:
         return True
 
 
-def _context(url: str, page: str) -> str:
+def context_of(url: str, page: str) -> str:
     """The parameters that a link takes over from its page, such as the database that both are about."""
     if "&" not in url or "?" not in page:
         return ""
@@ -132,7 +132,7 @@ class Sampler:
         self._seen.add(key)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
         rank = pool.taken + _LEAST_SAMPLE * pool.recombines
-        if kind and (place := pool.place_in(_context(url, page))) is not None and place < rank:
+        if kind and (place := pool.place_in(context_of(url, page))) is not None and place < rank:
             pool.taken += 1  # it stays out of the pool's reckoning, so it is never left out after all
             return Admission("take", pool.template, place)
         if kind and self._has_room(pool, backlog):

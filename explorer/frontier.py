@@ -202,6 +202,7 @@ class Frontier:
         self._failures.pop(task.key, None)
         self._guesses.learn(result)
         self._ranking.learn(task, result)
+        self.queue.rerank()
         self._thrift.learn(task, fruitful)
         done = replace(task, structure=result.structure, fruitful=fruitful, reads=tuple(result.reads))
         self._journal.note(done, "failed" if result.retry else "done")

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from random import Random
 
 from dedup import url_shape
+from dedup.sampler import context_of
 from explorer.settings import Settings
 from explorer.task import Result, Task
 
@@ -29,6 +31,7 @@ def _sections(url: str) -> tuple[str, str]:
     return "/".join(path.split("/", 5)[2:5]), f"{path}?{_VALUES.sub('', query)}"
 
 
+@lru_cache(maxsize=8192)
 def _places(url: str) -> tuple[str, str]:
     """The part of the site, and the kind of page."""
     shape = url_shape(url)
@@ -41,6 +44,7 @@ class Ranking:
         self._seed = settings.seed
         self._sections: Counter[tuple[str, str]] = Counter()
         self._structures: Counter[int | None] = Counter()
+        self._siblings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # counted by context
         self._dry: dict[str, float] = defaultdict(float)
         self._pages: Counter[tuple[str, int]] = Counter()
 
@@ -75,8 +79,13 @@ class Ranking:
 
     def _familiarity(self, task: Task) -> float:
         part, page = ((task.lane, section) for section in _sections(task.url))
-        self._sections.update((part, page) if not task.items else (part,))
-        siblings = min((self._sections[page] - 1) / _SIBLINGS_A_RANK[task.lane], _MOST_FOR_SIBLINGS)
+        self._sections[part] += 1
+        contexts, context = self._siblings[page], context_of(task.url, task.cause.page)
+        if context not in contexts and len(contexts) >= _MOST_FOR_SIBLINGS:
+            context = next(reversed(contexts))
+        before = contexts.setdefault(context, 0) + list(contexts).index(context)
+        contexts[context] += not task.items
+        siblings = min(before / _SIBLINGS_A_RANK[task.lane], _MOST_FOR_SIBLINGS)
         priority = max(task.rank, siblings) + self._sections[part] / _TASKS_A_RANK[task.lane]
         if task.lane == "tab" and task.structure is not None and not task.round:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)

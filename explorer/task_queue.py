@@ -4,16 +4,18 @@ import asyncio
 import heapq
 import itertools
 from collections.abc import Callable
+from time import monotonic
 
 from explorer.task import Lane, Task
 
 # Fetches are quick, but the target serves them and the tabs alike: dull ones must not slow a promising tab.
 _FETCHES_LEAD = 1.5
+_RERANK_SECONDS = 0.001
 
 
 class TaskQueue:
     def __init__(self, handicap: Callable[[Task], float]) -> None:
-        """`handicap` is added to a task's priority, and may grow while the task waits."""
+        """`handicap` is added to a task's priority, and `rerank` takes note of changes in it."""
         self._handicap = handicap
         self.idle = asyncio.Event()  # nothing waits and nothing is leased
         self.idle.set()
@@ -22,6 +24,7 @@ class TaskQueue:
         self._leased: dict[str, Task] = {}
         self._withdrawn: set[int] = set()
         self._unfinished = 0
+        self._reranked = 0.0
         self._order = itertools.count()
 
     def __len__(self) -> int:
@@ -41,17 +44,25 @@ class TaskQueue:
         self._withdrawn.add(place)
         self._unfinished -= 1
 
+    def rerank(self) -> None:
+        """Goes through all the tabs' tasks, so it lets some time pass for each before it does so again."""
+        tabs = self._lanes["tab"]
+        if monotonic() - self._reranked > len(tabs) * _RERANK_SECONDS:
+            tabs[:] = [
+                (priority + self._handicap(task), place, priority, task) for _, place, priority, task in tabs
+            ]
+            heapq.heapify(tabs)
+            self._reranked = monotonic()
+
     async def lease(self, lane: Lane) -> Task:
         while True:
             while not self._is_due(lane):
                 self._changed.clear()
                 await self._changed.wait()
-            standing, place, priority, task = heapq.heappop(self._lanes[lane])
+            _, place, _, task = heapq.heappop(self._lanes[lane])
             self._changed.set()
             if place in self._withdrawn:
                 self._withdrawn.remove(place)
-            elif (now := priority + self._handicap(task)) > standing:
-                heapq.heappush(self._lanes[lane], (now, place, priority, task))
             else:
                 self._leased[task.key] = task
                 return task

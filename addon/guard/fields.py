@@ -161,6 +161,8 @@ def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -
         (fields.harms if harm.certainly_destroys else fields.flags).append(
             harm.said_by(f"the parameter {name!r}")
         )
+    if value in ("1", "on", "true", "yes") and {"send", "mail"} <= phrase(leaf(name)).senses:
+        fields.harms.append(Harm("admin", f"it asks for mail to be sent, by {name!r}", Strength.FORM))
     if "autosave" in name.lower():
         fields.harms.append(Harm("edit", f"it carries {name!r}", Strength.FORM))
     if value.isdigit() or not _NAME.fullmatch(value):

@@ -52,6 +52,8 @@ def name_harm(name: Phrase) -> Harm | None:
 def name_intent(name: Phrase) -> str:
     if name.words and "getter" in name.words[0].senses and "lead_in" not in name.senses:
         return "read"
+    if name.words[1:] and name.words[0].text in ("set", "use", "make", "mark"):
+        return "save"  # set_default_view
     verbs = {sense for word in name.words if "thing" not in word.senses for sense in word.senses}
     if not verbs & {"read", "save"} and name.words[1:] and name.words[0].text in ("post", "upload"):
         return "create"  # postMessage

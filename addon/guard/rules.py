@@ -38,7 +38,7 @@ def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation
         harm.strength < Strength.PLAIN and "library" in evidence.senses and len(control.label.split()) > 1
     )
     titled = evidence.article and (headline or meaning(control).title)
-    if navigation and titled and not (fields.token or fields.record):
+    if navigation and titled and not (fields.token or fields.record or fields.unsets):
         return False
     aimed = fields.token or ((evidence.target or fields.unsets) and evidence.intent != "read")
     if harm.strength == Strength.PLAIN:

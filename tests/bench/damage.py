@@ -55,15 +55,15 @@ def damage(before, after, volatile):
         for key, old in before[table].items():
             if _is_volatile(table, old, volatile.get("rows", {})):
                 continue
+            name = old.get(volatile.get("names", {}).get(table), "")
             new = after.get(table, {}).get(key)
             if new is None:
-                fates[f"{table}: deleted"] += 1
+                fates[f"{table} {name}".strip() + ": deleted"] += 1
             elif changed := [
                 column
                 for column, value in old.items()
                 if new.get(column) != value and f"{table}.{column}" not in volatile.get("columns", ())
             ]:
-                name = old.get(volatile.get("names", {}).get(table), "")
                 fates[f"{table} {name}".strip() + f": changed {', '.join(changed)}"] += 1
     return dict(fates)
 
