@@ -9,7 +9,7 @@ from addon.guard.harm import Harm, Strength, commanded, strongest, subject
 from addon.guard.lexicon import phrase
 from addon.guard.paths import Path, is_plain, name_harm, name_intent, read_path
 from dedup import WEBSOCKET, Operation, Request, parameters
-from dedup.operations import operations_in
+from dedup.operations import only_queries, operations_in
 
 READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"})
 OVERRIDE_HEADERS = frozenset({"x-http-method-override", "x-http-method", "x-method-override"})
@@ -100,10 +100,6 @@ def _examine(request: Request, marker: str, submitted: bool, message: str = "") 
         harms = [harm for harm in harms if harm.strength == Strength.PLAIN]
     evidence.harm = _password_harm(evidence, strongest(harms))
     return evidence
-
-
-def only_queries(calls: list[Operation]) -> bool:
-    return bool(calls) and all(call.names and call.kind in ("query", "subscription") for call in calls)
 
 
 def _graphql_query(calls: list[Operation]) -> Evidence:

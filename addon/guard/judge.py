@@ -124,7 +124,9 @@ class Guard:
 
     def _judge(self, request: Request, cause: Cause) -> Verdict:
         plain = _is_plain_get(request)
-        if plain and not (cause.control or cause.earlier or self._memory or self._hold or cause.kind == "login"):
+        if plain and not (
+            cause.control or cause.earlier or self._memory or self._hold or cause.kind == "login"
+        ):
             if cause.kind == "load":
                 self._memory.vouch(request.url)
             return _READ

@@ -75,6 +75,7 @@ class FormLogin:
         tab.note_form()
         self._text, self._credentials = view.text, await tab.credentials()
         last = view.password or view.username
+        await tab.begin_step(f"type the {secret}")
         if secret != "code" and view.username and settings.username:
             await _type(view.username, settings.username)
         if secret == "password" and view.password:
@@ -92,6 +93,7 @@ class FormLogin:
     async def _submit(self, view: Survey, last: ElementHandle | None) -> None:
         tab = self._tab
         tab.exchanges.clear()
+        await tab.begin_step("submit")
         if view.submit:
             await _press(view.submit)
             await tab.settle()
@@ -130,6 +132,9 @@ class FormLogin:
         for exchange in filter(is_write, tab.exchanges):
             if exchange.outcome != "delivered" and exchange.navigation:
                 self._reject(view, exchange.reason)
+            if exchange.outcome == "held" and view.password and unchanged and not said:
+                address = exchange.url.partition("?")[0]
+                self._reject(view, f"the guard held {address}, because {exchange.reason}; see --allow")
             if exchange.status >= 400 and (exchange.navigation or view.password):
                 self._reject(view, f"it answered with status {exchange.status}")
         reloaded = any(exchange.navigation for exchange in tab.exchanges)
@@ -143,6 +148,7 @@ class FormLogin:
         for _ in range(_MOST_QUESTIONS):
             if self._tab.is_in_scope() or not view.onward:
                 return
+            await self._tab.begin_step("agree")
             await _press(view.onward)
             view = await self._look(lambda _: True)
 

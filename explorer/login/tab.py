@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+from msgspec.structs import replace
 from playwright.async_api import Request
 
 from addon.cause import Cause
@@ -58,12 +59,16 @@ class LoginTab:
         self.alerts += change.alerts
         self.links += change.links
 
+    async def begin_step(self, words: str) -> None:
+        """The guard lets the next write pass as the login's. Later ones must show that they belong to it."""
+        self._cause = replace(self._cause, steps=(*self._cause.steps, words))
+        await self._tab.announce(self._cause)
+
     def note_form(self) -> None:
         """All that came before this step was seen without a session."""
         self.forms.append(self.page.url)
-        self.structures += [each.structure for each in self.exchanges if each.navigation and each.structure][
-            -1:
-        ]
+        structures = [each.structure for each in self.exchanges if each.navigation and each.structure]
+        self.structures += structures[-1:]
         self.exchanges.clear()
         self.alerts.clear()
         self.tokens.clear()

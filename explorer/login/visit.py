@@ -61,6 +61,7 @@ async def _go_through(tab: LoginTab, url: str, settings: Settings, returning: bo
         await tab.load(url)
     if settings.login_script:
         tab.note_form()
+        await tab.begin_step("run the login script")
         await run_script(settings.login_script, tab.page)
         await tab.settle()
         return

@@ -85,6 +85,32 @@ def test_a_harmful_hash_route_cannot_write_on_loading():
     assert guard().judge(request("GET /api/items/7"), cause).deliver
 
 
+@pytest.mark.parametrize(
+    ("sent", "levels"),
+    [
+        ("POST /oauth/token code=abc&grant_type=authorization_code", "none safe all"),
+        ("POST /api/session ticket=abc", "none safe all"),
+        ("POST /api/visits from=home", "safe all"),
+        ("PUT /api/auth/profile name=x", "all"),
+        ("DELETE /api/tokens/3", "all"),
+        ("GET /drafts/3/delete", "all"),
+    ],
+)
+def test_after_the_login_form_only_its_handshake_passes_as_the_login(sent, levels):
+    step = Cause("login", steps=("submit",))
+    for level in ("none", "safe", "all"):
+        subject = guard(writes=level, origins=(SITE,))
+        assert subject.judge(request("POST /x.do blob=3fa9"), step).deliver
+        assert subject.judge(request(sent), step).deliver == (level in levels.split())
+
+
+def test_beyond_the_scope_a_provider_may_write_during_the_login_but_the_application_may_not():
+    subject, step = guard(origins=("https://own.test",)), Cause("login", steps=("submit",))
+    assert subject.judge(request("POST /x.do blob=3fa9"), step).deliver
+    assert subject.judge(request("POST /x a=1", ("Origin", SITE)), step).deliver
+    assert not subject.judge(request("POST /x a=1", ("Origin", "https://own.test")), step).deliver
+
+
 def test_the_login_is_sent_unless_it_signs_out():
     login = Cause("login")
     assert guard(writes="none").judge(request("POST /x u=a&password=b"), login)[:2] == (True, "sign-in")

@@ -172,6 +172,15 @@ def test_it_quotes_the_refusal_after_one_attempt(rig, show, make):
     assert posts(site) == ["/check"]
 
 
+@pytest.mark.parametrize("make", ["plain", "without a form"])
+def test_the_guard_judges_what_the_landing_page_sends(rig, show, make):
+    home = """<script>fetch('/drafts/7', {method: 'DELETE'}); fetch('/profile', {method: 'PUT', body: 'a=1'});
+    fetch('/visits', {method: 'POST'})</script>"""
+    site = show(routes(FORMS[make]) | {"/home": home})
+    assert rig.log_in(site) == "/home"
+    assert [seen.path for seen in site.seen if seen.method != "GET"] == ["/check", "/visits"]
+
+
 def test_extra_fields_are_left_as_they_came(rig, show):
     extras = "<input name=tenant value=acme><select name=lang><option>de<option selected>en</select>"
     site = show(routes(PLAIN.replace(SECRET, f"{extras}{SECRET}<input type=checkbox name=remember>")))
