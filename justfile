@@ -28,7 +28,10 @@ crawl *args: setup
 setup-tests: setup
     uv sync --quiet --frozen --inexact
     [ node_modules/.package-lock.json -nt package-lock.json ] || {{ npm }} ci --silent
-    command -v redis-server > /dev/null || [ "$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq redis-server; }
+    for program in redis-server curl openssl; do \
+        command -v $program > /dev/null || { apt-get update -qq && apt-get install -y -qq $program; } > /dev/null 2>&1 || \
+            { echo "The tests need $program. On Debian or Ubuntu, run: sudo apt-get install $program" >&2; exit 1; }; \
+    done
 
 # Lint and check types
 check: setup-tests
