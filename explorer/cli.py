@@ -4,6 +4,7 @@ import importlib
 import sys
 
 import click
+from click.shell_completion import CompletionItem
 
 from explorer.errors import UserError, printable
 
@@ -36,6 +37,11 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"explorer.commands.{cmd_name}").command
         return command
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = (name for name in _COMMANDS if name.startswith(incomplete))
+        flags = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=_COMMANDS[name]) for name in names), *flags]
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
@@ -54,5 +60,9 @@ def gillnet() -> None:
 def main() -> None:
     try:
         gillnet(prog_name="gillnet")
-    except UserError as error:
+    except Exception as error:
+        from addon.store import StoreError  # --help need not wait for this import
+
+        if not isinstance(error, UserError | StoreError):
+            raise
         sys.exit(f"gillnet: {printable(str(error))}")

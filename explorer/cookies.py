@@ -55,6 +55,17 @@ def _from_jar(cookie: Cookie) -> Stored:
     }
 
 
+def _by_name(cookies: Iterable[Stored]) -> dict[tuple[str, str, str], Stored]:
+    return {(cookie["domain"], cookie["path"], cookie["name"]): cookie for cookie in cookies}
+
+
+def difference(before: Iterable[Stored], after: Iterable[Stored]) -> tuple[list[Stored], list[Stored]]:
+    """The cookies that have changed, and those that are gone."""
+    old, new = _by_name(before), _by_name(after)
+    changed = [cookie for name, cookie in new.items() if old.get(name, {}).get("value") != cookie["value"]]
+    return changed, [cookie for name, cookie in old.items() if name not in new]
+
+
 class Cookies:
     """While a browser runs its jar is the true one, and ours follows it."""
 
@@ -73,7 +84,7 @@ class Cookies:
     @property
     def state(self) -> Stored:
         return {
-            "cookies": [_from_jar(cookie) for cookie in self._jar],
+            "cookies": self._all(),
             "origins": self.origins,
             "tab_storage": self.tab_storage,
             "signs": msgspec.to_builtins(self.signs),
@@ -88,12 +99,28 @@ class Cookies:
         if "signs" in state:
             self.signs = msgspec.convert(state["signs"], Signs)
 
+    async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
+        """Takes what another worker has changed, also while a browser is attached."""
+        async with self._syncing:
+            gone = _by_name(removed)
+            kept = [cookie for name, cookie in _by_name(self._all()).items() if name not in gone]
+            self._jar.clear()
+            self.add({"cookies": kept + changed})
+            await self._push(changed, removed)
+
+    async def adopt(self, state: Stored) -> None:
+        """Replaces the whole session by another worker's."""
+        await self.apply([], self._all())
+        self.add(state)
+        if self._context:
+            await self.attach(self._context)
+
     async def attach(self, context: "BrowserContext") -> None:
         async with self._syncing:
             if self.origins:
                 await context.set_storage_state(cast(Any, {"cookies": [], "origins": self.origins}))
             self._context, self._seeding = context, AsyncExitStack()
-            await self._push(self.state["cookies"])
+            await self._push(self._all())
             await self.seed_tabs(self.tab_storage)
 
     async def seed_tabs(self, storage: dict[str, dict[str, str]]) -> None:
@@ -164,17 +191,9 @@ class Cookies:
             # What a server says to an outdated cookie must not replace the newer one.
             outdated = set(sent.split("; ")) - set(self._header_for(url).split("; "))
             names = {pair.partition("=")[0] for pair in outdated}
-            before = self._values()
+            before = self._all()
             self._store(url, (line for line in set_cookie if line.partition("=")[0].strip() not in names))
-            after = self._values()
-            changed = [
-                cookie
-                for key, cookie in after.items()
-                if key not in before or before[key]["value"] != cookie["value"]
-            ]
-            await self._push(
-                changed + [cookie | {"expires": 1} for key, cookie in before.items() if key not in after]
-            )
+            await self._push(*difference(before, self._all()))
 
     def saw(self, url: str, sent: str, set_cookie: Iterable[str]) -> None:
         """Learns from another client's request and its response, before a browser is attached."""
@@ -190,10 +209,11 @@ class Cookies:
             headers["Set-Cookie"] = line
         self._jar.extract_cookies(cast(Any, SimpleNamespace(info=lambda: headers)), Request(url))
 
-    def _values(self) -> dict[tuple[str, str, str], Stored]:
-        return {(cookie.domain, cookie.path, cookie.name): _from_jar(cookie) for cookie in self._jar}
+    def _all(self) -> list[Stored]:
+        return [_from_jar(cookie) for cookie in self._jar]
 
-    async def _push(self, cookies: list[Stored]) -> None:
+    async def _push(self, changed: list[Stored], removed: Iterable[Stored] = ()) -> None:
+        cookies = changed + [cookie | {"expires": 1} for cookie in removed]
         for cookie in cookies if self._context else ():
             assert self._context
             # One by one, because the browser refuses a whole batch for one cookie that it does not like.

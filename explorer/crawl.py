@@ -3,14 +3,14 @@
 import asyncio
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
 from addon.cause import Cause
 from addon.hints.model import Hint
+from addon.rebuild import rewrite_files
 from addon.records import Counts
-from addon.scope import Scope, check_patterns
+from addon.scope import Scope
 from addon.store import DATABASE, Store
 from explorer.cookies import Cookies
 from explorer.errors import UserError
@@ -33,6 +33,8 @@ _CHECKPOINT_SECONDS = 0.5
 _MOST_PROXY_RESTARTS = 30
 # On a large site, or with a time limit, guesses cannot wait for the tabs to finish.
 _GUESSES_SECONDS = 30
+_CLOSING_SECONDS = 4
+_REGROUPED_A_SECOND = 2000  # requests, on a slow machine
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
 
@@ -51,15 +53,22 @@ class Crawl:
         self._policy = settings.policy(tuple(dict.fromkeys(map(origin, self._urls))), new_marker())
         self._cookies = Cookies()
         self._worker: Worker | None = None
-        try:
-            check_patterns(self._policy)
-        except ValueError as error:
-            raise UserError(str(error)) from None
+
+    @property
+    def regrouping_seconds(self) -> float:
+        """What a large log may add to the time that `close` takes."""
+        return (self.counts.kept + self.counts.merged) / _REGROUPED_A_SECOND
 
     async def run(self) -> None:
         """Returns when nothing is left to do. Cancel it to stop early; `close` must follow either way."""
-        for _ in range(_MOST_PROXY_RESTARTS):
-            worker = await self._open_worker()
+        if not self.settings.attach:
+            self._check_folder(Path(self.settings.output))
+        for restarts in range(_MOST_PROXY_RESTARTS):
+            self._worker = worker = self._new_worker()
+            await worker.connect(self._start_proxy)
+            if not restarts:
+                self._open_store(Store.open(self._folder(worker)))
+            await worker.arm(self.frontier, self._policy)
             try:
                 await first_of(self._work(worker), asyncio.shield(worker.proxy.lost))
             except UserError:
@@ -75,24 +84,24 @@ class Crawl:
         raise UserError("The proxy keeps stopping. What was found so far is saved.")
 
     async def close(self) -> None:
-        if worker := self._worker:
-            with suppress(UserError):
-                if self.begun:
-                    self.frontier.note_traps()
+        if not (worker := self._worker):
+            return
+        stalled = False
+        try:
+            if self.begun:
+                self.frontier.note_traps()
+                async with asyncio.timeout(_CLOSING_SECONDS + self.regrouping_seconds):
                     await self._checkpoint(worker)
-                    self.counts = await self._compact(worker)
+                    await self._compact(worker)
+        except TimeoutError:
+            stalled = True
+            worker.proxy.kill()
+        except UserError:
+            pass
+        finally:
             await worker.close()
-
-    async def _open_worker(self) -> Worker:
-        settings = self.settings
-        if not settings.attach and not self.begun:
-            self._check_folder(Path(settings.output))
-        self._worker = worker = self._new_worker()
-        await worker.connect(self._start_proxy)
-        if not hasattr(self, "frontier"):
-            self._open_store(Store.open(self._folder(worker)))
-        await worker.arm(self.frontier, self._policy)
-        return worker
+        if stalled and not self.settings.attach:
+            rewrite_files(self.journal.store, self.settings.rules)
 
     def _check_folder(self, folder: Path) -> None:
         if not (folder / DATABASE).exists():
@@ -201,7 +210,7 @@ class Crawl:
         self.frontier.start_at(await worker.kit.session.sign_in(start))
 
     async def _serve(self, worker: Worker) -> None:
-        await worker.run()
+        await worker.run(self.frontier)
 
     async def _probe(self, worker: Worker) -> None:
         for site in dict.fromkeys(map(origin, self._urls)):
@@ -210,5 +219,5 @@ class Crawl:
     async def _flush(self, worker: Worker) -> Counts:
         return await worker.proxy.flush()
 
-    async def _compact(self, worker: Worker) -> Counts:
-        return await worker.proxy.compact()
+    async def _compact(self, worker: Worker) -> None:
+        await worker.proxy.compact()

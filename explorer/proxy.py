@@ -25,7 +25,8 @@ from explorer.errors import UserError
 Listener = Callable[[Any], object]
 
 _START_SECONDS = 20
-_EXIT_SECONDS = 60  # it regroups the log on its way out
+_EXIT_SECONDS = 4  # after `compact` it has nothing left to do
+_HOW_TO_START = 'Start one with: mitmdump -s "$(gillnet setup --addon-path)"'
 
 _decode = msgspec.json.Decoder(Message).decode
 
@@ -103,6 +104,7 @@ class Proxy:
                 raise UserError(answer or "The proxy crashed as it started.")
             await proxy._link(_proxy_address(f"127.0.0.1:{answer}"))
         except BaseException:
+            proxy.kill()
             await proxy.close()
             raise
         return proxy
@@ -145,8 +147,14 @@ class Proxy:
             try:
                 await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
             except TimeoutError:
-                os.killpg(process.pid, signal.SIGKILL)
+                self.kill()
                 await process.wait()
+
+    def kill(self) -> None:
+        """For a proxy of ours that has stalled. What it has committed is safe."""
+        if self._process and self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
 
     async def _link(self, address: SplitResult) -> None:
         """Asks the addon, through the proxy, to connect back to a listener that takes one caller."""
@@ -171,9 +179,7 @@ class Proxy:
                 await self._request_link(address, f"{server.sockets[0].getsockname()[1]} {token}")
                 await linked.wait()
         except OSError:  # timeouts too
-            raise UserError(
-                f"No proxy answers at {self.manual_url}. Start one with: mitmdump -s addon/capture.py"
-            ) from None
+            raise UserError(f"No proxy answers at {self.manual_url}. {_HOW_TO_START}") from None
         finally:
             server.close()
 
@@ -191,8 +197,7 @@ class Proxy:
             raise UserError(f"Another crawl is attached to the proxy at {self.manual_url}.")
         if status != b"204":
             raise UserError(
-                f"{self.manual_url} is not a proxy on this machine that runs Gillnet's addon."
-                " Start one with: mitmdump -s addon/capture.py"
+                f"{self.manual_url} is not a proxy on this machine that runs Gillnet's addon. {_HOW_TO_START}"
             )
 
     async def _ask(self, command: Command) -> Reply:

@@ -1,7 +1,7 @@
 """Runs jobs side by side."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 
 _RECANCEL_SECONDS = 0.2
 
@@ -17,7 +17,7 @@ async def first_of(*jobs: Awaitable[object]) -> None:
         await asyncio.shield(_cancel(tasks))
 
 
-async def _cancel(tasks: list[asyncio.Future[object]]) -> None:
+async def _cancel(tasks: Sequence[asyncio.Future[object]]) -> None:
     # Before Python 3.12, wait_for swallows a cancellation that comes as its job ends.
     while running := [task for task in tasks if task.cancel()]:
         await asyncio.wait(running, timeout=_RECANCEL_SECONDS)

@@ -81,17 +81,27 @@ class Session:
         await self._resume_work()
         return [landing] if self._scope.contains(landing) else []
 
+    async def take_over(self) -> None:
+        """Goes on from a login that somebody else has made, and whose state the cookies now hold."""
+        self.generation += 1  # what is under way was begun with the old session
+        self._signs, self._lost = self._cookies.signs, False
+        await self._resume_work()
+
+    async def prepare(self) -> None:
+        """For one task at a time. A login waits for those under way, which might bring back an old cookie."""
+        if self._lost:
+            if self._busy:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
+            await self.sign_in()
+        elif not self._ready:
+            await self._resume_work()
+
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
-        """Around each task. A login waits for those under way, which might bring back an old cookie."""
+        """Around each task."""
         async with self._turn:
-            if self._lost:
-                if self._busy:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
-                await self.sign_in()
-            elif not self._ready:
-                await self._resume_work()
+            await self.prepare()
         self._busy += 1
         self._idle.clear()
         try:

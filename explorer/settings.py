@@ -196,7 +196,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [split_pair(text, ":", "--header") for text in self.header]
 
     def policy(self, origins: Texts, marker: str) -> Policy:
-        return Policy(
+        policy = Policy(
             origins=origins,
             scope=self.scope,
             exclude=self.exclude,
@@ -218,6 +218,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             repeat_hints=self.hunts,
             page_text=BODY if self.reads_text else 0,
         )
+        from addon.scope import check_patterns  # --help need not wait for this import
+
+        try:
+            check_patterns(policy)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+        return policy
 
 
 def split_pair(text: str, separator: str, flag: str) -> tuple[str, str]:

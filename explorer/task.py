@@ -85,13 +85,17 @@ class Result(msgspec.Struct, omit_defaults=True):
 
 
 class Board(Protocol):
-    """Where a worker gets its tasks: the frontier itself, or a queue in front of it."""
+    """What a running task reports to: the frontier itself, or a fleet's line to it."""
 
     tried: Tried
 
-    async def claim(self, lane: Lane) -> Task: ...
-
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
         """Takes what `task` has led to. `cause` names the page, and the action if there was one."""
+
+
+class Source(Protocol):
+    """Where a worker gets its tasks."""
+
+    async def claim(self, lane: Lane) -> Task: ...
 
     async def complete(self, task: Task, result: Result) -> None: ...

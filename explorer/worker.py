@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -19,20 +18,13 @@ from explorer.proxy import Listener, Proxy
 from explorer.racing import first_of
 from explorer.session import Session, SessionRenewed
 from explorer.settings import Settings
-from explorer.task import Board, Lane, Result, Task
+from explorer.task import Board, Lane, Result, Source, Task
 from explorer.traffic import Traffic
+from explorer.user_agent import user_agent_for
 
 log = logging.getLogger(__name__)
 
 FETCHERS = 8
-# Sites turn away what calls itself headless.
-_USER_AGENT = (
-    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
-)
-
-
-def user_agent_for(settings: Settings) -> str:
-    return random.choice(settings.user_agent or [_USER_AGENT])
 
 
 class Worker:
@@ -67,7 +59,7 @@ class Worker:
         self._closers.append(self.proxy.close)
 
     async def arm(self, board: Board, policy: Policy, make_session: Callable[..., Session] = Session) -> None:
-        self._board = self._traffic.board = board
+        self._traffic.board = board
         client = Client(self.proxy, self._cookies, self._user_agent)
         self._closers.append(client.close)
         session = make_session(
@@ -87,16 +79,16 @@ class Worker:
         closers, self._closers = self._closers, []
         await asyncio.gather(*(close() for close in closers))
 
-    async def run(self) -> None:
-        """Serves the board until cancelled."""
+    async def run(self, source: Source) -> None:
+        """Does its tasks until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
-        fetchers = [self._serve("fetch") for _ in range(FETCHERS)]
-        await first_of(*fetchers, *(self._serve("tab") for _ in range(tabs)))
+        fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
+        await first_of(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
-    async def _serve(self, lane: Lane) -> None:
+    async def _serve(self, source: Source, lane: Lane) -> None:
         while True:
-            task = await self._board.claim(lane)
-            await self._board.complete(task, await self.perform(task))
+            task = await source.claim(lane)
+            await source.complete(task, await self.perform(task))
 
     async def perform(self, task: Task) -> Result:
         if self.kit.session.shuns(task.url):

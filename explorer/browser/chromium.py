@@ -1,9 +1,8 @@
 """One Chromium that can reach nothing but our proxy."""
 
 import asyncio
-import shutil
-import tempfile
-from contextlib import suppress
+import re
+from contextlib import ExitStack, suppress
 from typing import Self
 
 from playwright.async_api import BrowserContext, Page, Playwright
@@ -12,6 +11,8 @@ from playwright.async_api import Error as PlaywrightError
 from explorer.browser.install import is_root
 from explorer.errors import UserError
 from explorer.proxy import Proxy
+from explorer.scratch import private_folder
+from explorer.user_agent import user_agent_override
 
 _FLAGS = (
     "--disable-gpu",
@@ -29,11 +30,23 @@ _FLAGS = (
 _CLOSE_SECONDS = 2
 
 
+def _cause_of(error: PlaywrightError, visible: bool) -> str:
+    if visible and re.search("X ?server|DISPLAY", error.message):
+        return "there is no display for its window. Run this on a desktop, or capture with mitmdump."
+    if re.search("sandboxing failed|usable sandbox|SUID sandbox|new namespace", error.message):
+        return (
+            "its sandbox is not available here. Install it (on Debian: sudo apt-get install"
+            " chromium-sandbox), or allow unprivileged user namespaces. --mode static needs no browser."
+        )
+    return error.message.splitlines()[0]
+
+
 class Chromium:
-    def __init__(self, context: BrowserContext, profile: str) -> None:
+    def __init__(self, context: BrowserContext, user_agent: str | None) -> None:
         self.context = context
         self.alive = True
-        self._profile = profile
+        self._user_agent = user_agent
+        self._files = ExitStack()
         self._spare = list(context.pages)
         context.on("close", self._on_close)
 
@@ -49,10 +62,10 @@ class Chromium:
         visible: bool = False,
     ) -> Self:
         # Unlike an incognito context, a profile on disk keeps compiled scripts from page to page.
-        profile = tempfile.mkdtemp(prefix="gillnet-browser-")
+        files = ExitStack()
         try:
             context = await playwright.chromium.launch_persistent_context(
-                profile,
+                files.enter_context(private_folder("gillnet-browser-")),
                 executable_path=path,
                 headless=not visible,
                 args=[*_FLAGS, f"--ignore-certificate-errors-spki-list={proxy.spki}"],
@@ -67,24 +80,27 @@ class Chromium:
                 handle_sigterm=False,
             )
         except BaseException as error:
-            shutil.rmtree(profile, ignore_errors=True)
+            files.close()
             if not isinstance(error, PlaywrightError):
                 raise
-            cause = error.message.splitlines()[0]
-            if "sandbox" in error.message.lower() and not is_root():
-                cause = "its sandbox is not available here (on Debian, install chromium-sandbox)"
-            raise UserError(f"The browser {path} did not start: {cause}") from None
-        return cls(context, profile)
+            raise UserError(f"The browser {path} did not start: {_cause_of(error, visible)}") from None
+        chromium = cls(context, user_agent)
+        chromium._files = files
+        return chromium
 
     async def new_page(self) -> Page:
-        return self._spare.pop() if self._spare else await self.context.new_page()
+        page = self._spare.pop() if self._spare else await self.context.new_page()
+        if self._user_agent:  # Playwright's own override leaves HeadlessChrome in the client hints
+            cdp = await self.context.new_cdp_session(page)
+            await cdp.send("Emulation.setUserAgentOverride", user_agent_override(self._user_agent))
+        return page
 
     async def close(self) -> None:
         """A browser that does not answer is left to Playwright's driver, which kills it on exit."""
         self.alive = False
         with suppress(PlaywrightError, TimeoutError):
             await asyncio.wait_for(self.context.close(), _CLOSE_SECONDS)
-        shutil.rmtree(self._profile, ignore_errors=True)
+        self._files.close()
 
     def _on_close(self, _: BrowserContext) -> None:
         self.alive = False

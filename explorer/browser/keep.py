@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from explorer.browser.tab import AgentFailed, Tab
+from explorer.browser.tab import AgentFailed, Tab, TabBroken
 from explorer.settings import Settings
 from explorer.steering.words import search_text
 from explorer.task import Result, Task
@@ -25,6 +25,11 @@ async def _run_script(tab: Tab, script: str) -> str:
         if _error_in(answer).startswith("SyntaxError") and "await" in script:
             answer = await tab.evaluate(block, SCRIPT_SECONDS, replMode=True)
     except AgentFailed as failure:  # such as a value that JSON cannot hold
+        return json.dumps({"error": str(failure)})
+    except TabBroken as failure:
+        if tab.page.is_closed():
+            raise
+        await tab.interrupt()  # so that the page can still be explored
         return json.dumps({"error": str(failure)})
     error = _error_in(answer)
     return json.dumps({"error": error} if error else {"value": answer["result"].get("value")})

@@ -101,4 +101,5 @@ class BrowserPool:
             await chromium.close()
         if driver:
             with suppress(Exception):
-                await asyncio.wait_for((await driver).stop(), _PING_SECONDS)
+                async with asyncio.timeout(_PING_SECONDS):
+                    await (await asyncio.shield(driver)).stop()

@@ -194,6 +194,13 @@ class Tab:
                     raise
                 raise AgentFailed(error.message) from None
 
+    async def interrupt(self) -> None:
+        """Ends the script that is running."""
+        async with _deadline(_INPUT_SECONDS, "stopping a script"):
+            # With none running the order would hit our next call, so it is given one to hit.
+            orders = self._cdp.send("Runtime.terminateExecution"), self.evaluate("0", _INPUT_SECONDS)
+            await asyncio.gather(*orders, return_exceptions=True)
+
     async def _call(
         self, name: str, returns: type[T] | Any, *arguments: object, seconds: float = _CALL_SECONDS
     ) -> T:

@@ -2,7 +2,6 @@ import asyncio
 
 import click
 
-from addon.store import StoreError
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
 
@@ -25,7 +24,4 @@ def command(**_: object) -> None:
     settings = settings_from(given_settings())
     if not settings.urls:
         raise UserError("Give a URL to open.")
-    try:
-        asyncio.run(Browsing(settings).run())
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    asyncio.run(Browsing(settings).run())

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from addon.store import DATABASE, Store, StoreError
+from addon.store import DATABASE, Store
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
-from explorer.inputs import entries, has_scheme, read_text
+from explorer.inputs import entries, has_scheme, origin, read_text
 from explorer.settings import Settings
 
 # These describe one run, so a resumed crawl does not inherit them.
@@ -51,14 +51,21 @@ def _check_needs(settings: Settings) -> None:
         raise UserError("--inject needs a browser, which --mode static does without.")
 
 
-def _stored_settings(folder: Path) -> dict[str, Any]:
+def _captured_start(store: Store) -> list[str]:
+    """Where a manual capture began. Of several sites, the user may be authorised to test only one."""
+    from explorer.login.captured import browsed_pages
+
+    pages = [hint.url for _, hint in browsed_pages(store)]
+    if len(sites := dict.fromkeys(map(origin, pages))) > 1:
+        raise UserError(f"{store.folder} holds several sites. Give the URL to crawl: {', '.join(sites)}")
+    return pages[:1]
+
+
+def _stored_settings(folder: Path, needs_url: bool) -> dict[str, Any]:
     if not (folder / DATABASE).exists():
         return {}
-    try:
-        with Store.open(folder) as store:
-            stored = store.get("settings") or {}
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    with Store.open(folder) as store:
+        stored = store.get("settings") or ({"urls": _captured_start(store)} if needs_url else {})
     return {name: value for name, value in stored.items() if name not in _FOR_ONE_RUN}
 
 
@@ -66,7 +73,7 @@ def crawl_settings(**defaults: Any) -> Settings:
     values = given_settings()
     settings = settings_from(values)
     if settings.resume:
-        values = _stored_settings(Path(settings.output)) | values
+        values = _stored_settings(Path(settings.output), not settings.urls) | values
     values["urls"] = list(dict.fromkeys(url for each in values.get("urls", ()) for url in _urls_in(each)))
     if not values["urls"]:
         raise UserError("Give a URL to start from, a file of URLs, or - to read them from standard input.")

@@ -6,7 +6,6 @@ from contextlib import suppress
 import click
 
 from explorer.demo.shop import open_shop
-from explorer.errors import UserError
 from explorer.settings import Settings
 
 _EXAMPLES = """\b
@@ -23,17 +22,12 @@ def command(output: str | None, port: int, keep_serving: bool) -> None:
     """Crawl a small practice shop on this machine. It has one planted SQL injection."""
     from explorer.run import run_crawl
 
-    try:
-        with open_shop(port) as url:
-            print(f"The practice shop is at {url}", flush=True)
-            status = run_crawl(
-                Settings(urls=(url,), output=output or tempfile.mkdtemp(prefix="gillnet-demo-"))
-            )
-            if status or not keep_serving:
-                print("The shop has closed. To scan it, run the demo with --keep-serving.")
-                sys.exit(status)
-            print("The shop stays open until you press Ctrl-C.", flush=True)
-            with suppress(KeyboardInterrupt):
-                threading.Event().wait()
-    except OSError as error:
-        raise UserError(f"The shop cannot listen on port {port}: {error.strerror}.") from None
+    with open_shop(port) as url:
+        print(f"The practice shop is at {url}", flush=True)
+        status = run_crawl(Settings(urls=(url,), output=output or tempfile.mkdtemp(prefix="gillnet-demo-")))
+        if status or not keep_serving:
+            print("The shop has closed. To scan it, run the demo with --keep-serving.")
+            sys.exit(status)
+        print("The shop stays open until you press Ctrl-C.", flush=True)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()

@@ -9,13 +9,12 @@ from pathlib import Path
 import click
 
 from addon.imports.intake import Intake, choose, store
-from addon.policy import Policy
 from addon.recorder import Recorder
-from addon.scope import check_patterns
 from explorer.bulk import bulk_work
 from explorer.captures import read_captured
 from explorer.errors import UserError, printable
 from explorer.inputs import origin
+from explorer.settings import Settings
 
 _HOSTS_SHOWN = 8
 
@@ -45,11 +44,7 @@ def command(files: tuple[Path, ...], output: Path, scope: tuple[str, ...], exclu
 
     Static assets and third parties are left out, and risky requests are set apart.
     """
-    policy = Policy(scope=scope, exclude=exclude)
-    try:
-        check_patterns(policy)
-    except ValueError as error:
-        raise UserError(str(error)) from None
+    policy = Settings(scope=scope, exclude=exclude).policy((), "")
     with bulk_work():
         _import(choose([each for path in files for each in read_captured(path)], policy), output)
 

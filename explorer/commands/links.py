@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from addon.store import Store, StoreError
+from addon.store import Store
 from explorer.commands.crawl import crawl_settings
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
@@ -75,11 +75,8 @@ def command(from_store: bool, **_: object) -> None:
     failing = _failing_verdicts(settings)
     if not from_store and (status := _audit(settings)):
         sys.exit(status)
-    try:
-        with Store.open(Path(settings.output), create=False) as store:
-            if from_store:
-                tables.write_tables(store)
-                print("\n".join(tables.summary(store)))
-            sys.exit(FAILED if failing & tables.verdict_counts(store).keys() else 0)
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    with Store.open(Path(settings.output), create=False) as store:
+        if from_store:
+            tables.write_tables(store)
+            print("\n".join(tables.summary(store)))
+        sys.exit(FAILED if failing & tables.verdict_counts(store).keys() else 0)

@@ -4,8 +4,7 @@ from pathlib import Path
 import click
 
 from addon.exports.selection import RISKS
-from addon.scope import check_patterns
-from addon.store import Store, StoreError
+from addon.store import Store
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
 
@@ -36,21 +35,14 @@ def command(folder: Path, risky: tuple[str, ...], **_: object) -> None:
     if odd := [kind for kind in risks if kind not in _KINDS]:
         raise UserError(f"--risky takes {', '.join(_KINDS)}; not {odd[0]!r}.")
     given = given_settings()
-    try:
-        with Store.open(folder, create=False) as store:
-            stored = store.get("settings") or {}
-            inherited = {
-                name: value
-                for name, value in stored.items()
-                if name not in _NOT_INHERITED and (name, value) != ("writes", "all")
-            }
-            settings = with_credentials(settings_from(inherited | given))
-            try:
-                check_patterns(settings.policy((), ""))
-            except ValueError as error:
-                raise UserError(str(error)) from None
-            replay = Replay(settings, store, risks, bool({"cookie", "header", "storage_state"} & set(given)))
-            asyncio.run(replay.run())
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    with Store.open(folder, create=False) as store:
+        stored = store.get("settings") or {}
+        inherited = {
+            name: value
+            for name, value in stored.items()
+            if name not in _NOT_INHERITED and (name, value) != ("writes", "all")
+        }
+        settings = with_credentials(settings_from(inherited | given))
+        replay = Replay(settings, store, risks, bool({"cookie", "header", "storage_state"} & set(given)))
+        asyncio.run(replay.run())
     click.echo("\n".join(replay.summary()))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from explorer.errors import UserError, printable
+from explorer.errors import printable
 
 _EXAMPLES = """\b
 Examples:
@@ -15,12 +15,9 @@ Examples:
 @click.option("--with-secrets", is_flag=True, help="Keep cookies, tokens and passwords in the requests.")
 def command(folder: Path, with_secrets: bool) -> None:
     """Write DIR/report.html, one page that needs no network. Every crawl writes it too."""
-    from addon.store import Store, StoreError
+    from addon.store import Store
     from explorer.report.outcome import Outcome
     from explorer.report.page import write_report
 
-    try:
-        with Store.open(folder.expanduser(), create=False) as store:
-            print(printable(str(write_report(Outcome.of(store, with_secrets)))))
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    with Store.open(folder.expanduser(), create=False) as store:
+        print(printable(str(write_report(Outcome.of(store, with_secrets)))))

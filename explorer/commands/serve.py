@@ -3,7 +3,6 @@ import secrets
 import click
 
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
-from explorer.errors import UserError
 
 _SETTINGS = ["queue", "tabs", "Scope", "Safety", "user_agent", "proxy", "insecure", "ca_file", "browser"]
 _EXAMPLES = """\b
@@ -33,7 +32,6 @@ def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> No
     import asyncio
     import signal
 
-    from addon.store import StoreError
     from explorer.run import set_up_logging
     from explorer.service.server import Service
 
@@ -42,7 +40,4 @@ def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> No
     # Uvicorn raises the signal again once it has stopped, and the browser has yet to be closed then.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
-    try:
-        asyncio.run(service.run(host, port, show_token=not token.strip()))
-    except StoreError as error:
-        raise UserError(str(error)) from None
+    asyncio.run(service.run(host, port, show_token=not token.strip()))

@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from urllib.parse import parse_qsl, urlsplit
 
+from explorer.errors import UserError
+
 _NETS = ("Gill net", "Seine net", "Cast net", "Drift net", "Fyke net", "Landing net")
 _PRODUCTS = [(number, f"{_NETS[number % len(_NETS)]}, size {number}") for number in range(1, 41)]
 
@@ -99,7 +101,11 @@ class _Server(ThreadingHTTPServer):
 @contextmanager
 def open_shop(port: int = 0, tls: ssl.SSLContext | None = None) -> Iterator[str]:
     """Serves the shop in a thread, and gives its URL."""
-    with _Server(("127.0.0.1", port), _Handler) as server:
+    try:
+        server = _Server(("127.0.0.1", port), _Handler)
+    except OSError as error:
+        raise UserError(f"The shop cannot listen on port {port}: {error.strerror}.") from None
+    with server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Protocol
 
@@ -19,6 +18,7 @@ from explorer.fleet.messages import Brief, Done, Order, Terms
 from explorer.fleet.notices import tell
 from explorer.fleet.uplink import Uplink
 from explorer.racing import first_of
+from explorer.scratch import private_folder
 from explorer.task import Lane, Result
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Assignment:
         return self._worker in self.terms.seated and self.shares >= self.terms.shares and not self.refusal
 
     async def run(self, make_runner: RunnerFactory) -> None:
-        with TemporaryDirectory(prefix="gillnet-job-") as folder:
+        with private_folder("gillnet-job-") as folder:
             try:
                 await first_of(
                     self._ended.wait(), self._uplink.run(), self._attend(make_runner, Path(folder))

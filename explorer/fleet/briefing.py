@@ -14,7 +14,7 @@ from explorer.errors import UserError
 from explorer.fleet.messages import Brief
 from explorer.inputs import read_text
 from explorer.settings import Settings
-from explorer.worker import user_agent_for
+from explorer.user_agent import user_agent_for
 
 _CARRIED = ("ca_file", "client_cert")
 # Their content travels in the session and in each task.

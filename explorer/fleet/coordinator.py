@@ -32,7 +32,7 @@ from explorer.fleet.messages import (
     SignedIn,
 )
 from explorer.fleet.seating import most_seats
-from explorer.fleet.sessions import SessionKeeper, SharedCookies
+from explorer.fleet.sessions import SessionKeeper
 from explorer.inputs import origin
 from explorer.proxy import Listener, Proxy
 from explorer.racing import first_of
@@ -44,7 +44,6 @@ from explorer.worker import Worker
 class FleetCrawl(Crawl):
     """Its own worker has no browser. It only settles the start URLs, and tries the list of paths."""
 
-    _cookies: SharedCookies
     _recorder: Recorder
     _dispatch: Dispatch
 
@@ -53,7 +52,6 @@ class FleetCrawl(Crawl):
             raise UserError("--attach and --queue do not go together: each worker has its own proxy.")
         super().__init__(replace(settings, queue=""))  # settings are stored, and this one holds a password
         self._broker = Broker(settings.queue)
-        self._cookies = SharedCookies()
         self._held = HeldRoutes()
         self._probing = asyncio.Lock()
         self._redis = AsyncExitStack()
@@ -97,8 +95,8 @@ class FleetCrawl(Crawl):
         self._recorder.commit()
         return self._recorder.counts
 
-    async def _compact(self, worker: Worker) -> Counts:
-        return self._recorder.compact()
+    async def _compact(self, worker: Worker) -> None:
+        self._recorder.compact()
 
     async def _serve(self, worker: Worker) -> None:
         store = self.journal.store

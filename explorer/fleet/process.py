@@ -14,9 +14,9 @@ from explorer.fleet.notices import tell
 from explorer.fleet.shift import Shift
 from explorer.fleet.uplink import Uplink
 from explorer.inputs import read_text
-from explorer.run import STOP_SIGNALS
 from explorer.service.errands import Errands
 from explorer.settings import Settings
+from explorer.stopping import on_stop_signals
 from explorer.worker import FETCHERS
 
 
@@ -31,8 +31,7 @@ async def work(own: Settings, trusted_scripts: Sequence[str]) -> None:
     for script in trusted_scripts:
         read_text(script)
     stop = asyncio.Event()
-    for number in STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    on_stop_signals(stop.set)
     async with Broker(own.queue) as broker:
         node = Node(broker, {"fetch": FETCHERS, "tab": own.tab_count}, make_runner)
         tell(f"The worker {node.name} takes tasks from Redis at {broker.address}.")

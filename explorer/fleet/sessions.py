@@ -1,10 +1,9 @@
 """One session for a whole fleet: workers take turns to sign in, and pass on the cookies that they get."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from typing import Any
 
-from explorer.cookies import Cookies, Stored
+from explorer.cookies import Cookies, Stored, difference
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS
 from explorer.fleet.dispatch import Dispatch
@@ -13,39 +12,10 @@ from explorer.fleet.uplink import Uplink
 from explorer.session import Session
 
 
-def _by_name(cookies: Iterable[Stored]) -> dict[tuple[str, str, str], Stored]:
-    return {(cookie["domain"], cookie["path"], cookie["name"]): cookie for cookie in cookies}
-
-
-def _difference(before: Iterable[Stored], after: Iterable[Stored]) -> tuple[list[Stored], list[Stored]]:
-    """The cookies that have changed, and those that are gone."""
-    old, new = _by_name(before), _by_name(after)
-    changed = [cookie for name, cookie in new.items() if old.get(name, {}).get("value") != cookie["value"]]
-    return changed, [cookie for name, cookie in old.items() if name not in new]
-
-
-class SharedCookies(Cookies):
-    """Cookies that others change too, also while a browser is attached."""
-
-    async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
-        async with self._syncing:
-            gone = _by_name(removed)
-            kept = [cookie for name, cookie in _by_name(self.state["cookies"]).items() if name not in gone]
-            self._jar.clear()
-            self.add({"cookies": kept + changed})
-            await self._push(changed + [cookie | {"expires": 1} for cookie in removed])
-
-    async def adopt(self, state: Stored) -> None:
-        await self.apply([], self.state["cookies"])
-        self.add(state)
-        if self._context:
-            await self.attach(self._context)
-
-
 class SessionKeeper:
     """The coordinator's side."""
 
-    def __init__(self, cookies: SharedCookies, dispatch: Dispatch) -> None:
+    def __init__(self, cookies: Cookies, dispatch: Dispatch) -> None:
         self._cookies = cookies
         self._dispatch = dispatch
         self._generation = 1
@@ -85,7 +55,7 @@ class SessionCopy:
 
     def __init__(self, uplink: Uplink) -> None:
         self.uplink = uplink
-        self.cookies = SharedCookies()
+        self.cookies = Cookies()
         self.generation = 0
         self.wanted_version = 0
         self._version = 0
@@ -102,7 +72,7 @@ class SessionCopy:
         if renewed:
             await self.cookies.adopt(shared.state)
         elif shared.generation == self.generation:
-            await self.cookies.apply(*_difference(self._agreed, shared.state["cookies"]))
+            await self.cookies.apply(*difference(self._agreed, shared.state["cookies"]))
         else:  # our own sign-in is still on its way
             return False
         self._version, self.generation = shared.version, shared.generation
@@ -112,7 +82,7 @@ class SessionCopy:
     async def report_changes(self) -> None:
         await self.cookies.refresh()
         before, self._agreed = self._agreed, self.cookies.state["cookies"]
-        changed, removed = _difference(before, self._agreed)
+        changed, removed = difference(before, self._agreed)
         if changed or removed:
             self.uplink.send(CookieChanges(self.generation, changed, removed))
 
@@ -125,21 +95,20 @@ class SessionCopy:
 class FleetSession(Session):
     """Signs in only if no other worker has."""
 
-    copy: SessionCopy
+    def __init__(self, copy: SessionCopy, *parts: Any) -> None:
+        super().__init__(*parts)
+        self._copy = copy
 
-    @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
-        async with self._turn:
-            if self.copy.is_behind:
-                await self._catch_up()
-        async with super().working():
-            yield
+    async def prepare(self) -> None:
+        if self._copy.is_behind:
+            await self._catch_up()
+        await super().prepare()
 
     async def sign_in(self, start: str = "") -> list[str]:
-        uplink = self.copy.uplink
+        uplink = self._copy.uplink
         try:
             while True:
-                ours, outdated = await uplink.ask(AskToSignIn(self.copy.generation))
+                ours, outdated = await uplink.ask(AskToSignIn(self._copy.generation))
                 if ours:
                     break
                 if outdated and await self._catch_up():
@@ -149,12 +118,10 @@ class FleetSession(Session):
         except BaseException as error:
             uplink.send(SignedIn(error=str(error) if isinstance(error, UserError) else ""))
             raise
-        self.copy.report_sign_in(landing)
+        self._copy.report_sign_in(landing)
         return landing
 
     async def _catch_up(self) -> bool:
-        if renewed := await self.copy.catch_up():
-            self.generation += 1  # what is under way was begun with the old session
-            self._signs, self._lost = self._cookies.signs, False
-            await self._resume_work()
+        if renewed := await self._copy.catch_up():
+            await self.take_over()
         return renewed

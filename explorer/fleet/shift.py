@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import partial
-from typing import Any, cast
 
 from addon.policy import Policy
 from explorer.errors import UserError
@@ -11,7 +10,7 @@ from explorer.fleet.seating import share_of
 from explorer.fleet.sessions import FleetSession, SessionCopy
 from explorer.fleet.uplink import RemoteBoard, Uplink
 from explorer.settings import Settings
-from explorer.task import Board, Result
+from explorer.task import Result
 from explorer.worker import Worker
 
 
@@ -71,20 +70,12 @@ class Shift:
 
     async def _start(self) -> Worker:
         await self._session.catch_up()
-        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._forward)
+        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._uplink.send)
         try:
             await worker.connect(partial(Worker.start_proxy, self._settings, None))
             policy = share_of(self._policy, self._shares)
-            await worker.arm(cast(Board, RemoteBoard(self._uplink)), policy, self._make_session)
+            await worker.arm(RemoteBoard(self._uplink), policy, partial(FleetSession, self._session))
         except BaseException:
             await worker.close()
             raise
         return worker
-
-    def _forward(self, record: Any) -> None:
-        self._uplink.send(record)
-
-    def _make_session(self, *parts: Any) -> FleetSession:
-        session = FleetSession(*parts)
-        session.copy = self._session
-        return session

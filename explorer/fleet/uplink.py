@@ -99,7 +99,7 @@ class RemoteTried:
 
 
 class RemoteBoard:
-    """The part of a Board that a running task uses. Tasks themselves come and go as orders."""
+    """Tasks themselves come and go as orders."""
 
     def __init__(self, uplink: Uplink) -> None:
         self.tried: Tried = RemoteTried(uplink)

@@ -1,7 +1,6 @@
 """Manual browsing in a visible browser, which leaves its session to a later crawl."""
 
 import asyncio
-import signal
 import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from playwright.async_api import Page, async_playwright
 
 from addon.exports.shell import word
 from addon.rebuild import stored_rules
-from addon.scope import Scope, adoptable, check_patterns
+from addon.scope import Scope, adoptable
 from addon.store import Store
 from explorer.browser.chromium import Chromium
 from explorer.browser.install import find_browser
@@ -25,6 +24,7 @@ from explorer.login.captured import stored_session
 from explorer.login.given import given_state, with_credentials
 from explorer.racing import first_of
 from explorer.settings import Settings
+from explorer.stopping import on_stop_signals
 from explorer.worker import Worker
 
 _TICK_SECONDS = 0.3
@@ -39,16 +39,11 @@ class Browsing:
         self._policy = settings.policy(tuple(dict.fromkeys(map(origin, self._urls))), "")
         self._cookies = Cookies()
         self._logs: list[BinaryIO] = []
-        try:
-            check_patterns(self._policy)
-        except ValueError as error:
-            raise UserError(str(error)) from None
 
     async def run(self) -> None:
         settings, folder = self._settings, Path(self._settings.output)
         stopped = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+        on_stop_signals(stopped.set)
         async with AsyncExitStack() as resources:
             self._store = resources.enter_context(Store.open(folder))
             self._take_up_folder()

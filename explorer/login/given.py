@@ -2,6 +2,7 @@
 
 import base64
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -59,9 +60,10 @@ def one_time_code(secret: str, at: float | None = None) -> str:
 
     try:
         secret = secret.strip()
-        maker = pyotp.parse_uri(secret) if "://" in secret else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
-        if isinstance(maker, pyotp.TOTP):
-            return maker.now() if at is None else maker.at(int(at))
+        with warnings.catch_warnings(action="ignore"):  # of a short key, which the site has chosen
+            maker = pyotp.parse_uri(secret) if "://" in secret else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
+            if isinstance(maker, pyotp.TOTP):
+                return maker.now() if at is None else maker.at(int(at))
     except ValueError:
         pass
     raise UserError("--totp-secret takes the base 32 key, or an otpauth://totp/ address.")

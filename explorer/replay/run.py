@@ -3,15 +3,15 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from types import SimpleNamespace
-from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
+from addon.cause import Cause
 from addon.exports.selection import risk_kind
+from addon.hints.model import Hint
 from addon.rebuild import kept
 from addon.records import Record
 from addon.store import Store, writing_to
@@ -24,13 +24,19 @@ from explorer.preflight import Preflight
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings
-from explorer.task import Board, Gap
+from explorer.task import Gap, Task
+from explorer.tried import LocalTried, Tried
 from explorer.worker import Worker
 
 _READERS = 8
 _MOST_LISTED = 5
-# A replay follows no link.
-_NO_BOARD = cast(Board, SimpleNamespace(discover=lambda *_: None))
+
+
+class _NoBoard:
+    tried: Tried = LocalTried()
+
+    def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
+        """A replay follows no link."""
 
 
 class Replay:
@@ -60,7 +66,7 @@ class Replay:
         worker = Worker(settings, self._cookies, self._policy.marker, self._sender.receive)
         try:
             await worker.connect(partial(Worker.start_proxy, settings, None))
-            await worker.arm(_NO_BOARD, self._policy)
+            await worker.arm(_NoBoard(), self._policy)
             self._sender.kit = worker.kit
             urls = await Preflight(worker, self._policy, signs_in=True).start_urls(settings.urls)
             await worker.kit.session.sign_in(urls[0])

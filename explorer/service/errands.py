@@ -19,7 +19,8 @@ from explorer.inputs import origin
 from explorer.proxy import Proxy
 from explorer.settings import Settings
 from explorer.task import Result, Task
-from explorer.worker import Worker, user_agent_for
+from explorer.user_agent import user_agent_for
+from explorer.worker import Worker
 
 REPORT = "report"  # the key in Result.kept of a TaskResult, as JSON
 TASK_SECONDS = 60

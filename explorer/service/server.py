@@ -11,7 +11,6 @@ from yarl import URL
 from addon.cause import Cause
 from addon.hints.model import Hint
 from addon.policy import Policy
-from addon.scope import check_patterns
 from explorer.browser.install import find_browser
 from explorer.errors import UserError
 from explorer.fleet.briefing import write_brief
@@ -48,10 +47,6 @@ class Service:
         self._token = token
         self._most_tasks = most_tasks
         self._policy: Policy = settings.policy((), "")
-        try:
-            check_patterns(self._policy)
-        except ValueError as error:
-            raise UserError(str(error)) from None
 
     async def run(self, host: str, port: int, show_token: bool) -> None:
         """Until a signal comes."""

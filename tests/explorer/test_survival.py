@@ -1,9 +1,11 @@
 """Whatever dies, nothing captured is lost and nothing is left running."""
 
 import asyncio
+import os
 import random
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from xml.etree import ElementTree
 
@@ -34,9 +36,9 @@ def site(serve):
     return serve({"*": routes, "/helpers.js": HELPERS})
 
 
-def start(site, folder, *flags):
+def start(site, folder, *flags, **options):
     command = [GILLNET, "crawl", site.url, "-o", folder, "--dedup", "exact", "--rate", "0", *flags]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
 def presses(site):
@@ -85,6 +87,51 @@ def test_a_browser_that_stops_answering_does_not_hold_up_the_exit(site, tmp_path
     process.communicate(timeout=60)
     until(lambda: not any(map(is_running, children)))
     assert_complete(tmp_path)
+
+
+def freeze(process, word):
+    until(lambda: children_named(process, word))
+    frozen = children_named(process, word)[0]
+    frozen.suspend()
+    return frozen
+
+
+@pytest.mark.parametrize("begun", [False, True])
+def test_a_frozen_proxy_does_not_hold_up_the_exit(site, tmp_path, begun):
+    process = start(site, tmp_path)
+    until(lambda: not begun or len(presses(site)) > 20)
+    proxy = freeze(process, "addon.embedded")
+    process.send_signal(signal.SIGINT)
+    summary, _ = process.communicate(timeout=30)
+    assert process.returncode == 130 and not is_running(proxy)
+    if begun:
+        assert "Results:" in summary
+        assert_complete(tmp_path)
+
+
+def test_a_second_ctrl_c_exits_at_once(site, tmp_path):
+    process = start(site, tmp_path)
+    until(lambda: presses(site))
+    proxy = freeze(process, "addon.embedded")
+    for _ in range(2):
+        process.send_signal(signal.SIGINT)
+        time.sleep(1)
+    process.wait(timeout=30)
+    proxy.kill()
+    assert process.returncode == 130 and "Stopped at once" in process.communicate()[1]
+
+
+def test_no_browser_profile_outlives_a_killed_crawl(site, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("t")
+    options = {"env": os.environ | {"TMPDIR": str(scratch)}, "start_new_session": True}
+    process = start(site, tmp_path_factory.mktemp("out"), **options)
+    until(lambda: presses(site))
+    assert list(scratch.glob("gillnet-browser-*"))
+    children = process.children(recursive=True)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    until(lambda: not any(map(is_running, children)))
+    assert not list(scratch.glob("gillnet-browser-*"))
 
 
 def test_max_time_ends_a_crawl_of_a_stalling_site_with_status_0(serve, tmp_path):

@@ -1,5 +1,6 @@
 """Manual browsing, and a crawl that goes on from it."""
 
+import shutil
 import signal
 import subprocess
 from urllib.parse import urlencode
@@ -32,6 +33,23 @@ def test_a_crawl_goes_on_from_a_browse(serve, tmp_path):
     done = gillnet("crawl", "--resume", "-o", tmp_path)
     assert {"/api/wiki/history", "/api/unlinked"} <= members.served, done.stdout + done.stderr
     assert members.logins == 1
+
+
+def test_a_capture_of_one_site_needs_no_url_to_resume(serve, tmp_path):
+    site, other = serve({"/start": "<a href=/next>Next</a>"}), serve({"/": "<p>Mail"})
+
+    def open_and_resume(url):
+        with Mitmdump(tmp_path) as proxy:
+            begin(proxy.url, url, headers=DOCUMENT).getresponse().read()
+        return gillnet("crawl", "--resume", "-o", proxy.folder, "--mode", "static")
+
+    open_and_resume(f"{site.url}/start")
+    assert site.got("/next")
+    shutil.rmtree(tmp_path / "out")
+    with Mitmdump(tmp_path) as proxy:
+        begin(proxy.url, f"{other.url}/", headers=DOCUMENT).getresponse().read()
+    assert "holds several sites" in open_and_resume(f"{site.url}/start").stderr
+    assert len(other.seen) == 1
 
 
 def test_a_crawl_goes_on_from_a_manual_capture(serve, tmp_path):
