@@ -11,7 +11,7 @@ from addon.assets import IMAGE, asset_of, is_preflight
 from addon.browser_aids import AuthHeaders, Handover, adapt_for_browser, stub
 from addon.cause import Cause, decode_cause
 from addon.events import Exchange, LateHints
-from addon.flows import READABLE, media_type, plain_request
+from addon.flows import READABLE, plain_request
 from addon.gate import Gate
 from addon.guard import Guard
 from addon.hints.model import Found
@@ -27,6 +27,7 @@ from addon.scout import Scout, with_text
 from addon.throttle import Throttle
 from addon.trip import Trip
 from addon.visit import Answer, Traffic, count_stream, socket_message
+from dedup.request import media_type
 
 _BAD_ADDRESS = "the address is private or link-local"
 

@@ -43,10 +43,6 @@ def plain_request(request: http.Request) -> Request:
     return Request(data.method.decode(errors="replace").upper(), url, tuple(headers), data.content or b"")
 
 
-def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
-
-
 def failure_reason(message: str) -> str:
     """mitmproxy's message, after a fixed word where it is one of the usual failures."""
     word = next((word for word, pattern in _FAILURES if pattern.search(message)), "")

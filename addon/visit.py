@@ -11,10 +11,11 @@ from addon import limits
 from addon.cause import Cause
 from addon.decoding import decompress
 from addon.events import Outcome
-from addon.flows import failure_reason, media_type, plain_headers
+from addon.flows import failure_reason, plain_headers
 from addon.recorder import Forwarder, Recorder
 from addon.records import Headers, Record
 from dedup import WEBSOCKET, Request
+from dedup.request import media_type
 from dedup.structure import asks_password, page_structure
 
 

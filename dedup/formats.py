@@ -9,12 +9,11 @@ from io import BytesIO, TextIOWrapper
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from dedup.request import WEBSOCKET, Request
+from dedup.request import WEBSOCKET, Headers, Request, header_value
 
 Format = Literal["urls", "har", "burp", "jsonl"]
-Headers = tuple[tuple[str, str], ...]
 
-_URL = re.compile(r"(?:https?|wss?)://[^\s/?#]+(?:[/?#][^\x00-\x1f]*)?", re.I)
+_URL = re.compile(r"(?i:https?|wss?)://[^\s/?#]++(?:[/?#][^\x00-\x1f]*+)?")
 _SCHEMELESS = re.compile(
     r"(?://)?(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\da-f:]+\]|[\w-]+(?=:\d))(?::\d+)?(?:[/?#][^\x00-\x1f]*)?",
     re.I,
@@ -35,7 +34,7 @@ class Response(NamedTuple):
 
     @property
     def content_type(self) -> str:
-        return next((value for name, value in self.headers if name.lower() == "content-type"), "")
+        return header_value(self.headers, "content-type")
 
 
 class Record(NamedTuple):

@@ -35,6 +35,8 @@ def only_queries(calls: list[Operation]) -> bool:
 
 
 def operations_in(found: list[Parameter]) -> list[Operation]:
+    if not found:
+        return []
     values: dict[str, list[str]] = {}
     for _, name, value in _unwrapped(found):
         values.setdefault(_ENVELOPE.sub("", name, count=1), []).append(value)

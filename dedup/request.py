@@ -5,14 +5,27 @@ from dataclasses import dataclass
 # A WebSocket message travels as a request to the socket's URL, with the message as its body.
 WEBSOCKET = "WS"
 
+Headers = tuple[tuple[str, str], ...]
+
+
+def header_value(headers: Headers, name: str) -> str:
+    """The first value of the header with this lower-case name, or an empty string."""
+    for key, value in headers:
+        if key.lower() == name:
+            return value
+    return ""
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
     method: str
     url: str
-    headers: tuple[tuple[str, str], ...] = ()
+    headers: Headers = ()
     body: bytes = b""
 
     def header(self, name: str) -> str:
-        """The first value of the header with this lower-case name, or an empty string."""
-        return next((value for key, value in self.headers if key.lower() == name), "")
+        return header_value(self.headers, name)

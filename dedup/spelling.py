@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, NamedTuple
 
 from dedup.fields import VALUE, Field, FieldReader, Fields
@@ -56,9 +55,7 @@ class Speller:
         self.reader = FieldReader(rules)
         self._as_data = Memo(self._try_values)
         self._pieces = Memo(self._read_piece)
-        self._field_sets: Memo[tuple[tuple[Field, ...], ...], Fields] = Memo(
-            lambda pieces: frozenset(chain.from_iterable(pieces))
-        )
+        self._field_sets: Memo[tuple[Fields, ...], Fields] = Memo(lambda pieces: _NO_FIELDS.union(*pieces))
 
     def of_url(self, url: str) -> Kind:
         origin, path, query, fragment = split_url(url)
@@ -94,7 +91,7 @@ class Speller:
                     rows.append((index, _NO_FIELDS, *_route(url), END))
         return rows
 
-    def _read_piece(self, piece: str) -> tuple[Field, ...]:
+    def _read_piece(self, piece: str) -> Fields:
         name, _, value = piece.partition("=")
         fields, for_any_value = self._as_data[name]
         # Ids and searches seldom repeat, so that no cache spares us from reading them.
@@ -104,14 +101,14 @@ class Speller:
             return fields
         return self._read_pairs(piece)
 
-    def _read_pairs(self, piece: str) -> tuple[Field, ...]:
+    def _read_pairs(self, piece: str) -> Fields:
         pairs = [pair for pair in query_pairs(piece) if not is_noise(*pair, self._keep)]
-        return tuple([self.reader.field("query", *pair) for pair in pairs])
+        return frozenset([self.reader.field("query", *pair) for pair in pairs])
 
-    def _try_values(self, name: str) -> tuple[tuple[Field, ...], bool]:
+    def _try_values(self, name: str) -> tuple[Fields, bool]:
         """The field that all ids give under this name, if they give one; and whether words give it too."""
         fields, *others = {self._read_pairs(f"{name}={value}") for value in _SAMPLE_IDS}
-        return () if others else fields, self._read_pairs(f"{name}=word") == fields
+        return _NO_FIELDS if others else fields, self._read_pairs(f"{name}=word") == fields
 
 
 _DEFAULT = Speller(Rules())

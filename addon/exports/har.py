@@ -13,6 +13,7 @@ from addon.exports.responses import response_headers, status_text
 from addon.records import Entry, Record
 from addon.store import Store
 from dedup import WEBSOCKET
+from dedup.request import header_value
 from dedup.urls import query_pairs, split_url
 
 _TEXT_FRAME, _BINARY_FRAME = 1, 2
@@ -74,7 +75,7 @@ def _response(record: Record, body: bytes) -> dict[str, Any]:
         "cookies": [],
         "headers": _named(headers),
         "content": {"size": len(body), "mimeType": record.content_type, **_content(body)},
-        "redirectURL": next((value for name, value in headers if name.lower() == "location"), ""),
+        "redirectURL": header_value(headers, "location"),
         "bodySize": -1,
         **_UNMEASURED,
     }

@@ -15,6 +15,7 @@ from addon.records import Entry, Record
 from addon.store import Store
 from dedup.bodies import MAX_PARSED_BYTES, body_parameters
 from dedup.identity import selecting_headers
+from dedup.request import media_type
 from dedup.urls import query_pairs, split_url
 
 METHODS = frozenset({"GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE"})
@@ -110,13 +111,13 @@ def _operation(calls: list[_Call], store: Store) -> dict[str, Any]:
 
 def _body(record: Record) -> dict[str, Any]:
     """A sample under its media type. It is None if the body is not text."""
-    media_type = record.request.header("content-type").partition(";")[0].strip().lower()
+    kind = media_type(record.request.header("content-type"))
     sample = _json(record.body)
-    if sample is None and media_type in _FORMS:
+    if sample is None and kind in _FORMS:
         sample = _fields((name, value) for _, name, value in body_parameters(record.request))
     elif sample is None and (text := record.body.decode(errors="replace")).encode() == record.body:
         sample = text
-    return {media_type or "application/octet-stream": sample}
+    return {kind or "application/octet-stream": sample}
 
 
 def _media(samples: list[Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from addon.findings.model import Finding, Kind
 from addon.findings.rules import Rule, matcher
 from addon.records import Headers, Record
+from dedup.request import header_value
 
 MOST_OF_A_RULE = 500
 # Software and hosts show on every page, so searching more pages for them would only cost time.
@@ -24,7 +25,7 @@ _CODE_PATH = re.compile(r"\.([cm]?js|css|map)$")
 
 
 def is_code(url: str, headers: Headers) -> bool:
-    content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
+    content_type = header_value(headers, "content-type")
     if "html" in content_type:
         return False
     return bool(_CODE_TYPE.search(content_type) or _CODE_PATH.search(url.partition("?")[0]))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from dedup.request import Headers, header_value, media_type
+
 MAX_BODY = 16 * 2**20  # what follows is not read
 
 _CHARSET = re.compile(r"""(?:charset|<\?xml[^<>]*encoding)\s*=\s*+["']?\s*([\w-]+)""", re.I)
@@ -18,17 +20,17 @@ _STARTS_AS_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body
 class Response:
     url: str
     status: int
-    headers: tuple[tuple[str, str], ...]
+    headers: Headers
     body: bytes
     page: str = ""
 
     @cached_property
     def content_type(self) -> str:
-        return next((value for name, value in self.headers if name.lower() == "content-type"), "")
+        return header_value(self.headers, "content-type")
 
     @property
     def media_type(self) -> str:
-        declared = self.content_type.partition(";")[0].strip().lower()
+        declared = media_type(self.content_type)
         return declared or ("text/html" if _STARTS_AS_HTML.match(self.body) else "text/plain")
 
     @property

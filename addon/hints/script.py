@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from addon.hints.javascript.program import Findings
 
 _MAY_HOLD_URLS = re.compile(r"""[/?]|\.(?:php|asp|jsp|htm|cgi|do)|fetch|open|location|ajax|get|post|url""")
-_MAX_CACHED = 32_768  # characters of an inline script
+_SHORT = 32_768  # characters of an inline script
 
 
 def may_hold_urls(code: str) -> bool:
@@ -42,7 +42,7 @@ def read_code(code: str, response: Response, found: Collector, source: str) -> N
 def read_inline(code: str, found: Collector, control: Control | None = None) -> None:
     """Read a script element, or the event handler of the element with these words."""
     with found.tolerating_faults():
-        findings = _analyse_repeated(code) if len(code) <= _MAX_CACHED else _analyse(code)
+        findings = _analyse_short(code) if len(code) <= _SHORT else _analyse_long(code)
         for reference in findings.modules:
             found.link(reference, "javascript", "resource", guessed=True)
         _collect(findings, found, "javascript", control)
@@ -68,4 +68,5 @@ def _analyse(code: str) -> "Findings":
     return analyse(code)
 
 
-_analyse_repeated = lru_cache(maxsize=512)(_analyse)
+# The pages of a site repeat their inline scripts.
+_analyse_short, _analyse_long = lru_cache(maxsize=512)(_analyse), lru_cache(maxsize=8)(_analyse)

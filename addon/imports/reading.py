@@ -21,6 +21,7 @@ from addon.exports.selection import RISKS
 from addon.records import Headers, Record
 from addon.scope import origin_of
 from dedup import WEBSOCKET, Request, Response, read_capture
+from dedup.request import header_value, media_type
 from dedup.urls import is_route, split_url
 
 _FLOW_FILE = re.compile(rb"\d+:\d+:\w+[;,]")
@@ -87,7 +88,7 @@ def _from_line(request: Request, response: Response | None, line: dict[str, Any]
 
 def _from_item(request: Request, response: Response | None, item: bytes, by_burp: bool) -> Exchange:
     if response:
-        encoding = _value(response.headers, "content-encoding")
+        encoding = header_value(response.headers, "content-encoding")
         response = response._replace(body=decompress(response.body, encoding))
     when, notes = 0.0, None
     with suppress(ValueError):
@@ -131,15 +132,13 @@ def _record(exchange: Exchange) -> Record:
         headers=headers,
         body=request.body,
         time=when if 0 < when < 1 << 33 else time.time(),
-        page=_value(headers, "referer"),
+        page=header_value(headers, "referer"),
     )
     if response and request.method != WEBSOCKET:
         if not 100 <= response.status <= 999:
             raise ValueError(f"{response.status} is not a status")
         record.status, record.response_headers = response.status, _clean(response.headers)
-        record.content_type = (
-            _value(record.response_headers, "content-type").partition(";")[0].strip().lower()
-        )
+        record.content_type = media_type(header_value(record.response_headers, "content-type"))
         record.response_body = response.body[: limits.BODY] or None
     elif request.method != WEBSOCKET:
         record.outcome, record.reason = "failed", "it was imported with no answer"
@@ -188,7 +187,3 @@ def _request_headers(headers: Headers) -> Headers:
             cookie_at = len(others) if lowered == "cookie" else cookie_at
             others.append((name, value))
     return tuple(others)
-
-
-def _value(headers: Headers, name: str) -> str:
-    return Request("", "", headers).header(name)

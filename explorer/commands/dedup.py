@@ -56,6 +56,7 @@ def command(
     except FormatError as error:
         raise UserError(f"{source}: {error}") from error
     finally:
+        gc.freeze()
         gc.enable()
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()

@@ -72,7 +72,7 @@ def test_assets_third_parties_and_risky_requests_stay_out_of_the_log(tmp_path):
     assert log.entries[0]["timestamp"] == "2027-01-02T02:04:05Z"
     assert "tracker.test (1)" in log.summary
     hints = {json.loads(hint)["url"].removeprefix(SITE) for (hint,) in log.query("SELECT hint FROM hints")}
-    assert hints == {"/", "/next", "/wiki/Node.js", "/api/hidden"}
+    assert hints == {"/#/home", "/next", "/wiki/Node.js", "/api/hidden"}
 
 
 def test_a_scope_names_all_that_is_taken(tmp_path):
