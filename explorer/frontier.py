@@ -110,7 +110,9 @@ class Frontier:
         self.queue.finish(task)
 
     def reclaim(self) -> None:
-        """Takes back the tasks of workers that have died."""
+        """Takes back the work of a proxy that has died, and with it the requests that it had yet to store."""
+        for task in self._journal.unsaved():
+            self._retry(task, Result())
         for task in self.queue.leased():
             self._retry(task, Result())
             self.queue.finish(task)
@@ -204,7 +206,13 @@ class Frontier:
         self._ranking.learn(task, result)
         self.queue.rerank()
         self._thrift.learn(task, fruitful)
-        done = replace(task, structure=result.structure, fruitful=fruitful, reads=tuple(result.reads))
+        done = replace(
+            task,
+            structure=result.structure or task.structure,
+            fruitful=fruitful,
+            wrote=result.wrote,
+            reads=tuple(result.reads),
+        )
         self._journal.note(done, "failed" if result.retry else "done")
         if result.retry or result.error:
             self.progress.failed += 1

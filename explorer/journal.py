@@ -48,6 +48,13 @@ class Journal:
         for state, task in self.store.db.execute("SELECT state, task FROM tasks ORDER BY rowid").fetchall():
             yield state, _decode_task(task)
 
+    def unsaved(self) -> list[Task]:
+        """The tasks that are done, but whose requests may not have been stored yet."""
+        latest = {
+            key: entry for changes in (*self._unwritten, self._new) for key, entry in changes.tasks.items()
+        }
+        return [task for state, task in latest.values() if state == "done"]
+
     def forget_frontier(self) -> None:
         with self.store.db as db:
             db.execute("DELETE FROM tasks")

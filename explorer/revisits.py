@@ -19,10 +19,9 @@ class Revisits:
         self._passes = 0
 
     def restore(self, task: Task) -> None:
-        self._written = True  # nothing says that the last pass was finished
         if task.target.source == CHECK:
             self._passes = max(self._passes, task.round - 1)
-        self.learn(task, Result(reads=list(task.reads)))
+        self.learn(task, Result(wrote=task.wrote, reads=list(task.reads)))
 
     def learn(self, task: Task, result: Result) -> list[Task]:
         """Returns the pages to visit again."""

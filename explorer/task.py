@@ -38,6 +38,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
     fruitful: bool = False
+    wrote: bool = False
     reads: tuple[Read, ...] = ()
 
     @property

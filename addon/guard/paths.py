@@ -63,10 +63,15 @@ def name_intent(name: Phrase) -> str:
 @lru_cache(maxsize=8192)
 def _segment(segment: str) -> _Segment | None:
     """None for an id."""
+    document = segment.endswith((".html", ".htm"))
     segment = _EXTENSION.sub("", unquote(segment))
     if ID.fullmatch(segment):
         return None
     text = phrase(segment)
+    # soft-delete.html is a topic, unless the request says what to delete.
+    qualified = document and "-" in segment and text.words and not text.words[0].senses
+    if qualified and (topic := name_harm(text)) and topic.risk == "delete":
+        return _Segment(text, topic._replace(strength=Strength.AIMED), True)
     titled = any(sign in segment for sign in "- +") or "prose" in text.senses
     if not titled or (all(word.senses for word in text.words) and "prose" not in text.senses):
         return _Segment(text, name_harm(text), False)

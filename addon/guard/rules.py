@@ -24,10 +24,17 @@ def control_harm(evidence: Evidence, cause: Cause, navigation: bool) -> Harm | N
     if evidence.certain or (cause.control is None and not cause.earlier):
         return None
     said = meaning(cause.control or _NO_CONTROL)
+    if navigation and not evidence.target and cause.control and _is_file_listing(cause.control):
+        return None  # it only repeats the URL, which is judged by itself
     harms = [harm for harm in (said.harm, surrounding_harm(cause, evidence.writes)) if harm]
     if evidence.writes:
         return strongest([harm for harm in harms if _counts_against_write(harm, evidence, cause)])
     return strongest([harm for harm in harms if _counts_against_get(harm, evidence, cause, navigation)])
+
+
+def _is_file_listing(control: Control) -> bool:
+    plain = control.confirm is None and not control.marks and " " not in control.label
+    return plain and control.label.endswith((".html", ".htm"))
 
 
 def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation: bool) -> bool:

@@ -62,7 +62,8 @@ def test_deleting_and_signing_out_are_held_and_summed_up(shop):
 def test_sqlmap_reads_every_request_with_a_parameter(shop):
     read = (
         "import os, sys, sqlmap; sys.path.insert(0, os.path.dirname(sqlmap.__file__));"
-        "from lib.core.option import initOptions; initOptions(); from lib.core.common import parseRequestFile\n"
+        "from lib.core.common import parseRequestFile, setPaths; setPaths(sys.path[0]);"
+        "from lib.core import option; option._setConfAttributes(); option._setKnowledgeBaseAttributes()\n"
         "for url, method, *_ in parseRequestFile(sys.argv[1]): print(method, url)"
     )
     listed = subprocess.run(

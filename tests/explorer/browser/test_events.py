@@ -53,6 +53,7 @@ CASES = {
         setTimeout(() => Date.now() - last >= 800 && got('debounce'), 800) }</script>""",
     "stamp": """<script>setTimeout(() => { show('<button id=it>Go</button>'); const bound = performance.now();
         $id('it').onclick = (e) => e.timeStamp >= bound && got('stamp') }, 2000)</script>""",
+    "rebound": "<button onclick=\"this.onclick = () => got('rebound')\">Go</button>",
     "transition": """<p id=it style='transition:opacity 20s'
         onclick='this.style.opacity=0.5'>Thing</p><script>
         $id('it').addEventListener('transitionend', () => link('transition'))</script>""",
