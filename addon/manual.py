@@ -8,11 +8,12 @@ from addon import limits
 from addon.assets import asset_of, is_preflight
 from addon.flows import READABLE, plain_request
 from addon.guard import risk_of
+from addon.opened_sites import OpenedSites
 from addon.patterns import Patterns
 from addon.policy import Policy
 from addon.reader import Page, Reader
 from addon.recorder import Forwarder, Recorder
-from addon.scope import OpenedSites, Scope
+from addon.scope import Scope
 from addon.visit import Answer, Traffic, Visit, socket_message
 from dedup import Request
 

@@ -23,7 +23,6 @@ READS = frozenset({"GET", "HEAD", "OPTIONS"})
 _URL = re.compile(r"([a-zA-Z]+://[^/\\?#]*)([^?#]*)")
 _HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
 _ENTRY_FORMS = "use host, host:port, *.host, domain:host, a URL, a /path or re:REGEX"
-_BROWSER_AGENT = re.compile(r"Mozilla/5\.0 .*(Chrome|Firefox|Safari)/")
 
 
 class Origin(NamedTuple):
@@ -192,50 +191,7 @@ class Scope:
         return await self._addresses.permits_peer(host, peer)
 
 
-class OpenedSites:
-    """The scope of the addon alone: the sites that the user opens, but not their third parties."""
-
-    def __init__(self) -> None:
-        self._opened: set[str] = set()
-        self._third_parties: set[str] = set()
-
-    def covers(self, request: Request) -> bool:
-        origin = origin_of(request.url)
-        if origin is None:
-            return False
-        site = origin.authority
-        if site not in self._opened:
-            opens = _opens(request, origin, site in self._third_parties)
-            (self._opened if opens else self._third_parties).add(site)
-        return site in self._opened
-
-
-def _opens(request: Request, origin: Origin, third_party: bool) -> bool:
-    # The browser's own update and account requests come from nowhere too, but are not navigations.
-    if request.header("sec-fetch-site") == "none":
-        return _navigates(request)
-    if source := request.header("origin") or request.header("referer"):
-        sender = origin_of(source)
-        if sender is None or not _same_site(sender, origin):
-            return False
-        # A third party's frames and style sheets name themselves as the Referer.
-        return _navigates(request) or (sender.authority == origin.authority and not third_party)
-    if site := request.header("sec-fetch-site"):
-        return site == "same-origin" and not third_party
-    # Browsers send no Sec-Fetch headers over plain HTTP. Scripts that borrow a browser's name send an
-    # Accept header; its own background requests send none, or a language too.
-    if not _BROWSER_AGENT.match(request.header("user-agent")) or _navigates(request):
-        return True
-    return bool(request.header("accept")) and not request.header("accept-language")
-
-
-def _navigates(request: Request) -> bool:
-    if destination := request.header("sec-fetch-dest"):
-        return destination == "document"
-    return request.header("accept").startswith("text/html")
-
-
-def _same_site(one: Origin, other: Origin) -> bool:
+def same_site(one: Origin, other: Origin) -> bool:
     return one.host.removeprefix("www.") == other.host.removeprefix("www.") and (
         one.port == other.port or other.scheme != one.scheme
     )
@@ -246,7 +202,7 @@ def adoptable(start_url: str, location: str) -> bool:
     start, target = origin_of(start_url), origin_of(location)
     if start is None or target is None or start == target:
         return False
-    return _same_site(start, target) and (start.scheme, target.scheme) != ("https", "http")
+    return same_site(start, target) and (start.scheme, target.scheme) != ("https", "http")
 
 
 def scope_entry(url: str) -> str:

@@ -95,9 +95,7 @@ class Speller:
         name, _, value = piece.partition("=")
         fields, for_any_value = self._as_data[name]
         # Ids and searches seldom repeat, so that no cache spares us from reading them.
-        if fields and (
-            value.isdigit() or HEX.fullmatch(value) or (for_any_value and _SIMPLE.fullmatch(value))
-        ):
+        if fields and (value.isdigit() or (_SIMPLE if for_any_value else HEX).fullmatch(value)):
             return fields
         return self._read_pairs(piece)
 

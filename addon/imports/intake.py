@@ -9,11 +9,12 @@ from addon.guard import risk_of
 from addon.hints import find
 from addon.hints.model import Hint
 from addon.imports.reading import Imported
+from addon.opened_sites import OpenedSites
 from addon.patterns import Patterns
 from addon.policy import Policy
 from addon.recorder import Recorder
 from addon.records import Record
-from addon.scope import OpenedSites, Scope, scope_entry
+from addon.scope import Scope, scope_entry
 from dedup.structure import asks_password, page_structure
 
 _BATCH = 5000

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from addon.cause import Cause
+from addon.opened_sites import OpenedSites
 from addon.policy import Policy
-from addon.scope import OpenedSites, Scope, adoptable, check_patterns, scope_entry
+from addon.scope import Scope, adoptable, check_patterns, scope_entry
 from dedup.request import Request
 
 START = "https://example.com:443"
