@@ -1,6 +1,7 @@
 """The `gillnet` command."""
 
 import importlib
+import signal
 import sys
 
 import click
@@ -36,6 +37,12 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"explorer.commands.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would give status 1
+            sys.exit(128 + signal.SIGINT)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = (name for name in _COMMANDS if name.startswith(incomplete))

@@ -9,6 +9,7 @@ from addon.cause import Cause
 from addon.events import Exchange
 from addon.hints.model import Hint
 from dedup import Request
+from explorer.errors import UserError
 from explorer.inputs import entries, read_text
 from explorer.kit import Kit
 from explorer.settings import Settings
@@ -18,7 +19,9 @@ _AT_ONCE = 8
 
 def paths_to_probe(settings: Settings) -> list[str]:
     if settings.path_list:
-        return entries(read_text(settings.path_list))
+        if paths := entries(read_text(settings.path_list)):
+            return paths
+        raise UserError(f"{settings.path_list} holds no paths.")
     if settings.probe_paths:
         return entries(files("explorer").joinpath("data/common-paths.txt").read_text())
     return []

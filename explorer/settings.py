@@ -12,6 +12,8 @@ from explorer.errors import UserError
 
 Texts = tuple[str, ...]
 
+_PATH_METAVARS = ("FILE", "PEM", "PATH", "DIR")
+
 
 def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec.Meta:
     """`details`: `ge` or `gt` for a bound, `short` for a short flag, `env` for an environment variable."""
@@ -225,6 +227,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         except ValueError as error:
             raise UserError(str(error)) from None
         return policy
+
+
+def path_settings() -> list[str]:
+    """The names of those that hold a file or a folder."""
+    fields = msgspec.inspect.type_info(Settings).fields  # type: ignore[attr-defined]
+    details = {field.name: getattr(field.type, "extra", None) or {} for field in fields}
+    return [name for name, extra in details.items() if extra.get("metavar", "").startswith(_PATH_METAVARS)]
 
 
 def split_pair(text: str, separator: str, flag: str) -> tuple[str, str]:

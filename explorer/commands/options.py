@@ -1,6 +1,7 @@
 """Makes flags from Settings, and Settings from flags, the config file and a resumed folder."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Callable, Collection
 from itertools import groupby
@@ -13,12 +14,14 @@ from msgspec import inspect
 
 from explorer.errors import UserError
 from explorer.inputs import read_text
-from explorer.settings import Settings
+from explorer.settings import Settings, path_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_TYPES = {inspect.IntType: int, inspect.FloatType: float}
+_TYPES = {inspect.BoolType: bool, inspect.IntType: int, inspect.FloatType: float}
 _FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
+_PATHS = path_settings()
+_PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
 
 
 class _Setting(click.Option):
@@ -58,7 +61,7 @@ def _flag(field: inspect.Field) -> Callable[[F], F]:
         envvar=details.get("env"),
         is_flag=is_flag,
         multiple=isinstance(kind, inspect.VarTupleType),
-        type=choices or (bool if is_flag else _TYPES.get(type(kind), str)),
+        type=_PATH if field.name in _PATHS else choices or _TYPES.get(type(kind), str),
     )
 
 
@@ -67,7 +70,7 @@ def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> 
 
     def decorate(function: F) -> F:
         function = click.option(
-            "--config", metavar="FILE", help="Read settings from a TOML file; flags win."
+            "--config", metavar="FILE", type=_PATH, help="Read settings from a TOML file; flags win."
         )(function)
         for field in reversed(_FIELDS.values()):
             if isinstance(field.type, inspect.Metadata) and field.type.extra:
@@ -102,6 +105,8 @@ def _read_config(path: str) -> dict[str, Any]:
         kind = _kind_of(name)
         if isinstance(value, str) and isinstance(kind, inspect.VarTupleType | inspect.LiteralType):
             value = [value] if isinstance(kind, inspect.VarTupleType) else value.strip().lower()
+        if isinstance(value, str) and name in _PATHS:  # no shell has done it
+            value = os.path.expanduser(value)
         values[name] = value
     return values
 

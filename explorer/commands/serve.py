@@ -14,12 +14,18 @@ Examples:
 
 @click.command("serve", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. [127.0.0.1]")
-@click.option("--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="0 picks one. [8700]")
+@click.option(
+    "--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="By default 8700; 0 picks one."
+)
 @click.option(
     "--token", envvar="GILLNET_TOKEN", default="", help="Or set GILLNET_TOKEN; by default a new one."
 )
 @click.option(
-    "--max-tasks", default=1000, type=click.IntRange(1), metavar="N", help="The queue's size. [1000]"
+    "--max-tasks",
+    default=1000,
+    type=click.IntRange(1),
+    metavar="N",
+    help="Queue size; by default 1000.",
 )
 @click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [gillnet-service]")
 @setting_flags(only=_SETTINGS)

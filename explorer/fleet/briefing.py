@@ -4,31 +4,25 @@ from collections.abc import Sequence
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec import inspect
 from msgspec.structs import replace
 
 from addon.policy import Policy
 from explorer.errors import UserError
 from explorer.fleet.messages import Brief
 from explorer.inputs import read_text
-from explorer.settings import Settings
+from explorer.settings import Settings, path_settings
 from explorer.user_agent import user_agent_for
 
 _CARRIED = ("ca_file", "client_cert")
 # Their content travels in the session and in each task.
 _ALREADY_READ = ("cookie", "storage_state", "inject")
-_PATH_METAVARS = ("FILE", "PEM", "PATH", "DIR")
 
 
 def _without_paths(settings: Settings) -> Settings:
-    defaults: dict[str, Any] = {"queue": "", "attach": ""}
-    for field in inspect.type_info(Settings).fields:  # type: ignore[attr-defined]
-        metavar = (getattr(field.type, "extra", None) or {}).get("metavar", "")
-        if metavar.startswith(_PATH_METAVARS) or field.name in _ALREADY_READ:
-            defaults[field.name] = field.default
-    return replace(settings, **defaults)
+    names = ("queue", "attach", *path_settings(), *_ALREADY_READ)
+    return replace(settings, **{name: getattr(Settings(), name) for name in names})
 
 
 def _digest(script: str) -> str:

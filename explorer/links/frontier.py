@@ -30,9 +30,8 @@ class AuditFrontier(Frontier):
         self._offered: set[Hint] = set()
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
-        if (
-            task and task.lane == "fetch"
-        ):  # its links wait for its verdict: those of an error page don't count
+        if task and task.lane == "fetch":
+            # Its links wait for its verdict: those of an error page don't count.
             super().discover(task, [hint for hint in hints if hint.source == "redirect"], cause)
         elif not cause.page:
             super().discover(task, hints, cause)

@@ -42,6 +42,12 @@ def test_a_config_file_as_it_is_really_saved(settings):
     )
 
 
+def test_a_path_in_a_config_file_may_start_at_home(settings):
+    assert (
+        settings("site.test", config='output = "~/out"', env={"HOME": "/home/ann"}).output == "/home/ann/out"
+    )
+
+
 def test_flags_win_over_the_environment_and_that_over_the_file(settings):
     config = 'urls = ["a.test"]\nrate = 5\ndepth = 2\ncookie = "a=1"\nheader = "A: 1"\nobey_robots = true'
     env = {"GILLNET_COOKIE": "b=2; c=3", "GILLNET_HEADER": "B: 2"}
