@@ -29,9 +29,6 @@ def kept(store: Store) -> list[Entry]:
     return [Entry(record, *groups[record.id]) for record in store.records() if record.id in groups]
 
 
-logged = kept
-
-
 def _regroup(store: Store, rules: Rules) -> list[Entry]:
     records = list(store.records())
     entries = []

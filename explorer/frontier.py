@@ -199,13 +199,14 @@ class Frontier:
         return self._enqueue(replace(task, attempts=task.attempts + 1))
 
     def _follow_up(self, task: Task, result: Result) -> None:
-        fruitful = result.fruitful or task.key in self._fruitful
+        leads_on = task.key in self._fruitful
+        fruitful = result.fruitful or leads_on
         self._fruitful.discard(task.key)
         self._failures.pop(task.key, None)
         self._guesses.learn(result)
         self._ranking.learn(task, result)
         self.queue.rerank()
-        self._thrift.learn(task, fruitful)
+        self._thrift.learn(task, leads_on or result.new_requests or bool(result.unfinished and fruitful))
         done = replace(
             task,
             structure=result.structure or task.structure,

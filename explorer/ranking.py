@@ -90,9 +90,9 @@ class Ranking:
         if task.lane == "tab" and task.structure is not None and not task.round:
             priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
             self._structures[task.structure] += 1
-            page = (task.url.partition("?")[0], task.structure)
-            priority += min(2 * self._pages[page], _MOST_FOR_LOOKS)
+            same = (task.url.partition("?")[0], task.structure)
+            priority += min(2 * self._pages[same], _MOST_FOR_LOOKS)
             # A single-page application answers any path with its shell, so a mere string proves nothing.
             priority += _STRING_RANK * (task.target.guessed and task.target.source != "router")
-            self._pages[page] += 1
+            self._pages[same] += 1
         return priority

@@ -1,6 +1,7 @@
 """Spares the browser the pages that would show it nothing new. A tab costs as much as fifty fetches."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 
 from dedup import alike, url_shape
@@ -12,6 +13,8 @@ from explorer.words import pattern
 _KIND_PATIENCE = 2
 _PAGE_PATIENCE = 4
 _SHELL_PATIENCE = 12
+_MIX_PATIENCE = 2
+_MIX_RANK = 3  # from here on, a URL is a later sample or only recombines known parameters
 _MOST_LOOKS = 30
 
 
@@ -60,4 +63,10 @@ class Thrift:
             looks.append(look)
         # A page with no fields may be the shell of an application that routes by its query string.
         patience = _PAGE_PATIENCE if has_fields(look) else _SHELL_PATIENCE
-        return [((shape, task.structure), _KIND_PATIENCE), ((f"any {path}", look), patience)]
+        # A list's filters are hidden fields of its search form, so each mix of them has another structure.
+        whatever = _MIX_PATIENCE if task.rank >= _MIX_RANK and "&" in shape else sys.maxsize
+        return [
+            ((shape, task.structure), _KIND_PATIENCE),
+            ((f"any {path}", look), patience),
+            ((f"any {path}", None), whatever),
+        ]

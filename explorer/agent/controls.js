@@ -71,11 +71,14 @@ function splitFamily(family, use, elements) {
       values.set(name, (values.get(name) ?? new Set()).add(value));
     }
   }
+  // "Order 41" is the control that was "Order 42" on the last page, unless both are here.
+  const numbered =
+    new Set([...(values.get("label") ?? [])].map(masked)).size < (values.get("label")?.size ?? 0);
   /** @type {Map<string, Element[]>} */
   const split = new Map();
   for (const element of elements) {
     const telling = [...features(element)].map(([name, value]) =>
-      (values.get(name)?.size ?? 0) <= MOST_VARIETIES ? name + value : name,
+      (values.get(name)?.size ?? 0) <= MOST_VARIETIES ? name + (numbered ? value : masked(value)) : name,
     );
     append(split, telling.join(), element);
   }

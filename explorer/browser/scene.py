@@ -38,6 +38,19 @@ def _parts(url: str) -> list[str]:
     return [f"{route}?{parameter}" for parameter in query.split("&")]
 
 
+def _traits(exchange: Exchange, cause: Cause) -> list[str]:
+    """A known request under another mix of known parameters is nothing to come back for."""
+    parts = [f"{exchange.method} {part}" for part in _parts(exchange.url)]
+    if not is_write(exchange):
+        return parts
+    route = parts[0].partition("?")[0]
+    # What a write does is in its body, for which its control stands; an RPC has one URL for all.
+    return [
+        f"{route} {cause.steps[-1:]} {cause.page.partition('?')[0]}",
+        *(parts if cause.event != "submit" else ()),
+    ]
+
+
 class Scene:
     def __init__(self, kit: Kit, tab: Tab, task: Task, watch: Watch) -> None:
         self.tab = tab
@@ -134,11 +147,7 @@ class Scene:
         links = await self._pass_on_links(change, state, cause)
         new_links = kit.novelty.any_new(part for hint in links for part in _parts(hint.url))
         new_controls = await self._take_controls(change, state, cause, again)
-        # A known page under another mix of known parameters is nothing to come back for.
-        asked = [
-            is_write(each) | kit.novelty.any_new(f"sent {part}" for part in _parts(each.url))
-            for each in novel
-        ]
+        asked = [kit.novelty.any_new(_traits(each, cause)) for each in novel]
         self.result.new_requests |= any(asked)
         return Yield(any(asked), new_links or new_controls, new_controls or bool(change.links))
 

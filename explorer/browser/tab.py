@@ -30,7 +30,7 @@ _CALL_SECONDS = 12  # the agent gives up settling well before this
 _LOAD_SECONDS = 30
 _OBSERVE_SECONDS = 12
 _MOST_LOOKS = 12
-_MOST_HEAP = 64 << 20
+_MOST_HEAP = 16 << 20
 _CONTEXT_LOST = ("context", "navigated", "collected")
 
 
@@ -127,7 +127,7 @@ class Tab:
                 await self._cdp.send("Page.navigate", {"url": "about:blank"})
             referrer = cause.page if cause.page.startswith("http") else ""
             answer = await self._cdp.send("Page.navigate", {"url": url, "referrer": referrer})
-            if heap > _MOST_HEAP:  # V8 would keep several dead applications before it cleared up
+            if heap > _MOST_HEAP:  # V8 would keep many dead pages before it cleared up
                 await self._cdp.send("HeapProfiler.collectGarbage")
         self._frame = answer["frameId"]
         return str(answer.get("errorText", ""))

@@ -20,6 +20,7 @@ _SYNTAX = (
     (r"\[\^\]", "."),
     (r"\\u\{([0-9a-fA-F]{1,6})\}", lambda match: f"\\U{int(match[1], 16):08x}"),
 )
+_LONGEST_PATTERN = 2000
 _PROPERTIES = {"Lu": "A-Z", "N": "0-9", "Nd": "0-9", "P": "!", "S": "+", "Z": " ", "Zs": " "}
 _CLASS_OR_PROPERTY = re.compile(r"\\p\{([\w=]+)\}|\\.|\[(?:\\.|[^\]\\])*\]")
 _LOOKAHEAD = re.compile(r"\(\?[=!](?:\\.|\[(?:\\.|[^\]\\])*\]|[^()\\\[])*\)")
@@ -40,6 +41,8 @@ class _BoundedRandom(Random):
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> "regex.Pattern[str] | None":
+    if len(pattern) > _LONGEST_PATTERN:
+        return None
     counts = [int(count[:9]) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
     longest = max((int(count[:9]) for count in re.findall(r"(?<!\))\{(\d+)", pattern)), default=1)
     if not pattern or math.prod(counts) * longest > _MAX_REPEATS:

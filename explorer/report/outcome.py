@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from addon.rebuild import logged
+from addon.rebuild import kept
 from addon.records import Entry, Record
 from addon.store import Store
 from dedup.request import Request
@@ -32,7 +32,7 @@ class Outcome:
 
     @classmethod
     def of(cls, store: Store, with_secrets: bool = False) -> "Outcome":
-        entries = logged(store)
+        entries = kept(store)
         if with_secrets:
             return cls(store, entries, Verbatim())
         cookies = (cookie["value"] for cookie in (store.get("session") or {}).get("cookies", ()))

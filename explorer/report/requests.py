@@ -18,7 +18,8 @@ from explorer.report.outcome import MOST_ROWS, Outcome, shown_request
 from explorer.report.redaction import Verbatim
 
 # With --batch, sqlmap would follow a redirect to any host, and test that.
-SQLMAP_FLAGS = ("--batch", "--ignore-redirects")
+# In batch mode sqlmap would follow redirects out of scope, and leave a host at its first finding.
+SQLMAP_FLAGS = ("--batch", "--ignore-redirects", "--answers=skip further=N")
 
 _MOST_PARAMETERS = 100
 # sqlmap writes these itself, or does well without them.

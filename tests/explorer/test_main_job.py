@@ -3,7 +3,6 @@
 import re
 import stat
 import subprocess
-import sys
 
 import pytest
 
@@ -59,27 +58,19 @@ def test_deleting_and_signing_out_are_held_and_summed_up(shop):
     assert stat.S_IMODE(shop.folder.stat().st_mode) == 0o700
 
 
-def test_sqlmap_reads_every_request_with_a_parameter(shop):
-    read = (
-        "import os, sys, sqlmap; sys.path.insert(0, os.path.dirname(sqlmap.__file__));"
-        "from lib.core.common import parseRequestFile, setPaths; setPaths(sys.path[0]);"
-        "from lib.core import option; option._setConfAttributes(); option._setKnowledgeBaseAttributes()\n"
-        "for url, method, *_ in parseRequestFile(sys.argv[1]): print(method, url)"
-    )
-    listed = subprocess.run(
-        [sys.executable, "-c", read, shop.folder / "requests.xml"], capture_output=True, text=True
-    )
+def test_sqlmap_reads_every_request_with_a_parameter(shop, tmp_path):
+    output = sqlmap(shop, tmp_path, "--skip-heuristics", "--test-filter=NONE", "--answers=skip further=n")
     wanted = [
         f"{request['method']} {request['endpoint']}"
         for request in (entry["request"] for entry in shop.entries)
         if request["method"] == "POST" or "?" in request["endpoint"]
     ]
     assert len(wanted) == 8
-    assert listed.stdout.splitlines() == wanted, listed.stderr
+    assert re.findall(r"\] URL:\n(.*)", output) == wanted, output
 
 
 def test_sqlmap_finds_the_one_planted_injection(shop, tmp_path):
-    output = sqlmap(shop, tmp_path, "--technique=B", "--dbms=sqlite", "--answers=keep testing=n,exploit=n")
+    output = sqlmap(shop, tmp_path, "--technique=B", "--dbms=sqlite", "--answers=skip further=n,exploit=n")
     assert re.findall(r"^Parameter: (.*)", output, re.MULTILINE) == ["id (GET)"], output
 
 

@@ -28,7 +28,7 @@ def test_the_sqlmap_command_is_bound_to_the_crawled_origins(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     words = shlex.split(lines_of(Path.cwd() / "-it's $(here)", [record("GET", "/?a=1")])[-1])
     assert words[1:4] == ["sqlmap", "-l", "./-it's $(here)/requests.xml"]
-    assert "--ignore-redirects" in words
+    assert {"--ignore-redirects", "--answers=skip further=N"} <= set(words)
     others = ("https://shop.test/", "http://shop.test:8443/", f"{SITE}@evil.test/", "https://shopxtest:8443/")
     assert [url for url in (f"{SITE}/a", *others) if re.search(words[-1], url)] == [f"{SITE}/a"]
 

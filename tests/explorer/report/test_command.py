@@ -3,7 +3,7 @@ import subprocess
 
 from aiohttp import web
 
-from addon.rebuild import kept, logged, rebuild
+from addon.rebuild import kept, rebuild
 from addon.records import Record
 from addon.store import Store
 from tests.crawling import BIN, crawl, gillnet
@@ -94,6 +94,6 @@ def test_the_last_grouping_is_used_only_while_it_is_current(tmp_path):
     items = [record("GET", f"/items/{number}") for number in range(3)]
     rebuild(make_folder(tmp_path, items))
     with Store.open(tmp_path) as store:
-        assert logged(store) == list(kept(store))
+        assert len(kept(store)) == 1
         make_folder(tmp_path, [*items, record("GET", "/about")])
-        assert len(logged(store)) == 2
+        assert len(kept(store)) == 2
