@@ -50,7 +50,7 @@ def run_crawl(
     if not crawl.begun:
         if stopper.status:
             return stopper.status
-        raise UserError("The target did not answer within --max-time.")
+        raise UserError("The target did not answer within --max-time, or the start-up took all of it.")
     reason = stopper.reason or crawl.frontier.progress.ending or "nothing was left to try"
     with crawl.journal.store as store:
         store.set("ending", {"reason": reason, "seconds": monotonic() - crawl.started})

@@ -51,7 +51,6 @@ def _flag(field: inspect.Field) -> Callable[[F], F]:
     if field.default not in (0, -1, "", ()):
         help += f" [{field.default}]"
     choices = isinstance(kind, inspect.LiteralType) and click.Choice(kind.values, case_sensitive=False)
-    is_flag = isinstance(kind, inspect.BoolType)
     return click.option(
         *filter(None, (details.get("short"), f"--{field.name.replace('_', '-')}")),
         cls=_Setting,
@@ -59,7 +58,7 @@ def _flag(field: inspect.Field) -> Callable[[F], F]:
         help=help,
         metavar=details["metavar"] or None,
         envvar=details.get("env"),
-        is_flag=is_flag,
+        is_flag=isinstance(kind, inspect.BoolType) or None,  # False would make the value optional
         multiple=isinstance(kind, inspect.VarTupleType),
         type=_PATH if field.name in _PATHS else choices or _TYPES.get(type(kind), str),
     )

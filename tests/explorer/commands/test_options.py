@@ -48,6 +48,12 @@ def test_a_path_in_a_config_file_may_start_at_home(settings):
     )
 
 
+def test_a_value_may_start_with_a_dash_but_not_be_left_out(settings):
+    assert settings("site.test", "--password", "-secret").password == "-secret"
+    with pytest.raises(click.UsageError, match="requires an argument"):
+        settings("site.test", "--exclude")
+
+
 def test_flags_win_over_the_environment_and_that_over_the_file(settings):
     config = 'urls = ["a.test"]\nrate = 5\ndepth = 2\ncookie = "a=1"\nheader = "A: 1"\nobey_robots = true'
     env = {"GILLNET_COOKIE": "b=2; c=3", "GILLNET_HEADER": "B: 2"}
