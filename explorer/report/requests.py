@@ -17,7 +17,6 @@ from dedup.urls import split_url
 from explorer.report.outcome import MOST_ROWS, Outcome, shown_request
 from explorer.report.redaction import Verbatim
 
-# With --batch, sqlmap would follow a redirect to any host, and test that.
 # In batch mode sqlmap would follow redirects out of scope, and leave a host at its first finding.
 SQLMAP_FLAGS = ("--batch", "--ignore-redirects", "--answers=skip further=N")
 
