@@ -163,4 +163,4 @@ def test_twenty_kills_lose_no_route_and_repeat_little(site, tmp_path):
     assert process.returncode == 0, errors
     assert len(set(victims)) == 3
     assert ROUTES - Log(tmp_path).paths == set()
-    assert len(presses(site)) < 1.2 * len(PAGES) + len(moments)
+    assert len(presses(site)) < 1.2 * len(PAGES) + 2 * len(moments)  # a kill may catch both tabs
