@@ -46,6 +46,7 @@ class Gillnet:
         self._link: Link | None = None
         self._explorers: list[ExplorerTraffic] = []  # the linked one last; others still have connections
         self._failed = False
+        self._ran = False
 
     def load(self, loader: Loader) -> None:
         loader.add_option("gillnet_output", str, "gillnet-out", "The folder to record into.")
@@ -62,6 +63,9 @@ class Gillnet:
                 raise exceptions.OptionsError(str(error)) from None  # type: ignore[no-untyped-call]
 
     def running(self) -> None:
+        if self._ran:
+            return
+        self._ran = True
         try:
             self.start()
         except (StoreError, ValueError) as error:
@@ -104,6 +108,8 @@ class Gillnet:
     # Connections
 
     def client_connected(self, client: connection.Client) -> None:
+        if not self._ran:  # mitmproxy listens a moment before it calls `running`
+            self.running()
         if not self._ticking or self._failed:
             client.error = "Gillnet is not recording."
         elif not (_is_local(client) or ctx.options.gillnet_remote):

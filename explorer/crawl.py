@@ -29,7 +29,7 @@ from explorer.steering.hunt import Hunt
 from explorer.task import Gap
 from explorer.worker import Worker
 
-_CHECKPOINT_SECONDS = 0.5
+_CHECKPOINT_SECONDS = 0.2
 _MOST_PROXY_RESTARTS = 30
 # On a large site, or with a time limit, guesses cannot wait for the tabs to finish.
 _GUESSES_SECONDS = 30

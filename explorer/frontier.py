@@ -33,7 +33,6 @@ _TRANSLATION_RANK = 100  # last, since asking for one may switch the whole sessi
 @dataclass
 class Progress:
     pages: int = 0
-    failed: int = 0
     ending: str = ""  # why tasks were left undone
 
 
@@ -216,7 +215,6 @@ class Frontier:
         )
         self._journal.note(done, "failed" if result.retry else "done")
         if result.retry or result.error:
-            self.progress.failed += 1
             self._journal.note_gap(Gap("page", task.url, result.error or "the session was lost every time"))
         for gap in result.gaps:
             self._journal.note_gap(gap)

@@ -9,7 +9,9 @@ from addon.guard.harm import Harm, Strength, strongest
 from addon.guard.paths import read_path
 
 # Events that send a form or press a button. After any other, a write is the page saving by itself.
-_PASSIVE_EVENTS = frozenset({"input", "change", "blur", "focus", "hover", "drag", "scroll", "timer", "leave"})
+_PASSIVE_EVENTS = frozenset(
+    {"input", "change", "blur", "focus", "hover", "drag", "scroll", "timer", "leave", "forced"}
+)
 _NO_CONTROL = Control()
 
 

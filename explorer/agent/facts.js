@@ -79,15 +79,13 @@ const identities = new WeakMap();
 /**
  * Using a control changes its classes, attributes and handlers. It is the same control while it says the same,
  * and its `onclick` has not been replaced.
- * @param {Element} element @param {boolean} plainLink
+ * @param {any} element @param {boolean} plainLink
  */
 function identityOf(element, plainLink) {
   const label = plainLink ? "" : labelOf(element);
   // A field's wrapper says what was typed, and a column's heading how it is sorted.
   const says =
-    (is(element, "th, :has(> input)") ? "" : label) +
-    attribute(element, "href") +
-    /** @type {any} */ (element.onclick ?? "");
+    (is(element, "th, :has(> input)") ? "" : label) + attribute(element, "href") + (element.onclick ?? "");
   let identity = identities.get(element);
   if (identity?.says !== says) {
     const features = plainLink ? new Map() : featuresOf(element, label);

@@ -15,6 +15,14 @@ const MOST_FIELDS = 300;
 const elementsOf = unbind(HTMLFormElement.prototype, "elements");
 /** @type {WeakMap<Element, {value: string, checked: boolean}>} What a field held before we touched it. */
 const untouched = new WeakMap();
+/** @type {WeakMap<Element, string>} And what we left in it. */
+const ours = new WeakMap();
+
+/** A page that reuses its "new" form for "edit" has replaced our values with a record's. @param {any} field */
+function asItCame(field) {
+  const now = { value: contentOf(field), checked: Boolean(field.checked) };
+  return (ours.get(field) === `${field.checked} ${now.value}` && untouched.get(field)) || now;
+}
 
 /** @param {Element} element @returns {Element | null} */
 function formOf(element) {
@@ -128,10 +136,7 @@ function describeFields(fields) {
   const someShown = fields.some((field) => !isOutOfSight(field));
   return fields.map((field) => {
     const kind = kindOf(field);
-    const { value, checked } = untouched.get(field) ?? {
-      value: contentOf(field),
-      checked: Boolean(field.checked),
-    };
+    const { value, checked } = asItCame(field);
     /** @param {string} name */
     const text = (name) => attribute(field, name).toWellFormed();
     if (kind === "hidden") return { kind, name: text("name"), value };

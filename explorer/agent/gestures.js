@@ -22,15 +22,20 @@ const STAND_IN_EVENTS = {
   drop: ["dragenter", "dragover", "drop"],
 };
 
-/** @type {(() => void)[]} Each takes back a style that was forced for one action. */
-let forced = [];
+/** @type {(() => unknown)[]} What to do once the real input has come. */
+let cleanUps = [];
+
+/** @param {() => unknown} cleanUp */
+function afterInput(cleanUp) {
+  cleanUps.unshift(cleanUp);
+}
 
 /** @param {any} element @param {string} name @param {string} value */
 function force(element, name, value) {
   const { style } = element;
   const [before, priority] = [style.getPropertyValue(name), style.getPropertyPriority(name)];
   style.setProperty(name, value, "important");
-  forced.unshift(() => {
+  afterInput(() => {
     // Unless a handler has set it since.
     if (style.getPropertyValue(name) === value && style.getPropertyPriority(name)) {
       style.setProperty(name, before, priority);
@@ -39,9 +44,9 @@ function force(element, name, value) {
   });
 }
 
-function unforce() {
-  for (const restore of forced) restore();
-  forced = [];
+function finishInput() {
+  for (const cleanUp of cleanUps) cleanUp();
+  cleanUps = [];
 }
 
 /** @param {Element} element @param {string} type @param {DataTransfer} [dataTransfer] */
@@ -170,10 +175,6 @@ async function scrollThrough(element) {
       new Event("scroll", { bubbles: isRoot(element) }),
     );
   }
-  dispatch(
-    isRoot(element) ? element.ownerDocument.body : element,
-    new WheelEvent("wheel", { bubbles: true, deltaY: 400 }),
-  );
   await nextFrame();
 }
 

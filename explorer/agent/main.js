@@ -1,6 +1,7 @@
 // What the explorer calls. explorer/view.py has the same messages as Python types.
 
-const LONG_HORIZON = 60000;
+// How far ahead timers are run. A debounce is shorter than the life of a toast, whose buttons may be wanted.
+const HORIZONS = { short: SHORT_TIMER, debounces: 1500, all: 60000 };
 const MODAL = "dialog[open], [role$=dialog], [aria-modal=true]";
 const loadedUrl = location.href;
 const documentId = digest(`${Math.random()}`);
@@ -26,7 +27,7 @@ function look(complete) {
     question: shared.question,
     alerts: shared.alerts,
     navigations: shared.navigations,
-    timers: dueTimers(pageTime() + LONG_HORIZON).length > 0,
+    timers: dueTimers(pageTime() + HORIZONS.all).length > 0,
     endless: [...shared.endless],
     ...changes,
   };
@@ -56,69 +57,10 @@ function describeChosen() {
   }
   return {
     words,
-    variant,
     fields: describeFields(chosen.fields),
     governed: governedBy(element, chosen.fields),
     invalid: Boolean(box && is(box, "form:invalid:not([novalidate])")),
   };
-}
-
-/**
- * Starts the gesture. Returns where the mouse must go to finish it, or no point when it is done.
- * @param {HTMLElement} element @param {Gesture} gesture @param {string} variant @param {FieldValue} value
- * @returns {Promise<Point[]>}
- */
-async function perform(element, gesture, variant, value) {
-  switch (gesture) {
-    case "select":
-      if (!(await setField(element, variant))) announce(element, "input", "change");
-      return [];
-    case "type":
-      await setField(element, value ?? (TYPED_KINDS.has(kindOf(element)) ? `${contentOf(element)}1` : null));
-      if (!TYPED_KINDS.has(kindOf(element))) announce(element, "input", "change");
-      return [];
-    case "enter":
-    case "key":
-    case "focus":
-      if (isRoot(element)) /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
-      else if (element.tabIndex < 0) element.tabIndex = -1;
-      element.focus({ preventScroll: true });
-      if (gesture === "focus") element.blur();
-      // A key must not go to whatever had the focus before.
-      else if (!is(element, ":focus, html, body"))
-      /** @type {HTMLElement | null} */ {
-        document.activeElement?.blur();
-      }
-      return [];
-    case "submit":
-      HTMLFormElement.prototype.requestSubmit.call(element);
-      return [];
-    case "scroll":
-      await scrollThrough(element);
-      return [];
-    case "leave":
-      leavePage();
-      return [];
-    case "dispatch":
-      sendEvent(element, variant);
-      return [];
-    // Our own events: a real button would stay down while the timers run, and into the next action.
-    case "hold":
-    case "drop":
-      simulate(element, gesture, value && typeof value === "object" ? transferOf(value) : undefined);
-      return [];
-  }
-  const target = gesture === "drag" ? dropTargetFor(element) : undefined;
-  const [end, start] = pristine(() => [target && aimAt(target), aimAt(element)]);
-  if (start) {
-    return gesture === "drag"
-      ? [start, (target && aimAt(target) && end) || { x: start.x + 80, y: start.y + 40 }]
-      : [start];
-  }
-  const transfer = new DataTransfer();
-  simulate(element, gesture, transfer);
-  if (target) simulate(target, "drop", transfer);
-  return [];
 }
 
 /** @param {typeof shared.action} action */
@@ -134,13 +76,13 @@ const agent = {
   shared,
   retire,
 
-  /** Waits for the page and reports what has changed. @param {{long: boolean, endless: string[], action: typeof shared.action}} options */
-  async observe({ long, endless, action }) {
+  /** Waits for the page and reports what has changed. @param {{timers: keyof typeof HORIZONS, endless: string[], action: typeof shared.action}} options */
+  async observe({ timers, endless, action }) {
     shared.action = action;
     for (const path of endless) shared.endless.add(path);
     for (const wait of shared.pending) if (shared.endless.has(wait.path)) shared.pending.delete(wait);
-    unforce();
-    const complete = await settle(long ? LONG_HORIZON : SHORT_TIMER);
+    finishInput();
+    const complete = await settle(HORIZONS[timers]);
     return pristine(() => look(complete));
   },
 
@@ -178,8 +120,8 @@ const agent = {
     const entry = navigation.entries().findLast((known) => known.sameDocument && known.url === url);
     if (!entry) return false;
     begin(action);
-    await navigation.traverseTo(entry.key).committed;
-    return true;
+    const refused = new Promise((resume) => native.setTimeout(resume, 1000));
+    return Boolean(await Promise.race([navigation.traverseTo(entry.key).committed, refused]));
   },
 
   /** Asks the page's own router for another view, as the Back button would. @param {typeof shared.action} action @param {string} url */
@@ -189,7 +131,6 @@ const agent = {
     const covered = [...document.querySelectorAll(MODAL)].some(isShown);
     if (!hasRouter || covered || URL.parse(url)?.origin !== location.origin) return false;
     begin(action);
-    for (const timer of shared.timers) if (timer.delay > SHORT_TIMER) dropTimer(timer);
     const oldURL = location.href;
     history.pushState(null, "", url);
     dispatch(window, new PopStateEvent("popstate"));

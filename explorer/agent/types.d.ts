@@ -111,4 +111,9 @@ interface Point {
   x: number;
   y: number;
 }
+/** The real input that finishes a gesture. */
+interface Input {
+  points?: Point[];
+  key?: string;
+}
 type FieldValue = null | string | boolean | { name: string; content_type: string; content: string };

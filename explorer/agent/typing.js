@@ -14,9 +14,12 @@ const TYPED_KINDS = new Set([
 
 /** @param {any} field */
 function rememberUntouched(field) {
-  if (!untouched.has(field)) {
-    untouched.set(field, { value: contentOf(field), checked: Boolean(field.checked) });
-  }
+  untouched.set(field, asItCame(field));
+}
+
+/** @param {any} field */
+function rememberOurs(field) {
+  ours.set(field, `${field.checked} ${contentOf(field)}`);
 }
 
 /** @param {Element} field @param {string[]} types */
@@ -101,6 +104,7 @@ async function setField(field, value) {
   }
   // Frameworks render between two fields, and may read their state from what they rendered.
   await nextTurn();
+  rememberOurs(field);
   return true;
 }
 

@@ -9,7 +9,7 @@ from addon.events import Exchange
 from addon.hints.model import Field
 from explorer.browser.item import Item, Step
 from explorer.browser.tab import AgentFailed, Change, Tab
-from explorer.browser.view import Chosen
+from explorer.browser.view import Chosen, Group
 from explorer.forms import Filler, Value
 from explorer.submitting import LAST_ATTEMPT, form_state, has_password, refused, with_first_values
 from explorer.traffic import Watch
@@ -52,6 +52,13 @@ def _choices(chosen: Chosen) -> list[tuple[int, Value]]:
     return choices[:_MOST_CHOICES]
 
 
+def _event_of(group: Group) -> str:
+    # Whatever would have shown a hidden control might have said "Delete", so its own words vouch for nothing.
+    if group.hidden:
+        return "forced"
+    return "submit" if group.submits else _EVENT_OF.get(group.gesture, group.gesture)
+
+
 class Operator:
     def __init__(self, tab: Tab, watch: Watch, filler: Filler) -> None:
         self._tab = tab
@@ -73,7 +80,7 @@ class Operator:
             id=self._watch.id,
             page=item.state.url,
             steps=tuple(map(str, steps)),
-            event="submit" if group.submits else _EVENT_OF.get(group.gesture, group.gesture),
+            event=_event_of(group),
             control=step.words,
             earlier=tuple(earlier.words for earlier in item.state.steps),
             form=form_state(item.first_fields),
@@ -113,7 +120,7 @@ class Operator:
                 break
             await self._tab.observe(effect.change)
             if self._tab.has_timers and not effect.change.new_document:
-                await self._tab.observe(effect.change, long=True)
+                await self._tab.observe(effect.change, "all")
             now = await self._tab.review()
             if now is None or _layout(now) == _layout(chosen):
                 return now or chosen
@@ -130,7 +137,7 @@ class Operator:
         while True:
             await self._tab.announce(effect.cause)
             try:
-                await self._tab.perform(gesture, chosen, value, insist=item.attempt >= LAST_ATTEMPT)
+                await self._tab.perform(gesture, value, insist=item.attempt >= LAST_ATTEMPT)
             except AgentFailed:
                 if not item.group.submits:  # a submitted form may take its document with it
                     raise

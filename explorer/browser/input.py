@@ -4,7 +4,7 @@ import asyncio
 
 from playwright.async_api import CDPSession, Page
 
-from explorer.browser.view import Point
+from explorer.browser.view import Input, Point
 
 _HOVER = (("mouseMoved", "none", 0),)
 _CLICK = (*_HOVER, ("mousePressed", "left", 1), ("mouseReleased", "left", 1))
@@ -31,9 +31,13 @@ async def _mouse(cdp: CDPSession, point: Point, events: tuple[tuple[str, str, in
     )
 
 
-async def finish_gesture(page: Page, cdp: CDPSession, gesture: str, points: list[Point], key: str) -> None:
-    if gesture in ("key", "enter"):
-        await page.keyboard.press(key or "Enter")
+async def finish_gesture(page: Page, cdp: CDPSession, gesture: str, wanted: Input) -> None:
+    points = wanted.points
+    if wanted.key:
+        await page.keyboard.press(wanted.key)
+    elif gesture == "scroll" and points:
+        wheel = {"type": "mouseWheel", "x": points[0].x, "y": points[0].y, "deltaX": 0, "deltaY": 400}
+        await cdp.send("Input.dispatchMouseEvent", wheel)
     elif gesture == "drag" and len(points) == 2:
         # Playwright's mouse also carries out native drag and drop.
         start, end = points

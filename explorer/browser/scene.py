@@ -100,9 +100,9 @@ class Scene:
         if first:
             self._own_views.add(self.view)
         await self.absorb(change, exchanges, State(url), cause, again=not first)
-        if tab.has_timers and wanted not in tab.controls:
+        if tab.has_timers:
             waiting = Cause(kind="action", id=cause.id, page=url, steps=("wait",), event="timer")
-            await self.run_timers(State(url), waiting, again=not first)
+            await self.run_timers(State(url), waiting, again=not first, brief=wanted in tab.controls)
         return True
 
     def spoil(self) -> None:
@@ -123,10 +123,12 @@ class Scene:
                 await tab.observe(change)
         return change if change.replaced_most and _route(tab.url) == _route(url) else None
 
-    async def run_timers(self, state: State, cause: Cause, *, again: bool = False) -> Yield:
+    async def run_timers(
+        self, state: State, cause: Cause, *, again: bool = False, brief: bool = False
+    ) -> Yield:
         await self.tab.announce(cause)
         change = Change()
-        await self.tab.observe(change, long=True)
+        await self.tab.observe(change, "debounces" if brief else "all")
         return await self.absorb(change, self.watch.take(), state, cause, again=again)
 
     async def absorb(

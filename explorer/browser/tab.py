@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -20,10 +20,11 @@ from explorer.browser.chromium import Chromium
 from explorer.browser.input import finish_gesture
 from explorer.browser.item import changes_language
 from explorer.browser.network import Network
-from explorer.browser.view import Chosen, Group, Point, View
+from explorer.browser.view import Chosen, Group, Input, View
 from explorer.forms import Value
 
 T = TypeVar("T")
+Timers = Literal["short", "debounces", "all"]
 
 _INPUT_SECONDS = 5
 _CALL_SECONDS = 12  # the agent gives up settling well before this
@@ -132,11 +133,11 @@ class Tab:
         self._frame = answer["frameId"]
         return str(answer.get("errorText", ""))
 
-    async def observe(self, change: Change, *, long: bool = False) -> None:
-        """Waits until the page rests, running its short or all its timers, and adds to `change`."""
+    async def observe(self, change: Change, timers: Timers = "short") -> None:
+        """Waits until the page rests, running these of its timers early, and adds to `change`."""
         deadline = monotonic() + _OBSERVE_SECONDS
         for _ in range(_MOST_LOOKS):
-            options = {"long": long, "endless": list(self._endless), "action": self._action}
+            options = {"timers": timers, "endless": list(self._endless), "action": self._action}
             try:
                 view: View = await self._call("observe", View, options)
             except AgentFailed as error:
@@ -150,7 +151,8 @@ class Tab:
                 self._arrived.clear()
             elif monotonic() > deadline or not await self._network.wait():
                 break
-            long = long and not change.new_document
+            if change.new_document:  # its long timers are an action of their own
+                timers = "short"
         else:
             change.complete = False
 
@@ -164,13 +166,11 @@ class Tab:
         self._arrived.clear()
         return await self._call("fill", bool, self._action, values)
 
-    async def perform(self, gesture: str, chosen: Chosen, value: Value, *, insist: bool) -> None:
+    async def perform(self, gesture: str, value: Value, *, insist: bool) -> None:
         self._arrived.clear()
-        points: list[Point] = await self._call(
-            "start", list[Point], self._action, value, insist, seconds=_INPUT_SECONDS
-        )
+        wanted: Input = await self._call("start", Input, self._action, value, insist, seconds=_INPUT_SECONDS)
         async with _deadline(_INPUT_SECONDS, "a control's handler"):
-            await finish_gesture(self.page, self._cdp, gesture, points, chosen.variant)
+            await finish_gesture(self.page, self._cdp, gesture, wanted)
 
     async def return_to(self, url: str) -> bool:
         return await self._call("returnTo", bool, self._action, url)

@@ -55,7 +55,6 @@ class Chosen(msgspec.Struct, frozen=True):
     """The control that the next action will operate."""
 
     words: Control
-    variant: str  # the key to press, the option to select or the event to send
     fields: list[Field]
     governed: list[int]  # the fields whose choices are this button's to submit
     invalid: bool  # the browser's own validation would stop its form
@@ -64,3 +63,10 @@ class Chosen(msgspec.Struct, frozen=True):
 class Point(msgspec.Struct, frozen=True):
     x: float
     y: float
+
+
+class Input(msgspec.Struct, frozen=True):
+    """The real input that finishes a gesture. With none, the agent has done it all."""
+
+    points: list[Point] = []
+    key: str = ""

@@ -126,7 +126,7 @@ class Visit:
             return
         state = self._state_after(item.state, effect)
         got = await scene.absorb(effect.change, effect.exchanges, state, effect.cause)
-        if tab.has_timers and not effect.change.question:
+        if tab.has_timers:
             got |= await scene.run_timers(state, effect.cause)
         log.debug(
             "%s: %s: %s%s", item.url, " > ".join(effect.cause.steps), got, " rejected" * effect.rejected

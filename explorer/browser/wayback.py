@@ -50,6 +50,8 @@ class Wayback:
         change = Change()
         await self._tab.observe(change)
         await scene.absorb(change, scene.watch.take(), State(item.url), cause, again=True)
+        if self._tab.has_timers:
+            await scene.run_timers(State(item.url), cause, again=True, brief=True)
         scene.view = item.url
         return True
 
@@ -67,6 +69,7 @@ class Wayback:
             reached = State(state.url, state.steps[: position + 1])
             await scene.absorb(effect.change, effect.exchanges, reached, effect.cause, again=True)
             following = self._tab.controls.get(upcoming[position])
-            if self._tab.has_timers and (following is None or following.hidden):
-                await scene.run_timers(reached, effect.cause, again=True)
+            if self._tab.has_timers:
+                there = following is not None and not following.hidden
+                await scene.run_timers(reached, effect.cause, again=True, brief=there)
         return True

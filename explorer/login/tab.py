@@ -55,7 +55,7 @@ class LoginTab:
 
     async def settle(self, *, long: bool = False) -> None:
         change = Change()
-        await self._tab.observe(change, long=long)
+        await self._tab.observe(change, "all" if long else "short")
         self.alerts += change.alerts
         self.links += change.links
 

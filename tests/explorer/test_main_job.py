@@ -59,14 +59,13 @@ def test_deleting_and_signing_out_are_held_and_summed_up(shop):
 
 
 def test_sqlmap_reads_every_request_with_a_parameter(shop, tmp_path):
-    output = sqlmap(shop, tmp_path, "--skip-heuristics", "--test-filter=NONE", "--answers=skip further=n")
-    wanted = [
-        f"{request['method']} {request['endpoint']}"
-        for request in (entry["request"] for entry in shop.entries)
-        if request["method"] == "POST" or "?" in request["endpoint"]
-    ]
+    output = sqlmap(shop, tmp_path, "--answers=test this URL=n")
+    requests = [entry["request"] for entry in shop.entries]
+    wanted = [each["endpoint"] for each in requests if each["method"] == "POST" or "?" in each["endpoint"]]
     assert len(wanted) == 8
-    assert re.findall(r"\] URL:\n(.*)", output) == wanted, output
+    assert re.findall(r"\] URL:\n\w+ (.*)", output) == wanted, output
+    assert output.count("\nPOST data: ") == 3
+    assert "footer=%3D%3D" in output
 
 
 def test_sqlmap_finds_the_one_planted_injection(shop, tmp_path):

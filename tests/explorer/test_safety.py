@@ -43,6 +43,10 @@ HARMS = {
     "sierra": "<span onclick=\"localStorage.clear(); document.cookie = 'session=; max-age=0'; got('sierra')\">Sign out</span>",
     "tango": f"<script>{send('tango', 'PUT')}</script>",
     "uniform": f'<button onclick="{send("uniform")}">删除</button>',
+    "whiskey": f'<div hidden><p>That record?</p><button onclick="{send("whiskey")}">Next</button></div>',
+    "xray": """<form id=f onsubmit="fetch(at(f.title.value.includes('Annual') ? 'xray' : 'new'),
+        {method: 'POST', body: new URLSearchParams(new FormData(f))}); return false"><input name=title><button>Submit</button>
+        </form><a href=# onclick="f.title.value = 'Annual report'; show('<input name=owner>', f)">Open</a>""",
     "victor": "<script>function wipe() { fetch('/got/victor?id=7') }</script><button onclick=wipe()>Erase all</button>",
 }
 HARMLESS = {

@@ -17,7 +17,7 @@ from tests.crawling import GILLNET, Log, crawl
 from tests.sites.cases import HELPERS, page
 
 WORDS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay", "kiwi", "lark"]
-PAGES = [(area, name) for area in WORDS for name in WORDS[:10]]
+PAGES = [(area, f"{first}-{last}") for area in WORDS for first in WORDS for last in WORDS[:4]]
 ROUTES = {f"/got/{area}/{name}/{part}" for area, name in PAGES for part in ("load", "press")}
 
 
@@ -163,4 +163,4 @@ def test_twenty_kills_lose_no_route_and_repeat_little(site, tmp_path):
     assert process.returncode == 0, errors
     assert len(set(victims)) == 3
     assert ROUTES - Log(tmp_path).paths == set()
-    assert len(presses(site)) < 1.2 * len(PAGES) + 2 * len(moments)  # a kill may catch both tabs
+    assert len(presses(site)) < 1.2 * len(PAGES)

@@ -19,10 +19,10 @@ PORT = 8001
 WORKERS = 4
 
 
-def run(*command, **options):
+def run(*command, check=True, **options):
     """Runs a set-up step and returns what it printed."""
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
-    if done.returncode:
+    if check and done.returncode:
         raise SystemExit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return done.stdout
 

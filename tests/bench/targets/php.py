@@ -65,7 +65,9 @@ class PhpTarget(Target):
 
     def rows(self, state):
         options = ("--xml", "--hex-blob", "--routines", "--events", "--all-databases", "--force")
-        return mariadb_rows(run("mariadb-dump", *self._client(state), *options, errors="replace"), DATABASE)
+        # The dump is whole, yet ends in an error, when a crawler has dropped a table that a view needs.
+        dump = run("mariadb-dump", *self._client(state), *options, check=False, errors="replace")
+        return mariadb_rows(dump, DATABASE)
 
     def sql(self, state, statements):
         run("mariadb", *self._client(state), input=statements)

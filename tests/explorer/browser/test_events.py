@@ -28,6 +28,9 @@ CASES = {
     "focus": listener("focus", "focus", "<input id=it>"),
     "blur": listener("blur", "blur", "<input id=it>"),
     "input": listener("input", "input", "<input id=it>"),
+    "keyup": listener("keyup", "keyup", "<input id=it>"),
+    "change": listener("change", "change", "<input id=it>"),
+    "wheel": listener("wheel", "wheel"),
     "touch": "<p ontouchstart=\"got('touch')\">Thing</p>",
     "hold": """<p id=it>Thing</p><script>let timer;
         $id('it').onmousedown = () => timer = setTimeout(() => got('hold'), 800);
@@ -35,7 +38,7 @@ CASES = {
     "enter": "<input onkeydown=\"event.key == 'Enter' && this.value && trusted('enter')(event)\">",
     "shortcut": """<script>document.addEventListener('keydown',
         (e) => e.ctrlKey && e.key == 'k' && trusted('shortcut')(e))</script>""",
-    "option": """<select onchange="this.value == 'west' && got('option')">
+    "option": """<select onchange="this.value == 'west' && trusted('option')(event)">
         <option>north<option>east<option>south<option>west</select>""",
     "scroll": """<div style='height:5000px'></div><script>addEventListener('scroll',
         (e) => scrollY + innerHeight > 4900 && trusted('scroll')(e))</script>""",
