@@ -48,7 +48,8 @@ def test_which_pages_get_a_browser(serve, tmp_path, mode, browser_loads):
 
 def test_static_mode_takes_a_wizard_through_its_checks(serve, tmp_path):
     def first(message=""):
-        return f"<p class=error>{message}</p><form method=post action=/one><input name=code><button>Next</button></form>"
+        form = "<form method=post action=/one><input name=code><button>Next</button></form>"
+        return f"<p class=error>{message}</p>{form}"
 
     def check(request):
         code = request["seen"].form["code"]
@@ -57,7 +58,7 @@ def test_static_mode_takes_a_wizard_through_its_checks(serve, tmp_path):
         return web.Response(status=303, headers={"Location": "/two"})
 
     second = "<form method=post action=/three><input name=city><button>Next</button></form>"
-    edit = "<form method=post action=/item/7><input name=title value='Annual report'><button>Save</button></form>"
+    edit = "<form method=post action=/item/7><input name=title value='A report'><button>Save</button></form>"
     site = serve({"/": first() + edit, "/one": check, "/two": second})
     log = crawl(site.url, tmp_path, "--mode", "static")
     assert {"POST /one", "POST /three"} <= set(log.kept)

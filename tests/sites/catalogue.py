@@ -44,8 +44,9 @@ def catalogue(request):
             pages = (f"/products?page={number}" for number in range(1, 41))
             return _links(*(f"/product/{first + number}" for number in range(1, 51)), *pages)
         case ["product", number]:
-            form = "<form method=post action=/basket><input type=hidden name=product value={}><button>Add to basket"
-            return _links(f"/product/{number}/reviews") + form.format(number)
+            field = f"<input type=hidden name=product value={number}>"
+            form = f"<form method=post action=/basket>{field}<button>Add to basket"
+            return _links(f"/product/{number}/reviews") + form
         case ["users"]:
             return _links(*(f"/users/{name}" for name in USERS))
         case ["users", name]:
