@@ -194,6 +194,9 @@ def _get_harms(evidence: Evidence, path: Path, submitted: bool) -> list[Harm]:
         opens = name_intent(words) == "read" or words.first("edit", "create") in ("edit", "new")
         if not opens and not (submitted and words.senses & {"create", "advance", "assent"}):
             harms.append(Harm("unexplained", f"it carries the action {action!r} and an anti-CSRF token"))
+    # Any field of a list's form may be the one that tells the server what to do with the ticked rows.
+    if fields.ticked and path.intent != "read":
+        harms.append(Harm("edit", "it carries ticked records and an anti-CSRF token"))
     return harms
 
 

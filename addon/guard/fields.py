@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     r"csrf|xsrf|nonce|sesskey|authenticity|verificationtoken|formkey|sectok|token$|^[0-9a-f]{32}$"
 )
 _FOREIGN_KEY = re.compile(r"[_-](id|ID|ids|uuid)\b|[a-z]Ids?\b|^[a-z]id$")
+_LIST_ITEM = re.compile(r"\[\d*\]$")
 _UNSET = frozenset({"0", "-1", "false", "False", "no", "off", "null", "None", "none"})
 _SQL_START = r"(?:^|;)\s*(?:(?:/\*.*?\*/|--[^\n]*\n)\s*)?"
 _SQL_OBJECT = r"\s+(?:table|database|schema|view|index|user|trigger|procedure|function)\s"
@@ -90,6 +91,7 @@ class Fields:
     record: bool = False  # carries a record's own id
     target: bool = False  # carries any id
     keyed: bool = False  # carries an id under a name that says so
+    ticked: bool = False  # carries a list of ids, as in row[]=7
     typed: bool = False  # carries text of ours
     note: bool = False
     selects: bool = False  # a read-only SQL statement
@@ -132,6 +134,7 @@ def _count(fields: Fields, name: str, value: str, role: frozenset[str], typed: b
             fields.target = True
             fields.record |= "record" in role
             fields.keyed |= "record" in role or "key" in role or "select" in name or name.endswith("[]")
+            fields.ticked |= "filter" not in role and bool(_LIST_ITEM.search(name))
             fields.keys.append(leaf(name).lower())
         if role.isdisjoint(("record", "key", "action", "route")):
             fields.others += 1
