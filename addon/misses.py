@@ -1,5 +1,7 @@
 """Tells the explorer's wrong guesses from the application's own requests."""
 
+import re
+
 from addon.trip import Trip
 from addon.visit import Answer
 from dedup.structure import has_fields
@@ -7,6 +9,7 @@ from dedup.urls import split_url
 
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")  # asked of every site
 _MOST_SHELLS = 1000
+_SCRIPT = re.compile(rb"<script", re.I)
 
 
 class Misses:
@@ -31,6 +34,7 @@ class Misses:
             )
         # A page with fields may be a login form that stands before a real endpoint.
         could_be_shell = is_html and answer.status == 200 and not has_fields(answer.structure or 0)
-        if trip.navigation and could_be_shell and answer.body and len(self._shells) < _MOST_SHELLS:
+        has_room = len(self._shells) < _MOST_SHELLS
+        if trip.navigation and could_be_shell and has_room and _SCRIPT.search(answer.body):
             self._shells.setdefault(look, path)
         return False

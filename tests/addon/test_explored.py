@@ -280,7 +280,7 @@ def test_malformed_text_is_recorded_and_reported_like_any_other(rig, site, text,
 def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
     login = "<form><input type=password name=p></form>"
     site.routes |= {
-        "*": lambda _: html("<div id=app></div>"),
+        "*": lambda _: html("<div id=app></div><script src=/app.js></script>"),
         "/api/part": "<li>One",
         "/in": login,
         "/api/me": login,
@@ -294,6 +294,13 @@ def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
     rig.send(f"{site.url}/cart", guess, DOCUMENT)
     logged = [urlsplit(record.url).path for record in rig.records(site)]
     assert logged == ["/", "/in", "/sitemap.xml", "/api/part", "/api/me", "/cart"]
+
+
+def test_a_page_with_no_script_is_not_taken_for_the_start_page_of_an_application(rig, site):
+    site.routes |= {"/status": "ready", "/api/state": "empty"}
+    rig.send(f"{site.url}/status", LINK)
+    rig.send(f"{site.url}/api/state", Cause("hint", static=True))
+    assert [urlsplit(record.url).path for record in rig.records(site)] == ["/status", "/api/state"]
 
 
 def test_a_login_form_in_place_gives_way_to_the_real_answer(rig, site):
