@@ -80,12 +80,12 @@ def _fold_combinations(variants: set[Fields]) -> Iterator[tuple[Fields, Fields]]
     by_core: dict[Fields, list[Fields]] = defaultdict(list)
     for fields in sorted(variants, key=lambda fields: (-len(fields), sorted(fields))):
         by_core[core(fields)].append(fields)
-    for family in by_core.values():
+    for plain, family in by_core.items():
         combinations = Combinations()
         novelties = [combinations.add(fields) for fields in family]
         fullest: dict[object, Fields] = {}
         for fields, novelty in zip(family, novelties, strict=True):
-            if combinations.is_worth_keeping(novelty):
+            if fields == plain or combinations.is_worth_keeping(novelty):
                 fullest.setdefault(names_of(fields), fields)
             else:
                 yield fields, fullest.get(names_of(fields), family[0])

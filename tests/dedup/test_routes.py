@@ -65,6 +65,7 @@ def test_facet_combinations_fold_but_each_value_survives():
     survivors = kept([f"/shop?{query}" for query in queries])
     assert len(survivors) < 30
     assert all(any(value in path for path in survivors) for facet in facets for value in facet)
+    assert "/shop?" in survivors
 
 
 def test_two_unknown_selectors_keep_every_pair():
