@@ -24,9 +24,12 @@ def mariadb_rows(dump, database):
     """Reads `mariadb-dump --xml`. Columns, indexes, triggers, routines and events are rows of "(schema)"."""
     # The dump leaves in the control characters that XML forbids.
     text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", lambda found: repr(found[0]), dump)
-    root = etree.fromstring(text.encode(), etree.XMLParser(huge_tree=True))
+    # It also leaves the element of a broken view unclosed.
+    root = etree.fromstring(text.encode(), etree.XMLParser(huge_tree=True, recover=True))
     tables = {"(schema)": {}}
-    for part in root.xpath("database[@name = $name]/*", name=database):
+    parts = root.xpath("database[@name = $name]", name=database)
+    kinds = ("table_structure", "table_data", "triggers", "events", "routines")
+    for part in (part for each in parts for part in each.iter(*kinds)):
         name = part.get("name")
         if part.tag == "table_data":
             keys = part.xpath("../table_structure[@name = $name]/field[@Key = 'PRI']/@Field", name=name)
