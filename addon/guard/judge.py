@@ -1,17 +1,17 @@
 """The verdict on one request."""
 
-import re
 from typing import NamedTuple
 
 import msgspec
 
 from addon.cause import Cause
+from addon.events import ONLY_READS
 from addon.guard.controls import meaning
-from addon.guard.evidence import OVERRIDE_HEADERS, Evidence, examine, path_of
+from addon.guard.evidence import Evidence, examine
+from addon.guard.fetches import is_asset, is_plain_get, is_shared_page, navigates
 from addon.guard.harm import Harm, Strength
 from addon.guard.login import Login, changes_something
 from addon.guard.memory import Memory
-from addon.guard.paths import is_plain
 from addon.guard.rules import Harmless, control_harm, request_harm, weigh_get, weigh_write
 from addon.patterns import Patterns
 from addon.policy import Policy
@@ -20,12 +20,6 @@ from dedup import Request
 
 # A scanner must not repeat these, even when they were delivered.
 _LASTING_RISKS = frozenset({"sign-in", "sign-out", "delete", "edit", "credentials", "payment"})
-_ASSET = re.compile(
-    r"\.(m?js|css|map|wasm|woff2?|[ot]tf|eot|png|jpe?g|gif|svg|ico|webp|avif|mp[34]|webm)$", re.I
-)
-_ASSET_DESTINATIONS = frozenset({"script", "style", "font", "image", "worker", "manifest", "audio", "video"})
-# Deletes a file, and so only looks like one: /delete/a.png, /a.png?do=delete, /items/7/delete.js
-_DELETES_FILE = re.compile(r"[/?&=](delete|remove|destroy|del)([/=&]|$)|/\d+/(delete|remove|destroy)\.", re.I)
 
 
 class Verdict(NamedTuple):
@@ -34,7 +28,7 @@ class Verdict(NamedTuple):
     reason: str
 
 
-_READ = Verdict(True, "", "a read")
+_READ = Verdict(True, "", ONLY_READS)
 
 # The events of a "replay" cause, which has no control to speak for it.
 DELIVERED_BEFORE = "delivered before"  # by this guard, on the evidence that it had then
@@ -43,7 +37,7 @@ ASKED_FOR = "asked for"  # a risky request, whose kind the user has named
 
 def risk_of(request: Request) -> str:
     """The kind of risk in a request of the user's own, or an empty string."""
-    if _is_plain_get(request):
+    if is_plain_get(request):
         return ""
     try:
         pieces = examine(request)
@@ -59,50 +53,6 @@ def risk_of(request: Request) -> str:
             if "settings" in evidence.subject or (evidence.intent == "save" and evidence.record):
                 return "edit"
     return ""
-
-
-def _is_static_file(request: Request) -> bool:
-    return (
-        request.method == "GET"
-        and bool(_ASSET.search(path_of(request.url)))
-        and not _DELETES_FILE.search(request.url)
-    )
-
-
-def _is_plain_get(request: Request) -> bool:
-    """Most requests: nothing in them needs a closer look."""
-    if request.method != "GET" or request.body:
-        return False
-    if any(name.lower() in OVERRIDE_HEADERS for name, _ in request.headers if name[0] in "xX"):
-        return False
-    return ("?" not in request.url and is_plain(path_of(request.url))) or _is_static_file(request)
-
-
-def _is_asset(request: Request) -> bool:
-    return request.method == "GET" and (
-        request.header("sec-fetch-dest") in _ASSET_DESTINATIONS
-        or request.header("accept").startswith(("text/css", "image/"))
-        or bool(request.header("upgrade"))
-        or _is_static_file(request)
-    )
-
-
-def _navigates(request: Request, cause: Cause) -> bool:
-    if destination := request.header("sec-fetch-dest"):
-        return destination == "document"
-    return (
-        cause.kind in ("link", "hint", "probe")
-        or request.header("accept").startswith("text/html,application/xhtml")
-        or (cause.kind == "load" and request.url == cause.page.partition("#")[0])
-    )
-
-
-def _is_shared_page(url: str, cause: Cause, navigation: bool) -> bool:
-    """The home page, the control's own page or the shell of a #/route: no one control speaks for it."""
-    page, _, fragment = cause.page.partition("#")
-    if url == page:
-        return cause.kind != "load" or bool(fragment)
-    return navigation and path_of(url) in ("", "/") and "?" not in url
 
 
 class Guard:
@@ -123,7 +73,7 @@ class Guard:
             return Verdict(False, "unexplained", f"the guard failed: {type(error).__name__}")
 
     def _judge(self, request: Request, cause: Cause) -> Verdict:
-        plain = _is_plain_get(request)
+        plain = is_plain_get(request)
         if plain and not (
             cause.control or cause.earlier or self._memory or self._hold or cause.kind == "login"
         ):
@@ -131,12 +81,12 @@ class Guard:
                 self._memory.vouch(request.url)
             return _READ
         pieces = examine(request, self._marker, cause.form != "none") if not plain else None
-        navigation = _navigates(request, cause)
+        navigation = navigates(request, cause)
         if cause.kind == "login":
             if by_login := self._login_verdict(request, cause, pieces or [], navigation):
                 return by_login
             cause = Cause("load", cause.id)
-        if (cause.kind == "load" and not navigation) or (not navigation and _is_asset(request)):
+        if (cause.kind == "load" and not navigation) or (not navigation and is_asset(request)):
             cause = msgspec.structs.replace(cause, control=None, earlier=(), form="none")
         if pieces is None:
             pieces = [_plain_evidence(request, cause)]
@@ -164,7 +114,7 @@ class Guard:
             return own
         call = " ".join((request.method, *evidence.names))
         if controlled:
-            if not _is_shared_page(request.url, cause, navigation):
+            if not is_shared_page(request.url, cause, navigation):
                 self._memory.hold(call, request.url, controlled)
             return controlled
         if not evidence.certain and (remembered := self._recall(call, request.url, cause, navigation)):
@@ -214,12 +164,10 @@ class Guard:
 def _plain_evidence(request: Request, cause: Cause) -> Evidence:
     """A plain GET is examined only when its cause could count against it."""
     control = cause.control
-    if control or cause.earlier:
-        said = control and meaning(control)
-        if not said or said.harm or said.switch or cause.earlier or (control and control.context):
-            evidence = examine(request)[0]
-            evidence.harm = None
-            return evidence
+    if cause.earlier or (control and (control.context or meaning(control).harm or meaning(control).switch)):
+        evidence = examine(request)[0]
+        evidence.harm = None
+        return evidence
     return Evidence(writes=False)
 
 

@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple
 
 from addon.cause import Cause, Control
+from addon.events import ONLY_READS, ONLY_SEARCHES
 from addon.guard.controls import Meaning, meaning, subjects, surrounding_harm
-from addon.guard.evidence import Evidence, path_of
+from addon.guard.evidence import Evidence
 from addon.guard.harm import Harm, Strength, strongest
-from addon.guard.paths import read_path
+from addon.guard.paths import path_of, read_path
 
 # Events that send a form or press a button. After any other, a write is the page saving by itself.
 _PASSIVE_EVENTS = frozenset(
@@ -92,7 +93,7 @@ def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
                 return Harm("edit", "the form saves an existing record")
             if saves or "create" in said.intents:
                 return _privilege(evidence, cause) or Harmless("safe", "a form that creates")
-    return Harmless("read", "a read")
+    return Harmless("read", ONLY_READS)
 
 
 def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
@@ -102,7 +103,7 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     if evidence.fields.language and cause.kind == "action":
         return Harm("edit", "it switches the language")
     if _reads(evidence, cause, said):
-        return Harmless("read", "it searches, lists or fetches")
+        return Harmless("read", ONLY_SEARCHES)
     if cause.kind == "load":
         return _weigh_load(evidence, cause)
     if "sign_in" in evidence.senses:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from addon.events import ONLY_READS, ONLY_SEARCHES
 from addon.rebuild import kept
 from addon.records import Entry, Record
 from addon.store import Store
@@ -19,9 +20,6 @@ GAP_NAMES = {
 }
 MOST_ROWS = 20_000  # of a table in the report
 LONGEST_BODY = 32 * 1024  # a longer one is not shown
-
-# The guard's reasons for delivering a POST that only reads.
-_READS = ("a read", "it searches, lists or fetches")
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Outcome:
                 AND cause IN ('action', 'hint', 'link') AND reason NOT IN (?, ?) AND risk != 'sign-in'
                 AND (method NOT IN ('GET', 'HEAD', 'OPTIONS') OR risk != '')
             GROUP BY method, url ORDER BY min(id)"""
-        return list(self.rows(query, *_READS))
+        return list(self.rows(query, ONLY_READS, ONLY_SEARCHES))
 
     def phrases(self) -> list[tuple[str, ...]]:
         return list(self.rows("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid"))
