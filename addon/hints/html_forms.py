@@ -11,24 +11,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from addon.cause import Control
 from addon.hints.collector import Collector
 from addon.hints.controls import Attributes, control_of, text_of
-from addon.hints.model import Button, Field, Form, Option
+from addon.hints.model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 from addon.hints.response import known_charset
 from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
 
 _FIELDS = "input, select, textarea"
 _COMPLAINTS = '[class*="rror"], [class*="valid"], [class*="alert"], [class*="danger"], [role="alert"]'
-_COPIED = (
-    "name",
-    "id",
-    "placeholder",
-    "min",
-    "max",
-    "step",
-    "pattern",
-    "accept",
-    "autocomplete",
-    "inputmode",
-)
 _CAN_BE_DISABLED = ("fieldset", "button", "input", "select", "textarea")
 _ENCTYPES = ("multipart/form-data", "text/plain")
 _MAX_COMPLAINTS = 50
@@ -163,7 +151,7 @@ class _Page:
             maxlength=_length(attributes.get("maxlength")),
             complaint=self.complaints.get(node.mem_id, ""),
         )
-        return msgspec.structs.replace(field, **{name: attributes.get(name) or "" for name in _COPIED})
+        return msgspec.structs.replace(field, **{name: attributes.get(name) or "" for name in FIELD_ATTRIBUTES})
 
     def _label(self, node: LexborNode, kind: str) -> str:
         label = (self.labels.get(node.id) if node.id else None) or self._place_of(node).label

@@ -49,6 +49,10 @@ class Field(msgspec.Struct, frozen=True, omit_defaults=True):
     complaint: str = ""  # the error message shown for this field
 
 
+# The texts of a Field that are its element's attributes, as they stand.
+FIELD_ATTRIBUTES = "name id placeholder min max step pattern accept autocomplete inputmode".split()  # noqa: SIM905
+
+
 class Button(msgspec.Struct, frozen=True, omit_defaults=True):
     """One way to submit a form, with formaction, formmethod and formenctype already applied."""
 

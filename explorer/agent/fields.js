@@ -147,20 +147,7 @@ function describeFields(fields) {
       kind,
       value,
       checked,
-      ...Object.fromEntries(
-        [
-          "name",
-          "id",
-          "placeholder",
-          "min",
-          "max",
-          "step",
-          "pattern",
-          "accept",
-          "autocomplete",
-          "inputmode",
-        ].map((name) => [name, text(name)]),
-      ),
+      ...Object.fromEntries(config.fieldAttributes.map((name) => [name, text(name)])),
       label: captionOf(field),
       options:
         kind !== "select"

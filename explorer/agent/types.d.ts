@@ -4,6 +4,8 @@ declare const config: {
   name: string;
   /** While signing in, the page may navigate, store and wait as it likes. */
   passive: boolean;
+  /** Those that describe a field as they stand. */
+  fieldAttributes: string[];
 };
 
 type Callback = (...args: any[]) => any;
