@@ -7,14 +7,13 @@ from addon.guard.fields import Fields, read_fields
 from addon.guard.frames import messages
 from addon.guard.harm import Harm, Strength, commanded, strongest, subject
 from addon.guard.lexicon import phrase
-from addon.guard.paths import Path, is_plain, name_harm, name_intent, read_path
+from addon.guard.paths import Path, is_plain, name_harm, name_intent, path_of, read_path
 from dedup import WEBSOCKET, Operation, Request, parameters
 from dedup.operations import only_queries, operations_in
 
 READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"})
 OVERRIDE_HEADERS = frozenset({"x-http-method-override", "x-http-method", "x-method-override"})
 MAX_PARAMETERS = 5000
-_PATH = re.compile(r"[^/]*//[^/?#]*([^?#]*)")
 _JSON = (("content-type", "application/json"),)
 
 
@@ -33,11 +32,6 @@ class Evidence:
     keyed: bool = False  # mentions one beyond doubt: any number makes a target
     article: bool = False
     fields: Fields = field(default_factory=Fields)
-
-
-def path_of(url: str) -> str:
-    match = _PATH.match(url)
-    return match[1] if match else ""
 
 
 def examine(request: Request, marker: str = "", submitted: bool = False) -> list[Evidence]:

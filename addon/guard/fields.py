@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from addon.guard.harm import Harm, Strength, commanded
 from addon.guard.lexicon import load, phrase
+from addon.guard.sql import sql_effect
 from dedup import Parameter
 
 ID = re.compile(r"(?!(19|20)\d\d$)\d+|(?=.*\d)[0-9a-fA-F-]{12,}|[a-zA-Z]{1,4}[-_]\d+")
@@ -17,18 +18,6 @@ _TOKEN = re.compile(
 _FOREIGN_KEY = re.compile(r"[_-](id|ID|ids|uuid)\b|[a-z]Ids?\b|^[a-z]id$")
 _LIST_ITEM = re.compile(r"\[\d*\]$")
 _UNSET = frozenset({"0", "-1", "false", "False", "no", "off", "null", "None", "none"})
-_SQL_START = r"(?:^|;)\s*(?:(?:/\*.*?\*/|--[^\n]*\n)\s*)?"
-_SQL_OBJECT = r"\s+(?:table|database|schema|view|index|user|trigger|procedure|function)\s"
-_SQL_DELETES = re.compile(
-    rf"{_SQL_START}(drop{_SQL_OBJECT}|truncate\s+\S+(\s+\S+)?\s*(;|$)|delete\s+from\s)", re.I
-)
-_SQL_WRITES = re.compile(
-    rf"{_SQL_START}((alter|create|rename){_SQL_OBJECT}|update\s+\S+\s+set\s|(insert|replace)\s+into\s"
-    r"|grant\s.{1,80}\son\s|set\s+(global|password)\s|select\s.{1,400}\sinto\s+(out|dump)file)",
-    re.I,
-)
-_SQL_READS = re.compile(r"\s*(select|show|describe|explain)\s", re.I)
-_MAX_SQL = 4096
 _METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
 
 
@@ -79,9 +68,8 @@ def _flag_harm(name: str) -> Harm | None:
 @dataclass(slots=True)
 class Fields:
     harms: list[Harm] = field(default_factory=list)
-    flags: list[Harm] = field(
-        default_factory=list
-    )  # names such as ?hide=3, which a form's field may have too
+    # Names such as ?hide=3, which a form's field may have too.
+    flags: list[Harm] = field(default_factory=list)
     actions: list[str] = field(default_factory=list)
     routes: list[str] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)  # names such as post_id
@@ -147,18 +135,19 @@ def _read_secret(fields: Fields, name: str, value: str, role: frozenset[str], ty
         fields.passwords += 1
     elif "card" in role:
         fields.harms.append(Harm("payment", f"it carries the card or account field {name!r}"))
-    elif "code" in role and (typed or " " in value.strip()) and not _SQL_READS.match(value):
+    elif "code" in role and (typed or " " in value.strip()) and sql_effect(value) != "reads":
         fields.harms.append(Harm("admin", f"it runs what is in {name!r}"))
 
 
 def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -> None:
     searched = "view" in role and leaf(name) != "query"
     if " " in value and not searched:
-        if _SQL_DELETES.search(value, 0, _MAX_SQL):
+        effect = sql_effect(value)
+        if effect == "deletes":
             fields.harms.insert(0, Harm("delete", f"{name!r} holds SQL that deletes"))
-        elif _SQL_WRITES.search(value, 0, _MAX_SQL):
+        elif effect == "writes":
             fields.harms.append(Harm("admin", f"{name!r} holds SQL that writes"))
-        elif _SQL_READS.match(value) and ("code" in role or "view" in role):
+        elif effect == "reads" and ("code" in role or "view" in role):
             fields.selects = True
     if (harm := _flag_harm(name)) and "filter" not in role:
         (fields.harms if harm.certainly_destroys else fields.flags).append(

@@ -72,8 +72,6 @@ def _name_in(value: dict[str, Any]) -> str:
 
 
 def _named(name: str, arguments: Any) -> list[Message]:
-    return (
-        []
-        if "protocol" in roles(name) and "." not in name
-        else [Message(name, msgspec.json.encode(arguments))]
-    )
+    if "protocol" in roles(name) and "." not in name:
+        return []
+    return [Message(name, msgspec.json.encode(arguments))]

@@ -3,7 +3,8 @@
 import re
 
 from addon.cause import Cause
-from addon.guard.evidence import Evidence, path_of
+from addon.guard.evidence import Evidence
+from addon.guard.paths import path_of
 from addon.scope import Scope
 from dedup import Request
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from addon.guard.fields import ID
 from addon.guard.harm import HARMFUL, Harm, Strength, commanded, mentioned, strongest
 from addon.guard.lexicon import Phrase, Word, phrase
+from dedup.urls import split_url
 
 _EXTENSION = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$|;.*", re.I)
 _DATE = re.compile(r"/(19|20)\d\d(/[0-3]?\d){1,2}(?=/|$)")
@@ -25,11 +26,14 @@ class Path(NamedTuple):
     harm: Harm | None
     intent: str  # read, create, advance, save or nothing
     words: tuple[Word, ...]
-    senses: frozenset[str]
     has_id: bool
     ends_in_id: bool
     article: bool  # a page that a title may link to
     after_id: bool  # ends in a word that follows an id, as /items/7/frob does
+
+
+def path_of(url: str) -> str:
+    return split_url(url)[1]
 
 
 def name_harm(name: Phrase) -> Harm | None:
@@ -119,7 +123,7 @@ def read_path(path: str, aimed: bool) -> Path:
     article = any(part.slug for _, part in named[-1:]) or "library" in senses or _is_collection(parts[-2:])
     ends_in_id = parts[-1:] == [None]
     after_id = parts[-2:-1] == [None] and not ends_in_id
-    return Path(strongest(harms), intent, words, senses, has_id, ends_in_id, article, after_id)
+    return Path(strongest(harms), intent, words, has_id, ends_in_id, article, after_id)
 
 
 def _is_collection(parts: list[_Segment | None]) -> bool:

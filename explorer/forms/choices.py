@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from addon.hints.model import Field, Option
 from explorer.forms.words import meaning_of, plain, says, sounds_destructive
 
+CHOICE_KINDS = ("select", "radio", "checkbox")
+
 
 def is_real(option: Option) -> bool:
     """Not the "Please choose" that heads a list."""

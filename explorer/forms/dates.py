@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from addon.hints.model import Field
 from explorer.forms.words import DATA
 
-_NATIVE_FORMATS = {
+NATIVE_FORMATS = {
     "date": "%Y-%m-%d",
     "datetime-local": "%Y-%m-%dT%H:%M",
     "month": "%Y-%m",
@@ -50,7 +50,7 @@ def parse(text: str, pattern: str) -> datetime | None:
 
 def candidates(field: Field, meaning: str, spelt: str, is_end: bool, past: bool) -> Iterator[str]:
     """Every moment in the likeliest format comes after the likeliest moment in every format."""
-    native = _NATIVE_FORMATS.get(field.kind)
+    native = NATIVE_FORMATS.get(field.kind)
     known = native or spelt
     formats = (known,) if known else _TIME_FORMATS if meaning == "time" else TEXT_FORMATS
     today = datetime.combine(date.today(), time(11 if is_end else 10))

@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from addon.hints.model import Field
 from explorer.forms import choices
 from explorer.forms.blame import assign_complaints
+from explorer.forms.choices import CHOICE_KINDS
 from explorer.forms.texts import choose_text
 from explorer.forms.uploads import choose_upload
 from explorer.forms.values import Value
 from explorer.forms.words import as_words, meaning_of, names_of, says
 
 _NO = ("", "0", "false", "no", "off")
-_CHOICE_KINDS = ("select", "radio", "checkbox")
 # People cannot see these when a page draws its own control in their place, so that proves no trap.
-_OFTEN_RESTYLED = (*_CHOICE_KINDS, "file")
+_OFTEN_RESTYLED = (*CHOICE_KINDS, "file")
 _MAX_REMEMBERED_FORMS = 256
 
 
@@ -43,12 +43,7 @@ class Filler:
             self._press_one(fields, indexes, values, max(len(history[index]) for index in indexes))
         for indexes in _groups(fields, "checkbox"):
             if self._user_value(fields[indexes[0]]) is None:
-                for index in [index for index in indexes if values[index] and not fields[index].required][1:]:
-                    values[index] = None
-                # A list's bulk action needs one of its rows.
-                free = [index for index in indexes if choices.is_row(fields[index], len(indexes))]
-                if free and not any(values[index] or fields[index].checked for index in indexes):
-                    values[free[0]] = True
+                _tick_one(fields, indexes, values)
         for copy, original in originals.items():
             if self._user_value(fields[copy]) is None:
                 values[copy] = values[original] or fields[original].value
@@ -81,7 +76,7 @@ class Filler:
 
     def _is_ours(self, field: Field) -> bool:
         """Whether the field is blank, or shows text that we may have typed."""
-        if field.kind in _CHOICE_KINDS:
+        if field.kind in CHOICE_KINDS:
             return False
         ours = (
             choose_text(field, self.marker, [""] * count, is_end)
@@ -114,9 +109,8 @@ class Filler:
         if field.value.strip() and not complaints:
             return None
         if field.kind == "combobox":
-            offered = [
-                option.label for option in field.options if option.value == choices.choose_option(field, 0)
-            ]
+            chosen = choices.choose_option(field, 0)
+            offered = [option.label for option in field.options if option.value == chosen]
             # One common letter brings up suggestions, where the marker would match none.
             return offered[0] if offered else "aeo1"[len(complaints) % 4]
         return choose_text(field, self.marker, complaints, _is_end(field, form))
@@ -132,6 +126,15 @@ class Filler:
             chosen = choices.choose_radio(group, refusals)
         if chosen is not None:
             values[indexes[chosen]] = True
+
+
+def _tick_one(fields: Sequence[Field], indexes: list[int], values: list[Value]) -> None:
+    for index in [index for index in indexes if values[index] and not fields[index].required][1:]:
+        values[index] = None
+    # A list's bulk action needs one of its rows.
+    free = [index for index in indexes if choices.is_row(fields[index], len(indexes))]
+    if free and not any(values[index] or fields[index].checked for index in indexes):
+        values[free[0]] = True
 
 
 def _is_trap(field: Field) -> bool:
@@ -162,7 +165,7 @@ def _confirmations(fields: Sequence[Field]) -> dict[int, int]:
     originals: dict[int, int] = {}
     latest: dict[str, int] = {}
     for index, field in enumerate(fields):
-        if field.kind in (*_CHOICE_KINDS, "hidden", "file") or _is_trap(field):
+        if field.kind in (*CHOICE_KINDS, "hidden", "file") or _is_trap(field):
             continue
         meaning = meaning_of(field).name
         confirms = says("confirmation", *names_of(field))

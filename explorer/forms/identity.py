@@ -8,13 +8,12 @@ from datetime import date
 from addon.hints.model import Field
 from dedup import url_shape
 from explorer.forms import dates
-from explorer.forms.choices import is_real
+from explorer.forms.choices import CHOICE_KINDS, is_real
 from explorer.forms.words import as_words, meaning_of, names_of, says
 
 _NEUTRAL_TEXT = re.compile(
     r"0*([.,]0+)?|https?://|\+\d{0,3}|#(000000|ffffff)|[\[\]{}\s]*|<p>(<br>)?</p>", re.I
 )
-_CHOICE_KINDS = ("select", "radio", "checkbox")
 _SELECTOR_VALUE = re.compile(r"[A-Za-z_][A-Za-z_./:$-]{0,60}\d{0,2}")
 _STEP_NAME = re.compile(r"step|stage|action|mode|\bop$")
 
@@ -22,7 +21,7 @@ _STEP_NAME = re.compile(r"step|stage|action|mode|\bop$")
 def came_filled(fields: Sequence[Field]) -> bool:
     """Whether the form shows an existing record, not just a few defaults. In doubt, it does."""
     shown = [field for field in fields if field.kind != "hidden" and not field.invisible]
-    typed = [field for field in shown if field.kind not in (*_CHOICE_KINDS, "file", "range", "color")]
+    typed = [field for field in shown if field.kind not in (*CHOICE_KINDS, "file", "range", "color")]
     if any(field.value.strip() and not _is_default(field, len(typed)) for field in typed):
         return True
     blank = [field for field in typed if not field.value.strip() and not field.readonly]

@@ -1,6 +1,5 @@
 """The texts worth trying in one field, likeliest first."""
 
-import operator
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -10,25 +9,14 @@ from itertools import chain
 from addon.hints.model import Field
 from explorer.forms import dates, patterns
 from explorer.forms.demands import MAX_LENGTH, Demands, as_number, demands_of
-from explorer.forms.words import DATA, meaning_in, meaning_of, plain
+from explorer.forms.sums import answer_to_sum
+from explorer.forms.words import DATA, meaning_in, meaning_of
 
 _DATE_MEANINGS = ("date", "birth date", "time")
 _VAGUE_MEANINGS = ("text", "message", "name", "number")
 # An example of one of these could be somebody's real address or number.
 _CONTACT_MEANINGS = ("email", "url", "host", "ip", "phone")
-_NATIVE_KINDS = ("date", "datetime-local", "month", "week", "time")
 _UNWANTED = {"digits": r"\D", "letters": r"[^A-Za-z]", "alphanumeric": r"[^A-Za-z0-9]"}
-
-_OPERATORS = {
-    word: function
-    for name, function in (("add", operator.add), ("subtract", operator.sub), ("multiply", operator.mul))
-    for word in DATA["arithmetic"][name]
-}
-_NUMBER_WORDS: list[str] = DATA["arithmetic"]["numbers"]
-_OPERAND = rf"(\d{{1,4}}|{'|'.join(_NUMBER_WORDS)})"
-_SUM = re.compile(
-    rf"(?<![\da-z-]){_OPERAND}\s*({'|'.join(map(re.escape, _OPERATORS))})\s*{_OPERAND}(?![\da-z-])"
-)
 
 
 def choose_text(field: Field, marker: str, complaints: list[str], is_end: bool) -> str:
@@ -43,20 +31,6 @@ def choose_text(field: Field, marker: str, complaints: list[str], is_end: bool) 
     return refused[-1]
 
 
-def answer_to_sum(field: Field) -> str | None:
-    question = plain(f"{field.label} {field.placeholder}")
-    match = _SUM.search(question)
-    # "1-5" is a range and "3 x 4" a size, unless something says that it is a question.
-    if not match or not (
-        match[2] in ("+", "plus") or re.search(r"[?=？]|captcha|solve", question + field.name)
-    ):
-        return None
-    if match[2] in "-–" and " " not in match[0] and "=" not in question:
-        return None
-    left, right = (int(word) if word.isdecimal() else _NUMBER_WORDS.index(word) for word in match.group(1, 3))
-    return str(_OPERATORS[match[2]](left, right))
-
-
 def _candidates(
     field: Field, marker: str, complaints: list[str], demands: Demands, is_end: bool
 ) -> Iterator[str]:
@@ -68,7 +42,11 @@ def _candidates(
     spelt = next(filter(None, map(dates.format_in, (*complaints[::-1], field.placeholder, field.label))), "")
     if (answer := answer_to_sum(field)) is not None:
         yield answer
-    if field.kind in _NATIVE_KINDS or meaning.name in _DATE_MEANINGS or (spelt and field.kind == "text"):
+    if (
+        field.kind in dates.NATIVE_FORMATS
+        or meaning.name in _DATE_MEANINGS
+        or (spelt and field.kind == "text")
+    ):
         demands.low = demands.high = None
         yield from dates.candidates(field, meaning.name, spelt, is_end, demands.past)
     if demands.taken:
