@@ -31,6 +31,7 @@ class Evidence:
     target: bool = False  # mentions any record
     keyed: bool = False  # mentions one beyond doubt: any number makes a target
     article: bool = False
+    applied: str = ""  # the unknown last word of /orders/7/ship
     fields: Fields = field(default_factory=Fields)
 
 
@@ -83,6 +84,7 @@ def _examine(request: Request, marker: str, submitted: bool, message: str = "") 
         target=fields.target or path.has_id or any(route.has_id for route in routes),
         keyed=fields.keyed or path.has_id,
         article=path.article,
+        applied=_applied_word(path),
         fields=fields,
     )
     if mutation and evidence.intent == "read":
@@ -104,6 +106,15 @@ def _graphql_query(calls: list[Operation]) -> Evidence:
         if harm and harm.certainly_destroys:
             return replace(evidence, harm=harm.said_by("the operation"))
     return evidence
+
+
+def _applied_word(path: Path) -> str:
+    """A plural below a record is a collection to add to. Any other word may be a verb."""
+    if not path.after_id or not path.words or path.intent:
+        return ""
+    word = path.words[-1]
+    plural = word.text.endswith("s") and not word.text.endswith(("ss", "us"))
+    return "" if plural or not word.senses.isdisjoint(("note", "thing", "assent")) else word.text
 
 
 def _has_own_key(about: str, fields: Fields) -> bool:
@@ -188,6 +199,10 @@ def _get_harms(evidence: Evidence, path: Path, submitted: bool) -> list[Harm]:
         opens = name_intent(words) == "read" or words.first("edit", "create") in ("edit", "new")
         if not opens and not (submitted and words.senses & {"create", "advance", "assent"}):
             harms.append(Harm("unexplained", f"it carries the action {action!r} and an anti-CSRF token"))
+    # Some sites put a plain "token" in every link, but one named for CSRF is there because the link acts.
+    opens = evidence.intent == "read" or "edit" in evidence.senses
+    if fields.csrf and evidence.target and not (submitted or opens or fields.actions or harms):
+        harms.append(Harm("unexplained", "it carries a record's id and an anti-CSRF token"))
     # Any field of a list's form may be the one that tells the server what to do with the ticked rows.
     if fields.ticked and path.intent != "read":
         harms.append(Harm("edit", "it carries ticked records and an anti-CSRF token"))

@@ -12,9 +12,8 @@ from dedup import Parameter
 
 ID = re.compile(r"(?!(19|20)\d\d$)\d+|(?=.*\d)[0-9a-fA-F-]{12,}|[a-zA-Z]{1,4}[-_]\d+")
 _NAME = re.compile(r"[\w$:./ -]{1,80}")
-_TOKEN = re.compile(
-    r"csrf|xsrf|nonce|sesskey|authenticity|verificationtoken|formkey|sectok|token$|^[0-9a-f]{32}$"
-)
+_CSRF = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|verificationtoken|formkey|sectok", re.I)
+_TOKEN = re.compile(rf"{_CSRF.pattern}|token$|^[0-9a-f]{{32}}$")
 _FOREIGN_KEY = re.compile(r"[_-](id|ID|ids|uuid)\b|[a-z]Ids?\b|^[a-z]id$")
 _LIST_ITEM = re.compile(r"\[\d*\]$")
 _UNSET = frozenset({"0", "-1", "false", "False", "no", "off", "null", "None", "none"})
@@ -76,6 +75,7 @@ class Fields:
     override: str = ""
     passwords: int = 0
     token: bool = False
+    csrf: bool = False  # carries a token named for CSRF, and not for a read (preview_nonce)
     record: bool = False  # carries a record's own id
     target: bool = False  # carries any id
     keyed: bool = False  # carries an id under a name that says so
@@ -100,6 +100,7 @@ def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
         fields.typed |= typed
         if "token" in role:
             fields.token |= len(value) >= 6 or len(name) == 32
+            fields.csrf |= fields.token and bool(_CSRF.search(name)) and "read" not in phrase(name).senses
         elif "override" in role and value.upper() in _METHODS:
             fields.override = value.upper()
         elif "return" not in role:

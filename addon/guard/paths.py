@@ -95,7 +95,9 @@ def is_plain(path: str) -> bool:
 @lru_cache(maxsize=8192)
 def _plain_segment(part: str) -> bool:
     segment = _segment(part)
-    return segment is None or not (segment.harm or part.startswith("read") or "save" in segment.text.senses)
+    return segment is None or not (
+        segment.harm or part.startswith("read") or segment.text.senses & {"save", "on_record"}
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -113,16 +115,19 @@ def read_path(path: str, aimed: bool) -> Path:
         # In /list/7/items, "list" names a record.
         if part.text.senses and (None not in parts[at:-1] or at == named[-1][0]):
             intent = name_intent(part.text) or intent
-    if len(words) > 1 and parts[-2:-1] == [None] and words[-1].text in ("read", "check"):
-        harms.append(Harm("edit", repr(words[-1].text), Strength.FORM))
+    ends_in_id = parts[-1:] == [None]
+    after_id = parts[-2:-1] == [None] and not ends_in_id
+    verb = words[-1] if after_id and len(words) > 1 and len(named[-1][1].text.words) == 1 else Word("")
+    if "on_record" in verb.senses and "library" not in senses:
+        harms.append(Harm("edit", repr(verb.text)))
+    elif "written_to_record" in verb.senses:
+        harms.append(Harm("edit", repr(verb.text), Strength.FORM))
     if len(words) > 1 and "read" in (words[-1].text, words[-2].text):
         joined = phrase(f"{words[-2].text} {words[-1].text}")
         if joined.senses & HARMFUL and len(joined.words) == 1:
             harms.append(Harm("edit", "'mark as read'"))
 
     article = any(part.slug for _, part in named[-1:]) or "library" in senses or _is_collection(parts[-2:])
-    ends_in_id = parts[-1:] == [None]
-    after_id = parts[-2:-1] == [None] and not ends_in_id
     return Path(strongest(harms), intent, words, has_id, ends_in_id, article, after_id)
 
 

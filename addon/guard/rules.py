@@ -193,6 +193,8 @@ def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
         )
         if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
             return Harm("edit", "it writes to an existing record")
+    if evidence.applied and (said.intents.isdisjoint(("create", "advance")) or "send" in said.intents):
+        return Harm("unexplained", f"it applies {evidence.applied!r} to an existing record")
     return None
 
 
