@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from addon import logfiles
+from addon.bulk import gc_paused
 from addon.records import Counts, Entry, Record
 from addon.store import Store, sole_writer, writing_to
 from dedup import Observation, Rules, group
@@ -26,9 +27,10 @@ def kept(store: Store) -> list[Entry]:
     if not last or last["state"] != _state(store):
         return _regroup(store, stored_rules(store))
     groups = {id: (template, merged, tuple(variables)) for id, template, merged, variables in last["groups"]}
-    return [Entry(record, *groups[record.id]) for record in store.records() if record.id in groups]
+    return [Entry(record, *groups[record.id]) for record in store.records(groups)]
 
 
+@gc_paused()
 def _regroup(store: Store, rules: Rules) -> list[Entry]:
     records = list(store.records())
     entries = []
@@ -49,7 +51,12 @@ def _state(store: Store) -> list[float]:
 def rewrite_files(store: Store, rules: Rules) -> Counts:
     """For a caller that holds the folder's lock."""
     with writing_to(store.folder):
-        entries = _regroup(store, rules)
+        return write_files(store, _regroup(store, rules))
+
+
+def write_files(store: Store, entries: list[Entry]) -> Counts:
+    """Also remembers the grouping, which spares `kept` the work."""
+    with writing_to(store.folder):
         logfiles.rewrite(store.folder, entries)
         groups = [(entry.record.id, entry.template, entry.merged, entry.variables) for entry in entries]
         store.set("grouping", {"state": _state(store), "groups": groups})

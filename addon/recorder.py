@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from addon import logfiles
+from addon.bulk import gc_paused
 from addon.findings.model import Finding
 from addon.findings.scanner import Scanner
 from addon.hints.model import Hint
 from addon.policy import Policy
-from addon.rebuild import observation, rewrite_files, stored_rules
+from addon.rebuild import kept, observation, rewrite_files, stored_rules, write_files
 from addon.records import Counts, Entry, Lead, Record
 from addon.store import Store, sole_writer, writing_to
 from dedup import LiveDedup, Rules, exact_key
@@ -66,8 +67,9 @@ class Recorder:
             self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
             self._next_id = 1
             self._scanner = Scanner()
-            self._compacted: Counts | None = None  # until the log changes again
             self._recall(stored_rules(self.store))
+            # A crash may have left the files behind. These counts stand until the log changes again.
+            self._compacted: Counts | None = write_files(self.store, kept(self.store))
             self._resources = resources.pop_all()
 
     @property
@@ -80,6 +82,7 @@ class Recorder:
             self.commit()
             self.store.set("rules", rules)
             self._recall(rules)
+            self._compacted = rewrite_files(self.store, rules)
 
     def add(self, record: Record | Lead | Finding) -> bool:
         """Whether it is the first request of its kind."""
@@ -141,15 +144,15 @@ class Recorder:
         with self._resources:
             self.compact()
 
+    @gc_paused()
     def _recall(self, rules: Rules) -> None:
-        """Takes up what the store holds. The files are rewritten, since a crash may have left them behind."""
+        """Takes up what the store holds."""
         self._tally = Tally(rules)
         self._rows.clear()
         for record in self.store.records():
             first = self._tally.add(record) is not None
             self._rows[exact_key(record.request, rules.selectors)] = _Row(record.id, _merit(record), first)
             self._next_id = record.id + 1
-        self._compacted = rewrite_files(self.store, rules)
 
 
 def _merit(record: Record) -> tuple[int, ...]:

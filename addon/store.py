@@ -5,8 +5,9 @@ import fcntl
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +22,8 @@ FORMAT = 1
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
 
-_decode_headers = msgspec.json.Decoder(Headers).decode
+# Many requests have the same headers, and then share them in memory.
+decode_headers = lru_cache(maxsize=256)(msgspec.json.Decoder(Headers).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 
 
@@ -59,6 +61,31 @@ def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _record(row: tuple[Any, ...]) -> Record:
+    id, method, url, headers, body, time, count, cause, page, steps, outcome, risk, reason = row[:13]
+    status, content_type, structure, response_headers, asks_password = row[13:]
+    return Record(
+        id=id,
+        method=method,
+        url=url,
+        headers=decode_headers(headers),
+        body=body,
+        time=time,
+        count=count,
+        cause=cause,
+        page=page,
+        steps=_decode_steps(steps),
+        outcome=outcome,
+        risk=risk,
+        reason=reason,
+        status=status,
+        content_type=content_type,
+        structure=structure and int(structure, 16),
+        response_headers=decode_headers(response_headers),
+        asks_password=asks_password,
+    )
 
 
 def _create_database(folder: Path) -> None:
@@ -126,17 +153,12 @@ class Store:
         with writing_to(self.folder), self.db:
             self.db.execute("REPLACE INTO meta VALUES (?, ?)", (name, _json(value)))
 
-    def records(self) -> Iterator[Record]:
-        """Every record, oldest first, without its response body."""
-        cursor = self.db.execute("SELECT * FROM requests ORDER BY id")
-        names = [column[0] for column in cursor.description]
-        for row in cursor:
-            fields = dict(zip(names, row, strict=True))
-            fields["headers"] = _decode_headers(fields["headers"])
-            fields["response_headers"] = _decode_headers(fields["response_headers"])
-            fields["steps"] = _decode_steps(fields["steps"])
-            fields["structure"] = fields["structure"] and int(fields["structure"], 16)
-            yield Record(**fields)
+    def records(self, ids: Collection[int] | None = None) -> Iterator[Record]:
+        """Every record, or those with these ids; oldest first, and without response bodies."""
+        if ids is None:
+            return map(_record, self.db.execute("SELECT * FROM requests ORDER BY id"))
+        query = "SELECT * FROM requests WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return map(_record, self.db.execute(query, (_json(list(ids)),)))
 
     def response_body(self, record: Record) -> bytes | None:
         row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-import msgspec
 from msgspec.structs import replace
 
-from addon.records import Entry, Headers, Record
+from addon.records import Entry, Record
 from addon.scope import origin_of
-from addon.store import Store
+from addon.store import Store, decode_headers
 from dedup import parameters
 
 RISKS = ("sign-in", "sign-out", "delete", "edit", "credentials", "payment", "admin", "unexplained")
@@ -64,7 +63,7 @@ class Replays:
     def refresh(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for entry in entries:
             if row := self._rows.get(entry.record.id):
-                headers = msgspec.json.decode(row[1], type=Headers)
+                headers = decode_headers(row[1])
                 yield replace(entry, record=replace(entry.record, url=row[0], headers=headers, body=row[2]))
             else:
                 yield entry

@@ -151,7 +151,8 @@ class _Page:
             maxlength=_length(attributes.get("maxlength")),
             complaint=self.complaints.get(node.mem_id, ""),
         )
-        return msgspec.structs.replace(field, **{name: attributes.get(name) or "" for name in FIELD_ATTRIBUTES})
+        copied = {name: attributes.get(name) or "" for name in FIELD_ATTRIBUTES}
+        return msgspec.structs.replace(field, **copied)
 
     def _label(self, node: LexborNode, kind: str) -> str:
         label = (self.labels.get(node.id) if node.id else None) or self._place_of(node).label

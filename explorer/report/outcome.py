@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from addon.bulk import gc_paused
 from addon.events import ONLY_READS, ONLY_SEARCHES
 from addon.rebuild import kept
 from addon.records import Entry, Record
@@ -29,6 +30,7 @@ class Outcome:
     redactor: Verbatim
 
     @classmethod
+    @gc_paused()
     def of(cls, store: Store, with_secrets: bool = False) -> "Outcome":
         entries = kept(store)
         if with_secrets:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from addon.bulk import gc_paused
 from addon.exports.files import replace_file
 from addon.scope import scope_entry
 from addon.store import writing_to
@@ -28,6 +29,7 @@ def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
+@gc_paused()
 def _data(outcome: Outcome) -> str:
     store = outcome.store
     origins = store.get("origins") or (entry.record.url for entry in outcome.entries)

@@ -6,8 +6,8 @@ import msgspec
 
 from addon.findings.model import Finding
 from addon.findings.portrait import Portrait
-from addon.records import Headers
 from addon.scope import scope_entry
+from addon.store import decode_headers
 from explorer.report.outcome import GAP_NAMES, MOST_ROWS, Outcome
 
 _FINDING_TABLES = {
@@ -25,8 +25,6 @@ _DOMAINS = """
     SELECT verdict, domain, kind, evidence, registrar, expires, ifnull(referrer, '') FROM domains
     LEFT JOIN (SELECT domain, min(referrer) AS referrer FROM links WHERE verdict != 'ok' GROUP BY domain)
     USING (domain) ORDER BY danger DESC, domain"""
-
-_decode_headers = msgspec.json.Decoder(Headers).decode
 
 
 class Table(msgspec.Struct):
@@ -92,7 +90,7 @@ def _site(outcome: Outcome, findings: list[Finding]) -> Iterator[Table]:
     portrait = Portrait(findings, outcome.store.leads())
     query = "SELECT url, status = 200 AND content_type = 'text/html', response_headers FROM requests"
     for url, is_page, headers in outcome.store.db.execute(query):
-        portrait.add(url, is_page, _decode_headers(headers))
+        portrait.add(url, is_page, decode_headers(headers))
     own, foreign = portrait.hosts()
     for title, columns, rows in (
         ("Software", "Name|Version:code|Evidence:code", portrait.software()),
