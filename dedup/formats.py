@@ -20,7 +20,7 @@ _SCHEMELESS = re.compile(
 )
 _HAR_OPENING = re.compile(rb'\{\s*"log"\s*:\s*\{')
 # What a record of the wrong form raises, when JSON holds another type than the one expected.
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class FormatError(ValueError):
@@ -114,15 +114,15 @@ def _read_jsonl(data: bytes) -> Capture:
     for number, line in enumerate(read_lines(data), 1):
         try:
             if line:
-                capture.records.append(Record(*_jsonl_exchange(json.loads(line)), line))
-        except _MALFORMED:
+                capture.records.append(Record(*jsonl_exchange(json.loads(line)), line))
+        except MALFORMED:
             capture.problems.append(
                 f"line {number} is not JSON with a URL in request.endpoint: {line[:80]!r}"
             )
     return capture
 
 
-def _jsonl_exchange(entry: Any) -> tuple[Request, Response | None]:
+def jsonl_exchange(entry: Any) -> tuple[Request, Response | None]:
     sent, answer = entry.get("request") or entry, entry.get("response") or {}
     headers, body = _headers(sent.get("headers")), _body(sent)
     if sent.get("raw"):
@@ -137,7 +137,7 @@ def _read_har(data: bytes) -> Capture:
     try:
         log = json.loads(data)["log"]
         entries = list(log["entries"])
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise FormatError(f"not a complete HAR file: {error}") from error
 
     def write(kept: Sequence[Any]) -> bytes:
@@ -148,13 +148,13 @@ def _read_har(data: bytes) -> Capture:
     capture = Capture("har", write)
     for number, entry in enumerate(entries, 1):
         try:
-            capture.records += _har_records(entry)
-        except _MALFORMED:
+            capture.records += har_records(entry)
+        except MALFORMED:
             capture.problems.append(f"entry {number} is not a request with an http URL")
     return capture
 
 
-def _har_records(entry: Any) -> list[Record]:
+def har_records(entry: Any) -> list[Record]:
     sent, answer = entry["request"], entry.get("response") or {}
     posted, content = sent.get("postData") or {}, answer.get("content") or {}
     fields = [(each["name"], each.get("value", "")) for each in posted.get("params") or ()]
@@ -203,13 +203,13 @@ def _read_burp(data: bytes) -> Capture:
     for number, item in enumerate(items, 1):
         start, end = spans[item]
         try:
-            capture.records.append(Record(*_burp_exchange(item), data[start : data.index(b">", end) + 1]))
-        except _MALFORMED:
+            capture.records.append(Record(*burp_exchange(item), data[start : data.index(b">", end) + 1]))
+        except MALFORMED:
             capture.problems.append(f"item {number} is not a request with an http URL")
     return capture
 
 
-def _burp_exchange(item: Any) -> tuple[Request, Response | None]:
+def burp_exchange(item: Any) -> tuple[Request, Response | None]:
     def message(tag: str) -> tuple[list[str], Headers, bytes]:
         text = item.findtext(tag) or ""
         return _split_message(
