@@ -1,6 +1,7 @@
 """Reads a file of captured traffic that the user names."""
 
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from dedup import FormatError
 from explorer.errors import UserError, printable
 
 _PROBLEMS_SHOWN = 10
-_LARGEST = 2 << 30  # it is read whole, and takes several times its size in memory
+_LARGEST = 2 << 30  # all its requests and responses are held in memory
 
 
 def read_captured(path: Path) -> list[Imported]:
@@ -19,8 +20,8 @@ def read_captured(path: Path) -> list[Imported]:
     try:
         if str(path) != "-" and path.stat().st_size > _LARGEST:
             raise UserError(f"{path} is over 2 GB. Save the traffic in several files.")
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        imported = list(read_records(data, problems))
+        with BytesIO(sys.stdin.buffer.read()) if str(path) == "-" else path.open("rb") as file:
+            imported = list(read_records(file if file.seekable() else BytesIO(file.read()), problems))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except FormatError as error:

@@ -2,44 +2,64 @@
 
 import gc
 from collections.abc import Iterator
-from io import BytesIO
-from typing import Any
+from typing import Any, BinaryIO
 
 from mitmproxy import http
 from mitmproxy.io import compat, tnetstring
+from mitmproxy.version import FLOW_FORMAT_VERSION
 from mitmproxy.websocket import WebSocketData
 
 from addon.flows import plain_request
+from addon.imports.cleaning import Exchange
 from addon.visit import Answer, socket_message
-from dedup import Request, Response
+from dedup import Response
+from dedup.formats import MALFORMED
 
-Timed = tuple[Request, Response | None, float]
+_NEEDED = ("version", "type", "request", "response", "websocket")
+_MOST_DIGITS = 12  # of a length
 
 
-def read_flows(data: bytes, problems: list[str]) -> Iterator[Timed]:
+def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
     """A file that was cut short gives the flows before the cut.
 
-    FlowReader would also rebuild each flow's connections, which takes as long as all the rest.
+    FlowReader would also parse and rebuild each flow's connections, which takes longer than all the rest.
     """
-    file = BytesIO(data)
     try:
-        while file.tell() < len(data):
-            state: Any = tnetstring.load(file)
-            if (flow := compat.migrate_flow(state))["type"] == "http":
+        while opening := file.read(_MOST_DIGITS + 1):
+            length, _, data = opening.partition(b":")
+            data += file.read(max(int(length) + 1 - len(data), 0))
+            if data[int(length) :] != b"}":
+                raise ValueError("a flow is incomplete")
+            if (flow := _state(data[:-1]))["type"] == "http":
                 yield from _exchanges(flow)
             gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (*MALFORMED, MemoryError) as error:
         problems.append(f"the rest of the flows cannot be read: {error}")
 
 
-def _exchanges(flow: dict[Any, Any]) -> Iterator[Timed]:
+def _state(data: bytes) -> dict[Any, Any]:
+    """What we need of a flow, from the content of its tnetstring dictionary."""
+    parts, start = [], 0
+    while start < len(data):
+        colon = data.index(b":", start)
+        start = colon + abs(int(data[start:colon])) + 2
+        parts.append((data[start - 1], memoryview(data)[colon + 1 : start - 1]))
+    pairs = ((tnetstring.parse(*key), value) for key, value in zip(parts[::2], parts[1::2], strict=True))
+    flow = {key: tnetstring.parse(*value) for key, value in pairs if key in _NEEDED}
+    if flow.get("version") == FLOW_FORMAT_VERSION:
+        return flow
+    whole: Any = tnetstring.parse(ord("}"), memoryview(data))
+    return compat.migrate_flow(whole)
+
+
+def _exchanges(flow: dict[Any, Any]) -> Iterator[Exchange]:
     sent, response = http.Request(**flow["request"]), None
     if flow["response"]:
         received = http.Response(**flow["response"])
         answer = Answer.of(received, received.raw_content)
         response = Response(answer.status, answer.headers, answer.body)
     request = plain_request(sent)
-    yield request, response, sent.timestamp_start
+    yield Exchange(request, response, sent.timestamp_start)
     for message in WebSocketData.from_state(flow["websocket"]).messages if flow["websocket"] else ():
         if message.from_client:
-            yield socket_message(request, message.content), None, message.timestamp
+            yield Exchange(socket_message(request, message.content), None, message.timestamp)
