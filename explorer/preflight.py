@@ -12,6 +12,7 @@ from addon.scope import adoptable, scope_entry
 from dedup import Request
 from explorer.errors import UserError
 from explorer.inputs import has_scheme, origin, web_url
+from explorer.login.given import typed_cookies
 from explorer.worker import Worker
 
 _MOST_REDIRECTS = 5
@@ -50,15 +51,24 @@ class Preflight:
 
     async def _settle(self, url: str, scheme_given: bool) -> str | None:
         async with self._turns:
-            exchange = await self._ask(url)
-            # A TLS port answers plain HTTP with nothing, or with 400.
-            if not scheme_given and (exchange.outcome == "failed" or exchange.status == 400):
-                secure = url.replace("http://", "https://", 1)
-                await self._adopt(secure)
-                answer = await self._ask(secure)
-                if answer.outcome != "failed" or answer.reason.startswith("certificate"):
-                    url, exchange = secure, answer
-            return await self._follow(url, exchange)
+            return await self._follow(*await self._first_answer(url, scheme_given))
+
+    async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange]:
+        if scheme_given:
+            return url, await self._ask(url)
+        if self._worker.kit.settings.has_credentials:  # they must not go out in the clear for a mere try
+            return await self._try_tls(url) or (url, await self._ask(url))
+        exchange = await self._ask(url)
+        # A TLS port answers plain HTTP with nothing, or with 400.
+        refused = exchange.outcome == "failed" or exchange.status == 400
+        return (await self._try_tls(url) if refused else None) or (url, exchange)
+
+    async def _try_tls(self, url: str) -> tuple[str, Exchange] | None:
+        secure = url.replace("http://", "https://", 1)
+        await self._adopt(secure)
+        answer = await self._ask(secure)
+        speaks_tls = answer.outcome != "failed" or answer.reason.startswith("certificate")
+        return (secure, answer) if speaks_tls else None
 
     async def _follow(self, url: str, exchange: Exchange) -> str | None:
         site = origin(url)
@@ -88,9 +98,12 @@ class Preflight:
         return site
 
     async def _adopt(self, url: str) -> None:
-        if origin(url) not in self.policy.origins:
-            self.policy = replace(self.policy, origins=(*self.policy.origins, origin(url)))
+        known = self.policy.origins
+        if origin(url) not in known:
+            self.policy = replace(self.policy, origins=(*known, origin(url)))
             await self._worker.rearm(self.policy)
+        if all(urlsplit(site).hostname != urlsplit(url).hostname for site in known):  # to or from www
+            await self._worker.kit.session.cookies.apply(typed_cookies(self._worker.kit.settings, [url]), [])
 
     async def _ask(self, url: str) -> Exchange:
         kit = self._worker.kit

@@ -45,7 +45,7 @@ class Session:
     ) -> None:
         self.generation = 0  # grows each time the session is found lost
         self._settings = settings
-        self._cookies = cookies
+        self.cookies = cookies
         self._proxy = proxy
         self._client = client
         self._browser = browser
@@ -74,9 +74,7 @@ class Session:
 
         await self.arm(self._policy)  # which opens the login page again
         start = self._signs.start = start or self._signs.start or web_url(self._settings.urls[0])
-        landing = await log_in(
-            self._settings, start, self._browser, self._cookies, self._traffic, self._scope
-        )
+        landing = await log_in(self._settings, start, self._browser, self.cookies, self._traffic, self._scope)
         self._lost = False
         await self._resume_work()
         return [landing] if self._scope.contains(landing) else []
@@ -84,7 +82,7 @@ class Session:
     async def take_over(self) -> None:
         """Goes on from a login that somebody else has made, and whose state the cookies now hold."""
         self.generation += 1  # what is under way was begun with the old session
-        self._signs, self._lost = self._cookies.signs, False
+        self._signs, self._lost = self.cookies.signs, False
         await self._resume_work()
 
     async def prepare(self) -> None:

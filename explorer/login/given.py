@@ -72,15 +72,23 @@ def one_time_code(secret: str, at: float | None = None) -> str:
 def given_state(settings: Settings, origins: Sequence[str]) -> Stored:
     """A storage state. Cookies go into the jar and not into a header, so that the server can rotate them."""
     state = _read_storage_state(settings.storage_state) if settings.storage_state else {"cookies": []}
-    hosts = dict.fromkeys(urlsplit(site).hostname for site in origins)
-    for text in (*settings.cookie, *(value for name, value in settings.headers if name.lower() == "cookie")):
+    for text in _cookie_texts(settings):
         if "=" not in text:
             state["cookies"] += _read_cookie_file(text.strip())
-            continue
-        for pair in filter(str.strip, _HEADER_NAME.sub("", text).split(";")):
-            name, value = split_pair(pair, "=", "--cookie")
-            state["cookies"] += [{"name": name, "value": value, "domain": host} for host in hosts]
+    state["cookies"] += typed_cookies(settings, origins)
     return state
+
+
+def typed_cookies(settings: Settings, origins: Sequence[str]) -> list[Stored]:
+    """Those given as NAME=VALUE name no host, so each of these sites gets them."""
+    lines = (_HEADER_NAME.sub("", text) for text in _cookie_texts(settings) if "=" in text)
+    pairs = [split_pair(pair, "=", "--cookie") for line in lines for pair in line.split(";") if pair.strip()]
+    hosts = dict.fromkeys(urlsplit(site).hostname for site in origins)
+    return [{"name": name, "value": value, "domain": host} for name, value in pairs for host in hosts]
+
+
+def _cookie_texts(settings: Settings) -> list[str]:
+    return [*settings.cookie, *(value for name, value in settings.headers if name.lower() == "cookie")]
 
 
 def _read_storage_state(path: str) -> Stored:

@@ -10,7 +10,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.browser.tab import AgentFailed, TabBroken
 from explorer.cookies import Cookies
 from explorer.errors import UserError
-from explorer.inputs import web_url
+from explorer.inputs import has_scheme, web_url
 from explorer.login.form import FormLogin, NoForm
 from explorer.login.script import run_script
 from explorer.login.signs import page_pattern, place_of
@@ -24,7 +24,9 @@ _STEP_MILLISECONDS = 15_000
 
 def _login_url(settings: Settings, start: str) -> str:
     given = settings.login_url.strip()
-    return urljoin(start, given) if given.startswith(("/", "#")) or not given else web_url(given)
+    if given.startswith(("/", "#")) or not given:
+        return urljoin(start, given)
+    return web_url(given if has_scheme(given) else f"{urlsplit(start).scheme}://{given}")
 
 
 async def log_in(
