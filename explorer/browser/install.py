@@ -1,6 +1,7 @@
 """Finds a browser, and installs one when there is none."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,7 @@ _FULL_BROWSERS = (
 )
 _DOWNLOADED_SHELLS = ("chromium_headless_shell-*/*/*headless?shell",)
 _DOWNLOADED_BROWSERS = ("chromium-*/*/chrome", "chromium-*/*/*.app/Contents/MacOS/*")
-_DOWNLOAD = (sys.executable, "-m", "playwright", "install", "--only-shell", "chromium")
+_PLAYWRIGHT = (sys.executable, "-m", "playwright")
 
 
 def is_root() -> bool:
@@ -27,7 +28,7 @@ def is_root() -> bool:
 
 
 def _downloads(patterns: tuple[str, ...]) -> list[str]:
-    cache = "Library/Caches" if sys.platform == "darwin" else ".cache"
+    cache = "Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME") or ".cache"
     folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or Path.home() / cache / "ms-playwright")
     return [str(path) for pattern in patterns for path in sorted(folder.glob(pattern), reverse=True)]
 
@@ -52,15 +53,33 @@ def find_browser(setting: str = "", *, visible: bool = False) -> str:
     raise UserError("No browser was found. Run `gillnet setup`, or name one with --browser.")
 
 
+def _starts(path: str | None) -> bool:
+    """A download lacks its libraries on a bare system, and Ubuntu's chromium-browser may be a stub."""
+    return path is not None and subprocess.run([path, "--version"], capture_output=True).returncode == 0
+
+
+def _remedies() -> list[tuple[str, ...]]:
+    """What root must run when the download has not given a browser that starts."""
+    if not shutil.which("apt-get"):
+        raise UserError("No browser could be installed. Install Chromium with your package manager.")
+    if _downloads(_DOWNLOADED_SHELLS):
+        return [(*_PLAYWRIGHT, "install-deps", "chromium")]
+    return [("apt-get", "update"), ("apt-get", "install", "-y", "chromium-headless-shell")]
+
+
 def ensure_browser(setting: str = "") -> str:
-    if setting or _installed(visible=False):
-        return find_browser(setting)
-    has_apt = shutil.which("apt-get") is not None
-    install = ["apt-get", "install", "-y", "chromium-headless-shell"]
-    if subprocess.run(_DOWNLOAD, capture_output=True).returncode and has_apt and is_root():
-        subprocess.run(["apt-get", "update", "-qq"])
-        subprocess.run(install, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
-    if path := _installed(visible=False):
-        return path
-    command = f"sudo {' '.join(install)}" if has_apt else " ".join(_DOWNLOAD)
-    raise UserError(f"No browser could be installed. Run: {command}")
+    if setting:
+        if _starts(path := find_browser(setting)):
+            return path
+        raise UserError(f"The browser {path} does not start. `{shlex.quote(path)} --version` shows why.")
+    if _starts(_installed(visible=False)):
+        return find_browser()
+    print("Installing a browser. This can take a few minutes.", file=sys.stderr, flush=True)
+    subprocess.run((*_PLAYWRIGHT, "install", "--only-shell", "chromium"), capture_output=True)
+    if not _starts(_installed(visible=False)) and is_root():
+        for command in _remedies():
+            subprocess.run(command, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+    if _starts(_installed(visible=False)):
+        return find_browser()
+    commands = " && ".join(f"sudo {shlex.join(command)}" for command in _remedies())
+    raise UserError(f"No working browser could be installed. Run: {commands}")
