@@ -9,6 +9,7 @@ from addon.limits import BODY
 from addon.policy import Policy, Writes
 from dedup import Rules
 from explorer.errors import UserError
+from explorer.inputs import names
 
 Texts = tuple[str, ...]
 
@@ -32,7 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = "auto"
     max_time: Annotated[float, _option("Run", "Stop after this long.", "SECONDS", ge=0)] = 0
     max_pages: Annotated[int, _option("Run", "Stop after this many pages.", "N", ge=0)] = 0
-    depth: Annotated[int, _option("Run", "Follow at most this many links from the start.", "N", ge=-1)] = -1
+    depth: Annotated[int, _option("Run", "Go at most this many links from the start.", "N", ge=-1)] = -1
     tabs: Annotated[int, _option("Run", "Browser tabs; by default two for each core.", "N", ge=0)] = 0
 
     scope: Annotated[
@@ -84,7 +85,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     delay: Annotated[float, _option("Politeness", "Pause between requests to a host.", "SECONDS", ge=0)] = 0
     bandwidth: Annotated[int, _option("Politeness", "Bytes a second from each host.", "BYTES", ge=0)] = 0
     user_agent: Annotated[
-        Texts, _option("Politeness", "Of several, one is chosen for the session.", "TEXT")
+        Texts, _option("Politeness", "Go by this name; of several, one is chosen.", "TEXT")
     ] = ()
     foreign_rate: Annotated[
         float, _option("Politeness", "The same as --rate, for hosts beyond the scope.", "N", ge=0)
@@ -104,7 +105,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         str, _option("Network", "The Chromium or Chrome to use.", "PATH", env="GILLNET_BROWSER")
     ] = ""
 
-    field: Annotated[Texts, _option("Reach", "Type this into fields of this name.", "NAME=VALUE")] = ()
+    field: Annotated[Texts, _option("Reach", "Type this into form fields of this name.", "NAME=VALUE")] = ()
     probe_paths: Annotated[bool, _option("Reach", "Also try a short list of common paths.")] = False
     path_list: Annotated[str, _option("Reach", "Try the paths in this file.", "FILE")] = ""
     no_actions: Annotated[bool, _option("Reach", "Only follow links: press nothing, submit nothing.")] = False
@@ -181,13 +182,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.dedup, frozenset(self.selector), frozenset(self.data))
+        return Rules(self.dedup, frozenset(names(self.selector)), frozenset(names(self.data)))
 
     @property
     def sampling(self) -> Rules:
         """The frontier's rules. Pages of one kind differ in their text, so a hunt reads them all."""
         exact = self.reads_text and self.dedup == "smart"
-        return Rules("exact", frozenset(self.selector)) if exact else self.rules
+        return Rules("exact", self.rules.selectors) if exact else self.rules
 
     @property
     def field_values(self) -> dict[str, str]:
@@ -212,8 +213,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             delay=self.delay,
             bandwidth=self.bandwidth,
             dedup=self.dedup,
-            selectors=self.selector,
-            data=self.data,
+            selectors=names(self.selector),
+            data=names(self.data),
             store_pages=self.store_pages,
             external=self.follow_external > 0,
             external_rate=self.foreign_rate,

@@ -9,13 +9,13 @@ import click
 from addon.store import DATABASE, Store
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
-from explorer.inputs import entries, has_scheme, origin, read_text
+from explorer.inputs import entries, has_scheme, name_of, origin, read_text, web_url
 from explorer.settings import Settings
 
 # These describe one run, so a resumed crawl does not inherit them.
 _FOR_ONE_RUN = ("max_time", "max_pages", "attach", "output", "queue")
 # No host is called so: a mistyped list must not be looked up as a site.
-_FILE_NAME = re.compile(r"(?!//)[./~].*|[^/]*\.(txt|lst|csv)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"-|(?!//)[./~].*|[^/]*\.(txt|lst|csv)", re.IGNORECASE)
 
 _EXAMPLES = """\b
 Examples:
@@ -27,19 +27,16 @@ Examples:
 
 def _urls_in(argument: str) -> list[str]:
     """An argument is a URL, a file of URLs, or - for standard input."""
-    is_file = not has_scheme(argument) and (os.path.isfile(argument) or _FILE_NAME.fullmatch(argument))
-    if argument != "-" and not is_file:
+    if has_scheme(argument) or not (os.path.isfile(argument) or _FILE_NAME.fullmatch(argument)):
         return [argument]
-    if urls := entries(read_text(argument) if is_file else _standard_input()):
-        return urls
-    raise UserError(f"{argument if is_file else 'Standard input'} holds no URL.")
-
-
-def _standard_input() -> str:
+    if not (urls := entries(read_text(argument))):
+        raise UserError(f"{name_of(argument)} holds no URL.")
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeError:
-        raise UserError("Standard input is not UTF-8 text.") from None
+        for url in urls:
+            web_url(url)
+    except UserError as error:
+        raise UserError(f"{name_of(argument)} must hold one URL a line: {error}") from None
+    return urls
 
 
 def _check_needs(settings: Settings) -> None:
@@ -63,6 +60,8 @@ def _captured_start(store: Store) -> list[str]:
 
 def _stored_settings(folder: Path, needs_url: bool) -> dict[str, Any]:
     if not (folder / DATABASE).exists():
+        if needs_url:
+            raise UserError(f"{folder} holds no crawl to resume. Name its folder with -o.")
         return {}
     with Store.open(folder) as store:
         stored = store.get("settings") or ({"urls": _captured_start(store)} if needs_url else {})

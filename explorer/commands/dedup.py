@@ -11,6 +11,7 @@ from dedup import FormatError, Observation, Record, Rules, dedup_urls, explain, 
 from dedup.formats import detect_format, read_capture, read_urls, write_lines
 from dedup.rules import Mode
 from explorer.errors import UserError
+from explorer.inputs import name_of, names, read_bytes
 
 _PROBLEMS_SHOWN = 20
 
@@ -41,40 +42,27 @@ def command(
     Reads URLs, HAR, Burp XML or JSON Lines from FILE or standard input, and prints those it keeps, unchanged.
     Given a crawl's folder, it rewrites the log there, by the folder's rules unless an option replaces one.
     """
-    options = {"mode": mode, "selectors": _names(selector), "data": _names(data)}
+    options = {"mode": mode, "selectors": frozenset(names(selector)), "data": frozenset(names(data))}
     given: dict[str, Any] = {name: value for name, value in options.items() if value}
     rules = Rules(**given)
     if both := rules.selectors & rules.data:
-        raise UserError(f"{min(both)} cannot be both --selector and --data")
+        raise UserError(f"{min(both)} cannot be both --selector and --data.")
     if source.is_dir():
         _redo_folder(source, given, explaining)
         return
+    if (path := str(source)) == "-" and sys.stdin.isatty():
+        raise UserError("Give a file or a folder, or pipe URLs to standard input.")
     # Millions of small tuples and no cycles: the collector would only slow us down.
     gc.disable()
     try:
-        output = _filter(_read(source), rules, explaining)
+        output = _filter(read_bytes(path), rules, explaining)
     except FormatError as error:
-        raise UserError(f"{source}: {error}") from error
+        raise UserError(f"{name_of(path)}: {error}") from error
     finally:
         gc.freeze()
         gc.enable()
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()
-
-
-def _names(options: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(name.strip() for option in options for name in option.split(",") if name.strip())
-
-
-def _read(source: Path) -> bytes:
-    if str(source) == "-":
-        if sys.stdin.isatty():
-            raise UserError("give a file or a folder, or pipe URLs to standard input")
-        return sys.stdin.buffer.read()
-    try:
-        return source.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {source}: {error.strerror}") from error
 
 
 def _filter(data: bytes, rules: Rules, explaining: bool) -> bytes:
@@ -103,7 +91,7 @@ def _report(problems: list[str], readable: int) -> None:
     for problem in problems[:_PROBLEMS_SHOWN]:
         click.echo(problem, err=True)
     if problems and not readable:
-        raise UserError("found no request: expected URLs, HAR, Burp XML or JSON Lines, in UTF-8")
+        raise UserError("Found no request: expected URLs, HAR, Burp XML or JSON Lines, in UTF-8.")
     if problems:
         click.echo(f"skipped {len(problems)} of {len(problems) + readable} entries", err=True)
 

@@ -8,14 +8,14 @@ _SETTINGS = ["queue", "tabs", "Scope", "Safety", "user_agent", "proxy", "insecur
 _EXAMPLES = """\b
 Examples:
   gillnet serve --scope '*.example.com' --scope 127.0.0.1:9000
-  curl -H "Authorization: Bearer $TOKEN" http://127.0.0.1:8700/tasks \\
+  curl -H "Authorization: Bearer $GILLNET_TOKEN" http://127.0.0.1:8700/tasks \\
     --json '{"target_url": "https://www.example.com", "inject_js": "document.title"}'"""
 
 
 @click.command("serve", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. [127.0.0.1]")
 @click.option(
-    "--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="By default 8700; 0 picks one."
+    "--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="0 picks a free one. [8700]"
 )
 @click.option(
     "--token", envvar="GILLNET_TOKEN", default="", help="Or set GILLNET_TOKEN; by default a new one."
@@ -25,7 +25,7 @@ Examples:
     default=1000,
     type=click.IntRange(1),
     metavar="N",
-    help="Queue size; by default 1000.",
+    help="Refuse more unfinished tasks than this. [1000]",
 )
 @click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [gillnet-service]")
 @setting_flags(only=_SETTINGS)

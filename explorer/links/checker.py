@@ -7,7 +7,6 @@ from contextlib import nullcontext, suppress
 
 from addon.cause import Cause
 from addon.events import Exchange
-from addon.patterns import Patterns
 from dedup import Request
 from explorer.inputs import origin
 from explorer.kit import Kit
@@ -34,8 +33,8 @@ class Checker:
         self._kit = kit
         self._answers = answers
         self._names = names
-        self._allowed: Patterns = patterns(kit.settings.allow_link)
-        self._blocked: Patterns = patterns(kit.settings.block_link)
+        self._allowed = patterns(kit.settings.allow_link)
+        self._blocked = patterns(kit.settings.block_link)
         self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._missing: dict[str, Exchange] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)

@@ -10,7 +10,6 @@ from yarl import URL
 
 from addon.cause import Cause
 from addon.hints.model import Hint
-from addon.policy import Policy
 from explorer.browser.install import find_browser
 from explorer.errors import UserError
 from explorer.fleet.briefing import write_brief
@@ -46,7 +45,7 @@ class Service:
         self._allowed = AllowList(settings.scope)
         self._token = token
         self._most_tasks = most_tasks
-        self._policy: Policy = settings.policy((), "")
+        self._policy = settings.policy((), "")
 
     async def run(self, host: str, port: int, show_token: bool) -> None:
         """Until a signal comes."""

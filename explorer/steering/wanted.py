@@ -5,6 +5,7 @@ from addon.hints.model import Hint
 from addon.patterns import Patterns
 from dedup import Request
 from explorer.errors import UserError
+from explorer.inputs import names
 from explorer.settings import Settings, Texts
 
 _READ_FOR_HINTS = (".js", ".mjs", ".css", ".map", ".json", ".webmanifest")
@@ -13,8 +14,7 @@ _INDEXES = ("well-known", "robots", "sitemap")
 
 def _names(entries: Texts) -> list[str]:
     """Takes "PDF", ".pdf", "*.pdf", "<iframe>" and "pdf, zip" alike."""
-    names = (name.strip("*.<> \t").lower() for entry in entries for name in entry.split(","))
-    return list(filter(None, names))
+    return list(filter(None, (name.strip("*.<> ").lower() for name in names(entries))))
 
 
 def patterns(entries: Texts) -> Patterns:

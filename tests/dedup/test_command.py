@@ -93,7 +93,7 @@ def test_an_untidy_list_is_read_and_bad_lines_are_named():
         (har()[:-30], (), "not a complete HAR file"),
         ('<?xml version="1.0"?><!DOCTYPE items [<!ENTITY a "b">]><items/>', (), "entity"),
         ("http://h.test/".encode("utf-16"), (), "UTF-8"),
-        ("", ("missing.txt",), "cannot read missing.txt"),
+        ("", ("missing.txt",), "Cannot read missing.txt"),
         ("", ("--selector", "a", "--data", "a"), "both"),
     ],
     ids=["cut short", "entity", "utf-16", "missing", "contradiction"],

@@ -48,6 +48,12 @@ def test_a_path_in_a_config_file_may_start_at_home(settings):
     )
 
 
+def test_parameter_names_may_be_listed_with_commas_as_for_the_filter(settings):
+    chosen = settings("site.test", "--selector", "table, view", "--data", "q")
+    assert (chosen.rules.selectors, chosen.rules.data) == ({"table", "view"}, {"q"})
+    assert chosen.policy((), "").selectors == ("table", "view")
+
+
 def test_a_value_may_start_with_a_dash_but_not_be_left_out(settings):
     assert settings("site.test", "--password", "-secret").password == "-secret"
     with pytest.raises(click.UsageError, match="requires an argument"):
@@ -95,6 +101,8 @@ def test_start_urls_come_from_files_and_standard_input(settings, tmp_path):
         ("urls.txt", b"", "Cannot read urls.txt"),
         ("./urls", b"", "Cannot read ./urls"),
         ("-", b"\n# none\n", "holds no URL"),
+        ("-", b"a.test\nhttps://b.test [200]", r"Standard input must hold one URL a line: .*\[200\]"),
+        ("--resume", b"", "gillnet-out holds no crawl"),
         ("-", "a.test".encode("utf-16"), "not UTF-8"),
     ],
 )
