@@ -26,6 +26,8 @@ def _marked_harm(marks: str, label: Phrase) -> Harm | None:
     """Classes say "toggle", "disable" or "block" of the looks, so they count for less than a label."""
     harms = []
     for mark in map(phrase, marks.split()):
+        if "looks" in mark.senses and all("looks" in word.senses or not word.senses for word in mark.words):
+            continue
         harm = mentioned(mark, code=True)
         if harm and harm.certainly_destroys:
             harms.append(harm)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from addon.guard.fields import Fields, read_fields
 from addon.guard.frames import messages
 from addon.guard.harm import Harm, Strength, commanded, strongest, subject
-from addon.guard.lexicon import phrase
+from addon.guard.lexicon import Word, phrase
 from addon.guard.paths import Path, is_plain, name_harm, name_intent, path_of, read_path
 from dedup import WEBSOCKET, Operation, Request, parameters
 from dedup.operations import only_queries, operations_in
@@ -31,7 +31,7 @@ class Evidence:
     target: bool = False  # mentions any record
     keyed: bool = False  # mentions one beyond doubt: any number makes a target
     article: bool = False
-    applied: str = ""  # the unknown last word of /orders/7/ship
+    applied: Word | None = None  # the unknown last word of /orders/7/ship
     fields: Fields = field(default_factory=Fields)
 
 
@@ -108,13 +108,13 @@ def _graphql_query(calls: list[Operation]) -> Evidence:
     return evidence
 
 
-def _applied_word(path: Path) -> str:
+def _applied_word(path: Path) -> Word | None:
     """A plural below a record is a collection to add to. Any other word may be a verb."""
     if not path.after_id or not path.words or path.intent:
-        return ""
+        return None
     word = path.words[-1]
     plural = word.text.endswith("s") and not word.text.endswith(("ss", "us"))
-    return "" if plural or not word.senses.isdisjoint(("note", "thing", "assent")) else word.text
+    return None if plural or not word.senses.isdisjoint(("note", "thing", "assent")) else word
 
 
 def _has_own_key(about: str, fields: Fields) -> bool:

@@ -81,9 +81,11 @@ class Fields:
     keyed: bool = False  # carries an id under a name that says so
     ticked: bool = False  # carries a list of ids, as in row[]=7
     typed: bool = False  # carries text of ours
+    uploads: bool = False  # carries a file of ours
+    in_body: bool = False  # has parameters in its body
     note: bool = False
     selects: bool = False  # a read-only SQL statement
-    language: bool = False  # its body holds a language, and nothing else but tokens
+    language: bool = False  # its body, or else its query, holds a language and nothing else but tokens
     unsets: bool = False  # switches something off, as in ?notice=0
     views: int = 0  # parameters that search, sort or page
     others: int = 0  # parameters that could be data to store
@@ -91,13 +93,14 @@ class Fields:
 
 def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
     fields = Fields()
-    languages: set[bool] = set()
+    languages: dict[bool, set[bool]] = {False: set(), True: set()}  # of the query, and of the body
     for place, name, value in parameters:
         role = roles(name)
-        if place != "query" and role.isdisjoint(("token", "return")):
-            languages.add("language" in role)
+        if role.isdisjoint(("token", "return")):
+            languages[place != "query"].add("language" in role)
         typed = bool(marker) and marker in value.lower()
         fields.typed |= typed
+        fields.uploads |= typed and place == "multipart" and value.startswith(f"{marker}.")
         if "token" in role:
             fields.token |= len(value) >= 6 or len(name) == 32
             fields.csrf |= fields.token and bool(_CSRF.search(name)) and "read" not in phrase(name).senses
@@ -108,7 +111,8 @@ def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
             _read_secret(fields, name, value, role, typed)
             if not typed and value not in _UNSET:
                 _read_command(fields, name, value, role)
-    fields.language = languages == {True}
+    fields.in_body = bool(languages[True])
+    fields.language = (languages[True] or languages[False]) == {True}
     return fields
 
 

@@ -12,7 +12,7 @@ from addon.guard.fetches import is_asset, is_plain_get, is_shared_page, navigate
 from addon.guard.harm import Harm, Strength
 from addon.guard.login import Login, changes_something
 from addon.guard.memory import Memory
-from addon.guard.rules import Harmless, control_harm, request_harm, weigh_get, weigh_write
+from addon.guard.rules import Harmless, control_harm, language_harm, request_harm, weigh_get, weigh_write
 from addon.patterns import Patterns
 from addon.policy import Policy
 from addon.scope import Scope
@@ -119,6 +119,8 @@ class Guard:
             return controlled
         if not evidence.certain and (remembered := self._recall(call, request.url, cause, navigation)):
             return remembered
+        if switch := language_harm(evidence, cause, request.url):
+            return switch
         return weigh_write(evidence, cause) if evidence.writes else weigh_get(evidence, cause)
 
     def _recall(self, call: str, url: str, cause: Cause, navigation: bool) -> Harm | None:

@@ -79,6 +79,15 @@ def request_harm(evidence: Evidence, cause: Cause) -> Harm | None:
     return harm
 
 
+def language_harm(evidence: Evidence, cause: Cause, url: str) -> Harm | None:
+    """It would last for the session, and leave every label in a language that we may not read."""
+    if not evidence.fields.language or cause.kind != "action":
+        return None
+    # Anywhere else, a query's language only says how the answer is wanted.
+    here = path_of(url) in ("/", path_of(cause.page)) or "language" in evidence.subject
+    return Harm("edit", "it switches the language") if here or evidence.fields.in_body else None
+
+
 def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     """A GET with no harmful word may still be a form that saves, or a switch."""
     said = meaning(cause.control or _NO_CONTROL)
@@ -99,9 +108,6 @@ def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
 def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
     """A write with no harmful word needs evidence that it only reads, creates or advances."""
     said = meaning(cause.control or _NO_CONTROL)
-    # It would last for the session, and leave every label in a language that we may not read.
-    if evidence.fields.language and cause.kind == "action":
-        return Harm("edit", "it switches the language")
     if _reads(evidence, cause, said):
         return Harmless("read", ONLY_SEARCHES)
     if cause.kind == "load":
@@ -121,6 +127,8 @@ def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
             return Harmless("safe", "it moves to another step")
         if "note" in evidence.subject and not evidence.record and cause.control:
             return Harmless("safe", "it leaves a message")
+    if cause.form == "blank" and evidence.fields.uploads and evidence.intent == "create":
+        return Harmless("safe", "it creates or adds")  # many pages send a file as soon as it is chosen
     if cause.form == "blank" and cause.event == "change" and not (evidence.fields.typed or evidence.keyed):
         return Harmless("safe", "a choice in a blank form fetches the next choices")
     if cause.form == "filled":
@@ -141,7 +149,8 @@ def _reads(evidence: Evidence, cause: Cause, said: Meaning) -> bool:
     if evidence.mutation or cause.event == "drag" or (cause.form != "none" and "save" in said.intents):
         return False
     if evidence.intent == "read":
-        return cause.form == "none" or "create" not in said.intents or "read" in said.intents
+        plain = cause.form == "none" and "vague" not in evidence.senses
+        return plain or "create" not in said.intents or "read" in said.intents
     if evidence.intent in ("save", "create") or said.switch or cause.event in ("timer", "leave"):
         return False
     if "number" in said.intents:
@@ -165,6 +174,10 @@ def _weigh_load(evidence: Evidence, cause: Cause) -> Harm | Harmless:
 def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
     if said.switch:
         return Harm("edit", "a switch sends it")
+    if cause.form == "none" and evidence.names and "on_record" in evidence.senses:
+        return Harm("edit", "it writes to an existing record")
+    if "bulk" in evidence.senses and evidence.fields.keyed:
+        return Harm("edit", "it writes to several existing records")
     names_creation = evidence.intent == "create"
     # On a settings page, "Create" with nothing typed makes something and points a setting at it.
     adds_own = names_creation and evidence.fields.typed
@@ -193,9 +206,15 @@ def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
         )
         if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
             return Harm("edit", "it writes to an existing record")
-    if evidence.applied and (said.intents.isdisjoint(("create", "advance")) or "send" in said.intents):
-        return Harm("unexplained", f"it applies {evidence.applied!r} to an existing record")
+    if evidence.applied and not _extends(evidence, said):
+        return Harm("unexplained", f"it applies {evidence.applied.text!r} to an existing record")
     return None
+
+
+def _extends(evidence: Evidence, said: Meaning) -> bool:
+    """ "Add" sets one of a record's values too, so the thing added must be a known one or hold our text."""
+    new = evidence.fields.typed or (evidence.applied is not None and "glue" in evidence.applied.senses)
+    return "send" not in said.intents and ("advance" in said.intents or ("create" in said.intents and new))
 
 
 def _privilege(evidence: Evidence, cause: Cause) -> Harm | None:

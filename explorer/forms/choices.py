@@ -13,7 +13,14 @@ def is_real(option: Option) -> bool:
     return bool(option.value) and not says("no_choice", option.label or option.value)
 
 
+def is_unlisted(field: Field) -> bool:
+    """Whether a long list was cut before the option that is chosen."""
+    return bool(field.value and field.options) and all(each.value != field.value for each in field.options)
+
+
 def choose_option(field: Field, refusals: int) -> str | None:
+    if not refusals and is_unlisted(field) and not sounds_destructive(field.value):
+        return None
     real = [option for option in field.options if is_real(option)]
     harmless = [option for option in real if not sounds_destructive(option.label, option.value)]
     if not refusals and any(option.value == field.value for option in harmless):

@@ -8,7 +8,7 @@ from datetime import date
 from addon.hints.model import Field
 from dedup import url_shape
 from explorer.forms import dates
-from explorer.forms.choices import CHOICE_KINDS, is_real
+from explorer.forms.choices import CHOICE_KINDS, is_real, is_unlisted
 from explorer.forms.words import as_words, meaning_of, names_of, says
 
 _NEUTRAL_TEXT = re.compile(
@@ -64,7 +64,7 @@ def _shows_a_choice(field: Field, first_too: bool = False) -> bool:
         chosen = [
             option for option in field.options[0 if first_too else 1 :] if option.selected and is_real(option)
         ]
-        return bool(chosen) and meaning_of(field).name != "country"
+        return (bool(chosen) or is_unlisted(field)) and meaning_of(field).name != "country"
     return field.checked
 
 

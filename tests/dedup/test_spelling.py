@@ -5,6 +5,7 @@ from tests.dedup.helpers import kept
 
 MERGED = [
     "/item/1?tab=a /item/2?tab=a",
+    "/users?ordering=name /users?ordering=is_active",
     "/p?id=1 /p?id=-2.5 /p?id=5d41402abc4b2a76b9719d911017c592 /p?id=2027-01-02 /p?id=a@b.org /p?id=",
     "/p?x=dGVzdA== /p?x=eyJhbGciOi.eyJzdWIi.c2ln /p?x=http://a/b?c=d /p?x=%E4%B8%AD /p?x=a+b /p?x=k3j9x2",
     "/v/dQw4w9WgXcQ /v/9bZkp7q19f0 /v/B07XJ8C8F5 /v/abc123",

@@ -209,3 +209,10 @@ def test_risk_of_the_users_own_traffic(sent, risk):
 )
 def test_controls_on_their_own(control, harmful, leaves):
     assert (sounds_harmful(control), signs_out(control)) == (harmful, leaves)
+
+
+@pytest.mark.parametrize(("path", "sent"), [("/documents/add", True), ("/account/avatar/add", False)])
+def test_a_file_that_is_sent_as_soon_as_it_is_chosen(path, sent):
+    body = b'--b\r\nContent-Disposition: form-data; name="f"; filename="zq7.pdf"\r\n\r\nx\r\n--b--\r\n'
+    upload = Request("POST", SITE + path, (("Content-Type", "multipart/form-data; boundary=b"),), body)
+    assert guard().judge(upload, Cause("action", event="input", form="blank")).deliver == sent

@@ -172,3 +172,7 @@ def test_uploads(accept, label, start):
 def test_an_archive_opens():
     (upload,) = fill(Field("file", "f", accept=".zip"))
     assert zipfile.ZipFile(io.BytesIO(upload.content)).namelist() == [MARKER + ".txt"]
+
+
+def test_a_choice_beyond_the_listed_options_is_kept():
+    assert fill(Field("select", "zone", value="utc", options=options("Accra", "Adak"))) == [None]

@@ -22,6 +22,7 @@ SECOND_CHOSEN = (Option("a", "A"), Option("b", "B", selected=True))
         ([BLANK, Field("date", "on", value="2001-02-03")], True),
         ([Field("text", "search_engine_name", value="Ours"), BLANK], True),
         ([Field("number", "stock", value="0")], True),
+        ([Field("select", "zone", value="z", options=(Option("a"), Option("b")))], True),
         ([Field("checkbox", "public", checked=True)], True),
         ([Field("select", "role", value="b", options=SECOND_CHOSEN)], True),
         ([Field("select", "role", value="a", options=(Option("a", "A", selected=True), Option("b")))], True),
