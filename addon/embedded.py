@@ -26,15 +26,24 @@ def _skip_unused_addons() -> None:
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 
 
+def _skip_type_checks() -> None:
+    """As under `python -O`: mitmproxy checks each field of each message, at 6% of the proxy's time."""
+    from mitmproxy.http import MessageData
+
+    MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
+
+
 async def _run(settings: Settings) -> None:
     from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig, upstream_auth
     from mitmproxy.master import Master
     from mitmproxy.options import Options
 
+    from addon.dispatch import FixedAddons
     from addon.plugin import Gillnet
 
     authority = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gillnet" / "ca"
     master = Master(Options(confdir=str(authority)))
+    master.addons = FixedAddons(master)
     server, gillnet = proxyserver.Proxyserver(), Gillnet(embedded=True)  # type: ignore[no-untyped-call]
     master.addons.add(  # type: ignore[no-untyped-call]
         disable_h2c.DisableH2C(),
@@ -68,6 +77,7 @@ async def _run(settings: Settings) -> None:
     loop.add_reader(sys.stdin, master.should_exit.set)
     print(server.listen_addrs()[0][1], flush=True)
     gc.freeze()
+    gc.set_threshold(10_000)  # most of a request's objects are then gone before the collector looks
     gc.enable()
     await master.run()
     os._exit(0)  # the files are complete; open connections and name look-ups are not worth waiting for
@@ -77,6 +87,7 @@ def main() -> None:
     gc.disable()  # imports make much to scan and nothing to collect
     logging.basicConfig(level=logging.ERROR, format="proxy: %(message)s")
     _skip_unused_addons()
+    _skip_type_checks()
     if line := sys.stdin.buffer.readline():
         try:
             asyncio.run(_run(msgspec.json.decode(line, type=Settings)))

@@ -3,6 +3,7 @@
 import re
 import time
 from base64 import b64encode
+from functools import lru_cache
 from posixpath import splitext
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from addon.exports.raw import raw_request
 from addon.exports.sqlmap import harmless
 from addon.records import Entry
 from dedup.request import WEBSOCKET
+from dedup.urls import split_url
 
 XML_HEAD = b'<?xml version="1.0" encoding="UTF-8"?>\n<items>\n'
 XML_TAIL = b"</items>\n"
@@ -19,24 +21,31 @@ _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 _SPECIAL = re.compile(r"[<>&#]|(?<==)=")
 
 
+@lru_cache(maxsize=256)
 def _text(text: str) -> str:
     return _SPECIAL.sub(lambda match: f"&#{ord(match[0])};", _NOT_XML.sub("\ufffd", text))
+
+
+@lru_cache(maxsize=64)
+def _server(origin: str) -> str:
+    parts = urlsplit(origin)
+    return f"""<host ip="">{_text(parts.hostname or "")}</host>
+  <port>{parts.port or (443 if parts.scheme == "https" else 80)}</port>
+  <protocol>{_text(parts.scheme)}</protocol>"""
 
 
 def burp_item(entry: Entry, request: bytes, response: bytes = b"") -> bytes:
     """An item around a raw request and response."""
     record = entry.record
-    parts = urlsplit(record.url)
+    origin, path, query, _ = split_url(record.url)
     comment = f"{record.risk or record.outcome}: {record.reason}" if record.risky else entry.template
     return f"""<item>
   <time>{time.strftime("%a %b %d %H:%M:%S UTC %Y", time.gmtime(record.time))}</time>
   <url>{_text(record.url)}</url>
-  <host ip="">{_text(parts.hostname or "")}</host>
-  <port>{parts.port or (443 if parts.scheme == "https" else 80)}</port>
-  <protocol>{_text(parts.scheme)}</protocol>
+  {_server(origin)}
   <method>{_text(record.method)}</method>
-  <path>{_text(f"{parts.path}?{parts.query}" if parts.query else parts.path)}</path>
-  <extension>{_text(splitext(parts.path)[1][1:] or "null")}</extension>
+  <path>{_text(f"{path}?{query}" if query else path)}</path>
+  <extension>{_text(splitext(path)[1][1:] or "null")}</extension>
   <request base64="true"><![CDATA[{b64encode(request).decode()}]]></request>
   <status>{record.status or ""}</status>
   <responselength>{len(response)}</responselength>

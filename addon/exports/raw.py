@@ -1,8 +1,7 @@
 """A request as HTTP/1.1 bytes."""
 
-from urllib.parse import urlsplit
-
 from dedup.request import Request
+from dedup.urls import split_url
 
 # These describe one connection, or are written anew.
 _REWRITTEN = frozenset({"host", "content-length", "transfer-encoding", "connection", "keep-alive", "te"})
@@ -16,9 +15,10 @@ def own_headers(request: Request) -> list[tuple[str, str]]:
 def raw_request(request: Request, absolute: bool = False) -> bytes:
     """Host is always the first header, where nuclei looks for it. `absolute` puts the whole URL in line 1."""
     url = request.url.partition("#")[0]
-    parts = urlsplit(url)
-    target = url if absolute else url[len(f"{parts.scheme}://{parts.netloc}") :] or "/"
-    lines = [f"{request.method} {target} HTTP/1.1", f"Host: {request.header('host') or parts.netloc}"]
+    origin = split_url(url)[0]
+    target = url if absolute else url[len(origin) :] or "/"
+    host = request.header("host") or origin.partition("//")[2]
+    lines = [f"{request.method} {target} HTTP/1.1", f"Host: {host}"]
     lines += [f"{name}: {value}" for name, value in own_headers(request)]
     if request.header("upgrade"):
         lines.append("Connection: Upgrade")

@@ -6,6 +6,7 @@ to whatever host the text after them names.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from addon.decoding import decompress
 from dedup.request import Request
@@ -50,7 +51,11 @@ def _respell(text: bytes, escape: Escape) -> bytes:
     return _MARKER.sub(lambda match: escape(match[0]), text)
 
 
-def _header(name: str, value: str) -> tuple[str, str]:
+@lru_cache(maxsize=1024)
+def _header(header: tuple[str, str]) -> tuple[str, str] | None:
+    name, value = header
+    if name.lower() in _DROPPED:
+        return None
     if name.lower() == "accept":  # sqlmap knows */*, but not image/*
         value = ",".join(part for part in value.split(",") if not _WILDCARD_TYPE.match(part)) or "*/*"
         return name, "*/*".join(_respell(part.encode(), _plain).decode() for part in value.split("*/*"))
@@ -62,6 +67,7 @@ def _header(name: str, value: str) -> tuple[str, str]:
 def harmless(request: Request) -> Request:
     # sqlmap appends the port to the first "Host:" that it finds.
     url = _respell(request.url.encode(), _percent).decode().replace("Host:", "Host%3A")
-    headers = tuple(_header(*header) for header in request.headers if header[0].lower() not in _DROPPED)
-    body = decompress(request.body, request.header("content-encoding"))
-    return Request(request.method, url, headers, _respell(body, _body_escape(request)))
+    headers = tuple(filter(None, map(_header, request.headers)))
+    if body := request.body:
+        body = _respell(decompress(body, request.header("content-encoding")), _body_escape(request))
+    return Request(request.method, url, headers, body)

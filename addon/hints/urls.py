@@ -7,6 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 MAX_URL = 4096
 
 _PLAIN_PATH = re.compile(r"(?:/[\w~%+,:;=@-][\w.~%+,:;=@-]*)*/?(?:\?[\w.~%+,:;=@&/-]+)?", re.ASCII)
+_FOLDER = re.compile(r"\w+://[^?#]*/")
 _UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|\[\[")
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _SAFE = "!$%&'()*+,/:;=?@[]^|~"
@@ -20,12 +21,18 @@ def resolve(base: str, reference: str, charset: str = "utf-8") -> str:
     if not (reference or route) or len(reference) > MAX_URL or "%7B%7B" in route:
         return ""
     # Join to no more of the base than matters, so that pages share the cache.
-    origin, folder = _origin_and_folder(base)
+    origin, folder = _origin_and_folder(_folder_of(base))
     if reference.startswith(("/", "http://", "https://")):
         url = origin + reference if _PLAIN_PATH.fullmatch(reference) else _join(origin, reference, charset)
     else:
         url = _join(base if reference[:1] in "?" else folder, reference, charset)
     return url and url + route
+
+
+@lru_cache(maxsize=4)
+def _folder_of(base: str) -> str:
+    match = _FOLDER.match(base)
+    return match[0] if match else base
 
 
 @lru_cache(maxsize=64)
