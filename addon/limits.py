@@ -8,6 +8,7 @@ STORED_BODY = 2 * MEGABYTE
 READ_INLINE = MEGABYTE  # larger responses are searched for hints after they have been passed on
 READ_BACKLOG = 128 * MEGABYTE
 READ_SECONDS = 60
+READER_IDLE_SECONDS = 10  # then its process ends, and frees what parsing a large script took
 HANDOVER = 32 * MEGABYTE
 HANDOVER_SECONDS = 120
 

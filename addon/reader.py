@@ -38,6 +38,7 @@ class Reader:
         self._closed = False
         self._process: asyncio.subprocess.Process | None = None
         self._working: asyncio.Task[None] | None = None
+        self._retiring: asyncio.TimerHandle | None = None
 
     def submit(self, page: Page, deliver: Deliver) -> None:
         if self._closed:
@@ -61,6 +62,8 @@ class Reader:
         self._stop_process()
 
     async def _work(self) -> None:
+        if self._retiring:
+            self._retiring.cancel()
         while self._queue:
             page, deliver = self._queue.popleft()
             self._backlog -= len(page.body)
@@ -74,6 +77,7 @@ class Reader:
                 deliver(page.url, hints)
                 for finding in findings:
                     self._record(finding)
+        self._retiring = asyncio.get_running_loop().call_later(limits.READER_IDLE_SECONDS, self._stop_process)
 
     async def _read(self, page: Page) -> Reading:
         self._process = process = self._process or await start_module("addon.reader")
