@@ -1,6 +1,7 @@
 """Requests as commands for a POSIX shell. The target's text only ever stands inside single quotes."""
 
 import re
+from functools import lru_cache
 from shlex import quote
 
 from addon.exports.raw import own_headers
@@ -14,6 +15,7 @@ def printf(content: bytes) -> str:
     return "printf " + quote(_PRINTF_SPECIAL.sub(lambda match: b"\\%03o" % match[0][0], content).decode())
 
 
+@lru_cache(maxsize=256)  # headers recur
 def word(text: str) -> str:
     """One argument, on one line, with nothing in it that a terminal would obey."""
     return quote(text) if text.isprintable() else f'"$({printf(text.encode())})"'

@@ -17,7 +17,7 @@ from addon.records import Record
 from addon.scope import Scope, scope_entry
 from dedup.structure import asks_password, page_structure
 
-_BATCH = 5000
+_BATCH = 1000
 
 
 @dataclass
@@ -58,13 +58,17 @@ def _is_page(record: Record) -> bool:
 
 
 def store(intake: Intake, recorder: Recorder) -> None:
-    for number, record in enumerate(intake.requests, 1):
+    """Empties the intake, so that regrouping can reuse its memory."""
+    intake.requests.reverse()
+    while intake.requests:
+        record = intake.requests.pop()
         if recorder.add(record):
             recorder.add_hints(record.url, [*_itself(record), *_hints(record)])
-        if number % _BATCH == 0:
+        if len(intake.requests) % _BATCH == 0:
             recorder.commit()
     for record in {asset.response_body: asset for asset in intake.assets}.values():
         recorder.add_hints(record.url, _hints(record))
+    intake.assets.clear()
 
 
 def _itself(record: Record) -> Iterable[Hint]:

@@ -54,12 +54,13 @@ def _import(intake: Intake, folder: Path) -> None:
     advice = f"Left out, as out of scope: {hosts}. --scope names the hosts to take." if hosts else ""
     if not intake.requests:
         raise UserError(f"Nothing to import. {advice or 'All of it is static assets, or excluded.'}")
+    [(site, _)] = Counter(re.sub("^ws", "http", origin(each.url)) for each in intake.requests).most_common(1)
+    taken = f"Requests imported: {len(intake.requests)}. Static assets left out: {len(intake.assets)}."
     with closing(Recorder(folder, store_pages=True)) as recorder:
         store(intake, recorder)
         counts = recorder.compact()
-    [(site, _)] = Counter(re.sub("^ws", "http", origin(each.url)) for each in intake.requests).most_common(1)
     lines = [
-        f"Requests imported: {len(intake.requests)}. Static assets left out: {len(intake.assets)}.",
+        taken,
         advice,
         f"{folder} now has {counts.kept} kept, {counts.risky} risky, {counts.merged} merged.",
         f"To crawl on from here: {shlex.join(['gillnet', 'crawl', site, '--resume', '-o', str(folder)])}",

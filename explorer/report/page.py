@@ -30,7 +30,7 @@ def _hash(source: str) -> str:
 
 
 @gc_paused()
-def _data(outcome: Outcome) -> str:
+def _data(outcome: Outcome) -> bytes:
     store = outcome.store
     origins = store.get("origins") or (entry.record.url for entry in outcome.entries)
     report = {
@@ -43,7 +43,7 @@ def _data(outcome: Outcome) -> str:
         "sections": list(sections(outcome)),
     }
     # Without "<", nothing can end the element that holds the data.
-    return msgspec.json.encode(report).replace(b"<", b"\\u003c").decode()
+    return msgspec.json.encode(report).replace(b"<", b"\\u003c")
 
 
 def write_report(outcome: Outcome) -> Path:
@@ -53,14 +53,13 @@ def write_report(outcome: Outcome) -> Path:
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none';"
         " form-action 'none'; require-trusted-types-for 'script'"
     )
-    scripts = f'<script type="application/json" id="data">{_data(outcome)}</script><script>{script}</script>'
     page = (
-        _asset("page.html")
-        .replace("{policy}", policy)
-        .replace("<!-- style -->", f"<style>{style}</style>")
-        .replace("<!-- scripts -->", scripts)  # last, so that the target's text is never searched
+        _asset("page.html").replace("{policy}", policy).replace("<!-- style -->", f"<style>{style}</style>")
     )
+    head, tail = page.split("<!-- scripts -->")
+    head += '<script type="application/json" id="data">'
+    tail = f"</script><script>{script}</script>{tail}"
     path = outcome.store.folder / REPORT
     with writing_to(path.parent):
-        replace_file(path, [page.encode()])
+        replace_file(path, [head.encode(), _data(outcome), tail.encode()])
     return path

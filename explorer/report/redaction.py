@@ -96,7 +96,7 @@ class Redactor(Verbatim):
         for value in cookies:
             self._learn(value)
         known = {form for value in given if len(value) >= _SHORTEST_KNOWN for form in _spellings(value)}
-        self._given = re.compile("|".join(map(_as_value, sorted(known, key=len, reverse=True))) or "(?!)")
+        self._given = known and re.compile("|".join(map(_as_value, sorted(known, key=len, reverse=True))))
         self._header = cache(self._mask_header)
         self._by_name = cache(self._mask_by_name)
 
@@ -141,8 +141,8 @@ class Redactor(Verbatim):
         return MASK
 
     def _mask_known(self, text: str) -> str:
-        text = self._given.sub(MASK, text)
-        if self._tokens.isdisjoint(_TOKEN.findall(text)):
+        text = self._given.sub(MASK, text) if self._given else text
+        if not self._tokens or self._tokens.isdisjoint(_TOKEN.findall(text)):
             return text
         return _TOKEN.sub(lambda token: MASK if token[0] in self._tokens else token[0], text)
 

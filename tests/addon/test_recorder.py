@@ -80,6 +80,19 @@ def test_rebuild_regroups_and_remembers_its_rules(tmp_path):
     assert rebuild(tmp_path, mode="exact").kept == rebuild(tmp_path).kept == 5
 
 
+def test_reopening_restores_the_files_and_knows_what_it_has_seen(tmp_path):
+    with closing(Recorder(tmp_path)) as recorder:
+        for path in ("/item/101", "/item/102", "/about"):
+            recorder.add(get(path))
+    before = (tmp_path / "requests.jsonl").read_bytes()
+    (tmp_path / "requests.jsonl").unlink()
+    with closing(Recorder(tmp_path)) as recorder:
+        assert (tmp_path / "requests.jsonl").read_bytes() == before
+        assert not recorder.add(get("/item/103"))
+        recorder.configure(Policy(dedup="exact"))
+        assert len(lines(tmp_path / "requests.jsonl")) == 4
+
+
 def test_a_full_disk_is_named_and_loses_nothing_that_was_committed(recorder):
     recorder.add(get("/a"))
     recorder.commit()

@@ -125,6 +125,14 @@ def test_burps_own_items_with_a_compressed_response(tmp_path):
     assert log.query("SELECT count(*) FROM hints WHERE hint LIKE '%/packed%'") == [(1,)]
 
 
+def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path):
+    lines = [json.dumps({"url": f"{SITE}/a"}), "", "{", "[]", json.dumps({"url": f"{SITE}/b"})]
+    log = imported(tmp_path, "\r\n".join(lines).encode("utf-8-sig"))
+    assert log.kept == ["GET /a", "GET /b"]
+    assert "line 3 is not a request" in log.summary
+    assert "skipped 2, read 2" in log.summary
+
+
 def test_flow_files_even_when_cut_short(tmp_path):
     upload = tflow.tflow(req=http.Request.make("POST", f"{SITE}/upload", BINARY), resp=True)
     with open(tmp_path / "flows", "wb") as output:
@@ -141,6 +149,9 @@ def test_flow_files_even_when_cut_short(tmp_path):
     [
         (b"", "holds no request"),
         (b'{"log": {"entries": [', "not a complete HAR"),
+        (b"<items><item><url>", "not readable as Burp XML"),
+        (b'<!DOCTYPE items [<!ENTITY a "b">]><items/>', "declares an XML entity"),
+        (b'<?xml version="1.0"?><rss><item/></rss>', "it holds <rss>"),
         (har(entry("GET", f"{SITE}/", PAGE)).decode().encode("utf-16"), "UTF-8"),
         (har(entry("GET", "https://api.test/me", FROM_SHOP)), r"api\.test \(1\)\. --scope"),
     ],
