@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from addon.records import Entry
 from dedup.urls import canonical_path, split_url
 
@@ -25,3 +27,9 @@ def segments(entry: Entry) -> list[Segment]:
         else:
             found.append(Segment(text))
     return found
+
+
+def marked_path(entry: Entry, url: str) -> str:
+    """The path of `url`, a respelling of the entry's, with sqlmap's `*` after each variable."""
+    parts = segments(replace(entry, record=replace(entry.record, url=url)))
+    return "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from addon.exports.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.exports.files import file_stem
-from addon.exports.paths import segments
+from addon.exports.paths import marked_path
 from addon.exports.raw import raw_request
 from addon.exports.shell import word
 from addon.exports.sqlmap import harmless
@@ -36,9 +34,7 @@ def _variants(entry: Entry) -> Iterator[tuple[str, bytes]]:
     if query or request.body:
         yield "", _item(entry, request)
     if entry.variables:
-        parts = segments(replace(entry, record=replace(entry.record, url=request.url)))
-        path = "".join(f"/{text}{'*' if variable else ''}{suffix}" for text, variable, suffix in parts)
-        url = f"{origin}{path}?{query}" if query else origin + path
+        url = origin + marked_path(entry, request.url) + (query and f"?{query}")
         yield "-path", _item(entry, Request(request.method, url, request.headers, request.body))
 
 

@@ -7,8 +7,9 @@ from urllib.parse import quote, unquote, urlsplit
 from addon.cause import Control
 from addon.hints.collector import Collector
 from addon.hints.model import Hint
-from addon.hints.samples import Headers, as_body, as_text, with_query
+from addon.hints.samples import as_body, as_text, with_query
 from addon.hints.vocabulary import METHODS, sample_for
+from dedup.request import Headers
 
 Json = dict[str, Any]
 

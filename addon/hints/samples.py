@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 import msgspec
 
 from addon.hints.multipart import encode_multipart
-
-Headers = tuple[tuple[str, str], ...]
+from dedup.request import Headers
 
 FORM_HEADERS: Headers = (("Content-Type", "application/x-www-form-urlencoded"),)
 JSON_HEADERS: Headers = (("Content-Type", "application/json"),)

@@ -9,6 +9,7 @@ from addon.events import Exchange
 from addon.guard.judge import ASKED_FOR, DELIVERED_BEFORE
 from addon.records import Record
 from dedup import Request, alike, url_shape
+from dedup.request import header_value
 from explorer.cookies import Cookies
 from explorer.inputs import origin
 from explorer.kit import Kit
@@ -46,8 +47,7 @@ class Replayed(NamedTuple):
 
 
 def _location(record: Record) -> str:
-    target = next((value for name, value in record.response_headers if name.lower() == "location"), "")
-    return urljoin(record.url, target)
+    return urljoin(record.url, header_value(record.response_headers, "location"))
 
 
 class Sender:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import msgspec
-from msgspec.structs import replace
 
-from addon.exports.paths import segments
+from addon.exports.paths import marked_path
 from addon.exports.raw import raw_request
 from addon.exports.shell import curl_command, word
 from addon.exports.sqlmap import harmless
@@ -61,10 +60,8 @@ def _sqlmap_command(request: Request, entry: Entry) -> str:
     body = request.body.decode(errors="replace")
     if not (query or body or entry.variables) or "\0" in body or body.encode() != request.body:
         return ""
-    url = request.url
-    if not (query or body):  # with a marker, sqlmap tests nothing else
-        parts = segments(replace(entry, record=replace(entry.record, url=url)))
-        url = origin + "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)
+    # With a marker, sqlmap tests nothing else.
+    url = request.url if query or body else origin + marked_path(entry, request.url)
     words = ["sqlmap", *SQLMAP_FLAGS, f"--method={request.method}", "-u", url]
     words += [f"--data={body}"] if body else []
     words += [f"--header={name}: {value}" for name, value in request.headers]

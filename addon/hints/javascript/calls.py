@@ -13,8 +13,9 @@ from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_of, receiver_of, source_of
 from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url
-from addon.hints.samples import FORM_HEADERS, Headers, as_body, with_query
+from addon.hints.samples import FORM_HEADERS, as_body, with_query
 from addon.hints.vocabulary import DATA, METHODS
+from dedup.request import Headers
 
 _NAMES = DATA["javascript"]
 # get, post, apiPost, postJSON, $delete, http_put
