@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from addon.store import DATABASE, Store
-from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
 from explorer.inputs import entries, has_scheme, name_of, origin, read_text, web_url
 from explorer.settings import Settings
@@ -82,7 +82,7 @@ def crawl_settings(**defaults: Any) -> Settings:
 
 
 @click.command("crawl", cls=GroupedCommand, epilog=_EXAMPLES)
-@click.argument("urls", nargs=-1, metavar="URL...")
+@click.argument("urls", nargs=-1, metavar="URL...", type=PATH)
 @setting_flags(without=["Links"])
 def command(**_: object) -> None:
     """Crawl a site that you are authorised to test, and log one request of each kind.

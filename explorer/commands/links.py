@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from addon.store import Store
+from addon.store import DATABASE, Store
 from explorer.commands.crawl import crawl_settings
-from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
 from explorer.links import tables
 from explorer.settings import Settings
@@ -44,6 +44,17 @@ def _failing_verdicts(settings: Settings) -> set[str]:
     return verdicts
 
 
+def _refuse_a_crawl(folder: Path) -> None:
+    """Its pages count as done, though nobody noted their links, so an audit would find all well."""
+    if not (folder / DATABASE).exists():
+        return
+    with Store.open(folder) as store:
+        stored = settings_from(store.get("settings") or {})
+        begun = store.db.execute("SELECT 1 FROM tasks").fetchone()
+    if begun and any(getattr(stored, name) != value for name, value in _FIXED.items()):
+        raise UserError(f"{folder} holds a crawl, and no link audit. Choose another folder with -o.")
+
+
 def _sum_up(crawl: "Crawl", reason: str) -> None:
     from explorer.report.outcome import Outcome
     from explorer.report.page import write_report
@@ -63,7 +74,7 @@ def _audit(settings: Settings) -> int:
 
 
 @click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
-@click.argument("urls", nargs=-1, metavar="URL...")
+@click.argument("urls", nargs=-1, metavar="URL...", type=PATH)
 @setting_flags(without=["Hunt", "Dedup", "Fleet", "attach", "field", *_FIXED])
 @click.option("--from-store", is_flag=True, help="Send nothing: write the CSV files again from capture.db.")
 def command(from_store: bool, **_: object) -> None:
@@ -73,6 +84,7 @@ def command(from_store: bool, **_: object) -> None:
     """
     settings = settings_from(given_settings()) if from_store else crawl_settings()
     failing = _failing_verdicts(settings)
+    _refuse_a_crawl(Path(settings.output))
     if not from_store and (status := _audit(settings)):
         sys.exit(status)
     with Store.open(Path(settings.output), create=False) as store:

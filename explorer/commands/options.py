@@ -21,7 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _TYPES = {inspect.BoolType: bool, inspect.IntType: int, inspect.FloatType: float}
 _FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
 _PATHS = path_settings()
-_PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
+PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
 
 
 class _Setting(click.Option):
@@ -60,7 +60,7 @@ def _flag(field: inspect.Field) -> Callable[[F], F]:
         envvar=details.get("env"),
         is_flag=isinstance(kind, inspect.BoolType) or None,  # False would make the value optional
         multiple=isinstance(kind, inspect.VarTupleType),
-        type=_PATH if field.name in _PATHS else choices or _TYPES.get(type(kind), str),
+        type=PATH if field.name in _PATHS else choices or _TYPES.get(type(kind), str),
     )
 
 
@@ -69,7 +69,7 @@ def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> 
 
     def decorate(function: F) -> F:
         function = click.option(
-            "--config", metavar="FILE", type=_PATH, help="Read settings from a TOML file; flags win."
+            "--config", metavar="FILE", type=PATH, help="Read settings from a TOML file; flags win."
         )(function)
         for field in reversed(_FIELDS.values()):
             if isinstance(field.type, inspect.Metadata) and field.type.extra:

@@ -1,6 +1,6 @@
 import click
 
-from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
 
 _EXAMPLES = """\b
 Examples:
@@ -13,6 +13,7 @@ Examples:
 @click.option(
     "--trust-script",
     metavar="FILE.py",
+    type=PATH,
     multiple=True,
     help="Run this file for a crawl whose --login-script is the same.",
 )

@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 from mitmproxy.certs import CertStore
 
-from tests.crawling import gillnet
+from tests.crawling import crawl, gillnet
 from tests.sites.registries import SERVFAIL, NameServer, rdap_server, registration
 from tests.sites.server import Site, html
 
@@ -253,3 +253,13 @@ def test_a_bad_setting_is_named_before_anything_is_sent(serve, tmp_path, flags):
     done = gillnet("links", site.url, "-o", tmp_path, "--mode", "static", *flags)
     assert done.returncode == 1 and flags[1] in done.stderr and "Traceback" not in done.stderr
     assert not site.seen
+
+
+def test_a_crawl_is_not_taken_for_an_audit_that_found_nothing(serve, tmp_path):
+    site = serve({"/": "<a href=/gone>Gone</a>", "/gone": lambda _: web.Response(status=404)})
+    log = crawl(site.url, tmp_path, "--mode", "static")
+    settings = log.query("SELECT value FROM meta WHERE name = 'settings'")
+    for flag in ("--resume", "--from-store"):
+        done = gillnet("links", flag, "-o", tmp_path, "--fail-on", "dead")
+        assert done.returncode == 1 and "no link audit" in done.stderr
+    assert log.query("SELECT value FROM meta WHERE name = 'settings'") == settings
