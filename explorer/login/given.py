@@ -109,10 +109,14 @@ def _read_cookie_file(path: str) -> Iterator[Stored]:
     lines = entries(text.replace(_HTTP_ONLY, ""))
     if not lines:
         raise UserError(f"{path} holds no cookies.")
-    for line in lines:
-        columns = line.split(None, 6)
-        if len(columns) < 6 or not re.fullmatch(r"-?[\d.]+", columns[4]):
-            raise UserError(f"{path} is not a cookies.txt file: each cookie needs seven columns.")
+    for number, line in enumerate(lines, 1):
+        # A name may be empty or hold a space, so spaces part the columns only where a paste lost the tabs.
+        columns = [column.strip() for column in line.split("\t" if line.count("\t") > 4 else None, 6)]
+        if len(columns) < 6 or not re.fullmatch(r"-?\d+(\.\d*)?", columns[4]):
+            raise UserError(
+                f"{path} is not a cookies.txt file: entry {number} needs seven columns between tabs,"
+                " with the expiry in seconds as the fifth."
+            )
         domain, shared, folder, secure, expires, name, *value = columns
         yield {
             "name": name,

@@ -37,6 +37,11 @@ def test_cookie_file_as_saved(tmp_path, text):
     assert sent(cookie=(str(tmp_path / "cookies.txt"),)) == ["sid=a=b", "theme=dark"]
 
 
+def test_a_space_in_a_cookie_file_stays_in_its_column(tmp_path):
+    (tmp_path / "cookies.txt").write_text("app.example.test\tFALSE\t/\tFALSE\t0\tmy id\ta b")
+    assert sent(cookie=(str(tmp_path / "cookies.txt"),)) == ["my id=a b"]
+
+
 def test_storage_state(tmp_path):
     state = {"cookies": [{"name": "sid", "value": "1", "domain": "app.example.test", "sameSite": "Lax"}]}
     (tmp_path / "state.json").write_text(json.dumps(state), "utf-8-sig")
