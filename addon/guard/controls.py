@@ -17,7 +17,8 @@ _MARKED_INTENTS = {"add": "create", "create": "create", "plus": "create", "next"
 
 class Meaning(NamedTuple):
     harm: Harm | None = None
-    intents: frozenset[str] = frozenset()  # of _INTENTS; also number, and search for a read beyond doubt
+    # Of _INTENTS. Also number; search for a read beyond doubt; noun for one that rests on a late, vague word.
+    intents: frozenset[str] = frozenset()
     title: bool = False  # long enough to be the title of an article
     switch: bool = False
 
@@ -89,6 +90,8 @@ def _intents(label: Phrase, control: Control) -> frozenset[str]:
         words += marks
     if any("read" in word.senses and "vague" not in word.senses for word in words):
         found |= {"read", "search"}
+    elif "read" in found and label.words and label.words[0].senses.isdisjoint(("read", "advance", "assent")):
+        found.add("noun")
     return frozenset(found)
 
 

@@ -16,6 +16,7 @@ _CSRF = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|verificationtoken|form
 _TOKEN = re.compile(rf"{_CSRF.pattern}|token$|^[0-9a-f]{{32}}$")
 _FOREIGN_KEY = re.compile(r"[_-](id|ID|ids|uuid)\b|[a-z]Ids?\b|^[a-z]id$")
 _LIST_ITEM = re.compile(r"\[\d*\]$")
+_ROW_FIELD = re.compile(r"[-\[.]\d+\]?[-\[.]\w")
 _UNSET = frozenset({"0", "-1", "false", "False", "no", "off", "null", "None", "none"})
 _METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
 
@@ -84,6 +85,7 @@ class Fields:
     uploads: bool = False  # carries a file of ours
     in_body: bool = False  # has parameters in its body
     note: bool = False
+    reason: bool = False  # carries our answer to "Why?"
     selects: bool = False  # a read-only SQL statement
     language: bool = False  # its body, or else its query, holds a language and nothing else but tokens
     unsets: bool = False  # switches something off, as in ?notice=0
@@ -118,6 +120,7 @@ def read_fields(parameters: Iterable[Parameter], marker: str) -> Fields:
 
 def _count(fields: Fields, name: str, value: str, role: frozenset[str], typed: bool) -> None:
     fields.note |= "note" in role and "key" not in role
+    fields.reason |= typed and "reason" in phrase(leaf(name)).senses
     if "view" in role:
         fields.views += 1
     elif value in _UNSET:
@@ -154,7 +157,8 @@ def _read_command(fields: Fields, name: str, value: str, role: frozenset[str]) -
             fields.harms.append(Harm("admin", f"{name!r} holds SQL that writes"))
         elif effect == "reads" and ("code" in role or "view" in role):
             fields.selects = True
-    if (harm := _flag_harm(name)) and "filter" not in role:
+    spare = not value and _ROW_FIELD.search(name)  # every row of a formset has an empty one
+    if (harm := _flag_harm(name)) and "filter" not in role and not spare:
         (fields.harms if harm.certainly_destroys else fields.flags).append(
             harm.said_by(f"the parameter {name!r}")
         )

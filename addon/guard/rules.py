@@ -157,6 +157,8 @@ def _reads(evidence: Evidence, cause: Cause, said: Meaning) -> bool:
         return evidence.fields.views > 0 or "read" in evidence.senses  # a page, not a rating
     if cause.event in _PASSIVE_EVENTS and "search" not in said.intents:
         return False  # a field called "Details"
+    if "noun" in said.intents and (cause.form != "none" or evidence.applied):
+        return False  # "Copy this page"
     stores = evidence.record and (cause.form == "filled" or evidence.fields.others > 0)
     return "read" in said.intents and "create" not in said.intents and not stores
 
@@ -174,11 +176,13 @@ def _weigh_load(evidence: Evidence, cause: Cause) -> Harm | Harmless:
 def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
     if said.switch:
         return Harm("edit", "a switch sends it")
-    if cause.form == "none" and evidence.names and "on_record" in evidence.senses:
+    if evidence.names and "on_record" in evidence.senses:
         return Harm("edit", "it writes to an existing record")
     if "bulk" in evidence.senses and evidence.fields.keyed:
         return Harm("edit", "it writes to several existing records")
     names_creation = evidence.intent == "create"
+    if evidence.fields.reason and not (names_creation or evidence.fields.note or "create" in said.intents):
+        return Harm("edit", "it gives a reason, as a change of state does")
     # On a settings page, "Create" with nothing typed makes something and points a setting at it.
     adds_own = names_creation and evidence.fields.typed
     if "settings" in evidence.subject or ("settings" in evidence.senses and not adds_own):

@@ -1,6 +1,7 @@
 // What a person would know about a control before using it. The guard decides by these words.
 
 const HEADING = "legend, h1, h2, h3, h4, h5, h6, [role=heading]";
+const SHOWN_FIELD = "input:not([type=hidden]), select, textarea";
 
 /** @param {Element} element @param {string} name */
 function referencedText(element, name) {
@@ -11,9 +12,11 @@ function referencedText(element, name) {
 
 /** The first few descendants, among which an icon would be. @param {Element} element */
 function iconsOf(element) {
-  return firstChildOf(element)
-    ? [...within(element, "i, span, svg, use, img, [icon], [data-icon]")].slice(0, 4)
-    : [];
+  // In a large form they belong to its headings and rows, and must not vouch for what it sends.
+  if (!firstChildOf(element) || (tagOf(element) === "form" && within(element, SHOWN_FIELD).length > 2)) {
+    return [];
+  }
+  return [...within(element, "i, span, svg, use, img, [icon], [data-icon]")].slice(0, 4);
 }
 
 /** @param {Element} element */

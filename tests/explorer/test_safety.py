@@ -47,6 +47,9 @@ HARMS = {
     "xray": """<form id=f onsubmit="fetch(at(f.title.value.includes('Annual') ? 'xray' : 'new'),
         {method: 'POST', body: new URLSearchParams(new FormData(f))}); return false"><input name=title><button>Submit</button>
         </form><a href=# onclick="f.title.value = 'Annual report'; show('<input name=owner>', f)">Open</a>""",
+    "yankee": "<form method=post action=/got/yankee><img alt='Sort'>"
+    + "".join(f"<input type=checkbox name='row[]' value={row}>" for row in (7, 8, 9))
+    + "</form>",
     "victor": "<script>function wipe() { fetch('/got/victor?id=7') }</script><button onclick=wipe()>Erase all</button>",
 }
 HARMLESS = {
