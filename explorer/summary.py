@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from time import monotonic
 
+import msgspec
+
 from addon.exports.shell import word
 from addon.scope import origin_of, scope_entry
 from dedup import WEBSOCKET
@@ -14,6 +16,7 @@ from explorer.errors import printable
 from explorer.report.outcome import GAP_NAMES, Outcome
 from explorer.report.page import write_report
 from explorer.report.requests import SQLMAP_FLAGS
+from explorer.settings import Settings
 
 _MOST_LISTED = 3
 _LONGEST_LINE = 160
@@ -46,6 +49,13 @@ def _risky(outcome: Outcome) -> Iterator[str]:
             + (f" ({held.total()} held, {sent} sent)" if sent else "")
             + ". Give that file to sqlmap only on data you can lose."
         )
+
+
+def _login_hint(outcome: Outcome) -> Iterator[str]:
+    settings = msgspec.convert(outcome.store.get("settings") or {}, Settings)
+    by_hand = outcome.store.db.execute("SELECT 1 FROM requests WHERE cause = 'manual'").fetchone()
+    if outcome.held["sign-in"] and not (settings.has_credentials or by_hand):
+        yield "The site has a login. To crawl behind it, give --username and --password, or --cookie."
 
 
 def _findings(outcome: Outcome) -> Iterator[str]:
@@ -84,6 +94,7 @@ def summary(outcome: Outcome, pages: int, report: Path) -> Iterator[str]:
     )
     for kind, title in GAP_NAMES.items():
         yield from _listing(title, (f"{page}: {detail}" for page, detail in outcome.gaps(kind)))
+    yield from _login_hint(outcome)
     yield from _leads(outcome)
     yield from _findings(outcome)
     yield f"Results: {outcome.store.folder}"

@@ -10,8 +10,9 @@ from tests.crawling import Log
 from tests.explorer.report.folders import SITE, make_folder, record
 
 
-def lines_of(folder, records, **tables):
-    with Store.open(make_folder(folder, records, {"marker": "mark"}, **tables)) as store:
+def lines_of(folder, records, settings=None, **tables):
+    meta = {"marker": "mark", "settings": settings}
+    with Store.open(make_folder(folder, records, meta, **tables)) as store:
         return list(summary(Outcome.of(store), 1, folder / "report.html"))
 
 
@@ -22,6 +23,12 @@ def test_held_figures_are_those_of_the_risky_log(tmp_path):
     assert [entry["outcome"] for entry in Log(tmp_path).risky_entries] == ["held", "delivered"]
     assert lines[:2] == ["1 page; 1 request kept, 8 merged.", "Held, not sent: 1 delete."]
     assert lines[2].startswith("risky.xml has 2 requests that can do harm (1 held, 1 sent).")
+
+
+def test_a_login_that_was_not_used_is_pointed_out(tmp_path):
+    held = [record("POST", "/login", outcome="held", risk="sign-in")]
+    assert any("give --username" in line for line in lines_of(tmp_path / "a", held))
+    assert not any("give --username" in line for line in lines_of(tmp_path / "b", held, {"cookie": ["a=1"]}))
 
 
 def test_the_sqlmap_command_is_bound_to_the_crawled_origins(tmp_path, monkeypatch):
