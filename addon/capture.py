@@ -14,9 +14,8 @@ try:
 except ImportError as error:
     # An error logged at start-up makes mitmdump exit.
     logging.error(
-        "This mitmdump lacks the package %s. Run ./run setup in %s, and use the mitmdump in its .venv/bin.",
+        "This mitmdump lacks the package %s. Use the one beside gillnet: in a clone, .venv/bin/mitmdump.",
         error.name,
-        ROOT,
     )
 else:
     addons = [Gillnet()]

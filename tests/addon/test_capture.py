@@ -170,7 +170,7 @@ def test_joins_http2_cookies_and_refuses_remote_clients(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(("--set", "gillnet_ouput=x"), "no option gillnet_ouput"), (("-s", CAPTURE), "./run setup")],
+    [(("--set", "gillnet_ouput=x"), "no option gillnet_ouput"), (("-s", CAPTURE), ".venv/bin/mitmdump")],
 )
 def test_says_in_one_line_why_it_cannot_start(tmp_path, options, message):
     (tmp_path / "lack.py").write_text("import sys; sys.modules['msgspec'] = None")
