@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 from urllib.parse import unquote
 
 from dedup.spelling import Route
@@ -11,7 +12,7 @@ _MAX_LENGTH = 8000
 _MAX_SEGMENTS = 24
 _MAX_REPEATS = 3
 _MAX_NESTING = 2
-_SPARE_MIXES = 48
+_SPARE_MIXES = 64
 _SAME_ANCESTORS = 4
 _SPARE_BRANCHES = 200
 
@@ -71,11 +72,12 @@ class PathMixes:
     def is_spent(self, route: Route) -> bool:
         """Note a new route. True if it only rearranges known words, and its section has had many that do."""
         section = route[:2]
-        known = [self._depths[section, shape] for shape in route[2:] if "{" not in shape]
-        is_mix = all(known)
+        is_mix = all(self._depths[section, shape] for shape in route[2:] if "{" not in shape)
         for depth, shape in enumerate(route[2:]):
             self._depths[section, shape].add(depth)
-        if not is_mix or sum(len(depths) > 1 for depths in known) < 2:
+        # Facets stand side by side. An API's words move too, but with ids between them.
+        moves = ["{" not in shape and len(self._depths[section, shape]) > 1 for shape in route[2:]]
+        if not is_mix or (True, True) not in pairwise(moves):
             return False
         self._mixes[section] += 1
         return self._mixes[section] > _SPARE_MIXES

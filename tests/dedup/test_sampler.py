@@ -208,3 +208,9 @@ def test_one_crowded_context_does_not_use_up_the_sample_of_the_next():
     for number in range(80):
         sampler.offer(f"http://a.test/?db=first&id={number}", 0, "http://a.test/?db=first")
     assert sampler.offer("http://a.test/?db=second&id=1", 0, "http://a.test/?db=second").verdict == "take"
+
+
+def test_an_api_that_nests_its_nouns_in_many_ways_is_no_trap():
+    nouns = ["users", "teams", "labels", "hooks", "keys", "issues", "runners", "secrets", "tags", "topics"]
+    paths = [f"/api/{outer}/7/{inner}" for outer in nouns for inner in nouns]
+    assert set(paths) <= set(crawl(lambda path: paths)[0])
