@@ -13,7 +13,7 @@ from tests.bench import coverage, crawlers
 from tests.bench.damage import damage
 from tests.bench.front import Front
 from tests.bench.isolation import isolate
-from tests.bench.report import write_report
+from tests.bench.report import read_run, write_report
 from tests.bench.targets.base import CACHE, PASSWORD, PORT, USERNAME, Client, Target
 from tests.bench.targets.php import Adminer, WordPress
 from tests.bench.targets.python import DjangoAdmin, Doccano
@@ -102,10 +102,8 @@ def trial(app, crawler, folder, limit, session, extra):
     logged = crawlers.recorded(folder)
     real = set(coverage.routed([*sent, *logged], front.url, routes, facts["assets"]))
     seen, logged = ([each for each in source if each in real] for source in (sent, logged))
-    times = coverage.discoveries(seen, logged, usage)
+    coverage.Traffic(seen, logged, crawler.is_gillnet, usage.started, usage.wall).save(folder)
     endpoints = coverage.listed_endpoints(facts)
-    # Gillnet answers for its log alone. A peer also has the credit for what it sent and did not write down.
-    found, source = (logged, "logged") if crawler.is_gillnet else ([*seen, *logged], "either")
     return {
         "target": target.name,
         "crawler": crawler.name,
@@ -114,12 +112,11 @@ def trial(app, crawler, folder, limit, session, extra):
         "wall": usage.wall,
         "cpu": usage.cpu,
         "memory": usage.peak_memory,
+        "samples": usage.samples,
         "requests": len(sent),
         "listed": len(endpoints),
-        "missed": coverage.missed(endpoints, found),
+        "missed": coverage.missed(endpoints, logged if crawler.is_gillnet else [*seen, *logged]),
         "missed_at_server": coverage.missed(endpoints, seen),
-        "found": times[source],
-        "found_at_server": times["seen"],
         "damage": harm,
         "session_works": target.signed_in(app.client),
         "login_works": target.login_works(front.url),
@@ -178,7 +175,7 @@ def run(names, commands, runs, limit, session, folder, extra):
         with start(target) as app:
             result = trial(app, crawler, place, limit, session, extra)
         (place / "result.json").write_text(json.dumps(result))
-        show(result, with_misses=crawler.is_gillnet)
+        show(read_run(place), with_misses=crawler.is_gillnet)
     print(write_report([folder]))
 
 

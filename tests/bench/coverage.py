@@ -1,10 +1,12 @@
 """Scores the requests of a crawl, in the same way for every crawler."""
 
+import pickle
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from dedup import Observation, Rules, group, parameters
+from tests.bench.crawlers import Sighting
 
 
 @dataclass(frozen=True)
@@ -70,23 +72,41 @@ def is_parameterised(request):
     return bool(parameters(request)) or any(map(str.isdecimal, urlsplit(request.url).path.split("/")))
 
 
-def discoveries(seen, logged, usage):
-    """When each distinct parameterised request first appeared: at the server, in the log, and in either.
+@dataclass(frozen=True)
+class Traffic:
+    """Kept with each run, so that all runs in a report are counted by the same dedup."""
 
-    Both sources are grouped together, so that a log which is already short gives dedup no less evidence.
-    """
-    sightings = [*seen, *logged]
-    times = {"seen": [], "logged": [], "either": []}
-    observations = [Observation(each.request, each.status, structure=each.structure) for each in sightings]
-    for kind in group(observations, Rules()):
-        members = [index for index in kind.members if is_parameterised(sightings[index].request)]
-        if not members:
-            continue
-        moments = [sightings[index].time - usage.started for index in members if sightings[index].time]
-        first = round(min(moments, default=usage.wall), 2)
-        times["either"].append(first)
-        if at_server := [sightings[index].time - usage.started for index in members if index < len(seen)]:
-            times["seen"].append(round(min(at_server), 2))
-        if max(members) >= len(seen):
-            times["logged"].append(first)
-    return {source: sorted(moments) for source, moments in times.items()}
+    seen: list[Sighting]  # by the server
+    logged: list[Sighting]
+    # Gillnet answers for its log alone. A peer also has the credit for what it sent and did not write down.
+    by_log_alone: bool
+    started: float
+    wall: float
+
+    def save(self, folder):
+        (folder / "traffic.pickle").write_bytes(pickle.dumps(self))
+
+    @staticmethod
+    def load(folder):
+        return pickle.loads((folder / "traffic.pickle").read_bytes())
+
+    def discoveries(self):
+        """When each distinct parameterised request was first found, and when it first reached the server.
+
+        Both sources are grouped together, so that a log which is already short gives dedup no less evidence.
+        """
+        sightings, sent = [*self.seen, *self.logged], len(self.seen)
+        found, at_server = [], []
+        observations = [
+            Observation(each.request, each.status, structure=each.structure) for each in sightings
+        ]
+        for kind in group(observations, Rules()):
+            members = [index for index in kind.members if is_parameterised(sightings[index].request)]
+            if members and (members[-1] >= sent or not self.by_log_alone):
+                found.append(self._first(sightings[index] for index in members))
+            if members and members[0] < sent:
+                at_server.append(self._first(sightings[index] for index in members if index < sent))
+        return {"found": sorted(found), "found_at_server": sorted(at_server)}
+
+    def _first(self, sightings):
+        return round(min((each.time - self.started for each in sightings if each.time), default=self.wall), 2)

@@ -54,7 +54,8 @@ class Front(Site):
             response = web.Response(status=502, text=str(error))
         for cookie in lent:
             response.headers.add("Set-Cookie", f"{cookie}; Path=/")
-        asked = Request(request.method, self.url + request.raw_path, tuple(request.headers.items()), body)
+        plain_headers = tuple((str(name), value) for name, value in request.headers.items())
+        asked = Request(request.method, self.url + request.raw_path, plain_headers, body)
         structure = page_structure(response.body or b"", response.content_type)
         self.sightings.append(Sighting(asked, arrived, response.status, structure))
         return response

@@ -38,7 +38,7 @@ def main(pages, limit, extra):
     moments = [moment - usage.started for moment in rendered.values()]
 
     def memory_at(count):
-        return median([pss for when, pss in usage.memory if when <= moments[count - 1]][-READINGS:])
+        return median([pss for when, _, pss in usage.samples if when <= moments[count - 1]][-READINGS:])
 
     print(f"First request for a page after {arrivals[0] - usage.started:.2f} s")
     counts = [pages * tenth // 10 for tenth in range(1, 11)]

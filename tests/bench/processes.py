@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import psutil
 
@@ -14,17 +15,23 @@ TICK = 0.2
 MEMORY_TICK = 1.0
 
 
+class Sample(NamedTuple):
+    seconds: float  # from the start
+    cpu: float
+    megabytes: float  # of PSS
+
+
 @dataclass
 class Usage:
     started: float
     wall: float = 0
     cpu: float = 0
     status: int | None = None  # None when we had to stop it
-    memory: list[tuple[float, float]] = field(default_factory=list)  # seconds from the start, PSS in MB
+    samples: list[Sample] = field(default_factory=list)
 
     @property
     def peak_memory(self):
-        return max((megabytes for _, megabytes in self.memory), default=0)
+        return max((each.megabytes for each in self.samples), default=0)
 
 
 class Tree:
@@ -81,8 +88,8 @@ def measure(command, log, limit, **options):
     try:
         while not tree.ended_within(TICK) and (elapsed := time.time() - usage.started) < limit:
             tree.sample()
-            if not usage.memory or elapsed - usage.memory[-1][0] >= MEMORY_TICK:
-                usage.memory.append((elapsed, tree.pss()))
+            if not usage.samples or elapsed - usage.samples[-1].seconds >= MEMORY_TICK:
+                usage.samples.append(Sample(elapsed, sum(tree.cpu.values()), tree.pss()))
         usage.wall, usage.status = time.time() - usage.started, tree.root.returncode
     finally:
         tree.stop(patience=5)

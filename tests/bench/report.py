@@ -4,6 +4,8 @@ import json
 import math
 from statistics import median
 
+from tests.bench.coverage import Traffic
+
 
 def _share(run, missed):
     return 100 * (1 - len(run[missed]) / run["listed"])
@@ -21,10 +23,14 @@ COLUMNS = {
 }
 
 
+def read_run(folder):
+    return json.loads((folder / "result.json").read_text()) | Traffic.load(folder).discoveries()
+
+
 def write_report(folders):
     results = {}
     for path in sorted(path for folder in folders for path in folder.glob("*/result.json")):
-        run = json.loads(path.read_text())
+        run = read_run(path.parent)
         results.setdefault(run["target"], {}).setdefault(run["crawler"], []).append(run)
     if not results:
         raise SystemExit("These folders hold no results.")
@@ -67,20 +73,30 @@ def time_to_reach(count, runs):
     return median([0, *run["found"]][count] if count <= len(run["found"]) else math.inf for run in runs)
 
 
+def _cost_to_reach(count, runs):
+    """CPU seconds and peak memory, by the first reading after Gillnet had `count` requests."""
+    costs = []
+    for run in runs:
+        moment = time_to_reach(count, [run])
+        readings = run["samples"][: sum(seconds < moment for seconds, _, _ in run["samples"]) + 1]
+        costs.append((readings[-1][1], max(megabytes for _, _, megabytes in readings)))
+    return [median(column) for column in zip(*costs, strict=True)]
+
+
 def _races(results):
     rows = []
     for target, crawlers in results.items():
         for peer in sorted(crawlers.keys() - {"gillnet"}) if "gillnet" in crawlers else ():
             count = _distinct(crawlers[peer])
             last = median(max(run["found"], default=0) for run in crawlers[peer])
-            wall = median(run["wall"] for run in crawlers[peer])
-            ours = time_to_reach(count, crawlers["gillnet"])
-            reached = ["never", ""] if ours == math.inf else [f"{ours:.1f}", f"{ours / wall:.2f}"]
-            rows.append([target, peer, count, f"{last:.1f}", f"{wall:.1f}", *reached])
-    theirs = ["Its distinct requests", "Its last find, s", "Its wall time, s"]
-    return _table(
-        ["Application", "Peer", *theirs, "Gillnet has as many at, s", "Share of its wall time"], rows
-    )
+            theirs = [median(run[key] for run in crawlers[peer]) for key in ("wall", "cpu", "memory")]
+            ours = time_to_reach(count, crawlers["gillnet"]), *_cost_to_reach(count, crawlers["gillnet"])
+            shares = [f"{own:.0f} ({own / other:.2f})" for own, other in zip(ours, theirs, strict=True)]
+            rows.append(
+                [target, peer, count, f"{last:.0f}", *(["never", "", ""] if math.inf in ours else shares)]
+            )
+    ours = ["Gillnet's time to as many, s (share)", "CPU, s (share)", "MB (share)"]
+    return _table(["Application", "Peer", "Its distinct requests", "Its last find, s", *ours], rows)
 
 
 def _totals(results):

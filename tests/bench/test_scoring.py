@@ -8,7 +8,6 @@ from dedup import Request
 from tests.bench import coverage
 from tests.bench.crawlers import Sighting
 from tests.bench.damage import damage, mariadb_rows
-from tests.bench.processes import Usage
 from tests.bench.report import time_to_reach
 from tests.bench.score import hash_routes, recorded_paths
 
@@ -42,11 +41,13 @@ def test_guesses_and_assets_score_nothing():
     assert coverage.routed(real + rest, ORIGIN, [r"/item/\d+"], "file=") == real
 
 
-def test_a_request_counts_once_from_when_it_first_appeared():
+def test_a_request_counts_once_from_when_it_first_appeared(tmp_path):
     seen = [asked("/find?q=a", time=101), asked("/find?q=a", time=103), asked("/plain", time=101)]
     logged = [asked("/find?q=a", time=103), asked("/remove?id=1", "POST", time=105)]
-    times = coverage.discoveries(seen, logged, Usage(started=100, wall=9))
-    assert times == {"seen": [1], "logged": [1, 5], "either": [1, 5]}
+    seen.append(asked("/unlogged?id=1", time=102))
+    for by_log_alone, found in ((True, [1, 5]), (False, [1, 2, 5])):
+        coverage.Traffic(seen, logged, by_log_alone, started=100, wall=9).save(tmp_path)
+        assert coverage.Traffic.load(tmp_path).discoveries() == {"found": found, "found_at_server": [1, 2]}
     assert [time_to_reach(count, [{"found": [1, 5]}]) for count in range(4)] == [0, 1, 5, math.inf]
 
 
