@@ -106,6 +106,8 @@ class FieldReader:
         name = name[:_LONGEST_NAME]
         shape = _NAME_PART.sub(lambda part: _key_shape(part[0]), name).replace(f"[{INT}]", "[]")
         parts = _NAME_PART.findall(name) or [""]
+        if len(parts) > 1 and parts[-1].isdigit():  # `order[0]` is one of the values of `order`
+            parts.pop()
         if use := self._pinned.get(name.lower()) or self._pinned.get(parts[-1].lower()):
             return shape, use
         words = words_of(parts[-1].rpartition("$")[2]) or ("",)

@@ -1,6 +1,6 @@
 """Sorting rows into kinds with all the evidence of their spelling: first the routes, then the parameters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Set
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from dedup.routes import learn_routes
 from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import FIELDS, INDEX, Kind, Row
 from dedup.values import NAME, PLACEHOLDER
+from dedup.words import is_command
 
 # A selector's values are judged like the pages of a section: only a great crowd of unfamiliar ones is data.
 _AS_A_SECTION = "function"
@@ -40,14 +41,20 @@ def sort_into_kinds(rows: list[Row]) -> Sorting:
     return sorting
 
 
-def value_variables(fields: Collection[Field]) -> set[str]:
-    """The variables among the words seen as one parameter's values."""
+def value_variables(fields: Collection[Field], verbs: Counter[str]) -> set[str]:
+    """The variables among one parameter's words. `verbs` counts the verb-named parameters that take each."""
     name, values = next(iter(fields)).name, {field.value for field in fields}
     selects = all(field.role == "selector" for field in fields) and not all(map(str.isdigit, values))
     variables = find_variables(_AS_A_SECTION if selects else name, values)
     if NAME in variables and not selects:
         familiar = sum(WORDS[value].standing is Standing.FAMILIAR for value in values)
         if holds_names(name) or familiar > DOZEN:
+            variables.add(_ANY_WORD)
+    # In `?edit=orders` the name is the function. So it is in `?view=orders` or `?keys=orders` beside that.
+    if len(values) > DOZEN and (is_command(name) or not selects):
+        least = 2 if selects else 1
+        objects = sum(verbs[value] >= least and not is_command(value) for value in values)
+        if objects > max(DOZEN, len(values) // 2):
             variables.add(_ANY_WORD)
     return variables
 
@@ -68,9 +75,10 @@ def _learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
     for field in frozenset[Field]().union(*variants):
         if field.role in ("word", "selector"):
             seen[field.place, field.name].append(field)
+    verbs = Counter(field.value for (_, name), fields in seen.items() if is_command(name) for field in fields)
     general: dict[Field, Field] = {}
     for fields in seen.values():
-        if variables := value_variables(fields):
+        if variables := value_variables(fields, verbs):
             general.update((field, generalise(field, variables)) for field in fields)
     return {fields: frozenset(map(general.get, fields, fields)) for fields in variants}
 

@@ -4,13 +4,14 @@ The rules are those of `routes` and `kinds`, without hindsight: siblings count a
 a crowd, and nothing that was said earlier is taken back.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from dedup.combinations import Combinations, core
 from dedup.fields import Field
 from dedup.kinds import generalise, value_variables
 from dedup.siblings import WORDS, find_variables
 from dedup.spelling import Kind
+from dedup.words import is_command
 
 # Past this many siblings they are judged again only now and then, so that each costs the same.
 _ALWAYS_JUDGED = 256
@@ -25,12 +26,13 @@ class _Values:
 
 
 class _Node:
-    __slots__ = ("children", "values", "variables")
+    __slots__ = ("children", "values", "variables", "verbs")
 
     def __init__(self) -> None:
         self.children: dict[str, _Node] = {}
         self.variables: set[str] = set()
         self.values: dict[tuple[str, str], _Values] = {}
+        self.verbs: Counter[str] = Counter()
 
 
 class Learner:
@@ -80,10 +82,13 @@ def _learn_value(node: _Node, field: Field) -> Field:
         return field
     key = field.place, field.name
     values = node.values.get(key) or node.values.setdefault(key, _Values())
-    if field not in values.seen and generalise(field, values.variables) is field:
-        values.seen.add(field)
-        if _is_due(len(values.seen)):
-            values.variables |= value_variables(values.seen)
+    if field not in values.seen:
+        is_open = generalise(field, values.variables) is field
+        if is_open or len(values.seen) < _ALWAYS_JUDGED:  # data too is evidence about other parameters
+            values.seen.add(field)
+            node.verbs[field.value] += is_command(field.name)
+        if is_open and _is_due(len(values.seen)):
+            values.variables |= value_variables(values.seen, node.verbs)
     return generalise(field, values.variables) if values.variables else field
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from dedup.combinations import core
-from dedup.fields import Field
+from dedup.combinations import core, names_of
+from dedup.fields import Field, Fields
 from dedup.learner import Learner
 from dedup.rules import Rules
 from dedup.siblings import DOZEN
@@ -55,6 +55,7 @@ class _Pool:
 
     template: str
     trap: str = ""
+    fields: Fields = frozenset()
     is_minor: bool = False
     """One of many ways to set a page's options, so that one URL of it is enough."""
     recombines: bool = False
@@ -202,14 +203,22 @@ class Sampler:
             self._routes.add(kind.route)
         if not self._learner.is_worth_keeping(kind):
             return self._trap_pool(kind.route, "?…", "combinations of parameters")
-        pool = self._pools[kind] = _Pool(kind.template(url), _CALENDAR if is_calendar(url) else "")
+        pool = self._pools[kind] = _Pool(
+            kind.template(url), _CALENDAR if is_calendar(url) else "", kind.fields
+        )
         variants = self._variants[Kind(kind.route, core(kind.fields))]
         variants.append(pool)
         pool.looks = variants[0].looks
         has_facet = any(each.role == "word" for each in kind.fields)
         known = self._options[Kind(kind.route, core(kind.fields))]
         pool.recombines = len(kind.fields) > 1 and kind.fields <= known
-        pool.is_minor = pool.recombines or len(variants) > (_LEAST_SAMPLE if has_facet else DOZEN)
+        crowded = len(variants) > (_LEAST_SAMPLE if has_facet else DOZEN)
+        # Once its values prove to be data, the page without options gets a pool after all its early samples.
+        first = variants[0].fields
+        is_bare = names_of(kind.fields) == names_of(first) and all(
+            each.role == "data" for each in kind.fields - first
+        )
+        pool.is_minor = (pool.recombines or crowded) and not is_bare
         known |= kind.fields
         return pool
 

@@ -3,7 +3,8 @@ from itertools import product
 
 import pytest
 
-from tests.dedup.helpers import kept, names
+from dedup import LiveDedup, Observation, Request, Rules
+from tests.dedup.helpers import SITE, kept, names
 
 
 @pytest.mark.parametrize(
@@ -76,3 +77,22 @@ def test_two_unknown_selectors_keep_every_pair():
 def test_several_function_words_that_continue_like_the_names_are_names():
     spaces = [*names(40), "author", "data", "article"]
     assert len(kept([f"/namespaces/{space}/widgetsets/{n}x" for space in spaces for n in (100, 200)])) == 1
+
+
+def test_parameters_named_by_verbs_take_objects():
+    verbs, tables = ("select", "keys", "view"), [*names(20), "orders", "customers"]
+    paths = [f"/?{verb}={table}" for table in tables for verb in verbs]
+    assert kept(paths) == paths[:3]
+    live = LiveDedup(Rules())
+    assert not [live.add(Observation(Request("GET", SITE + path))) for path in paths][-1]
+
+
+@pytest.mark.parametrize("parameters", [("view",), ("module", "return_module", "parent_module")])
+def test_selectors_take_functions(parameters):
+    paths = [f"/?{name}={word}" for word in names(20) for name in parameters]
+    assert kept(paths) == paths
+
+
+def test_an_indexed_parameter_is_read_by_its_name():
+    assert kept(["/?order[0]=price", "/?order[0]=title"]) == ["/?order[0]=price"]
+    assert len(kept(["/?action[0]=1", "/?action[0]=2"])) == 2

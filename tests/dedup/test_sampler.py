@@ -214,3 +214,15 @@ def test_an_api_that_nests_its_nouns_in_many_ways_is_no_trap():
     nouns = ["users", "teams", "labels", "hooks", "keys", "issues", "runners", "secrets", "tags", "topics"]
     paths = [f"/api/{outer}/7/{inner}" for outer in nouns for inner in nouns]
     assert set(paths) <= set(crawl(lambda path: paths)[0])
+
+
+def test_a_second_database_is_sampled_after_the_first_has_shown_its_tables_to_be_data():
+    sampler = Sampler(Rules())
+    for table in names(80):
+        sampler.offer(f"{SITE}/?user=admin&db=first&select={table}", 0, f"{SITE}/?user=admin&db=first")
+    assert (
+        sampler.offer(
+            f"{SITE}/?user=admin&db=second&select=orders", 0, f"{SITE}/?user=admin&db=second"
+        ).verdict
+        == "take"
+    )
