@@ -38,6 +38,10 @@ _REGROUPED_A_SECOND = 2000  # requests, on a slow machine
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
 
+def _hosts(origins: Iterable[str]) -> set[str]:
+    return {site.partition("://")[2] for site in origins}
+
+
 class Crawl:
     frontier: Frontier
     journal: Journal
@@ -114,7 +118,7 @@ class Crawl:
             raise UserError(
                 f"{folder} holds another crawl. Go on with it by --resume, or choose another folder with -o."
             )
-        if used and origins and not set(origins) & set(self._policy.origins):
+        if used and origins and _hosts(origins).isdisjoint(_hosts(self._policy.origins)):
             raise UserError(
                 f"{folder} holds a crawl of another site, {origins[0]}. Choose another folder with -o."
             )

@@ -1,6 +1,7 @@
 """The first request to each site, which settles its address or names what is wrong."""
 
 import asyncio
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -57,7 +58,10 @@ class Preflight:
         if scheme_given:
             return url, await self._ask(url)
         if self._worker.kit.settings.has_credentials:  # they must not go out in the clear for a mere try
-            return await self._try_tls(url) or (url, await self._ask(url))
+            if not (secure := await self._try_tls(url)):
+                return url, await self._ask(url)
+            await self._rearm(site for site in self.policy.origins if site != origin(url))
+            return secure
         exchange = await self._ask(url)
         # A TLS port answers plain HTTP with nothing, or with 400.
         refused = exchange.outcome == "failed" or exchange.status == 400
@@ -100,10 +104,13 @@ class Preflight:
     async def _adopt(self, url: str) -> None:
         known = self.policy.origins
         if origin(url) not in known:
-            self.policy = replace(self.policy, origins=(*known, origin(url)))
-            await self._worker.rearm(self.policy)
+            await self._rearm((*known, origin(url)))
         if all(urlsplit(site).hostname != urlsplit(url).hostname for site in known):  # to or from www
             await self._worker.kit.session.cookies.apply(typed_cookies(self._worker.kit.settings, [url]), [])
+
+    async def _rearm(self, origins: Iterable[str]) -> None:
+        self.policy = replace(self.policy, origins=tuple(origins))
+        await self._worker.rearm(self.policy)
 
     async def _ask(self, url: str) -> Exchange:
         kit = self._worker.kit

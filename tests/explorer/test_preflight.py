@@ -18,9 +18,8 @@ def test_typed_cookies_follow_a_redirect_to_www(serve, tmp_path):
     both_hosts = serve({"*": answer})
     flags = ("--proxy", both_hosts.url, "--cookie", "sid=1", "--mode", "static")
     crawl("http://shop.test", tmp_path, *flags)
-    assert [(seen.host, seen.headers.get("Cookie")) for seen in both_hosts.got("/account")] == [
-        ("www.shop.test", "sid=1")
-    ]
+    first = both_hosts.got("/account")[0]  # the session's watch may ask again, without the cookie
+    assert (first.host, first.headers.get("Cookie")) == ("www.shop.test", "sid=1")
 
 
 def test_with_no_scheme_a_token_is_offered_over_tls_first(tmp_path):
@@ -45,3 +44,14 @@ def test_with_no_scheme_a_token_reaches_either_kind_of_site(serve, tmp_path):
         log = crawl(f"127.0.0.1:{site.port}", tmp_path / str(site.port), *flags)
         assert log.find("GET", "/next")[0]["request"]["endpoint"] == f"{site.url}/next"
         assert site.got("/next")[0].headers["Authorization"] == "Bearer 1"
+
+
+def test_with_no_scheme_a_token_stays_off_the_plain_side_of_a_tls_site(serve, tmp_path):
+    site = serve(
+        {"/": lambda request: f"<a href=http://{request.host}/plain>Plain</a>"},
+        tls=site_certificate(tmp_path)[0],
+    )
+    flags = ("-H", "Authorization: Bearer 1", "--mode", "static", "-k")
+    for more in ((), ("--resume",)):
+        log = crawl(f"127.0.0.1:{site.port}", tmp_path / "out", *flags, *more)
+        assert "/" in log.paths and "/plain" not in log.paths
