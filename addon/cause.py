@@ -47,6 +47,7 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     static: bool = False  # sent by our HTTP client, not by the browser
     robots_of: str = ""  # the answer is this origin's robots.txt, to be obeyed from now on
     handover: bool = False  # static: keep the page for a tab; load: that copy is fresh enough
+    rehearsal: bool = False  # it is never sent, and recorded only if the guard would hold it
 
     def encode(self) -> str:
         return _PREFIX + base64.b64encode(msgspec.json.encode(self)).decode()

@@ -173,6 +173,9 @@ class ExplorerTraffic(Traffic[Trip]):
                 trip.asset = False
                 self._stop(trip, Answer("held"))
                 return True
+        if cause.rehearsal:
+            self._stop(trip, Answer("lead", "only rehearsed"))
+            return True
         return self._hand_over(trip)
 
     def _is_our_own(self, request: http.Request) -> bool:

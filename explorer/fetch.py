@@ -6,22 +6,19 @@ from addon.cause import Cause
 from addon.events import Exchange
 from addon.hints.model import Button, Form, Hint
 from dedup import Request
-from explorer.forms import form_key, submission
+from explorer.forms import submission
 from explorer.kit import Kit
+from explorer.rehearsal import rehearse
 from explorer.revisits import CHECK
 from explorer.steering.words import search_text
-from explorer.submitting import LAST_ATTEMPT, form_state, has_password, refused, with_first_values
+from explorer.submitting import LAST_ATTEMPT, cause_of, identity_of, refused, with_first_values
 from explorer.task import Gap, Read, Result, Task
 from explorer.traffic import Watch, is_write, worth_retrying
-from explorer.tried import Ticket, key_of
+from explorer.tried import Ticket
 
 _MOST_FORM_STEPS = 8
 _MOST_REDIRECTS = 5
 _DOCUMENTS = ("text/html", "application/xhtml+xml", "image/svg+xml")
-
-
-def _identity(form: Form, button: Button) -> str:
-    return key_of(form_key(form.fields, button.action), button.method, button.name, button.control.label)
 
 
 class Fetch:
@@ -69,10 +66,13 @@ class Fetch:
             result.reads = [Read(page.url, page.structure)]
         if settings.mode != "static":
             result.needs_tab = page.found.scripted or settings.renders_every_page
-        if result.needs_tab or settings.no_actions:
+        if settings.no_actions:
             return
         if settings.mode == "static":
             await self._submit_forms(page, ())
+            return
+        await rehearse(self._kit, self._task, page, self._watch)
+        if result.needs_tab:
             return
         # A form may lead to a page with script, so it is left to a tab.
         for form in page.found.forms:
@@ -81,7 +81,7 @@ class Fetch:
         result.fruitful = result.needs_tab
 
     async def _claim(self, form: Form, button: Button) -> bool:
-        identity = _identity(form, button)
+        identity = identity_of(form, button)
         if identity in self._submitted:
             return False
         self._submitted.add(identity)
@@ -89,7 +89,7 @@ class Fetch:
 
     async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
         spent = False  # whether the page's tokens have been used
-        for identity in [_identity(form, button) for form in page.found.forms for button in form.buttons]:
+        for identity in [identity_of(form, button) for form in page.found.forms for button in form.buttons]:
             if (found := _find(page, identity)) is None or not await self._claim(*found):
                 continue
             if spent and page.method == "GET":
@@ -102,16 +102,8 @@ class Fetch:
 
     async def _submit(self, page: Exchange, form: Form, button: Button, steps: tuple[str, ...]) -> Exchange:
         """Returns the last page that the form led to."""
-        identity, first = _identity(form, button), form.fields
-        cause = Cause(
-            kind="action",
-            page=page.url,
-            steps=(*steps, f"submit '{button.control.label}'"),
-            event="submit",
-            control=button.control,
-            form=form_state(first),
-            password=has_password(first),
-        )
+        identity, first = identity_of(form, button), form.fields
+        cause = cause_of(page, form, button, steps)
         complaints: tuple[str, ...] = ()
         for attempt in range(LAST_ATTEMPT + 1):
             values = self._kit.filler.fill(with_first_values(form.fields, first), complaints, attempt)
@@ -142,4 +134,4 @@ class Fetch:
 
 def _find(page: Exchange, identity: str) -> tuple[Form, Button] | None:
     pairs = ((form, button) for form in page.found.forms for button in form.buttons)
-    return next((pair for pair in pairs if _identity(*pair) == identity), None)
+    return next((pair for pair in pairs if identity_of(*pair) == identity), None)

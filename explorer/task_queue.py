@@ -9,7 +9,7 @@ from time import monotonic
 from explorer.task import Lane, Task
 
 # Fetches are quick, but the target serves them and the tabs alike: dull ones must not slow a promising tab.
-_FETCHES_LEAD = 1.5
+_FETCHES_LEAD = 4
 _RERANK_SECONDS = 0.001
 
 

@@ -11,14 +11,19 @@ from explorer.browser.item import Item, Step
 from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.browser.view import Chosen, Group
 from explorer.forms import Filler, Value
-from explorer.submitting import LAST_ATTEMPT, form_state, has_password, refused, with_first_values
+from explorer.submitting import (
+    LAST_ATTEMPT,
+    form_state,
+    has_password,
+    other_functions,
+    refused,
+    with_first_values,
+)
 from explorer.traffic import Watch
 from explorer.words import says
 
 # Filling a field may add or enable others.
 _FILL_ROUNDS = 3
-_SMALL_FORM = 4
-_MOST_CHOICES = 12
 _SMALL_PAGE = 600
 _OWN_FIELD = ("type", "select")
 _DROPPED_FILE = Field("file")
@@ -34,22 +39,6 @@ class Effect:
     exchanges: list[Exchange] = field(default_factory=list)
     rejected: bool = False
     choices: int = 0  # other ways to submit the same form
-
-
-def _choices(chosen: Chosen) -> list[tuple[int, Value]]:
-    """The options and radio buttons that may select another function of the form."""
-    fields = chosen.fields
-    shown = {each.name for each in fields if each.kind != "hidden"}
-    choices: list[tuple[int, Value]] = []
-    for position, each in enumerate(fields):
-        large = len(shown) > _SMALL_FORM and not says("chooses_function", each.name)
-        if large or position not in chosen.governed or says("language_field", each.name):
-            continue
-        if each.kind == "radio" and each.value[:1].isalpha():
-            choices.append((position, True))
-        elif len(each.options) <= _MOST_CHOICES:
-            choices += [(position, option.value) for option in each.options if option.value[:1].isalpha()]
-    return choices[:_MOST_CHOICES]
 
 
 def _event_of(group: Group) -> str:
@@ -111,10 +100,10 @@ class Operator:
             if known and len(known.values) == len(values):
                 values = list(known.values)
             elif item.group.submits:
-                others = [(at, value) for at, value in _choices(chosen) if values[at] != value]
+                others = other_functions(chosen.fields, values, chosen.governed)
                 effect.choices = len(others)
                 if 0 <= (turn := item.index - item.group.count) < len(others):
-                    values[others[turn][0]] = others[turn][1]
+                    values = others[turn]
             effect.step = replace(effect.step, values=tuple(values))
             if not await self._tab.fill(values):
                 break

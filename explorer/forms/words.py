@@ -57,10 +57,12 @@ def matches(pattern: str, *texts: str) -> bool:
     return any(_compiled(pattern).search(as_words(text)) for text in texts)
 
 
+@lru_cache(maxsize=8192)
 def says(topic: str, *texts: str) -> bool:
     return matches(DATA["words"][topic], *texts)
 
 
+@lru_cache(maxsize=8192)
 def sounds_destructive(*texts: str) -> bool:
     harmless = _compiled(DATA["words"]["not_destructive"])
     return says("destructive", *(harmless.sub("", as_words(text)) for text in texts))
@@ -71,6 +73,7 @@ def names_of(field: Field) -> tuple[str, ...]:
     return field.label, field.name, field.placeholder, field.id
 
 
+@lru_cache(maxsize=4096)
 def meaning_in(text: str) -> Meaning | None:
     if not text:
         return None
