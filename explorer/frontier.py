@@ -58,6 +58,7 @@ class Frontier:
         self._failures: dict[str, int] = {}
 
     def restore(self) -> None:
+        self._guesses.learn(self._journal.calls())
         waiting = []
         for state, task in self._journal.tasks():
             if state == "waiting":
@@ -202,7 +203,7 @@ class Frontier:
         fruitful = result.fruitful or leads_on
         self._fruitful.discard(task.key)
         self._failures.pop(task.key, None)
-        self._guesses.learn(result)
+        self._guesses.learn(result.calls)
         self._ranking.learn(task, result)
         self.queue.rerank()
         self._thrift.learn(task, leads_on or result.new_requests or bool(result.unfinished and fruitful))

@@ -9,7 +9,7 @@ from addon.guard import sounds_harmful
 from addon.hints.model import Hint
 from dedup import Request, operations, parameters, url_shape
 from explorer.inputs import origin
-from explorer.task import Result, Task
+from explorer.task import Task
 from explorer.words import says
 
 _LEAST_VOTES = 2
@@ -51,10 +51,10 @@ class Guesses:
             self._guessed_paths.add(urlsplit(url_shape(hint.url)).path.rstrip("/"))
         return waits
 
-    def learn(self, result: Result) -> None:
+    def learn(self, calls: set[tuple[str, str]]) -> None:
         if len(self._calls) < _MOST_CALLS:
-            self._calls.update(result.calls)
-            self._data_paths.update(shape.partition("?")[0] for verb, shape in result.calls if verb == "GET")
+            self._calls.update(calls)
+            self._data_paths.update(shape.partition("?")[0] for verb, shape in calls if verb == "GET")
 
     def release(self) -> list[Task]:
         self.holding = False
@@ -71,7 +71,8 @@ class Guesses:
                 task.cause.page
             ):
                 hint = replace(hint, url=self._base + path)
-        if hint.guessed and self._is_api(hint.url):  # some APIs answer a browser with pages of their own
+        # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
+        if hint.guessed and hint.source != "a" and self._is_api(hint.url):
             hint = replace(hint, role="data")
         known = hint.method != "GET" and (hint.method, url_shape(hint.url)) in self._calls
         return None if known and not _names_a_function(hint) else replace(task, target=hint)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from addon.store import Store, writing_to
+from dedup import url_shape
 from explorer.task import Gap, Task
 from explorer.tried import LocalTried
 
@@ -47,6 +48,14 @@ class Journal:
     def tasks(self) -> Iterator[tuple[TaskState, Task]]:
         for state, task in self.store.db.execute("SELECT state, task FROM tasks ORDER BY rowid").fetchall():
             yield state, _decode_task(task)
+
+    def calls(self) -> set[tuple[str, str]]:
+        """The method and URL shape of what tabs have sent, other than for pages."""
+        rows = self.store.db.execute(
+            "SELECT method, url FROM requests WHERE cause IN ('load', 'action')"
+            " AND (method != 'GET' OR content_type LIKE '%json')"
+        )
+        return {(method, url_shape(url)) for method, url in rows}
 
     def unsaved(self) -> list[Task]:
         """The tasks that are done, but whose requests may not have been stored yet."""
