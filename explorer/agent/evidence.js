@@ -19,13 +19,20 @@ function iconsOf(element) {
   return [...within(element, "i, span, svg, use, img, [icon], [data-icon]")].slice(0, 4);
 }
 
+/** `labels` searches the whole document, which only a field with an id needs. @param {HTMLInputElement} field */
+function labelsOf(field) {
+  if (attribute(field, "id")) return [...(field.labels ?? [])];
+  const around = /** @type {HTMLLabelElement | null} */ (closest(field, "label"));
+  return around?.control === field ? [around] : [];
+}
+
 /** @param {Element} element */
 function labelOf(element) {
   const field = /** @type {HTMLInputElement} */ (element);
   const words = [];
   if (is(element, "input:is([type=submit], [type=button], [type=reset], [type=image])")) {
     words.push(field.value);
-  } else if (is(element, FIELD)) words.push(...[...(field.labels ?? [])].map((label) => ownText(label)));
+  } else if (is(element, FIELD)) words.push(...labelsOf(field).map(ownText));
   else if (!is(element, "html, body, form")) {
     words.push(
       within(element, "script, style").length ? spokenText(element, "script, style") : element.textContent,

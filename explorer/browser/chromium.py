@@ -27,6 +27,8 @@ _FLAGS = (
     "--disable-blink-features=AutomationControlled",
     "--disable-smooth-scrolling",
 )
+# Nobody looks at these pixels. Pages still see a full-size screen, since Playwright emulates one.
+_FRUGAL_FLAGS = ("--force-device-scale-factor=0.5", "--in-process-gpu")
 _CLOSE_SECONDS = 2
 
 
@@ -68,7 +70,11 @@ class Chromium:
                 files.enter_context(private_folder("gillnet-browser-")),
                 executable_path=path,
                 headless=not visible,
-                args=[*_FLAGS, f"--ignore-certificate-errors-spki-list={proxy.spki}"],
+                args=[
+                    *_FLAGS,
+                    *(() if visible else _FRUGAL_FLAGS),
+                    f"--ignore-certificate-errors-spki-list={proxy.spki}",
+                ],
                 proxy={"server": proxy_url},
                 user_agent=user_agent,
                 chromium_sandbox=not is_root(),

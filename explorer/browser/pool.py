@@ -1,6 +1,7 @@
 """The browser and its tabs, started when first needed and again whenever they die."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ _PING_SECONDS = 3
 async def _start_driver() -> "Playwright":
     from playwright.async_api import async_playwright  # the static mode never pays for this import
 
+    os.environ.setdefault("NODE_OPTIONS", "--max-semi-space-size=2")  # the driver only passes messages on
     return await async_playwright().start()
 
 
