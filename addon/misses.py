@@ -4,7 +4,7 @@ import re
 
 from addon.trip import Trip
 from addon.visit import Answer
-from dedup.structure import has_fields
+from dedup.structure import fields_of
 from dedup.urls import split_url
 
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")  # asked of every site
@@ -33,7 +33,7 @@ class Misses:
                 not trip.navigation and self._shells.get(look, path) != path
             )
         # A page with fields may be a login form that stands before a real endpoint.
-        could_be_shell = is_html and answer.status == 200 and not has_fields(answer.structure or 0)
+        could_be_shell = is_html and answer.status == 200 and not fields_of(answer.structure or 0)
         has_room = len(self._shells) < _MOST_SHELLS
         if trip.navigation and could_be_shell and has_room and _SCRIPT.search(answer.body):
             self._shells.setdefault(look, path)

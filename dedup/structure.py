@@ -52,8 +52,9 @@ def asks_password(body: bytes, content_type: str) -> bool:
     return "html" in content_type and _PASSWORD.search(body, 0, _READ_BYTES) is not None
 
 
-def has_fields(structure: int) -> bool:
-    return bool(structure >> _SKETCH_BITS)
+def fields_of(structure: int) -> int:
+    """A hash of the page's form controls; 0 when it has none."""
+    return structure >> _SKETCH_BITS
 
 
 def _unnumbered(names: list[bytes]) -> set[bytes]:

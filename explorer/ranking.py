@@ -4,9 +4,11 @@ import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 from random import Random
+from typing import NamedTuple
 
 from dedup import url_shape
 from dedup.sampler import context_of
+from dedup.structure import fields_of
 from explorer.settings import Settings
 from explorer.task import Result, Task
 
@@ -18,10 +20,6 @@ _MOST_FOR_SIBLINGS = 10
 _MOST_FOR_LOOKS = 3
 _VALUES = re.compile(r"=[^&]*")
 _STRING_RANK = 6
-# Dry seconds that cost one rank.
-_PART_SECONDS = 4
-_PAGE_SECONDS = 1.5
-_MOST_FATIGUE = 5
 _RANKS_A_KEYWORD = 1_000_000  # the strategy only decides between equally relevant tasks
 
 
@@ -31,11 +29,23 @@ def _sections(url: str) -> tuple[str, str]:
     return "/".join(path.split("/", 5)[2:5]), f"{path}?{_VALUES.sub('', query)}"
 
 
+class _Place(NamedTuple):
+    name: str
+    seconds: float  # dry ones that cost a rank
+    most: int  # ranks
+
+
 @lru_cache(maxsize=8192)
-def _places(url: str) -> tuple[str, str]:
-    """The part of the site, and the kind of page."""
+def _part_and_page(url: str) -> tuple[_Place, _Place]:
     shape = url_shape(url)
-    return "/".join(re.split(r"[/?]", shape.replace("/#!", "").replace("/#", ""))[2:4]), shape
+    part = "/".join(re.split(r"[/?]", shape.replace("/#!", "").replace("/#", ""))[2:4])
+    return _Place(part, 3, 10), _Place(shape, 1.5, 5)
+
+
+def _places(task: Task) -> tuple[_Place, ...]:
+    """The part of the site, the kind of URL and, since one template has many URLs, the forms of the page."""
+    forms = fields_of(task.structure or 0)
+    return (*_part_and_page(task.url), *([_Place(str(forms), 1.5, 5)] if forms else []))
 
 
 class Ranking:
@@ -46,6 +56,7 @@ class Ranking:
         self._structures: Counter[int | None] = Counter()
         self._siblings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # counted by context
         self._dry: dict[str, float] = defaultdict(float)
+        self._finds: Counter[str] = Counter()
         self._pages: Counter[tuple[str, int]] = Counter()
 
     def priority(self, task: Task, lateness: int = 0) -> float:
@@ -57,14 +68,16 @@ class Ranking:
         """Grows with the time that tabs have spent around this page since it last gave a new request."""
         if task.lane != "tab" or self._strategy != "novelty":
             return 0
-        part, page = _places(task.url)
-        return min(self._dry[part] / _PART_SECONDS, _MOST_FATIGUE) + min(
-            self._dry[page] / _PAGE_SECONDS, _MOST_FATIGUE
+        # A place that has given much is given longer.
+        return sum(
+            min(self._dry[place] / (seconds + self._finds[place]), most)
+            for place, seconds, most in _places(task)
         )
 
     def learn(self, task: Task, result: Result) -> None:
-        for place in _places(task.url) if task.lane == "tab" else ():
+        for place, _, _ in _places(task) if task.lane == "tab" else ():
             self._dry[place] = 0 if result.new_requests else self._dry[place] + result.seconds
+            self._finds[place] += result.new_requests
 
     def _order(self, task: Task) -> float:
         match self._strategy:
@@ -79,7 +92,7 @@ class Ranking:
 
     def _familiarity(self, task: Task) -> float:
         part, page = ((task.lane, section) for section in _sections(task.url))
-        self._sections[part] += 1
+        self._sections[part] += not task.items
         contexts, context = self._siblings[page], context_of(task.url, task.cause.page)
         if context not in contexts and len(contexts) >= _MOST_FOR_SIBLINGS:
             context = next(reversed(contexts))

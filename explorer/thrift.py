@@ -5,7 +5,7 @@ import sys
 from collections import Counter, defaultdict
 
 from dedup import alike, url_shape
-from dedup.structure import has_fields
+from dedup.structure import fields_of
 from explorer.task import Task
 from explorer.words import pattern
 
@@ -62,7 +62,7 @@ class Thrift:
         if look not in looks and len(looks) < _MOST_LOOKS:
             looks.append(look)
         # A page with no fields may be the shell of an application that routes by its query string.
-        patience = _PAGE_PATIENCE if has_fields(look) else _SHELL_PATIENCE
+        patience = _PAGE_PATIENCE if fields_of(look) else _SHELL_PATIENCE
         # A list's filters are hidden fields of its search form, so each mix of them has another structure.
         whatever = _MIX_PATIENCE if task.rank >= _MIX_RANK and "&" in shape else sys.maxsize
         return [

@@ -13,6 +13,7 @@ let shownBefore = new WeakSet();
 /** @type {Map<string, {features: Map<string, string>[], groups: Map<string, Group>}>} By family, from the last look. */
 let splits = new Map();
 let reportedRoute = "";
+let pane = "";
 let boxOfFields = fieldBoxes([]);
 
 /** @param {Element} element @param {Use} use */
@@ -145,6 +146,17 @@ function addPageGroups(root) {
   }
 }
 
+/** Tabs with no panels of their own change what all the page's controls act on. */
+function selectedPane() {
+  if (document.querySelector("[role=tabpanel]")) return "";
+  const tabs = document.querySelectorAll("[role=tab][aria-selected=true]:not([aria-controls], [href])");
+  return [...tabs]
+    .filter((tab) => !closest(tab, DIALOG))
+    .map(labelOf)
+    .map(masked)
+    .join();
+}
+
 /** Looks at every element. Returns those that may hold a URL. */
 function regroup() {
   /** @type {Element[]} */
@@ -178,14 +190,16 @@ function regroup() {
 
   boxOfFields = fieldBoxes(fields);
   const signatures = new Map();
+  pane = selectedPane();
   /** @type {Map<string, {use: Use, elements: Element[]}>} */
   const families = new Map();
   for (const element of usable) {
     const facts = /** @type {Facts} */ (shared.facts.get(element));
+    const place = pane && !closest(element, `${CHROME}, [role=tablist]`) ? pane : "";
     for (const use of facts.uses) {
       const box = sendsFields(element, use) ? boxOfFields(element) : null;
       if (box && !signatures.has(box)) signatures.set(box, digest(signatureOf(box)));
-      const family = `${use.gesture} ${use.source} ${facts.shape} ${signatures.get(box) ?? ""} ${use.variants?.length ?? ""}`;
+      const family = `${use.gesture} ${use.source} ${facts.shape}${place} ${signatures.get(box) ?? ""} ${use.variants?.length ?? ""}`;
       const members = families.get(family) ?? { use, elements: [] };
       families.set(family, members);
       members.elements.push(element);
@@ -234,7 +248,7 @@ function isFaint(element, use, chrome) {
 /** The groups that are new to the explorer or have changed, and those that are gone. */
 function controlChanges() {
   // In another view of a single-page application, the same button may do something else.
-  const route = masked(location.pathname + location.hash.split("?")[0]);
+  const route = masked(location.pathname + location.hash.split("?")[0]) + pane;
   const moved = route !== reportedRoute;
   const states = new Map();
   const controls = [];

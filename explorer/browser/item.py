@@ -1,5 +1,6 @@
 """A control that is still to be tried, and the way to it. It can travel in a task."""
 
+import re
 from enum import IntEnum, auto
 
 import msgspec
@@ -19,6 +20,8 @@ _MOST_ACTIONS_ON_A_URL = 1500
 _KIN_PATIENCE = 5
 _GESTURE_PATIENCE = 2
 _RECORD_PATIENCE = 3
+_RECORD = re.compile(r"(?<=\w)/(\d+|[\da-f-]{16,})(?=[/?]|$)")
+_DATA_PARAMETER = re.compile(r"[?&][^=&]*=\{value\}")
 
 
 class Step(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -94,6 +97,7 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
     state: State  # in which it appeared
     url: str  # of the view that it belongs to
     opener: str = ""  # the key of the control in that view that revealed it
+    subject: str = ""  # the API route that its view shows: one table widget serves many resources
     index: int = 0  # the next member to try
     choices: int = 0  # further ways to submit its form
     # A rejected form comes back for another attempt.
@@ -111,12 +115,18 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
         """The counters of barren tries that this one adds to, each with its patience."""
         group = self.group
         alone = self.count == 1 and self.index == 0
-        limits = {
-            key_of(group.key, group.hidden): 1
-            if alone and (group.chrome or group.hidden)
-            else group.patience,
-            key_of(group.key, group.hidden, url_shape(self.url)): 1 if alone else group.patience,
-        }
+        control = (
+            group.key,
+            group.hidden,
+            "" if group.chrome or group.hidden or group.faint else self.subject,
+        )
+        page = _DATA_PARAMETER.sub("", url_shape(self.url))
+        limits = {key_of(*control): 1 if alone and (group.chrome or group.hidden) else group.patience}
+        if group.chrome and alone and not is_doubtful(group) and (record := _RECORD.search(self.url)):
+            # A record's own menu leads to other pages for each record.
+            limits = {key_of(*control, record[0]): 1, key_of(*control, "of records"): _RECORD_PATIENCE}
+        else:
+            limits[key_of(*control, page)] = 1 if alone else group.patience
         if (group.faint and not (group.gesture == "select" and self.index)) or group.hidden:
             limits[key_of(group.kin, group.hidden)] = (
                 _KIN_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE

@@ -38,6 +38,14 @@ def _parts(url: str) -> list[str]:
     return [f"{route}?{parameter}" for parameter in query.split("&")]
 
 
+def _data_routes(exchanges: list[Exchange]) -> list[str]:
+    return [
+        url_shape(each.url).partition("?")[0]
+        for each in exchanges
+        if each.method == "GET" and each.content_type.endswith("json")
+    ]
+
+
 def _traits(exchange: Exchange, cause: Cause) -> list[str]:
     """A known request under another mix of known parameters is nothing to come back for."""
     parts = [f"{exchange.method} {part}" for part in _parts(exchange.url)]
@@ -63,6 +71,7 @@ class Scene:
         self.owner = int(task.key, 16)
         self._own_views = {task.url}
         self._view_began: State | None = None
+        self._subjects: dict[str, str] = {}  # by view
         self._kit = kit
         self._task = task
         self._session = kit.session.generation
@@ -148,7 +157,10 @@ class Scene:
             self.result.wrote |= any(each.outcome == "delivered" and is_write(each) for each in novel)
         links = await self._pass_on_links(change, state, cause)
         new_links = kit.novelty.any_new(part for hint in links for part in _parts(hint.url))
-        new_controls = await self._take_controls(change, state, cause, again)
+        # A button that routes stands for a link, and one record's view may hold what another's lacks.
+        routes = [_route(hint.url) for hint in links if hint.source == "route"]
+        new_links |= any(map(kit.novelty.is_sample, routes))
+        new_controls = await self._take_controls(change, exchanges, state, cause, again)
         asked = [kit.novelty.any_new(_traits(each, cause)) for each in novel]
         self.result.new_requests |= any(asked)
         return Yield(any(asked), new_links or new_controls, new_controls or bool(change.links))
@@ -175,7 +187,9 @@ class Scene:
         url = self.tab.url
         return _route(url) != _route(before) or (url != before and change.replaced_most)
 
-    async def _take_controls(self, change: Change, state: State, cause: Cause, again: bool) -> bool:
+    async def _take_controls(
+        self, change: Change, exchanges: list[Exchange], state: State, cause: Cause, again: bool
+    ) -> bool:
         """Returns whether any is new to this worker."""
         url, novelty = self.tab.url, self._kit.novelty
         moved = cause.kind != "load" and (change.new_document or self._is_another_view(change, self.view))
@@ -184,6 +198,8 @@ class Scene:
             # Where a form led is explored at once: it may not be there for a second visit.
             if change.new_document or cause.form != "none" or not state.steps:
                 self._own_views.add(url)
+        if not self._subjects.get(self.view):
+            self._subjects[self.view] = novelty.youngest(_data_routes(exchanges))
         last = state.steps[-1] if state.steps else None
         if last and changes_language(last.words):  # the same controls, under other names
             self.spoil()
@@ -191,7 +207,10 @@ class Scene:
         if not self._kit.scope.contains(url):
             return False
         opener = last.key if last and state != self._view_began else ""
-        items = self.agenda.unmet(Item(group, state, self.view, opener) for group in change.revealed.values())
+        subject = self._subjects[self.view]
+        items = self.agenda.unmet(
+            Item(group, state, self.view, opener, subject) for group in change.revealed.values()
+        )
         unseen = [item for item in items if novelty.any_new([f"{item.group.key} {item.group.hidden}"])]
         if len(state.steps) > _MOST_STEPS:
             if unseen:

@@ -26,6 +26,9 @@ log = logging.getLogger(__name__)
 # What is left after this goes back to the frontier, so that one rich page cannot keep others waiting.
 _SLICE_SECONDS = 3.0
 _LEAST_SPARE_SECONDS = 0.2
+# The likeliest controls go first, so a page that has given nothing for this long yields to the others.
+_DRY_SECONDS = 0.5
+_DRY_LATENESS = 2
 _ITEMS_A_TASK = 60
 _DOUBTFUL_LATENESS = 8
 _MOST_MEMBERS = 60
@@ -45,6 +48,8 @@ class Visit:
         self._operator = Operator(tab, watch, kit.filler)
         self._wayback = Wayback(self._scene, self._operator)
         self._load_seconds = 0.0
+        self._fruitful_at = 0.0
+        self._ran_dry = False
 
     async def run(self) -> Result:
         """When this raises, the whole task is redone."""
@@ -73,9 +78,11 @@ class Visit:
     async def _work(self, latest: Turn, seconds: float) -> bool:
         """Returns whether it got through all the controls up to the `latest` turn."""
         tried = self._kit.board.tried
+        self._fruitful_at = monotonic()
         end = monotonic() + seconds
         while item := self._agenda.next(self._tab.controls, latest):
-            if monotonic() > end and not item.attempt:
+            self._ran_dry = monotonic() > self._fruitful_at + _DRY_SECONDS + 2 * self._load_seconds
+            if (self._ran_dry or monotonic() > end) and not item.attempt:
                 return False
             ticket = item.ticket
             if not await tried.claim(ticket, self._scene.owner):
@@ -87,6 +94,7 @@ class Visit:
                 if not self._load_seconds:  # a follow-up's time starts once it is back in its state
                     self._load_seconds = monotonic() - reaching
                     end += 2 * self._load_seconds
+                    self._fruitful_at = monotonic()
                 await self._try(item, reached)
             except SessionRenewed:
                 await tried.release(ticket)
@@ -107,8 +115,8 @@ class Visit:
         parts: dict[tuple[str, int], list[Item]] = defaultdict(list)
         for item in await scene.still_open([*self._agenda, *scene.elsewhere]):
             # Another view has a task for its own URL too, which should get the first chance.
-            lateness = _DOUBTFUL_LATENESS if is_doubtful(item.group) else int(item.url != self._task.url)
-            parts[item.url, lateness].append(item)
+            lateness = 1 if item.url != self._task.url else _DRY_LATENESS * self._ran_dry
+            parts[item.url, _DOUBTFUL_LATENESS if is_doubtful(item.group) else lateness].append(item)
         self._result.unfinished = [
             Unfinished(url, tuple(items[start : start + _ITEMS_A_TASK]), lateness)
             for (url, lateness), items in parts.items()
@@ -131,7 +139,8 @@ class Visit:
         log.debug(
             "%s: %s: %s%s", item.url, " > ".join(effect.cause.steps), got, " rejected" * effect.rejected
         )
-        self._result.fruitful |= got.new_requests or got.new_ways
+        if got.new_requests or got.new_ways:
+            self._result.fruitful, self._fruitful_at = True, monotonic()
         if not effect.change.complete or turn_of(item.group) is Turn.ENDS_THE_PAGE:
             scene.spoil()
         if effect.rejected and self._tries_again(item, effect):

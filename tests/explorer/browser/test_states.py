@@ -11,6 +11,17 @@ ROWS = "".join(
     f"<tr><td>Row {n}<td><button data-id={n}>{'Export' if n == 417 else 'View'}</button>" for n in range(600)
 )
 TABS = ["news", "sport", "arts", "money", "travel", "food"]
+RESOURCES = [
+    "orders",
+    "invoices",
+    "customers",
+    "products",
+    "coupons",
+    "members",
+    "shipments",
+    "refunds",
+    "stores",
+]
 
 CASES = {
     "deep": """<script>function level(names) { const name = names.shift(); document.body.replaceChildren();
@@ -40,6 +51,17 @@ CASES = {
         e.target.dataset.id && got(e.target.textContent == 'View' ? 'row?id=' + e.target.dataset.id : 'table')</script>""",
     "tabs": "".join(f"<button class=tab>{name}</button>" for name in TABS)
     + "<script>for (const tab of document.querySelectorAll('.tab')) tab.onclick = () => got(tab.textContent)</script>",
+    "panes": """<div role=tablist><div role=tab aria-selected=true>Cats</div><div role=tab>Dogs</div></div>
+        <button onclick="got(document.querySelector('[aria-selected=true]').textContent)">Report</button><script>
+        const tabs = document.querySelectorAll('[role=tab]');
+        for (const tab of tabs) tab.onclick = () => tabs.forEach((each) => each.ariaSelected = each == tab)</script>""",
+    # One widget over many resources: its first control says nothing new, but leads to each one's own request.
+    **{
+        f"list-{name}": """<button id=it>Tools</button><script>const resource = location.pathname.slice(6);
+        fetch(at(resource + '-rows'));
+        $id('it').onclick = () => show(`<button onclick="got(resource)">Report</button>`)</script>"""
+        for name in RESOURCES
+    },
     "shop": "<a href=/basket>Basket</a><button onclick=\"fetch(at('add'), {method: 'POST'})\">Add to basket</button>",
     "open": """<div id=it></div><script>const root = $id('it').attachShadow({mode: 'open'});
         root.innerHTML = '<button>Go</button>'; root.firstChild.onclick = trusted('open')</script>""",
@@ -62,7 +84,9 @@ CASES = {
         setTimeout(() => $id('undo')?.remove(), 4000)">Go</button>""",
 }
 EXPECTED = [
-    *(CASES.keys() - {"choices", "tabs", "shop", "frames"}),
+    *(name for name in CASES.keys() - {"choices", "tabs", "panes", "shop", "frames"} if "list-" not in name),
+    *RESOURCES,
+    *("Cats", "Dogs"),
     *(f"{colour}-{size}" for colour in ("red", "green", "blue") for size in ("small", "large")),
     *TABS,
     *("checkout", "frameset", "window"),
@@ -80,6 +104,7 @@ def crawled(tmp_path_factory):
     routes = {
         "/not-served": lambda _: web.Response(status=404),
         "/got/wait": wait,
+        **{f"/got/{name}-rows": lambda _: web.json_response([]) for name in RESOURCES},
         "/got/add": lambda _: basket.append(1),
         "/basket": lambda _: page(
             "<button onclick=got('checkout')>Review</button>" if basket else "<p>Empty"
