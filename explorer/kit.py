@@ -1,45 +1,17 @@
 """What a worker gives each task to work with."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from addon.scope import Scope
-from dedup import url_shape
 from explorer.browser.pool import BrowserPool
 from explorer.client import Client
 from explorer.forms import Filler
+from explorer.novelty import Novelty
 from explorer.session import Session
 from explorer.settings import Settings
 from explorer.steering.robots import RobotsFiles
 from explorer.task import Board
 from explorer.traffic import Traffic
-
-_SAMPLES = 4
-
-
-class Novelty:
-    """The kinds of control and link that this worker has seen."""
-
-    def __init__(self) -> None:
-        self._seen: set[int] = set()
-        self._ages: dict[str, int] = {}
-        self._samples: dict[str, set[str]] = {}
-
-    def is_sample(self, url: str) -> bool:
-        """Whether this is one of the first few URLs of its shape, met for the first time."""
-        samples = self._samples.setdefault(url_shape(url), set())
-        if is_new := len(samples) < _SAMPLES and url not in samples:
-            samples.add(url)
-        return is_new
-
-    def youngest(self, routes: Iterable[str]) -> str:
-        """The one that was first met last, and so is the least likely to be common to all pages."""
-        return max(routes, key=lambda route: self._ages.setdefault(route, len(self._ages)), default="")
-
-    def any_new(self, kinds: Iterable[str]) -> bool:
-        before = len(self._seen)
-        self._seen.update(map(hash, kinds))
-        return len(self._seen) > before
 
 
 @dataclass

@@ -115,11 +115,8 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
         """The counters of barren tries that this one adds to, each with its patience."""
         group = self.group
         alone = self.count == 1 and self.index == 0
-        control = (
-            group.key,
-            group.hidden,
-            "" if group.chrome or group.hidden or group.faint else self.subject,
-        )
+        subject = "" if group.chrome or group.hidden or group.faint else self.subject
+        control = (group.key, group.hidden, subject)
         page = _DATA_PARAMETER.sub("", url_shape(self.url))
         limits = {key_of(*control): 1 if alone and (group.chrome or group.hidden) else group.patience}
         if group.chrome and alone and not is_doubtful(group) and (record := _RECORD.search(self.url)):

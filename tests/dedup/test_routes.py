@@ -87,7 +87,7 @@ def test_parameters_named_by_verbs_take_objects():
     assert not [live.add(Observation(Request("GET", SITE + path))) for path in paths][-1]
 
 
-@pytest.mark.parametrize("parameters", [("view",), ("module", "return_module", "parent_module")])
+@pytest.mark.parametrize("parameters", [("view",), ("exec",), ("module", "return_module", "parent_module")])
 def test_selectors_take_functions(parameters):
     paths = [f"/?{name}={word}" for word in names(20) for name in parameters]
     assert kept(paths) == paths
