@@ -4,6 +4,8 @@
 const SHORT_TIMER = 350;
 // Enough for a debounce that checks the time; a larger jump would expire the page's tokens.
 const LONGEST_JUMP = 2500;
+// Clocks round, and a debounce that finds itself a millisecond early may give up.
+const LATENESS = 3;
 const FRAME = 50;
 const MOST_POLLS = 4;
 
@@ -128,7 +130,7 @@ function fireNextTimer(until) {
   if (!next) return null;
   const ahead = Math.max(next.due - pageTime(), 0);
   const jump = Math.min(ahead, LONGEST_JUMP);
-  shared.skew += jump;
+  shared.skew += jump && jump + LATENESS;
   if (ahead > jump) for (const timer of dueTimers(Infinity)) timer.due -= ahead - jump;
   fire(next);
   return ahead;

@@ -54,6 +54,9 @@ CASES = {
     "countdown": """<script>let left = 5; setInterval(() => --left || link('countdown'), 1000)</script>""",
     "debounce": """<input id=it><script>let last; $id('it').oninput = () => { last = Date.now();
         setTimeout(() => Date.now() - last >= 800 && got('debounce'), 800) }</script>""",
+    "punctual": """<button id=it>Go</button><script>const wait = (left) => { const start = Date.now();
+        setTimeout(() => Date.now() - start >= 500 && (left ? wait(left - 1) : got('punctual')), 500) };
+        $id('it').onclick = () => wait(9)</script>""",
     "stamp": """<script>setTimeout(() => { show('<button id=it>Go</button>'); const bound = performance.now();
         $id('it').onclick = (e) => e.timeStamp >= bound && got('stamp') }, 2000)</script>""",
     "rebound": "<button onclick=\"this.onclick = () => got('rebound')\">Go</button>",
