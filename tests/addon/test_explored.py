@@ -29,17 +29,11 @@ def rig(tmp_path_factory):
         yield rig
 
 
-@pytest.fixture(scope="module")
-def used_ports():
-    return set()
-
-
 @pytest.fixture
-def site(rig, serve, used_ports):
+def site(rig, serve):
     site = serve()
-    while site.port in used_ports:  # the shared store tells the tests' records apart by port
+    while rig.records(site):  # the shared store tells the tests' records apart by port
         site = serve()
-    used_ports.add(site.port)
     rig.arm(site, headers=(("X-Tester", "me"),))
     return site
 
