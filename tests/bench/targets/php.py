@@ -1,41 +1,75 @@
-"""WordPress and Adminer, from Debian, on PHP's own server and MariaDB."""
+"""Applications from Debian, on PHP's own server."""
 
 import contextlib
-import getpass
-import json
 import os
-import re
-import shutil
-import subprocess
-from urllib.parse import urlencode
 
-from tests.bench.damage import mariadb_rows
 from tests.bench.processes import serving
-from tests.bench.targets.base import HERE, PASSWORD, PORT, USERNAME, WORKERS, Target, run
-
-DATABASE = "site"
-DATABASE_PORT = 3306
-_STACK = ("mariadb-server", "php-cli", "php-mysql", "php-gd", "php-xml", "php-mbstring")
+from tests.bench.targets.base import HERE, PASSWORD, PORT, USERNAME, WORKERS, Target, apt_install, run
+from tests.bench.targets.mariadb import DATABASE, MariaDb
 
 
 class PhpTarget(Target):
+    """Serves `state`/www. Its data is in SQLite, as for any Target."""
+
     packages: tuple[str, ...]
+    probe = ""  # a file beside NAME.toml that defines bench_handler(): see probes/probe.php
 
     def install(self):
-        packages = [*_STACK, *self.packages]
-        if subprocess.run(["dpkg", "--status", *packages], capture_output=True).returncode:
-            apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-            apt = apt if os.geteuid() == 0 else ["sudo", *apt]
-            run(*apt, "update")
-            run(*apt, "install", "--yes", "--no-install-recommends", *packages)
+        apt_install("php-cli", "php-pcov", "php-gd", "php-xml", "php-mbstring", *self.packages)
+
+    def document_root(self, state):
+        return state / "www"
+
+    def code_root(self, state):
+        """The folder whose lines are counted."""
+        return self.document_root(state)
+
+    def environment(self, origin):
+        account = {"BENCH_USERNAME": USERNAME, "BENCH_PASSWORD": PASSWORD, "BENCH_DATABASE": DATABASE}
+        return {"PATH": os.environ["PATH"], "BENCH_ORIGIN": origin, **account}
+
+    def serve(self, state, origin):
+        (state / "lines").mkdir(exist_ok=True)
+        settings = {
+            "opcache.enable_cli": 1,
+            "sendmail_path": "true",
+            "mysqli.default_host": "127.0.0.1",
+            "session.save_path": state,
+            "sys_temp_dir": state,
+            "auto_prepend_file": HERE / "probes/probe.php",
+            "pcov.enabled": int(self.count_lines),
+            "pcov.directory": self.code_root(state),
+        }
+        command = ["php", *(f"-d{name}={value}" for name, value in settings.items())]
+        command += ["-S", f"127.0.0.1:{PORT}", "-t", self.document_root(state)]
+        variables = self.environment(origin) | {
+            "PHP_CLI_SERVER_WORKERS": str(WORKERS),
+            "BENCH_STATE": str(state),
+            "BENCH_PROBE": str(self.folder / self.probe) if self.probe else "",
+        }
+        return serving(command, PORT, state / "php.log", env=variables)
+
+
+class PhpMariaDbTarget(PhpTarget):
+    """Its data is in the database DATABASE, which USERNAME reaches on 127.0.0.1 with PASSWORD."""
+
+    database: MariaDb  # while it runs
+
+    def install(self):
+        super().install()
+        apt_install("mariadb-server", "php-mysql")
 
     def fill(self, state):
         """Puts the application in `state`/www and its records in the running database."""
         raise NotImplementedError
 
+    def sql(self, state, statements):
+        run("mariadb", *self.database.client_options, input=statements)
+
     def seed(self, state):
-        run("mariadb-install-db", *self._options(state), "--skip-test-db")
-        with self._database(state):
+        self.database = MariaDb(state)
+        self.database.create()
+        with self.database.running():
             # The account reaches its own database and nothing else: no files, no other accounts.
             account = f"{USERNAME}@'127.0.0.1'"
             self.sql(
@@ -47,84 +81,21 @@ class PhpTarget(Target):
 
     @contextlib.contextmanager
     def serve(self, state, origin):
-        settings = (
-            "-dopcache.enable_cli=1",
-            "-dsendmail_path=true",
-            "-dmysqli.default_host=127.0.0.1",
-            f"-dsession.save_path={state}",
-            f"-dsys_temp_dir={state}",
-        )
-        command = ["php", *settings, "-S", f"127.0.0.1:{PORT}", "-t", state / "www"]
-        variables = {**self.environment(origin), "PHP_CLI_SERVER_WORKERS": str(WORKERS)}
-        with self._database(state), serving(command, PORT, state / "php.log", env=variables):
+        self.database = MariaDb(state, self.facts.get("volatile", {}))
+        with self.database.running(), super().serve(state, origin):
             yield
 
-    def environment(self, origin):
-        account = {"BENCH_USERNAME": USERNAME, "BENCH_PASSWORD": PASSWORD, "BENCH_DATABASE": DATABASE}
-        return {"PATH": os.environ["PATH"], "BENCH_ORIGIN": origin, **account}
-
     def rows(self, state):
-        options = ("--xml", "--hex-blob", "--routines", "--events", "--all-databases", "--force")
-        # The dump is whole, yet ends in an error, when a crawler has dropped a table that a view needs.
-        dump = run("mariadb-dump", *self._client(state), *options, check=False, errors="replace")
-        return mariadb_rows(dump, DATABASE)
+        return self.database.rows()
 
-    def sql(self, state, statements):
-        run("mariadb", *self._client(state), input=statements)
+    def stamp(self, state):
+        return self.database.writes()
 
-    def _client(self, state):
-        return "--no-defaults", f"--socket={state}/mariadb.sock", "--user=root"
+    def wrote(self, state, exchange):
+        return not exchange.quiet
 
-    def _options(self, state):
-        return (
-            "--no-defaults",
-            f"--datadir={state}/mariadb",
-            f"--user={getpass.getuser()}",
-            "--innodb-log-file-size=8M",
-            "--innodb-flush-log-at-trx-commit=0",
-            "--skip-name-resolve",
-        )
+    def snapshot(self, state):
+        self.database.snapshot()
 
-    def _database(self, state):
-        places = (f"--socket={state}/mariadb.sock", "--bind-address=127.0.0.1", f"--port={DATABASE_PORT}")
-        command = ["/usr/sbin/mariadbd", *self._options(state), *places]
-        return serving(command, DATABASE_PORT, state / "mariadb.log")
-
-
-class WordPress(PhpTarget):
-    name = "wordpress"
-    packages = ("wordpress", "wordpress-theme-twentytwentyone")
-    seed_files = ("php.py", "wordpress_config.php", "wordpress_seed.php")
-
-    def fill(self, state):
-        run("cp", "--recursive", "--dereference", "/usr/share/wordpress", state / "www")
-        shutil.copy(HERE / "wordpress_config.php", state / "www/wp-config.php")
-        run("php", HERE / "wordpress_seed.php", cwd=state / "www", env=self.environment("http://127.0.0.1"))
-
-    def log_in(self, client):
-        client.fetch("/wp-login.php", urlencode({"log": USERNAME, "pwd": PASSWORD}))
-
-    def routes(self, state, client):
-        www = state / "www"
-        scripts = [path.relative_to(www) for path in (*www.glob("*.php"), *www.glob("wp-admin/*.php"))]
-        api = json.loads(client.fetch("/wp-json/"))["routes"]
-        return [*(re.escape(f"/{path}") for path in scripts), *(f"/wp-json{route}/?" for route in api)]
-
-
-class Adminer(PhpTarget):
-    name = "adminer"
-    packages = ("adminer",)
-    seed_files = ("php.py", "adminer_seed.sql")
-
-    def fill(self, state):
-        (state / "www").mkdir()
-        shutil.copy("/usr/share/adminer/adminer.php", state / "www/index.php")
-        self.sql(state, f"USE {DATABASE};" + (HERE / "adminer_seed.sql").read_text())
-
-    def log_in(self, client):
-        fields = {"driver": "server", "server": "", "username": USERNAME, "password": PASSWORD, "db": ""}
-        client.fetch("/")
-        client.fetch("/", urlencode({f"auth[{name}]": value for name, value in fields.items()}))
-
-    def routes(self, state, client):
-        return [r"/(index\.php)?"]
+    def reset(self, state):
+        self.database.reset()
