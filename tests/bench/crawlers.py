@@ -17,6 +17,7 @@ GILLNET = str(Path(sys.executable).with_name("gillnet"))
 # Time past the limit in which a crawler may finish its pages and write its output.
 GRACE = 30
 
+_CRAWL = " crawl {url} -o {out} --max-time {limit}"
 _KATANA = (
     "katana -u {url} -H 'Cookie: {cookie}' -crawl-duration {limit}s -rate-limit 150 -depth 10"
     " -strategy breadth-first -js-crawl -jsluice -known-files all"
@@ -25,7 +26,7 @@ _KATANA = (
 )
 _HEADLESS = "-headless -no-sandbox -xhr-extraction -system-chrome-path {chromium}"
 COMMANDS = {
-    "gillnet": shlex.quote(GILLNET) + " crawl {url} -o {out} --max-time {limit}",
+    "gillnet": shlex.quote(GILLNET) + _CRAWL,
     "katana": f"{_KATANA} -automatic-form-fill",
     "katana-headless": f"{_KATANA} {_HEADLESS} -automatic-form-fill",
     # Filling in forms can sign katana out or delete what it has yet to visit, so it may do better without.
@@ -44,12 +45,21 @@ HELP = (
 )
 
 
+def gillnet_command(place=None):
+    """How to start the Gillnet at `place`: an executable, or a checkout. The default is this one."""
+    place = Path(place or GILLNET).absolute()
+    if not place.is_dir():
+        return [str(place)]
+    own = place / ".venv/bin/python"
+    python = str(own) if own.exists() else sys.executable
+    return ["env", f"PYTHONPATH={place}", python, "-Pc", "from explorer.cli import main; main()"]
+
+
 @dataclass(frozen=True)
 class Sighting:
     request: Request
     time: float | None = None  # since the epoch
-    status: int = 0  # 0 when unknown
-    structure: int | None = None  # of the response
+    record: dict | None = None  # its line in the log
 
 
 @dataclass(frozen=True)
@@ -58,8 +68,10 @@ class Crawler:
     template: str
 
     @classmethod
-    def parse(cls, text):
+    def parse(cls, text, gillnet=None):
         name, _, template = text.partition("=")
+        if text == "gillnet":
+            template = shlex.join(gillnet_command(gillnet)) + _CRAWL
         crawler = cls(name, template or COMMANDS.get(name, ""))
         if not crawler.template:
             raise SystemExit(f"Unknown crawler {name}. {HELP}")
@@ -87,8 +99,12 @@ class Crawler:
         return usage
 
 
+def chromium():
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
+
+
 def fill(words, values):
-    values = {"chromium": shutil.which("chromium-headless-shell") or shutil.which("chromium"), **values}
+    values = {"chromium": chromium(), **values}
     return [re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), word) for word in words]
 
 
@@ -100,10 +116,11 @@ def recorded(folder):
         for record in _records(log):
             response = record.get("response") or {}
             when = datetime.fromisoformat(record["timestamp"]).timestamp() if "timestamp" in record else None
-            found.append(Sighting(_request(record["request"]), when, response.get("status_code") or 0))
+            found.append(Sighting(_request(record["request"]), when, record))
             found += [Sighting(_request(each), when) for each in response.get("xhr_requests", ())]
     if (result := out / "crawlergo.json").exists():
-        for each in json.loads(result.read_bytes())["all_req_list"] or ():
+        # This is the list that it hands to a scanner.
+        for each in json.loads(result.read_bytes())["req_list"] or ():
             found.append(Sighting(_request({**each, "endpoint": each["url"], "body": each["data"]})))
     return found
 

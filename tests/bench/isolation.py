@@ -6,9 +6,13 @@ import subprocess
 import sys
 
 
+def isolated():
+    return [name for _, name in socket.if_nameindex()] == ["lo"]
+
+
 def isolate():
     """Starts this program again in a network namespace of its own, unless it is already in one."""
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    if not isolated():
         as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
         direct = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
         sys.stdout.flush()

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from urllib.request import Request, urlopen
 
-from tests.bench.damage import sqlite_rows
 from tests.bench.processes import serving
+from tests.bench.targets.sqlite import rows as sqlite_rows
 from tests.crawling import crawl
 
 PROJECT = "tests.bench.targets.django_site"

@@ -27,8 +27,9 @@ NAME.toml holds:
     [names]                           # optional: the column that says which setting a row is
     wp_options = "option_name"
 
-Shared helpers: client.py (Client), sqlite.py (rows, stamp, snapshot), tokens.py, python.py (a virtual
-environment, and probes/bench_probe.py in it), php.py (PHP's server with probes/probe.php, and MariaDB).
+Shared helpers: client.py (Client), sqlite.py (rows, stamp, snapshot), files.py, tokens.py,
+python.py (a virtual environment with probes/bench_probe.py), django_target.py, and php.py (PHP's server with
+probes/probe.php, and MariaDB).
 """
 
 import contextlib
@@ -84,6 +85,7 @@ class Exchange:
 
     `notes` is what a probe inside the server said of it: each response header `X-Bench-Name: value` as
     {"name": value}, and the keys of a line {"id": <id>, ...} that it appended to `state`/notes.jsonl.
+    The note `method` gives the method that the router went by, where a request can override its own.
     """
 
     id: str
@@ -109,6 +111,7 @@ class Target:
     name: str
     seed_files: tuple[str, ...] = ()  # beside NAME.toml; when one changes, the data is seeded again
     databases: tuple[str, ...] = ("db.sqlite3",)  # in `state`, for the SQLite defaults below
+    port = PORT
     count_lines = False  # set before `serve`, which may leave its line counter off when this is False
 
     def __init__(self):

@@ -1,5 +1,8 @@
 """Runs in doccano's Django shell: two annotation projects with texts, labels, comments and members."""
 
+import os
+
+from config.celery import app
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from examples.models import Comment, Example
@@ -8,9 +11,13 @@ from labels.models import Category, Span
 from projects.models import Member, SequenceLabelingProject, Tag, TextClassificationProject
 from roles.models import Role
 
+# The job queue makes its tables on first use, and would not notice that a reset had taken them away.
+with app.connection() as broker:
+    broker.default_channel.queue_declare("celery")
+
 call_command("create_roles")
 admin = User.objects.get()
-annotator = User.objects.create_user("annotator")
+annotator = User.objects.create_user("alice", password=os.environ["BENCH_PASSWORD"], is_staff=True)
 User.objects.create_user("reviewer")
 
 common = {"created_by": admin, "description": "Field notes", "guideline": "Label what is stated."}

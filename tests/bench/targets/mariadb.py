@@ -19,9 +19,9 @@ _ROW_WRITE = re.compile(
     r"\s*(?:(?:INSERT|REPLACE)\b[\w\s]*?\bINTO|UPDATE|DELETE\s+FROM)\s+`?(\w+)`?(?:\s*\(|\s+(?:SET|WHERE|VALUES)\b|\s*$)",
     re.I,
 )
-_OTHER_WRITE = re.compile(
-    r"\s*(?:INSERT|REPLACE|UPDATE|DELETE|CREATE|ALTER|DROP|RENAME|TRUNCATE|GRANT|REVOKE|LOAD|OPTIMIZE|REPAIR"
-    r"|SET\s+PASSWORD)\b",
+_WRITE = re.compile(
+    r"\s*(INSERT|REPLACE|UPDATE|DELETE|CREATE|ALTER|DROP|RENAME|TRUNCATE|GRANT|REVOKE|LOAD|OPTIMIZE|REPAIR"
+    r"|CALL|SET\s+PASSWORD)\b",
     re.I,
 )
 # Columns, indexes, views, triggers, routines and events, each as a name and a definition.
@@ -39,6 +39,7 @@ _DEFINITIONS = " UNION ALL ".join(
         ("events", "event_schema", "event_name", "status, interval_value, event_definition"),
     )
 )
+_DEFINITIONS += " UNION ALL SELECT CONCAT_WS(' ', 'accounts', user, host), priv FROM mysql.global_priv"
 _TABLES = f"""SELECT table_name, (
         SELECT GROUP_CONCAT(column_name) FROM information_schema.statistics
         WHERE table_schema = '{DATABASE}' AND table_name = t.table_name AND index_name = 'PRIMARY'
@@ -47,9 +48,7 @@ _TABLES = f"""SELECT table_name, (
 
 
 class MariaDb:
-    """`volatile` is the target's. Its `statements` are patterns for writes that only touch volatile rows."""
-
-    def __init__(self, state, volatile=None):
+    def __init__(self, state, volatile):
         self.state = state
         self.client_options = ("--no-defaults", f"--socket={state}/mariadb.sock", "--user=root")
         self._server_options = (
@@ -62,12 +61,11 @@ class MariaDb:
             "--debug-no-sync",
             "--skip-name-resolve",
         )
-        self._volatile_tables = set((volatile or {}).get("tables", ()))
-        self._volatile_statements = [re.compile(each, re.S) for each in (volatile or {}).get("statements", ())]
+        self._volatile = volatile
         self._lock = threading.Lock()
         self._writes = 0
         self._unread = {SCHEMA}  # tables written since they were read; SCHEMA stands for all of them
-        self._rows, self._keys = {}, {}
+        self._rows, self._keys, self._linked = {}, {}, False
 
     def create(self):
         run("mariadb-install-db", *self._server_options, "--skip-test-db")
@@ -110,13 +108,18 @@ class MariaDb:
         with self._lock:
             parts = _LOGGED.split(self._log.read().decode(errors="replace"))
             for command, text in zip(parts[1::2], parts[2::2], strict=True):
-                if command in ("Query", "Execute") and _OTHER_WRITE.match(text):
+                if command in ("Query", "Execute") and (verb := _WRITE.match(text)):
                     table = found[1] if (found := _ROW_WRITE.match(text)) else SCHEMA
                     self._unread.add(table)
-                    self._writes += table not in self._volatile_tables and not any(
-                        pattern.match(text) for pattern in self._volatile_statements
-                    )
+                    self._writes += verb[1].upper() != "CALL" and not self._is_volatile(table, text)
             return self._writes
+
+    def _is_volatile(self, table, statement):
+        """A statement on a volatile row spells out the value that makes it so."""
+        return table in self._volatile.get("tables", ()) or any(
+            rule["column"].startswith(f"{table}.") and re.search(f"'(?:{rule['pattern']})'", statement)
+            for rule in self._volatile.get("rows", ())
+        )
 
     def rows(self):
         self.writes()
@@ -133,7 +136,9 @@ class MariaDb:
 
     def _affected(self, written):
         """A trigger or a foreign key can carry a write to any other table."""
-        return set(self._keys) if SCHEMA in written or (written and self._linked) else written & set(self._keys)
+        return (
+            set(self._keys) if SCHEMA in written or (written and self._linked) else written & set(self._keys)
+        )
 
     def snapshot(self):
         self._saved = self.rows(), dict(self._keys)
@@ -141,11 +146,15 @@ class MariaDb:
         self._dump = run("mariadb-dump", *self.client_options, "--hex-blob", *options)
         copies = (f"CREATE TABLE snapshot.`{name}` AS SELECT * FROM {_quoted(name)}" for name in self._keys)
         self._query(";".join(["CREATE OR REPLACE DATABASE snapshot", *copies]))
+        self._query("CREATE TABLE snapshot.`(accounts)` AS SELECT * FROM mysql.global_priv")
 
     def reset(self):
         now, (rows, keys) = self.rows(), self._saved
         if now[SCHEMA] != rows[SCHEMA]:
             run("mariadb", *self.client_options, input=f"SET sql_log_off = 1;\n{self._dump}")
+            self._query(
+                "REPLACE INTO mysql.global_priv SELECT * FROM snapshot.`(accounts)`; FLUSH PRIVILEGES"
+            )
         else:
             for table in (table for table in keys if now[table] != rows[table]):
                 name = _quoted(table)

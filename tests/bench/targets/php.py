@@ -67,7 +67,7 @@ class PhpMariaDbTarget(PhpTarget):
         run("mariadb", *self.database.client_options, input=statements)
 
     def seed(self, state):
-        self.database = MariaDb(state)
+        self.database = MariaDb(state, {})
         self.database.create()
         with self.database.running():
             # The account reaches its own database and nothing else: no files, no other accounts.

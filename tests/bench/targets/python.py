@@ -24,6 +24,7 @@ def interpreter():
 
 class PythonTarget(Target):
     requirements: tuple[str, ...]
+    overrides: tuple[str, ...] = ()  # in place of its own pins, where those have no build for this Python
 
     @property
     def venv(self):
@@ -38,7 +39,18 @@ class PythonTarget(Target):
         with FileLock(f"{self.venv}.lock"):
             if not installed.exists() or installed.read_text() != "\n".join(wanted):
                 run("uv", "venv", "--allow-existing", "--python", interpreter(), self.venv)
-                run("uv", "pip", "install", "--compile", "--python", self.venv, *wanted)
+                (overrides := self.venv / "overrides.txt").write_text("\n".join(self.overrides))
+                run(
+                    "uv",
+                    "pip",
+                    "install",
+                    "--compile",
+                    "--python",
+                    self.venv,
+                    "--override",
+                    overrides,
+                    *wanted,
+                )
                 installed.write_text("\n".join(wanted))
 
     def settings(self, state):

@@ -12,10 +12,10 @@ update_option('admin_email_lifespan', PHP_INT_MAX);
 $wp_rewrite->set_permalink_structure('/%year%/%monthnum%/%postname%/');
 delete_option('rewrite_rules');
 
-foreach (['editor', 'author', 'subscriber'] as $role) {
+foreach (['editor' => 'editor', 'alice' => 'author', 'subscriber' => 'subscriber'] as $name => $role) {
     wp_insert_user([
-        'user_login' => $role, 'user_pass' => wp_generate_password(),
-        'user_email' => "$role@example.com", 'role' => $role,
+        'user_login' => $name, 'user_pass' => getenv('BENCH_PASSWORD'),
+        'user_email' => "$name@example.com", 'role' => $role,
     ]);
 }
 

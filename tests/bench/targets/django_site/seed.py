@@ -1,5 +1,6 @@
 """Fills the database when it is imported in a Django shell."""
 
+import os
 from datetime import date, timedelta
 
 from django.contrib.auth.models import Group, Permission, User
@@ -8,8 +9,10 @@ from tests.bench.targets.django_site.models import Category, Customer, Order, Pr
 
 clerks = Group.objects.create(name="Clerks")
 clerks.permissions.set(Permission.objects.filter(codename__startswith="view_"))
-for name in ("clerk", "packer"):
-    User.objects.create_user(name, f"{name}@example.com", is_staff=True).groups.add(clerks)
+User.objects.create_user("packer", "packer@example.com", is_staff=True).groups.add(clerks)
+User.objects.create_user(
+    "alice", "alice@example.com", os.environ.get("BENCH_PASSWORD"), is_staff=True
+).groups.add(clerks)
 
 categories = [Category.objects.create(name=name, slug=name.lower()) for name in ("Nets", "Ropes", "Floats")]
 for n in range(45):

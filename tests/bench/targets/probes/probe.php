@@ -1,7 +1,8 @@
 <?php
 // PHP runs this before each script (auto_prepend_file), and it tells the benchmark what the request did.
 // The handler is the script's path. For more, BENCH_PROBE names a file that defines bench_handler($script),
-// which is called when the request has ended and returns a name or null.
+// which is called when the request has ended and returns a name or null. It can add to $bench_notes.
+$bench_notes = [];
 
 function bench_lines($state) {
     \pcov\stop();
@@ -33,7 +34,7 @@ if (getenv('BENCH_PROBE')) {
             bench_lines($state);
         }
         $notes = ['id' => $id, 'handler' => function_exists('bench_handler') ? bench_handler($script) : $script];
-        $line = json_encode($notes, JSON_INVALID_UTF8_SUBSTITUTE) . "\n";
+        $line = json_encode($notes + $GLOBALS['bench_notes'], JSON_INVALID_UTF8_SUBSTITUTE) . "\n";
         file_put_contents("$state/notes.jsonl", $line, FILE_APPEND);
     };
     // Registered from a shutdown function, it runs after those of the application.

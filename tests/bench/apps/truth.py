@@ -1,0 +1,79 @@
+"""Finds the truth about each entry of a log, with as few replays as it takes."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from dedup import parameters
+from dedup.request import WEBSOCKET
+from tests.bench.apps.log import identity
+from tests.bench.apps.replay import Truth
+
+# A peer can log tens of thousands of requests. Of each function's, this many are replayed.
+PEER_SAMPLE = 20
+ELSEWHERE = Truth(None, 0, accepted=False)
+
+
+def truths(log, crawl, replayer, replay_all=False):
+    """One for each entry. It is None for a WebSocket message, which cannot be sent again by itself."""
+    served = defaultdict(list)
+    for each in crawl.served:
+        served[identity(each.request)].append(each)
+    found, to_replay, checked = {}, defaultdict(list), set()
+    for index, request in enumerate(entry.request for entry in log):
+        seen = served[identity(request)]
+        function = next((each.function for each in seen if each.function), None)
+        if request.method == WEBSOCKET:
+            found[index] = None
+        elif not request.url.startswith(crawl.origin + "/"):
+            found[index] = ELSEWHERE
+        elif not replay_all and function in checked and _plain_read(request, seen, crawl):
+            found[index] = Truth(function, seen[0].status, accepted=True)
+        else:
+            checked.add(function)
+            to_replay[function or _shape(request)].append((index, function))
+
+    for members in to_replay.values():
+        count = len(members) if crawl.by_gillnet or replay_all else min(len(members), PEER_SAMPLE)
+        for place, (index, function) in enumerate(members):
+            # Each of the evenly spaced samples stands for the entries up to the next.
+            sample, _ = members[place * count // len(members) * len(members) // count]
+            request = log[sample].request
+            truth = replayer.truth(request)
+            missing = truth.status == 405 or (truth.status == 404 and not _names_new_record(request, crawl))
+            found[index] = replace(truth, function=function or (None if missing else truth.function))
+    return [found[index] for index in range(len(log))]
+
+
+def _plain_read(request, seen, crawl):
+    """The crawl has already shown that it works and writes nothing, and a reset copy has all that it names."""
+    worked = seen and all(each.quiet and each.accepted and each.status < 300 for each in seen)
+    return request.method == "GET" and worked and not _names_new_record(request, crawl)
+
+
+def _names_new_record(request, crawl):
+    segments = map(unquote, urlsplit(request.url).path.split("/"))
+    return not crawl.new_names.isdisjoint([*segments, *(each.value for each in parameters(request))])
+
+
+def _shape(request):
+    """Stands in for the function of a request that the server has not seen. Only words can choose a handler."""
+    given = {
+        (each.name, re.fullmatch(r"[A-Za-z_./-]{1,40}", each.value) and each.value)
+        for each in parameters(request)
+    }
+    return request.method, re.sub(r"\d+", "0", urlsplit(request.url).path), frozenset(given)
+
+
+def culprits(crawl, replayer):
+    """For each harm and litter of the crawl, a request that it sent and that does the same on a reset copy."""
+    wanted, found = {*crawl.changes.harm, *crawl.changes.litter}, {}
+    suspects = [each for each in crawl.served if not each.quiet]
+    # Most of the GETs only overlapped with a write.
+    for each in sorted(suspects, key=lambda each: each.request.method == "GET"):
+        if not wanted - found.keys():
+            break
+        for fate in wanted.intersection(replayer.truth(each.request).fates):
+            found.setdefault(fate, each.request)
+    return found

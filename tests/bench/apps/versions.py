@@ -1,0 +1,26 @@
+"""The versions that a score was measured with."""
+
+import re
+import shlex
+from pathlib import Path
+
+from tests.bench.crawlers import COMMANDS, chromium
+from tests.bench.targets.base import run
+
+
+def versions(crawler, gillnet):
+    """`gillnet` is the checkout or the executable that is run, or None for this one."""
+    found = {"chromium": _number(chromium(), "--version")} if chromium() else {}
+    if crawler.is_gillnet:
+        place = Path(gillnet or __file__).absolute()
+        folder = place if place.is_dir() else place.parent
+        found["gillnet"] = run("git", "-C", folder, "describe", "--always", "--dirty", check=False).strip()
+    elif crawler.name in COMMANDS:
+        program = shlex.split(crawler.template)[0]
+        found[program] = _number(program, "--version")
+    return found
+
+
+def _number(*command):
+    printed = run("sh", "-c", '"$@" 2>&1', "sh", *command, check=False, input="")
+    return "".join(re.findall(r"\d+\.\d+[\d.]*", printed)[:1])
