@@ -1,0 +1,4 @@
+# Mail goes nowhere.
+default:
+  email_delivery:
+    delivery_method: :test
