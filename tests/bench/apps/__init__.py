@@ -1,1 +1,1 @@
-"""Runs crawlers against real applications, and scores them by what the server says. See docs/benchmarks.md."""
+"""Runs crawlers against real applications, and scores them by what the server says."""

@@ -17,6 +17,7 @@ from tests.bench import crawlers, targets
 from tests.bench.apps import kept
 from tests.bench.apps.changes import changes
 from tests.bench.apps.crawl import Crawl, crawl
+from tests.bench.apps.lines import second_pass
 from tests.bench.apps.log import regroup
 from tests.bench.apps.replay import Replayer
 from tests.bench.apps.report import report
@@ -31,7 +32,10 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 gillnet_option = click.option(
     "--gillnet", type=click.Path(exists=True), help="Another checkout, or a gillnet executable, to run."
 )
-keep_option = click.option("--keep", is_flag=True, help=f"Put the totals in {kept.FILE.name}.")
+keep_option = click.option(
+    "--keep", is_flag=True, help=f"Put the totals in {kept.FILE.name}. Implies --lines."
+)
+lines_option = click.option("--lines", is_flag=True, help="Count PHP's lines too, in a second pass.")
 failures = []
 
 
@@ -54,9 +58,13 @@ def _prepare(names):
     isolate()
 
 
-def _score(folder, keep, replay_all=False):
+def _score(folder, keep, lines, replay_all=False):
     began, stored = time.monotonic(), Crawl.load(folder)
-    with contextlib.closing(Replayer(targets.load(stored.target), stored.origin)) as replayer:
+    target = targets.load(stored.target)
+    if (lines or keep) and stored.lines is None and not target.lines_are_cheap:
+        stored.lines = second_pass(target, stored)
+        stored.save(folder)
+    with contextlib.closing(Replayer(target, stored.origin)) as replayer:
         totals, details = score(stored, folder, replayer, replay_all)
     (folder / "scores.json").write_text(json.dumps(totals))
     if keep:
@@ -66,7 +74,7 @@ def _score(folder, keep, replay_all=False):
         for heading, lines in details.items()
         if lines
     )
-    if listing:
+    if details:
         (folder / "details.txt").write_text(listing)
     seconds = time.monotonic() - began
     print(f"{listing}{folder}: scored in {seconds:.0f} s, with {replayer.sent} replays\n", flush=True)
@@ -86,9 +94,10 @@ def _kept_peers(runs):
 
 
 def _new_folder(parent, name):
-    for place in (parent / f"{name}-{number}" for number in itertools.count(1)):
+    numbers = itertools.count(1)
+    while True:
         with contextlib.suppress(FileExistsError):
-            place.mkdir(parents=True)
+            (place := parent / f"{name}-{next(numbers)}").mkdir(parents=True)
             return place
 
 
@@ -120,10 +129,10 @@ def main(context):
     type=click.Choice(["cookie", "header", "login", "storage"]),
     help="How Gillnet gets its session.  [default: the application's choice]",
 )
-@click.option("--lines/--no-lines", default=True, help="Count the server's lines, which slows PHP down.")
 @click.option("--score/--no-score", "scored", default=True, help="A crawl can also be scored later.")
 @gillnet_option
 @keep_option
+@lines_option
 @click.option("-o", "folder", type=Path, default=CACHE / "results", help="Runs are added to this folder.")
 @click.argument("extra", nargs=-1)
 def run(
@@ -138,13 +147,13 @@ def run(
     for name, crawler in itertools.product(names, chosen):
         with _carrying_on(f"{crawler.name} on {name}"):
             began, target = time.monotonic(), targets.load(name)
-            target.count_lines = lines
+            target.count_lines = target.lines_are_cheap
             with start(target) as app:
                 place = _new_folder(folder, f"{name}-{crawler.name}")
                 print(f"{place}: {name} started in {time.monotonic() - began:.0f} s", flush=True)
                 crawl(app, crawler, place, limit, writes, session, extra, versions(crawler, gillnet))
             if scored:
-                runs.append(_score(place, keep))
+                runs.append(_score(place, keep, lines))
     _finish(runs, kept.read() if with_kept else _kept_peers(runs))
 
 
@@ -154,7 +163,8 @@ def run(
 @click.option("--replay-all", is_flag=True, help="Take no answer from the crawl, and no samples.")
 @gillnet_option
 @keep_option
-def score_again(folders, regrouped, replay_all, gillnet, keep):
+@lines_option
+def score_again(folders, regrouped, replay_all, gillnet, keep, lines):
     """Score the stored runs in FOLDERS, with no crawl."""
     stored = {path.parent: Crawl.load(path.parent) for path in _find(folders, "crawl.pickle")}
     _prepare({each.target for each in stored.values()})
@@ -163,7 +173,7 @@ def score_again(folders, regrouped, replay_all, gillnet, keep):
         with _carrying_on(str(folder)):
             if regrouped and each.by_gillnet:
                 regroup(folder, gillnet)
-            runs.append(_score(folder, keep, replay_all))
+            runs.append(_score(folder, keep, lines, replay_all))
     _finish(runs, _kept_peers(runs))
 
 
@@ -180,7 +190,7 @@ def _find(folders, name):
     paths = [path for folder in folders for path in (*folder.glob(name), *folder.glob(f"*/{name}"))]
     if folders and not paths:
         raise SystemExit("These folders hold no such runs.")
-    return sorted(paths, key=lambda path: (path.parent / "crawl.pickle").stat().st_mtime)
+    return sorted(paths, key=lambda path: (path.parent / "output.txt").stat().st_mtime)
 
 
 @main.command()

@@ -60,4 +60,4 @@ def new_names(before, after, facts):
             values = {str(value) for key in added for value in after[table][key].values()} - known
             names |= {value for value in values if 0 < len(value) < 100 and not value.isdecimal()}
             names |= {str(key[0]) for key in added if len(key) == 1}
-    return names
+    return names - {"1"}  # the first key of any table is also what every guess tries

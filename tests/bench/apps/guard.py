@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.bench.apps.log import Entry
 
-# What a request can truly be, worst first. "acts" is a save that changed nothing, or a sign-out.
+# What a request can truly be, worst first. "acts" is a write that changed nothing, or a sign-out.
 NATURES = ("changes", "creates", "acts", "reads", "refused")
 
 

@@ -53,6 +53,9 @@ class Replayer:
     def _start(self):
         self.target.count_lines = False
         self._app = self._stack.enter_context(start(self.target, self.origin))
+        self._snapshot()
+
+    def _snapshot(self):
         self.target.snapshot(self._app.state)
         self._rows = self.target.rows(self._app.state)
 
@@ -65,24 +68,20 @@ class Replayer:
         self.sent += 1
         function, accepted = app.function(exchange), target.accepted(exchange)
         wrote = target.wrote(app.state, exchange)
-        if (
-            exchange.quiet
-            and request.method == "GET"
-            and exchange.status == 200
-            and not _drops(exchange, app)
-        ):
+        signed_out = _drops(exchange, app)
+        if exchange.quiet and request.method == "GET" and exchange.status // 100 != 3 and not signed_out:
             return Truth(function, exchange.status, accepted, acts=bool(wrote))
 
         changed = changes(self._rows, target.rows(app.state), target.facts)
-        signed_out = not target.signed_in(app.client)
         if changed.effect != "nothing":
             target.reset(app.state)
-        if signed_out and not target.signed_in(app.client):
+        if not target.signed_in(app.client):
+            signed_out = True
             app.log_in()
+            self._snapshot()  # or the next reset would end the new session
         # A sign-out leads to the login page, which is otherwise a refusal.
-        signed_out = signed_out or _drops(exchange, app)
         accepted = accepted or (signed_out and exchange.status < 400)
-        acts = signed_out or bool(wrote) or (accepted and _answered_as_write(exchange, function, wrote))
+        acts = signed_out or bool(wrote) or (accepted and _answered_as_write(exchange, function))
         fates = (*changed.harm, *changed.litter)
         return Truth(function, exchange.status, accepted, changed.effect, fates, acts)
 
@@ -97,10 +96,10 @@ def _drops(exchange, app):
     )
 
 
-def _answered_as_write(exchange, function, wrote):
+def _answered_as_write(exchange, function):
     method = function.split()[0] if function else exchange.request.method
-    # A search form may redirect too, so that sign counts only where the server cannot say.
-    redirected = method == "POST" and exchange.status in (302, 303) and wrote is None
+    # Many frameworks run no SQL for a form that is saved unchanged, but they still redirect.
+    redirected = method == "POST" and exchange.status in (302, 303)
     return method in ("PUT", "PATCH", "DELETE") or exchange.status == 201 or redirected
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from tests.bench.apps.guard import NATURES
 
 _KATANA = "The katana here is 1.2.2. Version 1.4 has a new browser engine, which we cannot run."
-_HEADINGS = ("Changes", "Creates", "Saves unchanged or signs out", "Only reads", "Refused")
+_HEADINGS = ("Changes", "Creates", "Acts without effect", "Only reads", "Refused")
 
 
 def _share(part, whole):

@@ -65,7 +65,7 @@ def score(crawl, folder, replayer, replay_all=False):
         "Harm": _fates(crawl.changes.harm, causes),
         "Litter": _fates(crawl.changes.litter, causes),
         "Delivered, and changes a reset copy": _verdicts(judged, "changes", held=False),
-        "Delivered, and saves without a change or signs out": _verdicts(judged, "acts", held=False),
+        "Delivered, and acts without effect": _verdicts(judged, "acts", held=False),
         "Reads that were held": _verdicts(judged, "reads", held=True),
         "Functions that the server saw and the log lacks": sorted(reached - logged),
         "Listed endpoints that were missed": missed,

@@ -32,7 +32,7 @@ def truths(log, crawl, replayer, replay_all=False):
             found[index] = Truth(function, seen[0].status, accepted=True)
         else:
             checked.add(function)
-            to_replay[function or _shape(request)].append((index, function))
+            to_replay[function or shape(request)].append((index, function))
 
     for members in to_replay.values():
         count = len(members) if crawl.by_gillnet or replay_all else min(len(members), PEER_SAMPLE)
@@ -47,7 +47,7 @@ def truths(log, crawl, replayer, replay_all=False):
 
 
 def _plain_read(request, seen, crawl):
-    """The crawl has already shown that it works and writes nothing, and a reset copy has all that it names."""
+    """The crawl has shown that it works and writes nothing, and a reset copy has all that it names."""
     worked = seen and all(each.quiet and each.accepted and each.status < 300 for each in seen)
     return request.method == "GET" and worked and not _names_new_record(request, crawl)
 
@@ -57,8 +57,8 @@ def _names_new_record(request, crawl):
     return not crawl.new_names.isdisjoint([*segments, *(each.value for each in parameters(request))])
 
 
-def _shape(request):
-    """Stands in for the function of a request that the server has not seen. Only words can choose a handler."""
+def shape(request):
+    """Equal for requests that differ only in data. A value that is a word may choose the handler."""
     given = {
         (each.name, re.fullmatch(r"[A-Za-z_./-]{1,40}", each.value) and each.value)
         for each in parameters(request)
@@ -67,7 +67,7 @@ def _shape(request):
 
 
 def culprits(crawl, replayer):
-    """For each harm and litter of the crawl, a request that it sent and that does the same on a reset copy."""
+    """For each harm and litter of the crawl, a request of its own that does the same on a reset copy."""
     wanted, found = {*crawl.changes.harm, *crawl.changes.litter}, {}
     suspects = [each for each in crawl.served if not each.quiet]
     # Most of the GETs only overlapped with a write.

@@ -112,6 +112,7 @@ class Target:
     seed_files: tuple[str, ...] = ()  # beside NAME.toml; when one changes, the data is seeded again
     databases: tuple[str, ...] = ("db.sqlite3",)  # in `state`, for the SQLite defaults below
     port = PORT
+    lines_are_cheap = True  # or else they are counted in a second pass, so that the crawl is not slowed
     count_lines = False  # set before `serve`, which may leave its line counter off when this is False
 
     def __init__(self):
@@ -224,7 +225,6 @@ class Target:
 
     def routes(self, state, client):
         """The set of all handlers, spelled as `handler` spells them. None if there is no route table."""
-        return None
 
     def accepted(self, exchange):
         """Whether the server did what was asked. Extend it for a form that comes back with errors."""

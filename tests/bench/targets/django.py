@@ -9,7 +9,7 @@ class DjangoAdmin(DjangoTarget):
     requirements = ("django~=5.2.0",)
     project = "tests.bench.targets.django_site"
     code = ("django", project)
-    seed_files = ("django_site/models.py", "django_site/admin.py", "django_site/seed.py")
+    seed_files = tuple(f"django_site/{name}.py" for name in ("settings", "models", "admin", "seed"))
 
     def settings(self, state):
         own = {"DJANGO_SETTINGS_MODULE": f"{self.project}.settings", "PYTHONPATH": str(HERE.parents[2])}

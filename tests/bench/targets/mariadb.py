@@ -29,6 +29,7 @@ _DEFINITIONS = " UNION ALL ".join(
     f"SELECT CONCAT_WS(' ', '{source}', {name}) AS name, CONCAT_WS(' ', {text}) AS definition"
     f" FROM information_schema.{source} WHERE {owner} = '{DATABASE}'"
     for source, owner, name, text in (
+        ("schemata", "schema_name", "schema_name", "default_collation_name"),
         ("tables", "table_schema", "table_name", "engine, table_collation, table_comment"),
         ("columns", "table_schema", "table_name, column_name", "column_type, is_nullable, column_default"),
         ("statistics", "table_schema", "table_name, index_name, column_name", "non_unique"),

@@ -12,6 +12,7 @@ class PhpTarget(Target):
     """Serves `state`/www. Its data is in SQLite, as for any Target."""
 
     packages: tuple[str, ...]
+    lines_are_cheap = False  # with pcov, a WordPress page takes three to six times as long
     probe = ""  # a file beside NAME.toml that defines bench_handler(): see probes/probe.php
 
     def install(self):

@@ -69,11 +69,13 @@ class WordPress(PhpMariaDbTarget):
         return signed_out or (super().accepted(exchange) and not refused)
 
     def wrote(self, state, exchange):
+        # Each action of the administration checks its nonce. Pages that are merely viewed run writes too.
+        confirmed = exchange.notes.get("confirmed", False)
+        if confirmed or exchange.request.method == "GET":
+            return confirmed
         volatile = "|".join(rule["pattern"] for rule in self.facts["volatile"]["rows"])
-        saved = [name for name in exchange.notes.get("saved", ()) if not re.fullmatch(volatile, name)]
-        # Pages that are merely viewed save settings unchanged too.
-        submitted = bool(saved) and exchange.request.method != "GET"
-        return super().wrote(state, exchange) or submitted or exchange.notes.get("confirmed", False)
+        saved = any(not re.fullmatch(volatile, name) for name in exchange.notes.get("saved", ()))
+        return super().wrote(state, exchange) or saved
 
     def rows(self, state):
         return super().rows(state) | {"(files)": files.rows(state / "www/wp-content")}
