@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from tests.bench.crawlers import COMMANDS, chromium
@@ -17,7 +18,9 @@ def versions(crawler, gillnet):
         found["gillnet"] = run("git", "-C", folder, "describe", "--always", "--dirty", check=False).strip()
     elif crawler.name in COMMANDS:
         program = shlex.split(crawler.template)[0]
-        found[program] = _number(program, "--version")
+        # crawlergo prints no version, but Go writes the commit into a program that it builds from a checkout.
+        commit = re.search(rb"vcs\.revision=([0-9a-f]{7})", Path(shutil.which(program)).read_bytes())
+        found[program] = commit[1].decode() if commit else _number(program, "--version")
     return found
 
 
