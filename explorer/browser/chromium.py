@@ -5,7 +5,7 @@ import re
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from playwright.async_api import BrowserContext, Page, Playwright
+from playwright.async_api import BrowserContext, Page, Playwright, ProxySettings
 from playwright.async_api import Error as PlaywrightError
 
 from explorer.browser.install import is_root
@@ -30,6 +30,11 @@ _FLAGS = (
 # Nobody looks at these pixels. Pages still see a full-size screen, since Playwright emulates one.
 _FRUGAL_FLAGS = ("--force-device-scale-factor=0.5", "--in-process-gpu")
 _CLOSE_SECONDS = 2
+
+
+def proxy_settings(url: str) -> ProxySettings:
+    """Chromium goes round a proxy for loopback, and the environment can stop Playwright from saying no."""
+    return {"server": url, "bypass": "<-loopback>"}
 
 
 def _cause_of(error: PlaywrightError, visible: bool) -> str:
@@ -75,7 +80,7 @@ class Chromium:
                     *(() if visible else _FRUGAL_FLAGS),
                     f"--ignore-certificate-errors-spki-list={proxy.spki}",
                 ],
-                proxy={"server": proxy_url},
+                proxy=proxy_settings(proxy_url),
                 user_agent=user_agent,
                 chromium_sandbox=not is_root(),
                 accept_downloads=visible,

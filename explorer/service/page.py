@@ -12,7 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from addon.cause import Cause
 from addon.events import Exchange
-from explorer.browser.chromium import Chromium
+from explorer.browser.chromium import Chromium, proxy_settings
 from explorer.browser.keep import keep_page
 from explorer.browser.tab import Change, Tab
 from explorer.service.models import TaskResult
@@ -30,7 +30,7 @@ async def private_tab(chromium: Chromium, proxy_url: str, user_agent: str) -> As
     """Cookies, storage, cache and service workers all end with it."""
     assert chromium.context.browser
     context = await chromium.context.browser.new_context(
-        proxy={"server": proxy_url}, user_agent=user_agent, accept_downloads=False
+        proxy=proxy_settings(proxy_url), user_agent=user_agent, accept_downloads=False
     )
     try:
         # Passive, so that a page may redirect by script as it would for a person.
