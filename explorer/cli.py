@@ -1,5 +1,6 @@
 """The `gillnet` command."""
 
+import copy
 import importlib
 import signal
 import sys
@@ -7,6 +8,8 @@ import sys
 import click
 from click.shell_completion import CompletionItem
 
+from addon.terminal import plain_output
+from explorer.environment import hide_variables
 from explorer.errors import UserError, printable
 
 # The summaries stand here so that `gillnet --help` imports no command.
@@ -35,7 +38,15 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"explorer.commands.{cmd_name}").command
+        declared: click.Command = importlib.import_module(f"explorer.commands.{cmd_name}").command
+
+        def run(**parameters: object) -> object:
+            hide_variables()  # the flags have read them by now
+            assert declared.callback
+            return declared.callback(**parameters)
+
+        command = copy.copy(declared)
+        command.callback = run
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -65,6 +76,7 @@ def gillnet() -> None:
 
 
 def main() -> None:
+    plain_output()
     try:
         gillnet(prog_name="gillnet")
     except Exception as error:

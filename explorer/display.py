@@ -4,6 +4,7 @@ import asyncio
 import sys
 from time import monotonic
 
+from addon.terminal import plain_output
 from explorer.crawl import Crawl
 
 _LIVE_SECONDS = 0.25
@@ -36,7 +37,8 @@ async def show_progress(crawl: Crawl) -> None:
     from rich.live import Live
     from rich.table import Table
 
-    with Live(console=Console(stderr=True), transient=True, auto_refresh=False) as live:
+    with Live(console=Console(file=sys.__stderr__), transient=True, auto_refresh=False) as live:
+        plain_output()  # Rich has put streams of its own in place, which act on escape sequences
         while True:
             figures = _figures(crawl)
             table = Table(*figures, box=None, header_style="dim", padding=(0, 2))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from explorer.browser.install import find_browser
 from explorer.cookies import Cookies
+from explorer.environment import hide_variables
 from explorer.proxy import Proxy
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ async def _start_driver() -> "Playwright":
     from playwright.async_api import async_playwright  # the static mode never pays for this import
 
     os.environ.setdefault("NODE_OPTIONS", "--max-semi-space-size=2")  # the driver only passes messages on
+    hide_variables()  # a login script may be running, and Playwright copies os.environ
     return await async_playwright().start()
 
 

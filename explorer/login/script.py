@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playwright.async_api import Page
 
+from explorer.environment import variables_shown
 from explorer.errors import UserError
 from explorer.inputs import read_text
 
@@ -18,10 +19,11 @@ async def run_script(path: str, page: Page) -> None:
     read_text(path)  # for its messages about a file that cannot be read
     file = str(Path(path).expanduser())
     try:
-        login = runpy.run_path(file).get("login")
-        if not inspect.iscoroutinefunction(login):
-            raise UserError(f"{path} must define `async def login(page)`, for Playwright's async API.")
-        await asyncio.wait_for(login(page), _SECONDS)
+        with variables_shown():
+            login = runpy.run_path(file).get("login")
+            if not inspect.iscoroutinefunction(login):
+                raise UserError(f"{path} must define `async def login(page)`, for Playwright's async API.")
+            await asyncio.wait_for(login(page), _SECONDS)
     except UserError:
         raise
     except Exception as error:
