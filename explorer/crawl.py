@@ -38,10 +38,6 @@ _REGROUPED_A_SECOND = 2000  # requests, on a slow machine
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
 
-def _hosts(origins: Iterable[str]) -> set[str]:
-    return {site.partition("://")[2] for site in origins}
-
-
 class Crawl:
     frontier: Frontier
     journal: Journal
@@ -113,18 +109,20 @@ class Crawl:
         with Store.open(folder) as store:
             # A login that failed is no crawl.
             used = store.db.execute("SELECT 1 FROM requests WHERE cause != 'login'").fetchone()
-            origins = store.get("origins")
         if used and not self.settings.resume:
             raise UserError(
                 f"{folder} holds another crawl. Go on with it by --resume, or choose another folder with -o."
             )
-        if used and origins and _hosts(origins).isdisjoint(_hosts(self._policy.origins)):
-            raise UserError(
-                f"{folder} holds a crawl of another site, {origins[0]}. Choose another folder with -o."
-            )
 
     def _open_store(self, store: Store) -> None:
         self.journal = Journal(store)
+        # An attached crawl shares its folder with the user's own traffic, and with crawls that have ended.
+        unfinished = "SELECT 1 FROM tasks WHERE state IN ('waiting', 'queued')"
+        if self.settings.attach and not self.settings.resume and store.db.execute(unfinished).fetchone():
+            raise UserError(
+                f"{store.folder} holds an unfinished crawl. Go on with it by --resume,"
+                " or start mitmdump with another gillnet_output."
+            )
         if self.settings.resume:
             origins = dict.fromkeys((*self._policy.origins, *(store.get("origins") or ())))
             self._policy = self.settings.policy(tuple(origins), store.get("marker") or self._policy.marker)

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import sys
@@ -58,12 +59,28 @@ def _captured_start(store: Store) -> list[str]:
     return pages[:1]
 
 
-def _stored_settings(folder: Path, needs_url: bool) -> dict[str, Any]:
+def _attached_folder(url: str) -> Path:
+    from explorer.proxy import Proxy  # --help need not wait for this import
+
+    async def ask() -> Path:
+        proxy = await Proxy.attach(url, lambda _: None)
+        await proxy.close()
+        assert proxy.folder
+        return proxy.folder
+
+    return asyncio.run(ask())
+
+
+def _stored_settings(folder: Path, given: dict[str, Any]) -> dict[str, Any]:
+    from explorer.sites import check_sites  # --help need not wait for this import
+
+    needs_url = not given["urls"]
     if not (folder / DATABASE).exists():
         if needs_url:
             raise UserError(f"{folder} holds no crawl to resume. Name its folder with -o.")
         return {}
     with Store.open(folder) as store:
+        check_sites(store, given["urls"], given)
         stored = store.get("settings") or ({"urls": _captured_start(store)} if needs_url else {})
     return {name: value for name, value in stored.items() if name not in _FOR_ONE_RUN}
 
@@ -71,9 +88,11 @@ def _stored_settings(folder: Path, needs_url: bool) -> dict[str, Any]:
 def crawl_settings(**defaults: Any) -> Settings:
     values = given_settings()
     settings = settings_from(values)
+    values["urls"] = list(dict.fromkeys(url for each in settings.urls for url in _urls_in(each)))
     if settings.resume:
-        values = _stored_settings(Path(settings.output), not settings.urls) | values
-    values["urls"] = list(dict.fromkeys(url for each in values.get("urls", ()) for url in _urls_in(each)))
+        folder = _attached_folder(settings.attach) if settings.attach else Path(settings.output)
+        stored = _stored_settings(folder, values)
+        values = stored | values | {"urls": values["urls"] or stored.get("urls", [])}
     if not values["urls"]:
         raise UserError("Give a URL to start from, a file of URLs, or - to read them from standard input.")
     settings = settings_from(defaults | values)
