@@ -187,7 +187,7 @@ class ExplorerTraffic(Traffic[Trip]):
         if not trip.cause.static:
             self._auth.learn(trip.request)
         learnt = self._auth.missing_from(trip.request) if trip.cause.static else ()
-        if headers := (*learnt, *self._policy.headers):
+        if headers := (*learnt, *self._scope.headers_for(trip.request.url)):
             for name, value in headers:
                 trip.flow.request.headers[name] = value
             trip.request = plain_request(trip.flow.request)

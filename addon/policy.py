@@ -16,6 +16,8 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     hold: tuple[str, ...] = ()
     marker: str = ""  # carried by the text that we type
     headers: tuple[tuple[str, str], ...] = ()  # the user's; added to requests in scope, and to no other
+    start_headers: tuple[str, ...] = ()  # the names of those among them that are for `origins` alone
+    typed_cookies: tuple[str, ...] = ()  # the names of the user's; ports beyond the scope do not get them
     rate: float = 150  # requests a second for each host; 0 lifts the limit
     concurrency: int = 16  # requests in flight for each host
     delay: float = 0  # seconds between two requests to a host

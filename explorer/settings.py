@@ -1,6 +1,7 @@
 """Every setting of a crawl. The flags, their help and the keys of the config file all come from here."""
 
 import os
+import re
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,6 +15,7 @@ from explorer.inputs import names
 Texts = tuple[str, ...]
 
 _PATH_METAVARS = ("FILE", "PEM", "PATH", "DIR")
+_COOKIE_HEADER = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
 
 
 def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec.Meta:
@@ -24,6 +26,7 @@ def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     urls: Texts = ()
+    url_authorization: str = ""  # the line of `header` that was made of a start URL's credentials
 
     output: Annotated[str, _option("Run", "Folder for the results.", "DIR", short="-o")] = "gillnet-out"
     resume: Annotated[bool, _option("Run", "Go on from what the folder holds.")] = False
@@ -198,6 +201,18 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def headers(self) -> list[tuple[str, str]]:
         return [split_pair(text, ":", "--header") for text in self.header]
 
+    @property
+    def cookie_texts(self) -> list[str]:
+        """Each is NAME=VALUE pairs, or names a file."""
+        return [*self.cookie, *(value for name, value in self.headers if name.lower() == "cookie")]
+
+    @property
+    def cookie_pairs(self) -> list[tuple[str, str]]:
+        lines = (_COOKIE_HEADER.sub("", text) for text in self.cookie_texts if "=" in text)
+        return [
+            split_pair(pair, "=", "--cookie") for line in lines for pair in line.split(";") if pair.strip()
+        ]
+
     def policy(self, origins: Texts, marker: str) -> Policy:
         policy = Policy(
             origins=origins,
@@ -208,6 +223,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             hold=self.hold,
             marker=marker,
             headers=tuple(header for header in self.headers if header[0].lower() != "cookie"),
+            start_headers=("Authorization",) if self.url_authorization in self.header else (),
+            typed_cookies=tuple(name for name, _ in self.cookie_pairs),
             rate=self.rate,
             concurrency=self.concurrency,
             delay=self.delay,

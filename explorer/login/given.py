@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from explorer.cookies import Stored
 from explorer.errors import UserError
 from explorer.inputs import entries, origin, read_text, web_url
-from explorer.settings import Settings, split_pair
+from explorer.settings import Settings
 
 _USER_INFO = re.compile(r"^(\s*(?:[a-z]+://)?)([^/?#]*)@", re.IGNORECASE)
-_HEADER_NAME = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
 _HTTP_ONLY = "#HttpOnly_"
 
 
@@ -51,7 +50,9 @@ def with_credentials(settings: Settings) -> Settings:
         return settings
     token = base64.b64encode((pair if ":" in pair else f"{pair}:").encode()).decode()
     others = (line for line in settings.header if not line.strip().lower().startswith("authorization:"))
-    return replace(settings, urls=urls, basic_auth="", header=(*others, f"Authorization: Basic {token}"))
+    header = f"Authorization: Basic {token}"
+    from_url = "" if settings.basic_auth else header
+    return replace(settings, urls=urls, basic_auth="", header=(*others, header), url_authorization=from_url)
 
 
 def one_time_code(secret: str, at: float | None = None) -> str:
@@ -72,7 +73,7 @@ def one_time_code(secret: str, at: float | None = None) -> str:
 def given_state(settings: Settings, origins: Sequence[str]) -> Stored:
     """A storage state. Cookies go into the jar and not into a header, so that the server can rotate them."""
     state = _read_storage_state(settings.storage_state) if settings.storage_state else {"cookies": []}
-    for text in _cookie_texts(settings):
+    for text in settings.cookie_texts:
         if "=" not in text:
             state["cookies"] += _read_cookie_file(text.strip())
     state["cookies"] += typed_cookies(settings, origins)
@@ -81,14 +82,9 @@ def given_state(settings: Settings, origins: Sequence[str]) -> Stored:
 
 def typed_cookies(settings: Settings, origins: Sequence[str]) -> list[Stored]:
     """Those given as NAME=VALUE name no host, so each of these sites gets them."""
-    lines = (_HEADER_NAME.sub("", text) for text in _cookie_texts(settings) if "=" in text)
-    pairs = [split_pair(pair, "=", "--cookie") for line in lines for pair in line.split(";") if pair.strip()]
     hosts = dict.fromkeys(urlsplit(site).hostname for site in origins)
+    pairs = settings.cookie_pairs
     return [{"name": name, "value": value, "domain": host} for name, value in pairs for host in hosts]
-
-
-def _cookie_texts(settings: Settings) -> list[str]:
-    return [*settings.cookie, *(value for name, value in settings.headers if name.lower() == "cookie")]
 
 
 def _read_storage_state(path: str) -> Stored:
