@@ -37,6 +37,7 @@ class Outcome:
             return cls(store, entries, Verbatim())
         cookies = (cookie["value"] for cookie in (store.get("session") or {}).get("cookies", ()))
         redactor = Redactor(store.get("settings") or {}, cookies)
+        redactor.learn_origins(store, entries, LONGEST_BODY)
         for entry in entries:
             redactor.learn(shown_request(entry.record))
         return cls(store, entries, redactor)

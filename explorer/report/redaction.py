@@ -1,4 +1,4 @@
-"""Leaves out cookies, tokens and passwords: by name, by shape, and wherever a known one recurs."""
+"""Leaves out cookies, tokens and passwords: by name, value and origin, and wherever a known one recurs."""
 
 import json
 import re
@@ -13,7 +13,10 @@ from urllib.parse import quote, quote_plus, unquote
 import msgspec
 
 from addon.findings.rules import looks_random, matcher
+from addon.records import Entry
+from addon.store import Store
 from dedup.request import Request
+from explorer.report.tokens import Tokens
 
 MASK = "REDACTED"
 
@@ -88,6 +91,7 @@ class Redactor(Verbatim):
 
     def __init__(self, settings: dict[str, Any], cookies: Iterable[str]) -> None:
         self._tokens: set[str] = set()
+        self._unnamed = Tokens()
         self._given_headers = {line.partition(":")[0].strip().lower() for line in settings.get("header", ())}
         given = set()
         for name, value in settings.items():
@@ -99,6 +103,12 @@ class Redactor(Verbatim):
         self._given = known and re.compile("|".join(map(_as_value, sorted(known, key=len, reverse=True))))
         self._header = cache(self._mask_header)
         self._by_name = cache(self._mask_by_name)
+
+    def learn_origins(self, store: Store, entries: Iterable[Entry], longest_body: int) -> None:
+        """Takes note of the tokens that the server handed out. Call it before `learn`."""
+        self._unnamed.learn(store, entries, longest_body)
+        for value in self._unnamed.values:
+            self._learn(value)
 
     def learn(self, request: Request) -> None:
         """Takes note of a request's tokens, so that they are masked in earlier requests too."""
@@ -122,6 +132,8 @@ class Redactor(Verbatim):
             return f"{value.partition(':')[0]}: {MASK}"
         if name == "cookie":
             return self._mask_cookies(value)
+        if name == "proxy":  # it may lack a scheme
+            return re.sub(r"(?<![^/])[^/]*(?=@)", MASK, value, count=1)
         if name == "field" and _is_secret(*value.partition("=")[::2]):
             return f"{value.partition('=')[0]}={MASK}"
         return MASK if _is_secret(name, value) else self.text(value)
@@ -135,6 +147,9 @@ class Redactor(Verbatim):
         if name == "basic_auth":
             value = value.partition(":")[2]
         return [value] if _is_secret(name, value) and any(map(str.isalnum, value)) else []
+
+    def _hides(self, name: str, value: str) -> bool:
+        return _is_secret(name, value) or self._unnamed.holds(name, value)
 
     def _learn(self, value: str) -> str:
         self._tokens.update(filter(looks_random, _TOKEN.findall(value) + _TOKEN.findall(unquote(value))))
@@ -203,7 +218,7 @@ class Redactor(Verbatim):
     def _mask_match(self, match: re.Match[str], depth: int) -> str:
         start, end = (position - match.start() for position in match.span("value"))
         value = match["value"]
-        if _is_secret(match["name"], value):
+        if self._hides(match["name"], value):
             value = self._learn(value)
         elif value.startswith(("{", "[")):
             value = self._mask_by_name(value, depth + 1)
@@ -211,7 +226,7 @@ class Redactor(Verbatim):
 
     def _mask_value(self, name: str, value: str, depth: int) -> str:
         """A parameter's value may itself be a URL or JSON, percent-encoded."""
-        if _is_secret(name, value):
+        if self._hides(name, value):
             return self._learn(value)
         if "%" not in value and "=" not in value.rstrip("="):
             return value
@@ -234,7 +249,7 @@ class Redactor(Verbatim):
             }
         if node is None or isinstance(node, bool):
             return node
-        if _is_secret(name, str(node)):
+        if self._hides(name, str(node)):
             return self._learn(str(node))
         return self._mask_by_name(node, depth + 1) if isinstance(node, str) else node
 
