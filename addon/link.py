@@ -2,6 +2,8 @@
 
 import asyncio
 import hashlib
+import os
+import socket
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -13,16 +15,17 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from mitmproxy import ctx
 
 from addon import messages
+from addon.compat import authority_key
 from addon.messages import Command, Hello, Message
 
 _decode = msgspec.json.Decoder(Command).decode
 
 
 def _hello(token: str, folder: Path | None) -> Hello:
-    authority = ctx.master.addons.get("tlsconfig").certstore.default_privatekey  # type: ignore[no-untyped-call]
-    key = authority.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    key = authority_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
     ca_file = Path(ctx.options.confdir).expanduser().absolute() / "mitmproxy-ca-cert.pem"
-    return Hello(token, str(folder or ""), b64encode(hashlib.sha256(key).digest()).decode(), str(ca_file))
+    spki = b64encode(hashlib.sha256(key).digest()).decode()
+    return Hello(token, os.getpid(), str(folder or ""), spki, str(ca_file))
 
 
 class Link:
@@ -31,11 +34,15 @@ class Link:
         self._writer = writer
 
     @classmethod
-    async def connect(cls, callback: str, folder: Path | None) -> Self:
-        """Calls the explorer back. Raises OSError or ValueError."""
-        port, token = callback.split()
-        link = cls(*await asyncio.open_connection("127.0.0.1", int(port), limit=messages.LINE_LIMIT))
+    async def call_back(cls, port: int, token: str, folder: Path | None) -> Self:
+        link = cls(*await asyncio.open_connection("127.0.0.1", port, limit=messages.LINE_LIMIT))
         link.send(_hello(token, folder))
+        return link
+
+    @classmethod
+    async def over(cls, inherited: socket.socket, folder: Path | None) -> Self:
+        link = cls(*await asyncio.open_connection(sock=inherited, limit=messages.LINE_LIMIT))
+        link.send(_hello("", folder))
         return link
 
     def send(self, message: Message) -> None:

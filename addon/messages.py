@@ -9,15 +9,17 @@ from addon.findings.model import Finding
 from addon.policy import Policy
 from addon.records import Counts, Lead, Record
 
-# The explorer asks for a link through the proxy. The name never resolves, and no page can set a Sec- header.
+# How an explorer asks a mitmdump for a link. The name never resolves, and no page can set a Sec- header.
 LINK_HOST = "gillnet.invalid"
-LINK_HEADER = "Sec-Gillnet-Link"  # "<port> <token>": where to connect, and what to say there
+LINK_HEADER = "Sec-Gillnet-Link"  # "<port> <token> <pid>": where to connect, what to say there, who asks
 LINE_LIMIT = 1 << 28
 
 
 class Settings(msgspec.Struct, frozen=True):
     """The first line of input to a proxy that the explorer starts."""
 
+    link: int  # the file descriptor of its end
+    manual: bool  # whether to open a port where nothing is held
     folder: str
     upstream: str
     upstream_auth: str | None
@@ -28,6 +30,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 class Hello(msgspec.Struct, frozen=True, tag=True):
     token: str
+    pid: int
     folder: str  # empty when nothing is stored
     spki: str
     ca_file: str
@@ -35,7 +38,7 @@ class Hello(msgspec.Struct, frozen=True, tag=True):
 
 class Command(msgspec.Struct, frozen=True):
     id: int
-    verb: Literal["arm", "flush", "flush hints", "compact"]
+    verb: Literal["configure", "arm", "flush", "flush hints", "compact"]
     policy: Policy | None = None
 
 

@@ -3,6 +3,8 @@
 import asyncio
 import ipaddress
 import logging
+import os
+import socket
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,8 +14,12 @@ from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from addon import limits
+from addon.callers import ProcessTree, is_own_users
 from addon.cause import CAUSE_HEADER, decode_cause
+from addon.compat import unknown_options
+from addon.credentials import Credentials, Tunnels
 from addon.explored import ExplorerTraffic
+from addon.gate_check import GateCheck
 from addon.link import Link
 from addon.manual import ManualTraffic
 from addon.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
@@ -35,6 +41,7 @@ def _own_policy() -> Policy:
 class Gillnet:
     _recorder: Recorder | Forwarder
     _manual: ManualTraffic
+    _crawl: ProcessTree  # the processes of the explorer that linked last
 
     def __init__(self, embedded: bool = False) -> None:
         self._embedded = embedded  # started by an explorer, and of no use without it
@@ -43,8 +50,12 @@ class Gillnet:
         self._ticking: asyncio.Task[None] | None = None
         self._serving: asyncio.Task[None] | None = None
         self._linking = asyncio.Lock()
+        self._opening = asyncio.Lock()
         self._link: Link | None = None
         self._explorers: list[ExplorerTraffic] = []  # the linked one last; others still have connections
+        self._check: GateCheck | None = None
+        self._tunnels = Tunnels()
+        self._credentials = Credentials(Policy())
         self._failed = False
         self._ran = False
 
@@ -74,7 +85,7 @@ class Gillnet:
     def start(self) -> None:
         if self._ticking:
             return
-        if unknown := [name for name in ctx.options.deferred if name.startswith("gillnet_")]:
+        if unknown := [name for name in unknown_options() if name.startswith("gillnet_")]:
             raise ValueError(f"Gillnet has no option {unknown[0]}. mitmdump --options lists those it has.")
         check_patterns(_own_policy())
         if output := ctx.options.gillnet_output:
@@ -115,9 +126,14 @@ class Gillnet:
         elif not (_is_local(client) or ctx.options.gillnet_remote):
             client.error = "Gillnet serves this machine only, unless gillnet_remote is set."
             logging.warning(client.error)
+        elif self._embedded and not self._gated(client):
+            refusal, client.error = client.error, "The caller is not known yet."  # so that a fault refuses
+            if self._crawl.is_peer(client.peername, client.sockname):
+                client.error = refusal
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
-        if explorer := self._explorer_of(flow.client_conn):
+        self._tunnels.add(flow.client_conn)
+        if explorer := self._gated(flow.client_conn):
             explorer.gate.revoke(flow.client_conn)
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
@@ -125,19 +141,25 @@ class Gillnet:
         if self._explorer_of(client := data.context.client):
             client.alpn, client.alpn_offers = b"http/1.1", [b"http/1.1"]
 
+    def tls_start_server(self, data: tls.TlsData) -> None:
+        if self._embedded or self._gated(data.context.client):
+            self._credentials.start_tls(data)
+
     def server_connect(self, data: ServerConnectionHookData) -> None:
-        if (explorer := self._explorer_of(data.client)) and not explorer.gate.permits(data.client):
+        if (explorer := self._gated(data.client)) and not explorer.gate.permits(data.client):
             data.server.error = "Gillnet lets only judged requests through."
 
     async def server_connected(self, data: ServerConnectionHookData) -> None:
-        if explorer := self._explorer_of(data.client):
+        if explorer := self._gated(data.client):
             await explorer.server_connected(data.client, data.server)
 
     # Flows
 
     async def request(self, flow: http.HTTPFlow) -> None:
-        if explorer := self._explorer_of(flow.client_conn):
+        self._tunnels.remove_proxy_password(flow)
+        if explorer := self._gated(flow.client_conn):
             try:
+                self._credentials.request(flow)
                 await explorer.request(flow)
             except Exception:  # mitmproxy would log it, and send the request on
                 flow.response = http.Response.make(502, "Gillnet could not judge this request.")
@@ -147,6 +169,8 @@ class Gillnet:
         else:
             if decode_cause(flow.request.headers.get(CAUSE_HEADER, "")):
                 del flow.request.headers[CAUSE_HEADER]
+            if self._embedded:
+                self._credentials.request(flow)
             self._manual.request(flow)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
@@ -162,20 +186,27 @@ class Gillnet:
         self._traffic_of(flow).websocket_message(flow)
 
     def _explorer_of(self, client: connection.Client) -> ExplorerTraffic | None:
-        """By the listener that the client came in on, which no header can change."""
-        for explorer in self._explorers:
-            if client.proxy_mode is explorer.gate.mode:
-                return explorer
-        return None
+        return next((explorer for explorer in self._explorers if explorer.gate.serves(client)), None)
+
+    def _gated(self, client: connection.Client) -> ExplorerTraffic | GateCheck | None:
+        """The owner of the gate that the client came in through, if it did."""
+        return self._check if self._check and self._check.gate.serves(client) else self._explorer_of(client)
 
     def _traffic_of(self, flow: http.HTTPFlow) -> ExplorerTraffic | ManualTraffic:
         return self._explorer_of(flow.client_conn) or self._manual
 
     # The link
 
+    async def link_to_parent(self, inherited: socket.socket) -> None:
+        self._begin_serving(await Link.over(inherited, self._folder), os.getppid())
+
     async def _accept_link(self, flow: http.HTTPFlow) -> int:
-        callback = flow.request.headers.get(LINK_HEADER)
-        if not callback or not _is_local(flow.client_conn):
+        client = flow.client_conn
+        try:
+            port, token, pid = flow.request.headers.get(LINK_HEADER, "").split()
+            if not (_is_local(client) and is_own_users(int(pid), client.peername, client.sockname)):
+                return 403
+        except ValueError:
             return 403
         async with self._linking:
             if self._serving:  # the last explorer may have left only a moment ago
@@ -183,15 +214,22 @@ class Gillnet:
             if self._link:
                 return 409
             try:
-                self._link = await Link.connect(callback, self._folder)
+                self._begin_serving(await Link.call_back(int(port), token, self._folder), int(pid))
             except (OSError, ValueError, OverflowError):
                 return 400
-            self._serving = asyncio.create_task(self._serve(self._link))
         return 204
 
+    def _begin_serving(self, link: Link, explorer_pid: int) -> None:
+        self._link, self._crawl = link, ProcessTree(explorer_pid)
+        self._serving = asyncio.create_task(self._serve(link))
+
     async def _serve(self, link: Link) -> None:
-        explorer = ExplorerTraffic(self._recorder, self._reader, link.send)
-        self._explorers = [*(old for old in self._explorers if old.gate.connections), explorer]
+        try:
+            explorer = ExplorerTraffic(self._recorder, self._reader, link.send)
+        except Exception as error:  # the explorer would wait for ever
+            self._fail(f"Nothing was sent, because the proxy cannot guard a crawl: {error!r}.")
+            return
+        self._explorers = [*(old for old in self._explorers if old.gate.is_in_use), explorer]
         try:
             await link.serve(partial(self._obey, explorer))
         finally:
@@ -205,7 +243,9 @@ class Gillnet:
         error = ""
         try:
             if command.policy:
-                await self._arm(explorer, command.policy)
+                self._configure(explorer, command.policy, by_hand=command.verb == "configure")
+            if command.verb == "arm":
+                await self._open_gate(explorer)
             if command.verb == "compact":
                 explorer.stop()
             # A plain flush comes often, and most requests in flight are about to be answered.
@@ -222,14 +262,20 @@ class Gillnet:
             error = str(failure) or type(failure).__name__
         self._send(Reply(command.id, self._recorder.counts, explorer.gate.port, error))
 
-    async def _arm(self, explorer: ExplorerTraffic, policy: Policy) -> None:
+    def _configure(self, explorer: ExplorerTraffic, policy: Policy, by_hand: bool) -> None:
         check_patterns(policy)
         self._recorder.configure(policy)
+        self._credentials = Credentials(policy, follow_moves=by_hand)
         explorer.arm(policy)
         if not (ctx.options.gillnet_scope or ctx.options.gillnet_exclude):
             self._manual.configure(policy)
-        if not explorer.gate.is_open:
-            await explorer.gate.open()
+
+    async def _open_gate(self, explorer: ExplorerTraffic) -> None:
+        async with self._opening:
+            if not explorer.gate.port:
+                self._check = GateCheck()
+                await self._check.run()
+            await explorer.gate.open(self._crawl.is_peer)
 
     def _send(self, message: Message) -> None:
         if self._link:

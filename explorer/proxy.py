@@ -5,9 +5,11 @@ import itertools
 import os
 import secrets
 import signal
+import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -57,7 +59,7 @@ class Proxy:
     folder: Path | None  # None when nothing is stored
     spki: str  # for Chromium's --ignore-certificate-errors-spki-list
     ca_file: Path
-    manual_url: str  # the user's listener, where nothing is held
+    manual_url: str  # the listener where nothing is held, if there is one
     url: str  # the explorer's listener, once armed
 
     def __init__(self, listener: Listener) -> None:
@@ -75,14 +77,18 @@ class Proxy:
         folder: Path | None,
         listener: Listener,
         *,
+        manual: bool = False,
         upstream: str = "",
         insecure: bool = False,
         trusted_ca: Path | None = None,
         client_cert: Path | None = None,
     ) -> Self:
+        """`manual` opens a second listener, for a browser of ours that a person drives."""
         via = _proxy_address(upstream) if upstream else None
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        settings = Settings(
+        settings = partial(
+            Settings,
+            manual=manual,
             folder=str(folder.absolute()) if folder else "",
             upstream=f"{via.scheme}://{via.netloc.rpartition('@')[2]}" if via else "",
             upstream_auth=unquote(f"{via.username}:{via.password or ''}") if via and via.username else None,
@@ -95,14 +101,19 @@ class Proxy:
             ),
         )
         proxy = cls(listener)
-        proxy._process = process = await start_module("addon.embedded")
-        assert process.stdin and process.stdout
+        ours, theirs = socket.socketpair()
         try:
-            process.stdin.write(messages.line(settings))
+            with theirs:
+                reader, proxy._writer = await asyncio.open_connection(sock=ours, limit=messages.LINE_LIMIT)
+                proxy._process = process = await start_module("addon.embedded", (theirs.fileno(),))
+                assert process.stdin and process.stdout
+                process.stdin.write(messages.line(settings(link=theirs.fileno())))
             answer = (await process.stdout.readline()).decode().strip()  # its port, or what went wrong
             if not answer.isdigit():
                 raise UserError(answer or "The proxy crashed as it started.")
-            await proxy._link(_proxy_address(f"127.0.0.1:{answer}"))
+            if manual:
+                proxy.manual_url = f"http://127.0.0.1:{answer}"
+            proxy._begin(msgspec.json.decode(await reader.readline(), type=Hello), reader)
         except BaseException:
             proxy.kill()
             await proxy.close()
@@ -119,6 +130,10 @@ class Proxy:
     def pid(self) -> int | None:
         """Of the process that we started; None when attached."""
         return self._process.pid if self._process else None
+
+    async def configure(self, policy: Policy) -> None:
+        """Sets the policy for manual browsing, and leaves the explorer's listener closed."""
+        await self._ask(Command(next(self._ids), "configure", policy))
 
     async def arm(self, policy: Policy) -> None:
         """Opens the explorer's listener under this policy, or changes the policy of the open one."""
@@ -156,34 +171,45 @@ class Proxy:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
 
+    def _begin(self, hello: Hello, reader: asyncio.StreamReader) -> None:
+        self.folder = Path(hello.folder) if hello.folder else None
+        self.spki, self.ca_file = hello.spki, Path(hello.ca_file)
+        self._reading = asyncio.create_task(self._read(reader))
+
     async def _link(self, address: SplitResult) -> None:
         """Asks the addon, through the proxy, to connect back to a listener that takes one caller."""
+        from addon.callers import is_own_users  # a crawl with its own proxy need not wait for this import
+
         self.manual_url = f"http://{address.netloc.rpartition('@')[2]}"
         token = secrets.token_hex(16)
-        linked = asyncio.Event()
+        linked: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
         async def greet(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             with suppress(ValueError, OSError):
                 hello = msgspec.json.decode(await reader.readline(), type=Hello)
-                if secrets.compare_digest(hello.token.encode(), token.encode()) and not linked.is_set():
-                    self.folder = Path(hello.folder) if hello.folder else None
-                    self.spki, self.ca_file = hello.spki, Path(hello.ca_file)
-                    self._writer, self._reading = writer, asyncio.create_task(self._read(reader))
-                    linked.set()
-                    return
+                if secrets.compare_digest(hello.token.encode(), token.encode()) and not linked.done():
+                    # Anybody may listen on the port that we were given, and would get our credentials.
+                    ends = writer.get_extra_info("peername"), writer.get_extra_info("sockname")
+                    linked.set_result(is_own_users(hello.pid, *ends))
+                    if linked.result():
+                        self._writer = writer
+                        self._begin(hello, reader)
+                        return
             writer.close()
 
         server = await asyncio.start_server(greet, "127.0.0.1", 0, limit=messages.LINE_LIMIT)
         try:
             async with asyncio.timeout(_START_SECONDS):
-                await self._request_link(address, f"{server.sockets[0].getsockname()[1]} {token}")
-                await linked.wait()
+                port = server.sockets[0].getsockname()[1]
+                if not (await self._request_link(address, f"{port} {token} {os.getpid()}") and await linked):
+                    raise UserError(f"The proxy at {self.manual_url} is not yours. {_HOW_TO_START}")
         except OSError:  # timeouts too
             raise UserError(f"No proxy answers at {self.manual_url}. {_HOW_TO_START}") from None
         finally:
             server.close()
 
-    async def _request_link(self, address: SplitResult, callback: str) -> None:
+    async def _request_link(self, address: SplitResult, callback: str) -> bool:
+        """False if the addon will not serve this user."""
         reader, writer = await asyncio.open_connection(address.hostname, address.port or 80)
         try:
             writer.write(
@@ -195,10 +221,11 @@ class Proxy:
             writer.close()
         if status == b"409":
             raise UserError(f"Another crawl is attached to the proxy at {self.manual_url}.")
-        if status != b"204":
+        if status not in (b"204", b"403"):
             raise UserError(
                 f"{self.manual_url} is not a proxy on this machine that runs Gillnet's addon. {_HOW_TO_START}"
             )
+        return status == b"204"
 
     async def _ask(self, command: Command) -> Reply:
         assert self._writer

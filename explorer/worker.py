@@ -42,10 +42,13 @@ class Worker:
         self._closers: list[Callable[[], Awaitable[None]]] = [self._browser.close]
 
     @staticmethod
-    async def start_proxy(settings: Settings, folder: Path | None, listener: Listener) -> Proxy:
+    async def start_proxy(
+        settings: Settings, folder: Path | None, listener: Listener, *, manual: bool = False
+    ) -> Proxy:
         return await Proxy.start(
             folder,
             listener,
+            manual=manual,
             upstream=settings.proxy,
             insecure=settings.insecure,
             trusted_ca=Path(settings.ca_file) if settings.ca_file else None,

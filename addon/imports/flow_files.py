@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mitmproxy import http
-from mitmproxy.io import compat, tnetstring
-from mitmproxy.version import FLOW_FORMAT_VERSION
 from mitmproxy.websocket import WebSocketData
 
+from addon.compat import flow_state
 from addon.flows import plain_request
 from addon.imports.cleaning import Exchange
 from addon.visit import Answer, socket_message
 from dedup import Response
 from dedup.formats import MALFORMED
 
-_NEEDED = ("version", "type", "request", "response", "websocket")
+_NEEDED = ("type", "request", "response", "websocket")
 _MOST_DIGITS = 12  # of a length
 
 
@@ -30,26 +29,11 @@ def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
             data += file.read(max(int(length) + 1 - len(data), 0))
             if data[int(length) :] != b"}":
                 raise ValueError("a flow is incomplete")
-            if (flow := _state(data[:-1]))["type"] == "http":
+            if (flow := flow_state(data[:-1], _NEEDED))["type"] == "http":
                 yield from _exchanges(flow)
             gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
     except (*MALFORMED, MemoryError) as error:
         problems.append(f"the rest of the flows cannot be read: {error}")
-
-
-def _state(data: bytes) -> dict[Any, Any]:
-    """What we need of a flow, from the content of its tnetstring dictionary."""
-    parts, start = [], 0
-    while start < len(data):
-        colon = data.index(b":", start)
-        start = colon + abs(int(data[start:colon])) + 2
-        parts.append((data[start - 1], memoryview(data)[colon + 1 : start - 1]))
-    pairs = ((tnetstring.parse(*key), value) for key, value in zip(parts[::2], parts[1::2], strict=True))
-    flow = {key: tnetstring.parse(*value) for key, value in pairs if key in _NEEDED}
-    if flow.get("version") == FLOW_FORMAT_VERSION:
-        return flow
-    whole: Any = tnetstring.parse(ord("}"), memoryview(data))
-    return compat.migrate_flow(whole)
 
 
 def _exchanges(flow: dict[Any, Any]) -> Iterator[Exchange]:

@@ -18,12 +18,13 @@ from addon.store import Store
 from explorer.browser.chromium import Chromium
 from explorer.browser.install import find_browser
 from explorer.cookies import Cookies
-from explorer.errors import UserError, printable
+from explorer.errors import printable
 from explorer.inputs import origin, web_url
 from explorer.login.captured import stored_session
 from explorer.login.given import given_state, with_credentials
 from explorer.racing import first_of
 from explorer.settings import Settings
+from explorer.sites import check_sites
 from explorer.stopping import on_stop_signals
 from explorer.worker import Worker
 
@@ -47,9 +48,9 @@ class Browsing:
         async with AsyncExitStack() as resources:
             self._store = resources.enter_context(Store.open(folder))
             self._take_up_folder()
-            proxy = await Worker.start_proxy(settings, folder, lambda _: None)
+            proxy = await Worker.start_proxy(settings, folder, lambda _: None, manual=True)
             resources.push_async_callback(proxy.close)
-            await proxy.arm(replace(self._policy, **self._dedup_rules()))
+            await proxy.configure(replace(self._policy, **self._dedup_rules()))
             for name in ("requests.jsonl", "risky.jsonl"):
                 self._logs.append(resources.enter_context((folder / name).open("rb")))
                 self._logs[-1].seek(0, 2)
@@ -77,11 +78,10 @@ class Browsing:
     def _take_up_folder(self) -> None:
         store, origins = self._store, self._policy.origins
         known = store.get("origins") or []
-        if known and not set(known) & set(origins):
-            raise UserError(f"{store.folder} holds another site, {known[0]}. Choose another folder with -o.")
+        given = msgspec.to_builtins(replace(self._settings, browser=""))  # a crawl needs no window
+        check_sites(store, self._urls, given)
         self._cookies.add(stored_session(store))
         self._cookies.add(given_state(self._settings, origins))
-        given = msgspec.to_builtins(replace(self._settings, browser=""))  # a crawl needs no window
         store.set("settings", (store.get("settings") or {}) | given)
         store.set("origins", list(dict.fromkeys((*known, *origins))))
 

@@ -25,7 +25,7 @@ DELETE = Cause("action", 7, "/list", ("click 'Delete'",), "click", Control("Dele
 
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
-    with Rig(Proxy.start, tmp_path_factory.mktemp("out")) as rig:
+    with Rig(Proxy.start, tmp_path_factory.mktemp("out"), manual=True) as rig:
         yield rig
 
 

@@ -15,15 +15,16 @@ from addon.records import Record
 from addon.store import Store
 from explorer.errors import UserError
 from explorer.proxy import Proxy
-from tests.addon.rig import ROOT, Rig, lines, send, site_certificate, until
+from tests.addon.rig import ROOT, Rig, lines, site_certificate, until
 
 PARENT = """
-import asyncio, pathlib, sys
+import asyncio, pathlib, subprocess, sys
 from explorer.proxy import Proxy
 
 async def main():
-    proxy = await Proxy.start(pathlib.Path(sys.argv[1]), lambda event: None)
-    print(proxy.manual_url, "mitmproxy" in sys.modules, flush=True)
+    proxy = await Proxy.start(pathlib.Path(sys.argv[1]), lambda event: None, manual=True)
+    subprocess.run(["curl", "--noproxy", "", "-x", proxy.manual_url, sys.argv[2]], capture_output=True)
+    print("mitmproxy" in sys.modules, flush=True)
     await asyncio.sleep(100)
 
 asyncio.run(main())
@@ -40,11 +41,10 @@ def has_ended(process):
 def test_no_child_outlives_a_killed_parent_and_the_files_are_complete(tmp_path, serve):
     site = serve({"/": "<a href=/more>More</a>"})
     with subprocess.Popen(
-        [sys.executable, "-c", PARENT, tmp_path], stdout=subprocess.PIPE, cwd=ROOT
+        [sys.executable, "-c", PARENT, tmp_path, f"{site.url}/"], stdout=subprocess.PIPE, cwd=ROOT
     ) as parent:
         try:
-            url, imports_mitmproxy = parent.stdout.readline().decode().split()
-            send(url, f"{site.url}/")
+            imports_mitmproxy = parent.stdout.readline().decode().strip()
             until(lambda: len(psutil.Process(parent.pid).children(recursive=True)) == 2)
             children = psutil.Process(parent.pid).children(recursive=True)
             assert os.getpgid(children[0].pid) != os.getpgid(parent.pid)
@@ -112,7 +112,7 @@ def test_first_starts_share_one_authority_and_a_workers_records_feed_a_recorder(
 def test_chains_through_an_upstream_proxy_whose_authority_is_trusted(tmp_path, serve):
     tls, authority = site_certificate(tmp_path)
     site = serve(tls=tls)
-    with Rig(Proxy.start, tmp_path / "upstream", trusted_ca=authority) as upstream:
+    with Rig(Proxy.start, tmp_path / "upstream", manual=True, trusted_ca=authority) as upstream:
         options = {"upstream": upstream.proxy.manual_url, "trusted_ca": upstream.proxy.ca_file}
         with Rig(Proxy.start, tmp_path / "out", **options) as rig:
             rig.arm(site)

@@ -1,0 +1,159 @@
+"""All that Gillnet uses of mitmproxy beyond its documented addon interface.
+
+Any release may change these parts. pyproject.toml caps the version, and `gate_check.py` tries them at the
+start of each crawl.
+"""
+
+import dataclasses
+import importlib.util
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, cast
+
+from mitmproxy import connection, ctx, tls
+from mitmproxy.options import Options
+from mitmproxy.proxy.mode_servers import ProxyConnectionHandler, ServerInstance
+from mitmproxy.proxy.mode_specs import ProxyMode, RegularMode, UpstreamMode
+
+if TYPE_CHECKING:
+    from mitmproxy.master import Master
+
+
+class _Overridden:
+    """mitmproxy's options, with other values for some. The user's own traffic keeps the user's."""
+
+    def __init__(self, **values: object) -> None:
+        self._options = ctx.options
+        vars(self).update(values)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._options, name)
+
+
+class Listener:
+    """A loopback port beside those that mitmproxy's options name, with options of its own."""
+
+    def __init__(self, admits: Callable[[connection.Client], bool], direct: bool, **options: object) -> None:
+        """Unless `direct`, its traffic goes to mitmproxy's upstream proxy, if there is one."""
+        modes = (ProxyMode.parse(spec) for spec in (() if direct else ctx.options.mode))
+        mode = next((m for m in modes if isinstance(m, UpstreamMode)), RegularMode.parse("regular"))
+        # A copy, so that its identity tells our clients from all others.
+        self._mode = dataclasses.replace(mode, custom_listen_host="127.0.0.1", custom_listen_port=0)
+        self.is_direct = not isinstance(mode, UpstreamMode)
+        self.connections: dict[Any, ProxyConnectionHandler] = {}
+        self._admits = admits
+        self._options = cast(Options, _Overridden(**options))
+        self._server: ServerInstance[Any] = ServerInstance.make(self._mode, self)
+
+    @property
+    def port(self) -> int:
+        """0 unless it is listening."""
+        return self._server.listen_addrs[0][1] if self._server.is_running else 0
+
+    async def start(self) -> None:
+        await self._server.start()
+
+    async def stop(self) -> None:
+        await self._server.stop()
+
+    def serves(self, client: connection.Client) -> bool:
+        return client.proxy_mode is self._mode
+
+    @contextmanager
+    def register_connection(self, connection_id: Any, handler: ProxyConnectionHandler) -> Iterator[None]:
+        """Called by mitmproxy around the life of each client connection."""
+        handler.layer.context.options = self._options
+        if not self._admits(handler.client):
+            handler.client.error = "This port serves one crawl, and nobody else."
+        self.connections[connection_id] = handler
+        try:
+            yield
+        finally:
+            del self.connections[connection_id]
+
+    def hang_up(self) -> None:
+        """On every client and server."""
+        for handler in self.connections.values():
+            for transport in handler.transports.values():
+                if transport.handler:
+                    transport.handler.cancel()
+
+    def hang_up_on_servers(self, client: connection.Client) -> None:
+        if handler := self.connections.get(client.id):
+            for peer, transport in handler.transports.items():
+                if peer is not client and transport.handler:
+                    transport.handler.cancel()
+
+    def close_socket(self, client: connection.Client, server: connection.Server) -> None:
+        if writer := self.connections[client.id].transports[server].writer:
+            writer.close()
+
+
+def unknown_options() -> list[str]:
+    """The names given with --set that no addon has declared."""
+    return list(ctx.options.deferred)
+
+
+def _tls_addon() -> Any:
+    return ctx.master.addons.get("tlsconfig")  # type: ignore[no-untyped-call]
+
+
+def authority_key() -> Any:
+    """The public key of the certificate authority."""
+    return _tls_addon().certstore.default_privatekey.public_key()
+
+
+def start_tls_without_certificate(data: tls.TlsData) -> None:
+    """Sets a connection up as mitmproxy would, which then leaves it alone."""
+    options, ctx.options = ctx.options, cast(Options, _Overridden(client_certs=None))
+    try:
+        _tls_addon().tls_start_server(data)
+    finally:
+        ctx.options = options
+
+
+def bare_master(addon: object, confdir: str) -> "Master":
+    """mitmproxy with this addon, and only those of its own that a proxy needs."""
+    # Importing one of its addons would import them all, with Flask and LDAP: a fifth of a small crawl.
+    spec = importlib.util.find_spec("mitmproxy.addons")
+    assert spec
+    sys.modules.setdefault(spec.name, importlib.util.module_from_spec(spec))
+    from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig, upstream_auth
+    from mitmproxy.master import Master
+
+    master = Master(Options(confdir=confdir))
+    master.addons.add(  # type: ignore[no-untyped-call]
+        disable_h2c.DisableH2C(),
+        proxyserver.Proxyserver(),  # type: ignore[no-untyped-call]
+        addon,
+        next_layer.NextLayer(),
+        tlsconfig.TlsConfig(),
+        upstream_auth.UpstreamAuth(),
+    )
+    return master
+
+
+async def listen(master: "Master") -> int:
+    """Opens the port that the options name, and returns it; or 0 if they name none."""
+    server = master.addons.get("proxyserver")  # type: ignore[no-untyped-call]
+    await server.setup_servers()
+    return next((address[1] for address in server.listen_addrs()), 0)
+
+
+def flow_state(data: bytes, needed: tuple[str, ...]) -> dict[Any, Any]:
+    """At least these keys of a saved flow, from the content of its tnetstring dictionary."""
+    from mitmproxy.io import compat, tnetstring  # a proxy need not wait for these imports
+    from mitmproxy.version import FLOW_FORMAT_VERSION
+
+    parts, start = [], 0
+    while start < len(data):
+        colon = data.index(b":", start)
+        start = colon + abs(int(data[start:colon])) + 2
+        parts.append((data[start - 1], memoryview(data)[colon + 1 : start - 1]))
+    pairs = ((tnetstring.parse(*key), value) for key, value in zip(parts[::2], parts[1::2], strict=True))
+    flow = {key: tnetstring.parse(*value) for key, value in pairs if key in ("version", *needed)}
+    if flow.get("version") == FLOW_FORMAT_VERSION:
+        return flow
+    whole: Any = tnetstring.parse(ord("}"), memoryview(data))
+    return compat.migrate_flow(whole)
