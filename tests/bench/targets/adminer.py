@@ -1,5 +1,6 @@
 """Adminer, from Debian: one script, which chooses a page by the first of some parameters that is present."""
 
+import contextlib
 import re
 import shutil
 from pathlib import Path
@@ -35,6 +36,12 @@ class Adminer(PhpMariaDbTarget):
         client.fetch("/")
         page = client.fetch("/", urlencode({f"auth[{name}]": value for name, value in fields.items()}))
         client.memo["token"] = re.findall(r"""name=.token. value=.([\d:]+)""", page)[0]
+        client.memo["page"] = f"/?username={username}&db={DATABASE}&sql="
+
+    def signed_in(self, client):
+        with contextlib.suppress(OSError, KeyError):
+            return 'name="logout"' in client.fetch(client.memo["page"])
+        return False
 
     def tokens(self, client, request):
         return {"token": client.memo["token"]}

@@ -1,5 +1,8 @@
 """doccano: a Vue single-page application over a JSON API."""
 
+import json
+
+from tests.bench.targets.base import PASSWORD, USERNAME
 from tests.bench.targets.django_target import DjangoTarget
 
 
@@ -13,6 +16,10 @@ class Doccano(DjangoTarget):
     @property
     def code(self):
         return (str(self.site_packages / "backend"),)
+
+    def log_in(self, client, username=USERNAME):
+        account = json.dumps({"username": username, "password": PASSWORD})
+        client.fetch("/v1/auth/login/", account, {"Content-Type": "application/json"})
 
     def settings(self, state):
         return super().settings(state) | {

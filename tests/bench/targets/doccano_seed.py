@@ -17,7 +17,7 @@ with app.connection() as broker:
 
 call_command("create_roles")
 admin = User.objects.get()
-annotator = User.objects.create_user("alice", password=os.environ["BENCH_PASSWORD"], is_staff=True)
+annotator = User.objects.create_user("alice", password=os.environ["BENCH_PASSWORD"])
 User.objects.create_user("reviewer")
 
 common = {"created_by": admin, "description": "Field notes", "guideline": "Label what is stated."}

@@ -56,7 +56,7 @@ class WordPress(PhpMariaDbTarget):
 
     def handler(self, state, exchange):
         script = exchange.notes.get("handler") or ""
-        if script.startswith("/wp-json"):
+        if script.startswith(("/wp-json", AJAX)):
             return script
         if script == "/index.php":
             return next((f"/ {view}" for view in _VIEWS if f"is_{view}" in exchange.notes["views"]), None)

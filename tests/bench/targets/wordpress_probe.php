@@ -35,6 +35,10 @@ function bench_handler($script) {
     if ($script == '/index.php') {
         $bench_notes['views'] = array_keys(get_object_vars($wp_query ?? new stdClass), true, true);
     }
+    if ($script == '/wp-admin/admin-ajax.php') {
+        $action = is_string($_REQUEST['action'] ?? null) ? $_REQUEST['action'] : '';
+        return has_action("wp_ajax_$action") ? "$script $action" : null;
+    }
     $action = $doaction ?: ($wp_list_table ? $wp_list_table->current_action() : '') ?: ($_REQUEST['action'] ?? '');
     $bench_notes['action'] = is_string($action) ? $action : '';
     return $script;
