@@ -1,0 +1,34 @@
+"""Signs in as Keycloak's consoles do: the login form, then a code with PKCE for each token."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+import secrets
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from tests.bench.targets.base import PASSWORD
+
+_ENDPOINTS = "/realms/master/protocol/openid-connect"
+ADMIN, ACCOUNT = "security-admin-console", "account-console"
+_HOMES = {ADMIN: "/admin/master/console/", ACCOUNT: "/realms/master/account/"}
+
+
+def code(client, console, username=None):
+    """The fields that buy a token. Without a username the client's cookies must hold a session."""
+    verifier = secrets.token_urlsafe(48)
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
+    fields = {"client_id": console, "redirect_uri": client.origin + _HOMES[console]}
+    query = {"response_type": "code", "scope": "openid", "code_challenge_method": "S256", **fields}
+    with client.open(f"{_ENDPOINTS}/auth?{urlencode({**query, 'code_challenge': challenge})}") as answer:
+        landed, page = answer.url, answer.read().decode()
+    if username and (form := re.search(r'<form id="kc-form-login"[^>]* action="([^"]+)"', page)):
+        action = html.unescape(form[1]).removeprefix(client.origin)
+        with client.open(action, urlencode({"username": username, "password": PASSWORD})) as answer:
+            landed = answer.url
+    return {**fields, "code": parse_qs(urlsplit(landed).query)["code"][0], "code_verifier": verifier}
+
+
+def grant(client, grant_type, **fields):
+    return json.loads(client.fetch(f"{_ENDPOINTS}/token", urlencode({"grant_type": grant_type, **fields})))
