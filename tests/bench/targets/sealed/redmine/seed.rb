@@ -10,12 +10,20 @@ Setting.notified_events = []
 Setting.rest_api_enabled = "1"
 # Otherwise a look at the repository would import commits.
 Setting.autofetch_changesets = "0"
+# What is at its default has no row, and a first edit of it would look like a new record.
+Setting.available_settings.each_key { |name| Setting[name] = Setting[name] }
+PREFERENCES = %i[
+  bookmarked_project_ids comments_sorting default_issue_query default_project_query history_default_tab
+  my_page_layout my_page_settings no_self_notified notify_about_high_priority_issues recently_used_projects
+  textarea_font toolbar_language_options warn_on_leaving_unsaved
+].freeze
 
 password = ENV.fetch("BENCH_PASSWORD")
 admin = User.current = User.find_by!(login: "admin")
 admin.update!(password: password, must_change_passwd: false)
 alice = User.create!(login: "alice", firstname: "Alice", lastname: "Holt", mail: "alice@example.com", password: password)
 EmailAddress.create!(user: admin, address: "desk@example.com")
+[admin, alice].product(PREFERENCES) { |user, name| user.pref[name] = user.pref[name] }
 # Pages make these when they first need them.
 [admin, alice].each { |user| [user.pref.save!, user.atom_key, user.api_key] }
 [User.anonymous, Group.anonymous, Group.non_member, Role.anonymous, Role.non_member]

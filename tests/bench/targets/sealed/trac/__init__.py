@@ -3,6 +3,7 @@
 import base64
 import configparser
 import hashlib
+import re
 from pathlib import Path
 
 from tests.bench.targets.base import OTHER_USERNAME, PASSWORD, USERNAME, apt_install, run
@@ -69,7 +70,18 @@ class Trac(FolderTarget, PythonTarget):
         settings.read(state / SETTINGS)
         # One row, so that a setting which was at its default and is now given counts as a change.
         row = {"settings": sorted((part, *each) for part in settings for each in settings[part].items())}
-        return super().rows(state) | {"(settings)": {("trac.ini",): row}}
+        tables = super().rows(state) | {"(settings)": {("trac.ini",): row}}
+        # Likewise for a user's preferences: they join the user's row.
+        remembered = "|".join(
+            rule["pattern"] for rule in self.facts["volatile"]["rows"] if rule["column"].endswith(".name")
+        )
+        attributes = tables.pop("session_attribute").values()
+        for user in tables["session"].values():
+            own = (each for each in attributes if each["sid"] == user["sid"])
+            user["preferences"] = {
+                each["name"]: each["value"] for each in own if not re.fullmatch(remembered, each["name"])
+            }
+        return tables
 
     def stamp(self, state):
         return super().stamp(state), (state / SETTINGS).stat().st_mtime_ns
