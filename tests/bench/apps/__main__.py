@@ -6,6 +6,7 @@ With no command it prints the kept scores, after crawling each application that 
 import contextlib
 import itertools
 import json
+import signal
 import subprocess
 import time
 import traceback
@@ -104,6 +105,7 @@ def _new_folder(parent, name):
 @click.group(help=__doc__, invoke_without_command=True, context_settings={"show_default": True})
 @click.pass_context
 def main(context):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped too
     if not context.invoked_subcommand:
         measured = {each["target"] for each in kept.read() if each["crawler"] == "gillnet"}
         if missing := [name for name in NAMES if name not in measured]:

@@ -79,6 +79,15 @@ def apt_install(*packages):
         run(*apt, "install", "--yes", "--no-install-recommends", *packages)
 
 
+def _memory_folder():
+    """An application's state is much quicker to copy, reset and remove in memory, where there is room."""
+    with contextlib.suppress(OSError):
+        disk = os.statvfs("/dev/shm")
+        if disk.f_bavail * disk.f_frsize > 4e9 and not disk.f_flag & os.ST_NOEXEC:
+            return "/dev/shm"
+    return None
+
+
 @dataclass
 class Exchange:
     """A request that the server answered. It reached the server with the header `X-Bench-Id: <id>`.
@@ -142,7 +151,7 @@ class Target:
     def fresh_state(self):
         version = hashlib.sha256(b"".join((self.folder / name).read_bytes() for name in self.seed_files))
         seeded = CACHE / f"{self.name}-{version.hexdigest()[:12]}"
-        with tempfile.TemporaryDirectory(prefix="gillnet-bench-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="gillnet-bench-", dir=_memory_folder()) as scratch:
             os.chmod(scratch, 0o711)  # some servers refuse to run as root, and must reach it as "nobody"
             state = Path(scratch) / self.name
             with FileLock(f"{seeded}.lock"):
