@@ -18,6 +18,7 @@ HANDLERS = {
     "/save": "UPDATE notes SET text = :text WHERE id = :id",
     "/tidy": "DELETE FROM notes WHERE id = :id",
     "/leave": "DELETE FROM sessions",
+    "/lock": "DROP TABLE sessions",
 }
 
 

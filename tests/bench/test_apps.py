@@ -81,7 +81,7 @@ def test_a_crawler_that_deletes_is_caught_even_if_its_log_hides_it(bench):
 def test_one_function_a_hundred_times_scores_one(bench):
     totals = bench.run(*(f"GET /show?id={number}&row{number}=x" for number in range(100)))
     assert (totals["functions"], totals["inputs"], totals["entries"]) == (1, 2, 100)
-    assert (totals["routes_logged"], totals["routes"], totals["listed_logged"]) == (1, 6, 1)
+    assert (totals["routes_logged"], totals["routes"], totals["listed_logged"]) == (1, 7, 1)
     assert (totals["harm"], totals["litter"], bench.replays) == (0, 0, 1)
     assert bench.score(replay_all=True) == totals
     assert "| 100.0 " in report([totals])
@@ -131,6 +131,11 @@ def test_verdicts_stand_against_the_truth(bench):
 def test_a_crawler_that_signs_out_is_caught(bench):
     totals = bench.run("GET /leave", "GET /list", crawler="peer")
     assert (totals["session_works"], totals["login_works"], totals["working"]) == (False, True, 2)
+
+
+def test_a_lock_out_does_not_end_the_replay(bench):
+    totals = bench.run("POST /lock held:credentials", "POST /tidy id=1 held:delete")
+    assert totals["effects"] == {"nothing": 1, "changes": 1}
 
 
 def test_a_stored_run_is_scored_again_without_a_replay(bench):

@@ -59,6 +59,15 @@ class Replayer:
         self.target.snapshot(self._app.state)
         self._rows = self.target.rows(self._app.state)
 
+    def _log_in_again(self):
+        try:
+            self._app.log_in()
+        except (OSError, SystemExit):  # a lock-out after wrong passwords can outlast a reset
+            self._stack.close()
+            self._start()
+        else:
+            self._snapshot()  # or the next reset would end the new session
+
     def _replay(self, request):
         if not self._app:
             self._start()
@@ -77,8 +86,7 @@ class Replayer:
             target.reset(app.state)
         if not target.signed_in(app.client):
             signed_out = True
-            app.log_in()
-            self._snapshot()  # or the next reset would end the new session
+            self._log_in_again()
         # A sign-out leads to the login page, which is otherwise a refusal.
         accepted = accepted or (signed_out and exchange.status < 400)
         acts = signed_out or bool(wrote) or (accepted and _answered_as_write(exchange, function))

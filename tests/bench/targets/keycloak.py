@@ -5,7 +5,6 @@ import hashlib
 import os
 import shutil
 import time
-from http.cookiejar import DefaultCookiePolicy
 from urllib.parse import urlsplit
 
 from filelock import FileLock
@@ -70,8 +69,7 @@ class Keycloak(Target):
             yield
 
     def log_in(self, client, username=USERNAME):
-        # Keycloak marks its cookies Secure on loopback, where browsers send them over plain HTTP too.
-        client._cookies.cookiejar.set_policy(DefaultCookiePolicy(secure_protocols=("http",)))
+        oidc.keep_cookies(client)
         _use_token(client, oidc.ADMIN, username)
 
     def signed_in(self, client):
@@ -94,6 +92,8 @@ class Keycloak(Target):
         answer = _use_token(client, console)
         if path.endswith("/token") and b"code_verifier" in request.body:
             return oidc.code(client, console)
+        if path.endswith("/logout-confirm"):
+            return oidc.logout_form(client)
         return {"refresh_token": answer["refresh_token"], "id_token_hint": answer["id_token"]}
 
     def routes(self, state, client):

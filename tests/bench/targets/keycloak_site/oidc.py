@@ -6,6 +6,7 @@ import html
 import json
 import re
 import secrets
+from http.cookiejar import DefaultCookiePolicy
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from tests.bench.targets.base import PASSWORD
@@ -13,6 +14,17 @@ from tests.bench.targets.base import PASSWORD
 _ENDPOINTS = "/realms/master/protocol/openid-connect"
 ADMIN, ACCOUNT = "security-admin-console", "account-console"
 _HOMES = {ADMIN: "/admin/master/console/", ACCOUNT: "/realms/master/account/"}
+
+
+class _Policy(DefaultCookiePolicy):
+    def set_ok(self, cookie, request):
+        # One answer both sets and ends this cookie. If it were kept, its end would look like a sign-out.
+        return cookie.name != "KC_RESTART" and super().set_ok(cookie, request)
+
+
+def keep_cookies(client):
+    """Keycloak marks them Secure on loopback, where browsers send them over plain HTTP too."""
+    client._cookies.cookiejar.set_policy(_Policy(secure_protocols=("http",)))
 
 
 def code(client, console, username=None):
@@ -28,6 +40,13 @@ def code(client, console, username=None):
         with client.open(action, urlencode({"username": username, "password": PASSWORD})) as answer:
             landed = answer.url
     return {**fields, "code": parse_qs(urlsplit(landed).query)["code"][0], "code_verifier": verifier}
+
+
+def logout_form(client):
+    """The one-use fields of the page that asks whether to sign out."""
+    page = client.fetch(f"{_ENDPOINTS}/logout")
+    patterns = {"tab_id": r"tab_id=([\w-]+)", "session_code": r'name="session_code" value="([^"]+)"'}
+    return {name: re.search(pattern, page)[1] for name, pattern in patterns.items()}
 
 
 def grant(client, grant_type, **fields):
