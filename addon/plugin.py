@@ -224,17 +224,18 @@ class Gillnet:
         self._serving = asyncio.create_task(self._serve(link))
 
     async def _serve(self, link: Link) -> None:
+        explorer = None
         try:
             explorer = ExplorerTraffic(self._recorder, self._reader, link.send)
-        except Exception as error:  # the explorer would wait for ever
-            self._fail(f"Nothing was sent, because the proxy cannot guard a crawl: {error!r}.")
-            return
-        self._explorers = [*(old for old in self._explorers if old.gate.is_in_use), explorer]
-        try:
+            self._explorers = [*(old for old in self._explorers if old.gate.is_in_use), explorer]
             await link.serve(partial(self._obey, explorer))
+        except Exception as error:
+            link.send(Failure(f"Nothing was sent, because the proxy cannot guard a crawl: {error!r}."))
+            await link.serve(lambda _: asyncio.sleep(0))  # hanging up first could lose that message
         finally:
             link.close()
-            await explorer.gate.close()
+            if explorer:
+                await explorer.gate.close()
             self._link = None
             if self._embedded:
                 ctx.master.shutdown()  # type: ignore[no-untyped-call]

@@ -18,6 +18,7 @@ from addon.messages import LINK_HEADER, LINK_HOST, Hello, line
 from explorer.browser.install import find_browser
 from tests.addon.rig import Mitmdump, send, until
 from tests.crawling import GILLNET, crawl, gillnet
+from tests.fleets import running_fleet
 
 NOBODY = 65534
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
@@ -98,6 +99,16 @@ def test_so_has_a_replay(serve, tmp_path):
     with running(site, "replay", tmp_path) as run:
         (port,) = ports_of(run.pid)
         assert_refuses(port, site)
+
+
+def test_so_have_a_fleets_worker_and_its_coordinator(serve, tmp_path):
+    site = stalling(serve)
+    with running_fleet(tmp_path) as fleet:
+        processes = *fleet.workers(1), fleet.crawl(site.url, "out")
+        until(lambda: site.got("/stall"), 90)
+        for process in processes:
+            (port,) = ports_of(process.popen.pid)
+            assert_refuses(port, site)
 
 
 def test_under_attach_only_the_users_own_port_serves_others(serve, tmp_path):
