@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
-from mitmproxy import connection, ctx, tls
+from mitmproxy import connection, ctx, hooks, http, tls
+from mitmproxy.addonmanager import AddonManager, safecall
 from mitmproxy.options import Options
 from mitmproxy.proxy.mode_servers import ProxyConnectionHandler, ServerInstance
 from mitmproxy.proxy.mode_specs import ProxyMode, RegularMode, UpstreamMode
@@ -113,6 +114,22 @@ def start_tls_without_certificate(data: tls.TlsData) -> None:
         ctx.options = options
 
 
+class _FixedAddons(AddonManager):
+    """mitmproxy's own manager searches every addon, twice, at each of a request's four hooks."""
+
+    def __init__(self, master: "Master") -> None:
+        super().__init__(master)  # type: ignore[no-untyped-call]
+        self._handlers: dict[str, list[Callable[..., Any]]] = {}
+
+    async def handle_lifecycle(self, event: hooks.Hook) -> None:
+        if (name := event.name) not in self._handlers:
+            self._handlers[name] = [getattr(addon, name) for addon in self.chain if hasattr(addon, name)]
+        for handler in self._handlers[name]:
+            with safecall():
+                if pending := handler(*event.args()):
+                    await pending
+
+
 def bare_master(addon: object, confdir: str) -> "Master":
     """mitmproxy with this addon, and only those of its own that a proxy needs."""
     # Importing one of its addons would import them all, with Flask and LDAP: a fifth of a small crawl.
@@ -123,6 +140,9 @@ def bare_master(addon: object, confdir: str) -> "Master":
     from mitmproxy.master import Master
 
     master = Master(Options(confdir=confdir))
+    # Each of these two saves a twentieth of the CPU of a crawl with no browser and no rate limit.
+    master.addons = _FixedAddons(master)
+    http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]  # it only checks types
     master.addons.add(  # type: ignore[no-untyped-call]
         disable_h2c.DisableH2C(),
         proxyserver.Proxyserver(),  # type: ignore[no-untyped-call]
