@@ -17,20 +17,42 @@ CauseKind = Literal[
     "load",  # a tab loads a page: the navigation, and what the page then sends by itself
     "action",  # we operated a control, submitted a form or ran a timer early
     "login",  # we are signing in
-    "replay",  # we send a stored request again
+    "replay",  # we send again a stored request whose own cause is not known
     "external",  # we read a page beyond the scope, for a link audit or a keyword hunt
     "unknown",  # from our browser, but from no tab: service workers, WebSocket handshakes, popups
 ]
 
 
-class Control(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a person would know about a link, button or field before using it."""
+# How a form came, before we typed in it.
+FormState = Literal[
+    "none",  # there is none, or it has only hidden fields
+    "search",  # its one text field is a search box
+    "blank",
+    "preset",  # some choices, numbers or dates were set
+    "partly",  # some fields held text, but the first did not
+    "filled",
+]
 
-    label: str = ""  # its text, value, title, aria-label and alt
+
+class Control(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a person would know about a link, button or field before using it.
+
+    addon/hints/controls.toml says how each fact is read from markup.
+    """
+
+    label: str = ""  # its text, value, title, aria-label and alt, one a line
     marks: str = ""  # its id, name, classes, data attributes and icon names
     context: str = ""  # the text of the dialog that holds it, or the heading of its form
-    confirm: str | None = None  # the question that confirm() or a data-confirm attribute asks first
+    confirm: str | None = None  # the question that confirm() or an attribute such as data-confirm asks first
     toggle: bool = False  # a checkbox, radio button or switch
+    element: Literal["link", "button", "field", ""] = ""
+    role: Literal["search", "tab", "pager", "sorter", "opener", "navigation", ""] = ""
+    language: str = ""  # the `lang` attribute that applies to it
+
+    @property
+    def name(self) -> str:
+        """The label on one line."""
+        return self.label.replace("\n", " ")
 
 
 class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -41,13 +63,29 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     event: str = ""  # of an action: click, submit, input, change, hover, drag, timer, leave, ...
     control: Control | None = None  # for "load", the link that led to `page`
     earlier: tuple[Control, ...] = ()  # the controls that revealed this one
-    form: Literal["none", "blank", "filled"] = "none"  # how the form came, before we typed in it
+    form: FormState = "none"
+    marked: bool = False  # we typed the run's marker into its form
+    typed_numbers: tuple[str, ...] = ()  # these look like ids, but are our own
     password: bool = False  # the form has a password field, whatever its name
     fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
     static: bool = False  # sent by our HTTP client, not by the browser
     robots_of: str = ""  # the answer is this origin's robots.txt, to be obeyed from now on
     handover: bool = False  # static: keep the page for a tab; load: that copy is fresh enough
     rehearsal: bool = False  # it is never sent, and recorded only if the guard would hold it
+
+    def evidence(self) -> "Cause":
+        """Only what the guard judges by, less the page, which a record has anyway."""
+        return Cause(
+            self.kind,
+            event=self.event,
+            control=self.control,
+            earlier=self.earlier,
+            form=self.form,
+            marked=self.marked,
+            typed_numbers=self.typed_numbers,
+            password=self.password,
+            fragment=self.fragment,
+        )
 
     def encode(self) -> str:
         return _PREFIX + base64.b64encode(msgspec.json.encode(self)).decode()

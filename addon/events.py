@@ -13,9 +13,6 @@ Outcome = Literal[
     "failed",  # no answer came; `reason` says why
 ]
 
-# The guard's reasons for delivering a request that changes nothing, whatever its method.
-ONLY_READS, ONLY_SEARCHES = "a read", "it searches, lists or fetches"
-
 
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     """A request and what became of it. It is sent ahead of the response; a tab's static assets send none."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from mitmproxy import connection, http
 
 from addon import limits
+from addon.actions import Actions
 from addon.assets import IMAGE, asset_of, is_preflight
 from addon.browser_aids import AuthHeaders, Handover, adapt_for_browser, stub
 from addon.cause import Cause, decode_cause
@@ -14,13 +15,14 @@ from addon.events import Exchange, LateHints
 from addon.flows import READABLE, plain_request
 from addon.gate import Gate
 from addon.guard import Guard
+from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
 from addon.hints.model import Found
 from addon.messages import LINK_HOST
 from addon.misses import Misses
 from addon.policy import Policy
 from addon.reader import Reader
 from addon.recorder import Forwarder, Recorder
-from addon.records import Lead, LeadKind
+from addon.records import Lead, LeadKind, Record
 from addon.robots import REFUSAL, Robots
 from addon.scope import READS, Scope
 from addon.scout import Scout, with_text
@@ -38,13 +40,15 @@ class ExplorerTraffic(Traffic[Trip]):
     ) -> None:
         super().__init__(recorder)
         self.gate = Gate()
+        self.actions = Actions()
         self._send = send
         self._scout = Scout(reader, send)
-        self._guard = Guard(Policy())
+        self._guard = Guard(Policy(), recorder.memory)
         self._throttle = Throttle(Policy())
         self._foreign_throttle = Throttle(Policy())
         self._robots = Robots()
         self._misses = Misses()
+        self._redirects: dict[int, str] = {}  # where each tab's last redirect led
         self._streams: dict[str, Trip] = {}  # answered, but still flowing
         self.arm(Policy())
 
@@ -107,12 +111,12 @@ class ExplorerTraffic(Traffic[Trip]):
             return
         message.dropped = True  # until it is cleared, so that a fault holds it
         if message.is_text and (announced := decode_cause(message.text)):
-            flow.metadata["cause"] = announced
+            flow.metadata["cause"] = announced if self.actions.has_announced(announced) else Cause()
             return
         request = socket_message(plain_request(flow.request), message.content)
         inside = self._scope.contains(request.url)
         trip = Trip(flow, request, flow.metadata.pop("cause", Cause()), logged=inside)
-        deliver, trip.risk, trip.reason = self._guard.judge(request, trip.cause)
+        deliver = self._judge(trip)
         self._conclude(trip, Answer("delivered" if deliver else "held"))
         message.dropped = not deliver
 
@@ -167,16 +171,44 @@ class ExplorerTraffic(Traffic[Trip]):
             self._note_lead(trip)
             self._stop(trip, Answer("lead", "out of scope"))
             return True
-        if not (embedded and asset and trip.is_page_code()):
-            deliver, trip.risk, trip.reason = self._guard.judge(trip.request, cause)
-            if not deliver:
-                trip.asset = False
-                self._stop(trip, Answer("held"))
-                return True
+        if not self._judge(trip):
+            trip.asset = False
+            self._stop(trip, Answer("held"))
+            return True
         if cause.rehearsal:
             self._stop(trip, Answer("lead", "only rehearsed"))
             return True
         return self._hand_over(trip)
+
+    def _judge(self, trip: Trip) -> bool:
+        """Returns whether the guard lets it through."""
+        request, cause = trip.request, trip.cause
+        if cause.kind == "unknown":
+            verdict, cause = self._guard.judge_among(request, self.actions.current, self.actions.earlier)
+            trip.cause = cause
+        else:
+            if (
+                request.method == "GET"
+                and cause.kind != "login"
+                and self._redirects.get(cause.id) == request.url
+            ):
+                # The server chose this address, so the control and its form say nothing about it.
+                cause = Cause("link", page=cause.page)
+            verdict = self._guard.judge(request, cause)
+        trip.evidence = cause.evidence()
+        deliver, trip.risk, trip.rule, trip.reason = verdict
+        return deliver
+
+    def _review(self, record: Record) -> None:
+        if (
+            record.outcome == "delivered"
+            and not record.risk
+            and answered_as_write(record, self._policy.marker)
+        ):
+            record.rule, record.reason = (
+                ANSWERED_AS_WRITE,
+                f"the server answered {record.status}, as to a write",
+            )
 
     def _is_our_own(self, request: http.Request) -> bool:
         return request.host == LINK_HOST or (
@@ -262,7 +294,9 @@ class ExplorerTraffic(Traffic[Trip]):
         if visit.sent and not visit.inside and not visit.navigation and _is_data(answer):
             self._note_lead(visit)
         if cause.static or not visit.asset:
-            self._send(visit.exchange(answer, found))
+            self._send(exchange := visit.exchange(answer, found))
+            if exchange.location and not cause.static:
+                self._redirects[cause.id] = exchange.location.partition("#")[0]
         if not (response and answer.body):
             return
         if not cause.static:

@@ -65,7 +65,7 @@ class ManualTraffic(Traffic[Visit]):
             if asset_of(request):
                 visit.asset, visit.navigation = True, request.header("accept").startswith("text/html")
             else:
-                visit.risk = risk_of(request)
+                visit.risk, visit.rule, visit.reason = risk_of(request)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         """Whatever may be long streams through, so that the user never waits for us."""
@@ -95,7 +95,9 @@ class ManualTraffic(Traffic[Visit]):
         del flow.websocket.messages[:-1]  # mitmproxy would keep them all
         if message.from_client and self._covers(handshake := plain_request(flow.request)):
             request = socket_message(handshake, message.content)
-            self._record(Visit(flow, request, risk=risk_of(request)), Answer("delivered"))
+            visit = Visit(flow, request)
+            visit.risk, visit.rule, visit.reason = risk_of(request)
+            self._record(visit, Answer("delivered"))
 
     def _covers(self, request: Request) -> bool:
         if len(request.url) > limits.URL_LENGTH or len(request.body) > limits.BODY:

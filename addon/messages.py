@@ -4,8 +4,10 @@ from typing import Literal
 
 import msgspec
 
+from addon.cause import Cause
 from addon.events import Exchange, LateHints
 from addon.findings.model import Finding
+from addon.guard import Lesson
 from addon.policy import Policy
 from addon.records import Counts, Lead, Record
 
@@ -38,8 +40,11 @@ class Hello(msgspec.Struct, frozen=True, tag=True):
 
 class Command(msgspec.Struct, frozen=True):
     id: int
-    verb: Literal["configure", "arm", "flush", "flush hints", "compact"]
+    verb: Literal["configure", "arm", "flush", "flush hints", "compact", "teach", "announce", "forget tab"]
     policy: Policy | None = None
+    lessons: tuple[Lesson, ...] = ()
+    tab: int = 0
+    cause: Cause | None = None  # of what `tab` does from now on; None when it rests
 
 
 class Reply(msgspec.Struct, frozen=True, tag=True):

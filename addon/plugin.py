@@ -242,7 +242,15 @@ class Gillnet:
 
     async def _obey(self, explorer: ExplorerTraffic, command: Command) -> None:
         error = ""
+        if command.verb in (
+            "announce",
+            "forget tab",
+        ):  # these come with every action, so nothing is committed
+            explorer.actions.note(command.tab, command.cause, closed=command.verb == "forget tab")
+            self._send(Reply(command.id, self._recorder.counts, explorer.gate.port))
+            return
         try:
+            self._recorder.memory.teach(command.lessons)
             if command.policy:
                 self._configure(explorer, command.policy, by_hand=command.verb == "configure")
             if command.verb == "arm":

@@ -14,6 +14,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     writes: Writes = "safe"
     allow: tuple[str, ...] = ()
     hold: tuple[str, ...] = ()
+    risks: tuple[str, ...] = ()  # the kinds of held request that a replay was told to send
     marker: str = ""  # carried by the text that we type
     headers: tuple[tuple[str, str], ...] = ()  # the user's; added to requests in scope, and to no other
     start_headers: tuple[str, ...] = ()  # the names of those among them that are for `origins` alone

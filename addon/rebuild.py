@@ -44,8 +44,9 @@ def _regroup(store: Store, rules: Rules) -> list[Entry]:
 
 
 def _state(store: Store) -> list[float]:
-    """Changes whenever a request is added, repeated or answered."""
-    return list(store.db.execute("SELECT count(*), total(count), total(status) FROM requests").fetchone())
+    """Changes whenever a request is added, repeated, answered or found to be risky."""
+    query = "SELECT count(*), total(count), total(status), total(risk != '') FROM requests"
+    return list(store.db.execute(query).fetchone())
 
 
 def rewrite_files(store: Store, rules: Rules) -> Counts:

@@ -1,7 +1,7 @@
 """Takes records as they come, says which are new in kind, and commits them in batches."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -12,10 +12,13 @@ from addon import logfiles
 from addon.bulk import gc_paused
 from addon.findings.model import Finding
 from addon.findings.scanner import Scanner
+from addon.guard import Memory
+from addon.guard.memory import calls_of, harm_key
 from addon.hints.model import Hint
 from addon.policy import Policy
 from addon.rebuild import kept, observation, rewrite_files, stored_rules, write_files
 from addon.records import Counts, Entry, Lead, Record
+from addon.risks import rank
 from addon.store import Store, sole_writer, writing_to
 from dedup import LiveDedup, Rules, exact_key
 
@@ -67,6 +70,9 @@ class Recorder:
             self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
             self._next_id = 1
             self._scanner = Scanner()
+            self.memory = Memory()
+            self._rows_by_key: dict[str, list[int]] = defaultdict(list)  # the memory's keys
+            self._rows_keyed = self._lessons_applied = 0
             self._recall(stored_rules(self.store))
             # A crash may have left the files behind. These counts stand until the log changes again.
             self._compacted: Counts | None = write_files(self.store, kept(self.store))
@@ -94,6 +100,8 @@ class Recorder:
                 self._writes.append(partial(self.store.put_finding, record))
             return False
         self._compacted = None
+        self.memory.learn(record)
+        self.memory.apply(record)
         key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
         if (row := self._rows.get(key)) is None:
             row = _Row(self._next_id, (), first_of_kind=False)
@@ -127,6 +135,7 @@ class Recorder:
                 with self.store.db:
                     for write in self._writes:
                         write()
+                    moved = self._apply_lessons()
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                     return  # another process is writing; the batch waits for the next commit
@@ -134,6 +143,29 @@ class Recorder:
             self._writes.clear()
             entries, self._entries = self._entries, []
             logfiles.append(self.store.folder, entries)
+        if moved:
+            self._recall(self._tally.rules)
+            self._compacted = rewrite_files(self.store, self._tally.rules)
+
+    def _apply_lessons(self) -> bool:
+        """Gives new harm to the stored rows of its function. Returns whether any leaves requests.*."""
+        lessons, self._lessons_applied = (
+            self.memory.lessons[self._lessons_applied :],
+            len(self.memory.lessons),
+        )
+        if not (keys := {lesson.key for lesson in lessons if lesson.fact == "harm"}):
+            return False
+        for record in self.store.records(range(self._rows_keyed + 1, self._next_id)):
+            for call in calls_of(record):
+                self._rows_by_key[harm_key(call)].append(record.id)
+        self._rows_keyed = self._next_id - 1
+        moved = False
+        for record in list(self.store.records([id for key in keys for id in self._rows_by_key[key]])):
+            was_risky = record.risky
+            if self.memory.apply(record):
+                self.store.set_risk(record)
+                moved |= not was_risky
+        return moved
 
     def compact(self) -> Counts:
         self.commit()
@@ -150,14 +182,15 @@ class Recorder:
         self._tally = Tally(rules)
         self._rows.clear()
         for record in self.store.records():
+            self.memory.learn(record)
             first = self._tally.add(record) is not None
             self._rows[exact_key(record.request, rules.selectors)] = _Row(record.id, _merit(record), first)
             self._next_id = record.id + 1
 
 
 def _merit(record: Record) -> tuple[int, ...]:
-    """Between equal outcomes, the one that knows of a risk wins, and then the one that is no login form."""
-    return record.merit, record.risky, not record.asks_password
+    """Between equal outcomes, the one with the worse risk wins, and then the one that is no login form."""
+    return record.merit, -rank(record.risk), not record.asks_password
 
 
 class Forwarder:
@@ -167,6 +200,7 @@ class Forwarder:
         self._send = send
         self._tally = Tally(Rules())
         self._store_pages = False
+        self.memory = Memory()
 
     @property
     def counts(self) -> Counts:
@@ -180,6 +214,8 @@ class Forwarder:
     def add(self, record: Record | Lead | Finding) -> bool:
         novel = False
         if isinstance(record, Record):
+            self.memory.learn(record)
+            self.memory.apply(record)
             novel = self._tally.add(record) is not None
             if not (novel or self._store_pages):
                 record.response_body = None

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from addon.cause import Cause
 from addon.events import Outcome
 from dedup.request import Request
 
@@ -25,7 +26,9 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
     steps: tuple[str, ...] = ()
     outcome: Outcome = "delivered"
     risk: str = ""
+    rule: str = ""  # the guard's, which gave the verdict
     reason: str = ""
+    evidence: Cause | None = None  # all that the guard knew of the cause, so that it can judge again
     status: int = 0
     content_type: str = ""
     structure: int | None = None

@@ -1,6 +1,6 @@
 -- capture.db. docs/output.md describes each table.
 
--- One row for each exactly distinct request in scope. Headers and steps are JSON.
+-- One row for each exactly distinct request in scope. Headers, steps and evidence are JSON.
 CREATE TABLE requests (
     id INTEGER PRIMARY KEY,
     method TEXT NOT NULL,
@@ -19,7 +19,9 @@ CREATE TABLE requests (
     content_type TEXT NOT NULL,
     structure TEXT,
     response_headers TEXT NOT NULL,
-    asks_password INTEGER NOT NULL
+    asks_password INTEGER NOT NULL,
+    rule TEXT NOT NULL DEFAULT '',
+    evidence TEXT
 );
 
 -- Response bodies, compressed with zlib. They stand apart so that reading all requests stays quick.

@@ -13,17 +13,19 @@ from typing import Any, Self
 
 import msgspec
 
+from addon.cause import Cause
 from addon.findings.model import Finding
 from addon.hints.model import Hint
 from addon.limits import STORED_BODY
+from addon.migrations import FORMAT, format_of, migrate
 from addon.records import Headers, Lead, Record
 
-FORMAT = 1
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
 
 # Many requests have the same headers, and then share them in memory.
 decode_headers = lru_cache(maxsize=256)(msgspec.json.Decoder(Headers).decode)
+_decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 
 
@@ -65,7 +67,7 @@ def _json(value: object) -> str:
 
 def _record(row: tuple[Any, ...]) -> Record:
     id, method, url, headers, body, time, count, cause, page, steps, outcome, risk, reason = row[:13]
-    status, content_type, structure, response_headers, asks_password = row[13:]
+    status, content_type, structure, response_headers, asks_password, rule, evidence = row[13:]
     return Record(
         id=id,
         method=method,
@@ -79,7 +81,9 @@ def _record(row: tuple[Any, ...]) -> Record:
         steps=_decode_steps(steps),
         outcome=outcome,
         risk=risk,
+        rule=rule,
         reason=reason,
+        evidence=evidence and _decode_evidence(evidence),
         status=status,
         content_type=content_type,
         structure=structure and int(structure, 16),
@@ -125,13 +129,16 @@ class Store:
                 _create_database(folder)
             db = sqlite3.connect(path, timeout=10)
         try:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
+            version = format_of(db)
         except sqlite3.DatabaseError as error:
             db.close()
             raise StoreError(f"Cannot read {path}: {error}.") from error
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             db.close()
-            raise StoreError(f"{path} has format {version}, and this Gillnet reads format {FORMAT}.")
+            raise StoreError(f"{path} has format {version}, and this Gillnet reads formats 1 to {FORMAT}.")
+        if version < FORMAT:
+            with writing_to(folder):
+                migrate(db)
         db.execute("PRAGMA synchronous = NORMAL")
         return cls(folder, db)
 
@@ -178,7 +185,8 @@ class Store:
         """Adds a record under its id. An earlier one with that id gives way, and leaves its count."""
         self.db.execute(
             "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
-            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0),"
+            " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 record.id,
                 record.method,
@@ -198,6 +206,8 @@ class Store:
                 None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
                 _json(record.response_headers),
                 record.asks_password,
+                record.rule,
+                record.evidence and _json(record.evidence),
             ),
         )
         if record.response_body is not None:
@@ -211,6 +221,12 @@ class Store:
         self.db.execute(
             "UPDATE requests SET count = count + ?, headers = ?, body = ? WHERE id = ?",
             (record.count, _json(record.headers), record.body, record.id),
+        )
+
+    def set_risk(self, record: Record) -> None:
+        self.db.execute(
+            "UPDATE requests SET risk = ?, rule = ?, reason = ? WHERE id = ?",
+            (record.risk, record.rule, record.reason, record.id),
         )
 
     def count(self, record: Record) -> None:

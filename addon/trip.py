@@ -34,12 +34,6 @@ class Trip(Visit):
         request = plain_request(flow.request)
         return cls(flow, request, cause, _is_navigation(request, cause), logged=False)
 
-    def is_page_code(self) -> bool:
-        """A script or style sheet that a page embeds is harmless even if it is called delete.js."""
-        if destination := self.request.header("sec-fetch-dest"):
-            return destination != "empty"
-        return self.cause.kind != "action"
-
     def answer_here(self) -> None:
         status, headers, body = held_answer(self.request, self.navigation)
         self.flow.response = http.Response.make(status, body, headers)

@@ -50,7 +50,9 @@ class Visit:
     asset: bool = False
     logged: bool = True
     risk: str = ""
+    rule: str = ""
     reason: str = ""
+    evidence: Cause | None = None  # what the guard judged it by
     started: float = field(default_factory=time.time)
     counted: bool = False  # it is in the log already, perhaps without its answer
     novel: bool = False
@@ -113,6 +115,9 @@ class Traffic(Generic[V]):
         """Whether it is a wrong guess of ours, and no request of the application's."""
         return False
 
+    def _review(self, record: Record) -> None:
+        """Lets the answer correct the verdict, before the record is stored."""
+
     def _record(self, visit: V, answer: Answer) -> None:
         if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
             visit.asset = False  # a page after all, such as /wiki/Node.js
@@ -136,7 +141,9 @@ class Traffic(Generic[V]):
             steps=cause.steps if cause else (),
             outcome=answer.outcome,
             risk=visit.risk,
+            rule=visit.rule,
             reason=answer.reason or visit.reason,
+            evidence=visit.evidence,
             status=answer.status,
             content_type=answer.content_type,
             structure=answer.structure,
@@ -144,5 +151,6 @@ class Traffic(Generic[V]):
             asks_password=asks_password(answer.body, answer.content_type),
             response_body=answer.body[: limits.STORED_BODY] or None,
         )
+        self._review(record)
         visit.counted = True
         visit.novel |= self._recorder.add(record)

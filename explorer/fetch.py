@@ -11,7 +11,7 @@ from explorer.kit import Kit
 from explorer.rehearsal import rehearse
 from explorer.revisits import CHECK
 from explorer.steering.words import search_text
-from explorer.submitting import LAST_ATTEMPT, cause_of, identity_of, refused, with_first_values
+from explorer.submitting import LAST_ATTEMPT, cause_of, identity_of, refused, with_first_values, with_typed
 from explorer.task import Gap, Read, Result, Task
 from explorer.traffic import Watch, is_write, worth_retrying
 from explorer.tried import Ticket
@@ -41,7 +41,7 @@ class Fetch:
         if worth_retrying(exchange) and not is_write(exchange):
             result.retry, result.error = True, exchange.reason or f"status {exchange.status}"
         elif exchange.location:
-            redirect = Hint(exchange.location, "redirect", target.role, control=target.control)
+            redirect = Hint(exchange.location, "redirect", target.role)
             self._kit.board.discover(task, [redirect], Cause(page=task.cause.page))
         elif exchange.outcome == "delivered":
             result.wrote = is_write(exchange) and exchange.novel
@@ -98,7 +98,7 @@ class Fetch:
             answer = await self._submit(page, *found, steps)
             spent |= found[1].method != "GET" and answer.outcome == "delivered"
             if answer.outcome == "delivered" and len(steps) < _MOST_FORM_STEPS:
-                await self._submit_forms(answer, (*steps, f"submit '{found[1].control.label}'"))
+                await self._submit_forms(answer, (*steps, f"submit '{found[1].control.name}'"))
 
     async def _submit(self, page: Exchange, form: Form, button: Button, steps: tuple[str, ...]) -> Exchange:
         """Returns the last page that the form led to."""
@@ -107,7 +107,8 @@ class Fetch:
         complaints: tuple[str, ...] = ()
         for attempt in range(LAST_ATTEMPT + 1):
             values = self._kit.filler.fill(with_first_values(form.fields, first), complaints, attempt)
-            sent = await self._send(submission(form, values, button), cause)
+            typed = with_typed(cause, form.fields, values, self._kit.filler.marker)
+            sent = await self._send(submission(form, values, button), typed)
             self._result.fruitful |= sent.novel
             self._result.wrote |= sent.novel and sent.outcome == "delivered" and is_write(sent)
             answer = await self._follow_redirects(sent)

@@ -21,6 +21,7 @@ from explorer.task import Gap, Lane, Result, Task, Unfinished
 from explorer.task_queue import TaskQueue
 from explorer.thrift import Thrift
 from explorer.tried import Tried
+from explorer.unseen import UnseenLinks
 
 START = "start"  # the source of a start URL's hint
 
@@ -53,6 +54,7 @@ class Frontier:
         self._revisits = Revisits()
         self._keys: set[str] = set()
         self._guesses = Guesses()
+        self._unseen = UnseenLinks()
         self._thrift = Thrift(tuple(map(web_url, settings.urls)))
         self._fruitful: set[str] = set()
         self._failures: dict[str, int] = {}
@@ -92,7 +94,7 @@ class Frontier:
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
                 self._journal.note(task, "done")
-                self.queue.finish(task)
+                self._finish(task)
                 continue
             if not self._is_new_page(task):
                 return task
@@ -107,7 +109,7 @@ class Frontier:
             return
         if not (result.retry and self._retry(task, result)):
             self._follow_up(task, result)
-        self.queue.finish(task)
+        self._finish(task)
 
     def reclaim(self) -> None:
         """Takes back the work of a proxy that has died, and with it the requests that it had yet to store."""
@@ -115,7 +117,7 @@ class Frontier:
             self._retry(task, Result())
         for task in self.queue.leased():
             self._retry(task, Result())
-            self.queue.finish(task)
+            self._finish(task)
 
     def release_guesses(self) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
@@ -163,7 +165,7 @@ class Frontier:
         target = task.target
         if target.source == "script" and self._settings.mode != "static":
             return False  # the page's tab will load it
-        if self._guesses.holds(task):
+        if self._guesses.holds(task) or (self._settings.mode != "static" and self._unseen.holds(task)):
             self._journal.note(task, "waiting", f"guess {task.key}")
             return False
         if (corrected := self._guesses.corrected(task)) is None:
@@ -188,7 +190,13 @@ class Frontier:
 
     def _put(self, task: Task, lateness: int) -> int:
         self._journal.note(task, "queued")
+        self._unseen.begin(task)
         return self.queue.put(task, self._ranking.priority(task, lateness))
+
+    def _finish(self, task: Task) -> None:
+        for link in self._unseen.finish(task):
+            self._consider(link)
+        self.queue.finish(task)
 
     def _retry(self, task: Task, result: Result) -> bool:
         failures = self._failures.pop(task.key, 0) + bool(result.error)

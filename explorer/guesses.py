@@ -17,7 +17,7 @@ _MOST_CALLS = 20_000
 
 
 def is_innocent(hint: Hint) -> bool:
-    return hint.control is None or (hint.control.confirm is None and not sounds_harmful(hint.control))
+    return hint.control is None or not sounds_harmful(hint.control)
 
 
 def _is_call(hint: Hint) -> bool:

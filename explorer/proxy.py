@@ -7,7 +7,7 @@ import secrets
 import signal
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,9 @@ from urllib.parse import SplitResult, unquote, urlsplit
 import msgspec
 
 from addon import messages
+from addon.cause import Cause
 from addon.children import start_module
+from addon.guard import Lesson
 from addon.messages import Command, Failure, Hello, Message, Reply, Settings
 from addon.policy import Policy
 from addon.records import Counts
@@ -139,6 +141,20 @@ class Proxy:
         """Opens the explorer's listener under this policy, or changes the policy of the open one."""
         reply = await self._ask(Command(next(self._ids), "arm", policy))
         self.url = f"http://127.0.0.1:{reply.port}"
+
+    async def teach(self, lessons: Iterable[Lesson]) -> None:
+        """Tells the guard what another proxy has learnt."""
+        await self._ask(Command(next(self._ids), "teach", lessons=tuple(lessons)))
+
+    async def announce(self, tab: int, cause: Cause) -> None:
+        """Returns once the addon knows what the tab is about to do."""
+        await self._ask(Command(next(self._ids), "announce", tab=tab, cause=cause))
+
+    def end_action(self, tab: int, closed: bool = False) -> None:
+        if self._writer and not self._writer.is_closing():
+            self._writer.write(
+                messages.line(Command(next(self._ids), "forget tab" if closed else "announce", tab=tab))
+            )
 
     async def flush(self, hints: bool = False) -> Counts:
         """Returns once all traffic so far is committed and its events are delivered."""

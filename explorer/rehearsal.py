@@ -10,7 +10,7 @@ from dedup import url_shape
 from dedup.sampler import context_of
 from explorer.forms import form_key, submission
 from explorer.kit import Kit
-from explorer.submitting import cause_of, identity_of, other_functions
+from explorer.submitting import cause_of, identity_of, other_functions, with_typed
 from explorer.task import Task
 from explorer.traffic import Watch
 from explorer.tried import Ticket, key_of
@@ -25,11 +25,13 @@ _VALUE = re.compile(r"=[^&]*")
 async def rehearse(kit: Kit, task: Task, page: Exchange, watch: Watch) -> None:
     """Nothing reaches the target: the addon drops what the guard would deliver."""
     for form in page.found.forms:
-        if len(form.fields) > _MOST_FIELDS or not (buttons := await _claim_buttons(kit, task, form)):
+        # A form with no fields at all mostly gets them from script.
+        if not 0 < len(form.fields) <= _MOST_FIELDS or not (buttons := await _claim_buttons(kit, task, form)):
             continue
         values = kit.filler.fill(form.fields)
         for button in buttons:
             cause = replace(cause_of(page, form, button), rehearsal=True)
+            cause = with_typed(cause, form.fields, values, kit.filler.marker)
             governed = range(len(values) if button is form.buttons[0] else 0)
             for each in (values, *other_functions(form.fields, values, governed)):
                 await kit.client.send(submission(form, each, button), cause, watch)

@@ -1,14 +1,13 @@
 """What the browser and the static mode share about submitting a form."""
 
 from collections.abc import Container, Iterable, Sequence
-from typing import Literal
 
 from msgspec.structs import replace
 
 from addon.cause import Cause
 from addon.events import Exchange
 from addon.hints.model import Button, Field, Form
-from explorer.forms import Value, came_filled, form_key
+from explorer.forms import Value, form_key, form_state
 from explorer.traffic import is_write
 from explorer.tried import key_of
 from explorer.words import says
@@ -20,14 +19,24 @@ _SMALL_FORM = 4
 _MOST_CHOICES = 12
 
 
-def form_state(fields: Sequence[Field]) -> Literal["none", "blank", "filled"]:
-    if all(each.kind == "hidden" for each in fields):
-        return "none"
-    return "filled" if came_filled(fields) else "blank"
+def with_form(cause: Cause, fields: Sequence[Field]) -> Cause:
+    """Adds what the guard must know of the form, given its fields as they came."""
+    return replace(
+        cause,
+        form=form_state(fields, cause.page),
+        password=any(field.kind == "password" for field in fields),
+    )
 
 
-def has_password(fields: Sequence[Field]) -> bool:
-    return any(field.kind == "password" for field in fields)
+def with_typed(cause: Cause, fields: Sequence[Field], values: Sequence[Value], marker: str) -> Cause:
+    """Adds what we typed. A field that takes only digits has no room for the marker."""
+    pairs = zip(fields, values, strict=True)
+    texts = [value for field, value in pairs if isinstance(value, str) and not field.options]
+    return replace(
+        cause,
+        marked=cause.marked or any(marker in text.lower() for text in texts),
+        typed_numbers=tuple({*cause.typed_numbers, *filter(str.isdecimal, texts)}),
+    )
 
 
 def identity_of(form: Form, button: Button) -> str:
@@ -36,15 +45,9 @@ def identity_of(form: Form, button: Button) -> str:
 
 def cause_of(page: Exchange, form: Form, button: Button, steps: tuple[str, ...] = ()) -> Cause:
     """Of a form that the HTTP client submits."""
-    return Cause(
-        kind="action",
-        page=page.url,
-        steps=(*steps, f"submit '{button.control.label}'"),
-        event="submit",
-        control=button.control,
-        form=form_state(form.fields),
-        password=has_password(form.fields),
-    )
+    steps = (*steps, f"submit '{button.control.name}'")
+    cause = Cause(kind="action", page=page.url, steps=steps, event="submit", control=button.control)
+    return with_form(cause, form.fields)
 
 
 def refused(exchanges: Iterable[Exchange]) -> bool:

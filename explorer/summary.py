@@ -42,6 +42,10 @@ def _listing(title: str, items: Iterable[str]) -> Iterator[str]:
 def _risky(outcome: Outcome) -> Iterator[str]:
     if held := outcome.held:
         yield f"Held, not sent: {', '.join(f'{count} {kind}' for kind, count in held.most_common())}."
+    yield from _listing(
+        "Routes held as unexplained (if one only reads, add its flag)",
+        (flag for flag, *_ in outcome.unexplained()),
+    )
     if risky := len(outcome.entries) - outcome.kept:
         sent = risky - held.total()
         yield (

@@ -4,9 +4,11 @@ import json
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import psutil
 
 BIN = Path(sys.executable).parent
 GILLNET = BIN / "gillnet"
@@ -15,6 +17,19 @@ GILLNET = BIN / "gillnet"
 def gillnet(*arguments, **options):
     command = [GILLNET, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
+
+
+def start(url, folder, *flags, **options):
+    command = [GILLNET, "crawl", url, "-o", folder, *map(str, flags)]
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def children_named(process, word):
+    found = []
+    for child in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (word in " ".join(child.cmdline()))
+    return found
 
 
 def _line(entry):
@@ -49,4 +64,6 @@ class Log:
 def crawl(url, folder, *flags):
     done = gillnet("crawl", url, "-o", folder, "--max-time", 150, *flags)
     assert done.returncode == 0, done.stderr
+    # On an unfinished crawl, "it was never sent" would prove nothing.
+    assert "--max-time 150 was reached" not in done.stdout
     return Log(folder, done.stdout)

@@ -29,5 +29,5 @@ def test_the_wheel_holds_every_file_and_crawls(tmp_path):
     addon = Path(run(gillnet, "setup", "--addon-path").strip())
     assert addon.is_file() and addon.is_relative_to(tmp_path / "env")
     run(gillnet, "demo", "-o", "out")
-    assert "POST /api/basket" in Log(tmp_path / "out").kept
+    assert "POST /api/reviews" in Log(tmp_path / "out").kept
     assert (tmp_path / "out" / "report.html").exists()

@@ -16,6 +16,7 @@ class Notes(msgspec.Struct, frozen=True, gc=False):
     steps: tuple[str, ...] = ()
     outcome: Outcome = "delivered"
     risk: str = ""
+    rule: str = ""
     reason: str = ""
     structure: str = ""  # in hexadecimal: it is too long for a JSON number
 
@@ -30,6 +31,7 @@ def notes_of(entry: Entry) -> dict[str, Any]:
         "steps": record.steps,
         "outcome": record.outcome,
         "risk": record.risk,
+        "rule": record.rule,
         "reason": record.reason,
         "structure": "" if record.structure is None else f"{record.structure:x}",
     }

@@ -10,7 +10,7 @@ from addon.exports.paths import marked_path
 from addon.exports.raw import raw_request
 from addon.exports.shell import word
 from addon.exports.sqlmap import harmless
-from addon.guard.fields import roles
+from addon.guard.parameters import TOKENS, role_of
 from addon.records import Entry, Record
 from addon.store import Store
 from dedup import WEBSOCKET, Request, parameters
@@ -79,7 +79,7 @@ class _Tokens:
             return []
         for place, path, _ in parameters(record.request):
             name = path.rpartition(".")[2] if place == "json" else path
-            if place in _RENEWABLE and "token" in roles(name) and self._offers(page, place, name):
+            if place in _RENEWABLE and role_of(name) in TOKENS and self._offers(page, place, name):
                 return [f"--csrf-token={name}", f"--csrf-url={page}"]
         return []
 

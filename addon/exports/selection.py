@@ -11,8 +11,6 @@ from addon.scope import origin_of
 from addon.store import Store, decode_headers
 from dedup import parameters
 
-RISKS = ("sign-in", "sign-out", "delete", "edit", "credentials", "payment", "admin", "unexplained")
-
 
 def risk_kind(record: Record) -> str:
     return record.risk or ("unexplained" if record.risky else "")

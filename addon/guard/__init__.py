@@ -1,7 +1,32 @@
-"""The guard: which of the explorer's requests may reach the target. Pure: no proxy, no network."""
+"""The guard: which of the explorer's requests may reach the target. Pure: no proxy, no network.
 
+It works in three stages. `calls` and `facts` turn a request and its cause into typed facts, `words` gives
+their words a few classes, and `rules` is the table that decides.
+"""
+
+from addon.cause import Control
 from addon.guard.answers import held_answer
-from addon.guard.controls import signs_out, sounds_harmful
+from addon.guard.calls import only_shows
+from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
+from addon.guard.memory import Lesson, Memory
 
-__all__ = ["Guard", "Verdict", "held_answer", "risk_of", "signs_out", "sounds_harmful"]
+__all__ = [
+    "Guard",
+    "Lesson",
+    "Memory",
+    "Verdict",
+    "held_answer",
+    "only_shows",
+    "risk_of",
+    "signs_out",
+    "sounds_harmful",
+]
+
+
+def sounds_harmful(control: Control) -> bool:
+    return control.confirm is not None or bool(in_control_alone(control))
+
+
+def signs_out(control: Control) -> bool:
+    return any(harm.risk == "sign-out" for harm in in_control_alone(control))

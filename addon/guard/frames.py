@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from addon.guard.fields import roles
+from addon.guard.parameters import role_of
 
 # Engine.IO's pings and Socket.IO's connects, acknowledgements and disconnects.
 _CONTROL = re.compile(r"\s*|[1-6](probe)?|4[013]([/{\[\d].*)?", re.S)
@@ -72,6 +72,6 @@ def _name_in(value: dict[str, Any]) -> str:
 
 
 def _named(name: str, arguments: Any) -> list[Message]:
-    if "protocol" in roles(name) and "." not in name:
+    if role_of(name) == "protocol" and "." not in name:
         return []
     return [Message(name, msgspec.json.encode(arguments))]

@@ -1,177 +1,152 @@
-"""The verdict on one request."""
+"""The verdict on one request: the table of rules, under the user's level and overrides."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from addon.cause import Cause
-from addon.events import ONLY_READS
-from addon.guard.controls import meaning
-from addon.guard.evidence import Evidence, examine
-from addon.guard.fetches import is_asset, is_plain_get, is_shared_page, navigates
-from addon.guard.harm import Harm, Strength
-from addon.guard.login import Login, changes_something
+from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in
+from addon.guard.facts import Facts
+from addon.guard.harm import Harm
+from addon.guard.login import Login
 from addon.guard.memory import Memory
-from addon.guard.rules import Harmless, control_harm, language_harm, request_harm, weigh_get, weigh_write
+from addon.guard.rules import HOLDING, SENDING
 from addon.patterns import Patterns
 from addon.policy import Policy
+from addon.risks import rank
 from addon.scope import Scope
 from dedup import Request
+from dedup.urls import split_url
 
-# A scanner must not repeat these, even when they were delivered.
-_LASTING_RISKS = frozenset({"sign-in", "sign-out", "delete", "edit", "credentials", "payment"})
+ROUTE_PREFIX = "route:"
 
 
 class Verdict(NamedTuple):
     deliver: bool
-    risk: str
+    risk: str  # one of RISKS, or nothing if a scanner may repeat the request
+    rule: str
     reason: str
 
 
-_READ = Verdict(True, "", ONLY_READS)
-
-# The events of a "replay" cause, which has no control to speak for it.
-DELIVERED_BEFORE = "delivered before"  # by this guard, on the evidence that it had then
-ASKED_FOR = "asked for"  # a risky request, whose kind the user has named
+def route_of(call: Call) -> str:
+    """The pattern for --allow or --hold that matches this call's function, and no other."""
+    return ROUTE_PREFIX + call.function.replace(split_url(call.url)[0], "", 1)
 
 
-def risk_of(request: Request) -> str:
-    """The kind of risk in a request of the user's own, or an empty string."""
-    if is_plain_get(request):
-        return ""
+def _harms(facts: Facts) -> list[tuple[str, Harm]]:
+    """All that speaks against a call, each with its rule's name. The one that names the risk comes first."""
+    found = [(rule.name, harm) for rule in HOLDING for harm in rule.find(facts)]
+    deletes = facts.call.method == "DELETE"
+    return sorted(found, key=lambda pair: (deletes and pair[1].risk != "delete", rank(pair[1].risk)))
+
+
+def risk_of(request: Request) -> tuple[str, str, str]:
+    """The risk in a request of the user's own, with the rule and the reason; or three empty strings."""
     try:
-        pieces = examine(request)
-    except (ValueError, RecursionError):
-        return ""
-    for evidence in pieces:
-        harm = evidence.harm
-        if harm and harm.risk in _LASTING_RISKS and (harm.strength != Strength.PLACE or evidence.target):
-            return harm.risk
-        if evidence.writes and evidence.intent != "read":
-            if "sign_in" in evidence.senses:
-                return "sign-in"
-            if "settings" in evidence.subject or (evidence.intent == "save" and evidence.record):
-                return "edit"
-    return ""
+        facts = [Facts(request, call, Cause("link"), Memory(), "") for call in calls_in(request)]
+    except TooLarge:
+        return "", "", ""
+    found = [(harm.risk, rule, harm.reason) for each in facts for rule, harm in _harms(each)[:1]]
+    return min(found, key=lambda each: rank(each[0]), default=("", "", ""))
 
 
 class Guard:
-    def __init__(self, policy: Policy) -> None:
-        self._memory = Memory()
+    def __init__(self, policy: Policy, memory: Memory) -> None:
+        self._memory = memory
         self.update(policy)
 
     def update(self, policy: Policy) -> None:
-        self._allow, self._hold = Patterns(policy.allow), Patterns(policy.hold)
-        self._writes = policy.writes
+        self._allow, self._hold = _Override(policy.allow), _Override(policy.hold)
+        self._policy = policy
         self._marker = policy.marker.lower()
         self._login = Login(Scope(policy))
 
     def judge(self, request: Request, cause: Cause) -> Verdict:
         try:
             return self._judge(request, cause)
+        except TooLarge:
+            return Verdict(False, "unexplained", "fault", f"it has over {MAX_PARAMETERS} parameters")
         except Exception as error:  # mitmproxy would swallow it, and send the request
-            return Verdict(False, "unexplained", f"the guard failed: {type(error).__name__}")
+            return Verdict(False, "unexplained", "fault", f"the guard failed: {type(error).__name__}")
+
+    def judge_among(
+        self, request: Request, current: Sequence[Cause], earlier: Sequence[Cause]
+    ) -> tuple[Verdict, Cause]:
+        """For a request with no cause. Each current action must send it, and no earlier one find harm."""
+        verdicts = [(self.judge(request, cause), cause) for cause in current or [Cause()]]
+        for cause in earlier:
+            if (verdict := self.judge(request, cause)).risk not in ("", "unexplained") or (
+                verdict.rule == "confirmation"
+            ):
+                verdicts.append((verdict, cause))
+        return min(verdicts, key=lambda pair: (*_strictness(pair[0]), pair[1].kind == "load"))
 
     def _judge(self, request: Request, cause: Cause) -> Verdict:
-        plain = is_plain_get(request)
-        if plain and not (
-            cause.control or cause.earlier or self._memory or self._hold or cause.kind == "login"
-        ):
-            if cause.kind == "load":
-                self._memory.vouch(request.url)
-            return _READ
-        pieces = examine(request, self._marker, cause.form != "none") if not plain else None
-        navigation = navigates(request, cause)
-        if cause.kind == "login":
-            if by_login := self._login_verdict(request, cause, pieces or [], navigation):
-                return by_login
-            cause = Cause("load", cause.id)
-        if (cause.kind == "load" and not navigation) or (not navigation and is_asset(request)):
-            cause = msgspec.structs.replace(cause, control=None, earlier=(), form="none")
-        if pieces is None:
-            pieces = [_plain_evidence(request, cause)]
-        verdicts = [self._verdict(self._weigh(request, piece, cause, navigation)) for piece in pieces]
-        verdict = min(verdicts, key=lambda verdict: (verdict.deliver, not verdict.risk))
-        if cause.kind == "replay" and not verdict.deliver and all(v.risk != "sign-out" for v in verdicts):
-            verdict = self._replay_verdict(verdict, cause)
-        return self._overrule(verdict, request, cause, pieces) if self._hold or self._allow else verdict
-
-    def _login_verdict(
-        self, request: Request, cause: Cause, pieces: list[Evidence], navigation: bool
-    ) -> Verdict | None:
-        """None for what a page merely sends by itself while we sign in."""
-        if self._login.needs(request, cause, pieces, navigation) or not pieces:
-            signs_in = changes_something(pieces) or any(piece.fields.passwords for piece in pieces)
-            return Verdict(True, "sign-in" if signs_in else "", "part of the login")
-        if changes_something(pieces) and self._login.leaves_scope(request):
-            held = Verdict(False, "unexplained", "it writes beyond the scope, and is no part of the login")
-            return self._overrule(held, request, cause, pieces)
-        return None
-
-    def _weigh(self, request: Request, evidence: Evidence, cause: Cause, navigation: bool) -> Harm | Harmless:
-        own, controlled = request_harm(evidence, cause), control_harm(evidence, cause, navigation)
-        if own and not (controlled and controlled.risk == "sign-out"):
-            return own
-        call = " ".join((request.method, *evidence.names))
-        if controlled:
-            if not is_shared_page(request.url, cause, navigation):
-                self._memory.hold(call, request.url, controlled)
-            return controlled
-        if not evidence.certain and (remembered := self._recall(call, request.url, cause, navigation)):
-            return remembered
-        if switch := language_harm(evidence, cause, request.url):
-            return switch
-        return weigh_write(evidence, cause) if evidence.writes else weigh_get(evidence, cause)
-
-    def _recall(self, call: str, url: str, cause: Cause, navigation: bool) -> Harm | None:
-        labelled = cause.control is not None and bool(cause.control.label.strip())
-        fetched = cause.kind == "load" and not navigation and call == "GET"
-        harm = None
-        if self._memory and not fetched:
-            if not labelled:
-                harm = self._memory.recall(call, url, exact=False)
-            elif call == "GET" and cause.control and not meaning(cause.control).intents:
-                harm = self._memory.recall(call, url, exact=True)
-        if harm is None and call == "GET" and (labelled or fetched):
-            self._memory.vouch(url)
-        return harm
-
-    def _verdict(self, finding: Harm | Harmless) -> Verdict:
-        if isinstance(finding, Harmless):
-            if finding.level == "safe" and self._writes == "none":
-                return Verdict(
-                    False, finding.risk or "unexplained", f"{finding.reason}, but --writes is none"
-                )
-            return Verdict(True, finding.risk, finding.reason)
-        if self._writes == "all" and finding.risk != "sign-out":
-            return _delivered(finding.risk, f"{finding.reason}, but --writes is all")
-        return Verdict(False, finding.risk, finding.reason)
-
-    def _replay_verdict(self, held: Verdict, cause: Cause) -> Verdict:
-        if cause.event == ASKED_FOR or (cause.event == DELIVERED_BEFORE and self._writes != "none"):
-            return _delivered(held.risk, f"it was {cause.event}")
-        return held
-
-    def _overrule(self, verdict: Verdict, request: Request, cause: Cause, pieces: list[Evidence]) -> Verdict:
-        texts = [request.url, f"{request.method} {request.url}"]
-        texts += [name for evidence in pieces for name in evidence.names]
-        texts += [cause.control.label] if cause.control else []
-        if entry := self._hold.find(*texts):
-            return Verdict(False, verdict.risk or "unexplained", f"it matches --hold {entry}")
-        if not verdict.deliver and (entry := self._allow.find(*texts)):
-            return _delivered(verdict.risk, f"it matches --allow {entry}")
+        calls = calls_in(request)
+        verdicts = [self._verdict(request, call, cause) for call in calls]
+        verdict = min(
+            verdicts, key=_strictness, default=Verdict(True, "", "protocol", "it keeps a socket open")
+        )
+        if entry := self._hold.find(request, calls, cause):
+            return Verdict(False, verdict.risk or "unexplained", "--hold", f"it matches --hold {entry}")
+        if not verdict.deliver and (entry := self._allow.find(request, calls, cause)):
+            return _released(verdict, f"it matches --allow {entry}")
         return verdict
 
+    def _verdict(self, request: Request, call: Call, cause: Cause) -> Verdict:
+        if cause.kind == "login":
+            facts = Facts(request, call, Cause("login"), Memory(), self._marker)
+            if self._login.needs(facts, cause, {harm.risk for _, harm in _harms(facts)}):
+                signs_in = call.parameters.has("password") or not facts.reads
+                return Verdict(True, "sign-in" if signs_in else "", "login", "it is part of the login")
+            if not facts.reads and self._login.leaves_scope(request):
+                return Verdict(False, "unexplained", "login", "it writes beyond the scope during the login")
+            cause = Cause("load", cause.id)
+        facts = Facts(request, call, cause, self._memory, self._marker)
+        harms = _harms(facts)
+        verdict = self._by_rules(facts, harms)
+        if verdict.deliver or any(harm.risk == "sign-out" for _, harm in harms):
+            return verdict
+        if self._policy.writes == "all":
+            return _released(verdict, "--writes is all")
+        return _released(verdict, "--risky names its kind") if verdict.risk in self._policy.risks else verdict
 
-def _plain_evidence(request: Request, cause: Cause) -> Evidence:
-    """A plain GET is examined only when its cause could count against it."""
-    control = cause.control
-    if cause.earlier or (control and (control.context or meaning(control).harm or meaning(control).switch)):
-        evidence = examine(request)[0]
-        evidence.harm = None
-        return evidence
-    return Evidence(writes=False)
+    def _by_rules(self, facts: Facts, harms: list[tuple[str, Harm]]) -> Verdict:
+        for name, harm in harms[:1]:
+            return Verdict(False, harm.risk, name, harm.reason)
+        for rule in SENDING:
+            if rule.applies(facts):
+                if rule.level == "none" or self._policy.writes != "none":
+                    return Verdict(True, "", rule.name, rule.reason)
+                return Verdict(False, "unexplained", rule.name, f"{rule.reason}, but --writes is none")
+        if facts.cause.kind == "hint":
+            return Verdict(
+                False, "unexplained", "made-up", "Gillnet put it together from code or a description"
+            )
+        return Verdict(
+            False, "unexplained", "unexplained", "it may write, and nothing shows that it is harmless"
+        )
 
 
-def _delivered(risk: str, reason: str) -> Verdict:
-    return Verdict(True, risk if risk in _LASTING_RISKS else "", reason)
+class _Override:
+    """The patterns of --allow or --hold."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._routes = {entry for entry in entries if entry.startswith(ROUTE_PREFIX)}
+        self._patterns = Patterns(entry for entry in entries if entry not in self._routes)
+
+    def find(self, request: Request, calls: Sequence[Call], cause: Cause) -> str:
+        if self._routes and (matching := self._routes.intersection(map(route_of, calls))):
+            return min(matching)
+        names = (name for call in calls for name in call.names)
+        label = [cause.control.name] if cause.control else []
+        return self._patterns.find(request.url, f"{request.method} {request.url}", *names, *label)
+
+
+def _strictness(verdict: Verdict) -> tuple[bool, int]:
+    return verdict.deliver, rank(verdict.risk)
+
+
+def _released(held: Verdict, why: str) -> Verdict:
+    """It keeps its risk, since a scanner must not repeat it."""
+    risk = "" if held.risk == "unexplained" else held.risk
+    return Verdict(True, risk, held.rule, f"{held.reason}, but {why}")

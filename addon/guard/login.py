@@ -3,14 +3,14 @@
 import re
 
 from addon.cause import Cause
-from addon.guard.evidence import Evidence
-from addon.guard.paths import path_of
+from addon.guard.facts import Facts
 from addon.scope import Scope
 from dedup import Request
+from dedup.urls import split_url
 
 # Where a page trades a code or an assertion for its session.
 _HANDSHAKE = re.compile(
-    r"auth(?!or(?!i[sz]))|oidc|openid|saml|sso\b|\bidp\b|identity|token|callback|[2m]fa|otp", re.I
+    r"auth(?!or(?!i[sz]))|oidc|openid|saml|sso\b|\bidp\b|identity|token|callback|[2m]fa|otp|session", re.I
 )
 
 
@@ -19,20 +19,21 @@ class Login:
         self._scope = scope
         self._answered: Cause | None = None  # the last step whose form has been sent
 
-    def needs(self, request: Request, cause: Cause, pieces: list[Evidence], navigation: bool) -> bool:
-        risks = {piece.harm.risk for piece in pieces if piece.harm}
+    def needs(self, facts: Facts, cause: Cause, risks: set[str]) -> bool:
+        """`risks` are those that the request's own words speak of."""
         if "sign-out" in risks:
             return False
-        sends_form = self._takes_step(cause, navigation or changes_something(pieces))
-        if any(piece.fields.passwords for piece in pieces):
+        request, navigation = facts.request, facts.navigation
+        sends_form = self._takes_step(cause, navigation or not facts.reads)
+        if facts.parameters.has("password"):
             return True
         if risks & {"delete", "payment"}:
             return False
         if sends_form or navigation or self._comes_from_provider(request):
             return True
-        if "edit" in risks or any(piece.intent == "save" for piece in pieces):
+        if "edit" in risks:
             return False
-        return self._is_handshake(request, pieces) or not (cause.steps or risks)
+        return "sign-in" in risks or self._is_handshake(facts) or not (cause.steps or risks)
 
     def leaves_scope(self, request: Request) -> bool:
         return not self._scope.contains(request.url)
@@ -47,13 +48,7 @@ class Login:
         sender = request.header("origin")
         return bool(sender) and request.url.startswith(f"{sender}/") and self.leaves_scope(request)
 
-    def _is_handshake(self, request: Request, pieces: list[Evidence]) -> bool:
-        address = request.url.partition("?")[0] if self.leaves_scope(request) else path_of(request.url)
-        names = (name for piece in pieces for name in piece.names)
-        return any(map(_HANDSHAKE.search, (address, *names))) or any(
-            piece.senses & {"sign_in", "session"} for piece in pieces
-        )
-
-
-def changes_something(pieces: list[Evidence]) -> bool:
-    return any(piece.writes and piece.intent != "read" for piece in pieces)
+    def _is_handshake(self, facts: Facts) -> bool:
+        origin, path, _, _ = split_url(facts.request.url)
+        address = origin + path if self.leaves_scope(facts.request) else path
+        return any(map(_HANDSHAKE.search, (address, *facts.call.names)))

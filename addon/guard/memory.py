@@ -1,46 +1,113 @@
-"""Routes that only their control gave away, for when they turn up again without it."""
+"""What is known about each function. It is worked out from the records, so it lasts as they do."""
 
-from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal, Self
+from urllib.parse import urljoin
 
-from addon.guard.harm import Harm
-from dedup import url_shape
+import msgspec
 
-_MAX_ROUTES = 50_000
-_RECENT_READS = 5_000
+from addon.guard.address import segments
+from addon.guard.calls import Call, TooLarge, calls_in
+from addon.guard.parameters import IDS
+from addon.records import Record
+from addon.risks import rank
+from dedup.request import header_value
+from dedup.urls import split_url
+
+REMEMBERED = "remembered"
+ANSWERED_AS_WRITE = "answered-as-write"
+# These rules find harm in a request's cause, so the same request could come again with no sign of it.
+_TEACHING_HARM = frozenset({"control", "dialog", "confirmation", "filled-form", "switch", REMEMBERED})
+_TEACHING_LOAD = frozenset({"load-read", "page-load"})
+_BEFORE = "it was held before, because "
+
+
+class Lesson(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One thing that is known about a function: it does harm, pages send it on loading, or it creates."""
+
+    fact: Literal["harm", "loaded", "creates"]
+    key: str
+    risk: str = ""
+    reason: str = ""
+
+
+def harm_key(call: Call) -> str:
+    """A "Delete" that leads to /orders/7 speaks for that address, and not for every order's page."""
+    is_page = call.shows and not call.writes and (call.address.opens or not call.parameters.has(*IDS))
+    return f"{call.method} {call.url.partition('#')[0]}" if is_page else call.function
+
+
+def calls_of(record: Record) -> tuple[Call, ...]:
+    with suppress(TooLarge):
+        return calls_in(record.request)
+    return ()
+
+
+def answered_as_write(record: Record, marker: str) -> bool:
+    """Whether the server answered 201, or sent what may be a write on to a record that it did not name."""
+    if not 301 <= record.status <= 303:
+        return record.status == 201
+    typed = bool(marker) and marker in record.url.lower()
+    if not any(call.writes or typed or call.address.last.says("create") for call in calls_of(record)):
+        return False
+    with suppress(ValueError):
+        _, path, query, _ = split_url(urljoin(record.url, header_value(record.response_headers, "location")))
+        ids = [each.text for each in segments(path) if each.record]
+        ids += [value for name, _, value in (p.partition("=") for p in query.split("&")) if name == "id"]
+        named = f"{record.url} {record.page} {record.body.decode(errors='replace')}"
+        known = set(named.translate(str.maketrans('/?&=":,', "       ")).split())
+        return any(each not in known for each in ids)
+    return False
 
 
 class Memory:
     def __init__(self) -> None:
-        self._urls: dict[tuple[str, str], Harm] = {}
-        self._shapes: dict[tuple[str, object], Harm] = {}
-        self._reads: set[object] = set()  # URLs, and their shapes
-        self._unshaped: deque[str] = deque(maxlen=_RECENT_READS)
+        self.lessons: list[Lesson] = []  # in the order in which they were learnt
+        self._known: dict[str, dict[str, Lesson]] = {"harm": {}, "loaded": {}, "creates": {}}
 
-    def __bool__(self) -> bool:
-        return bool(self._urls)
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Self:
+        memory = cls()
+        for record in records:
+            memory.learn(record)
+        return memory
 
-    def vouch(self, url: str) -> None:
-        """A page, or a control with harmless words, read this URL. Shapes are worked out only if needed."""
-        self._unshaped.append(url)
+    def teach(self, lessons: Iterable[Lesson]) -> None:
+        for lesson in lessons:
+            known = self._known[lesson.fact].get(lesson.key)
+            if known is None or rank(lesson.risk) < rank(known.risk):
+                self._known[lesson.fact][lesson.key] = lesson
+                self.lessons.append(lesson)
 
-    def hold(self, call: str, url: str, harm: Harm) -> None:
-        if len(self._urls) < _MAX_ROUTES:
-            harm = harm._replace(reason=f"held before, when {harm.reason}")
-            self._urls[call, url] = self._shapes[call, url_shape(url)] = harm
+    def learn(self, record: Record) -> None:
+        # The shell of a #/route serves every other route too.
+        if record.rule in _TEACHING_HARM and "#" not in record.url:
+            reason = _BEFORE + record.reason.removeprefix(_BEFORE)
+            risk = record.risk or "unexplained"
+            self.teach(Lesson("harm", harm_key(call), risk, reason) for call in calls_of(record))
+        elif record.rule in _TEACHING_LOAD and record.outcome == "delivered":
+            self.teach(Lesson("loaded", call.function) for call in calls_of(record))
+        elif record.rule == ANSWERED_AS_WRITE:
+            self.teach(Lesson("creates", call.function) for call in calls_of(record))
 
-    def recall(self, call: str, url: str, exact: bool) -> Harm | None:
-        """`call` is the method and the names of the operations. `exact` leaves similar URLs alone."""
-        if harm := self._urls.get((call, url)):
-            return None if call == "GET" and self._was_read(url) else harm
-        if exact:
-            return None
-        shape = url_shape(url)
-        harm = self._shapes.get((call, shape))
-        return None if harm and call == "GET" and self._was_read(("shape", shape)) else harm
+    def apply(self, record: Record) -> bool:
+        """Gives a record the harm that is known of its function. Returns whether that changed it."""
+        changed = False
+        for call in calls_of(record) if self._known["harm"] else ():
+            if not (lesson := self.harm_of(call)):
+                continue
+            # An equal risk is replaced too if the record could not teach it after a restart.
+            if rank(lesson.risk) < rank(record.risk) + (record.rule not in _TEACHING_HARM):
+                record.risk, record.rule, record.reason = lesson.risk, REMEMBERED, lesson.reason
+                changed = True
+        return changed
 
-    def _was_read(self, key: object) -> bool:
-        while self._unshaped and len(self._reads) < _MAX_ROUTES:
-            url = self._unshaped.pop()
-            if url not in self._reads:
-                self._reads.update((url, ("shape", url_shape(url))))
-        return key in self._reads
+    def harm_of(self, call: Call) -> Lesson | None:
+        return self._known["harm"].get(harm_key(call)) if self._known["harm"] else None
+
+    def is_loaded(self, call: Call) -> bool:
+        return bool(self._known["loaded"]) and call.function in self._known["loaded"]
+
+    def has_created(self, call: Call) -> bool:
+        return bool(self._known["creates"]) and call.function in self._known["creates"]

@@ -1,230 +1,300 @@
-"""Weighs what a request says against what caused it. Evidence of harm always wins."""
+"""The guard's table of rules. docs/safety.md describes each of them under its name.
 
+All rules of HOLDING are tried, and any one of them holds the request. Only if none does is a rule of SENDING
+looked for. So no evidence of harm can be outweighed, and a request that no rule sends is held.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from addon.cause import Cause, Control
-from addon.events import ONLY_READS, ONLY_SEARCHES
-from addon.guard.controls import Meaning, meaning, subjects, surrounding_harm
-from addon.guard.evidence import Evidence
-from addon.guard.harm import Harm, Strength, strongest
-from addon.guard.paths import path_of, read_path
+from addon.guard import harm
+from addon.guard.address import TITLE_WORDS, commands, names_a_thing, opens, reads
+from addon.guard.calls import READ_METHODS
+from addon.guard.facts import Facts, lines
+from addon.guard.harm import Harm
+from addon.guard.parameters import IDS, TOKENS, leaf, role_of
+from addon.guard.sql import sql_effect
+from addon.guard.words import Phrase, knows_language, phrase
+from dedup.urls import split_url
 
-# Events that send a form or press a button. After any other, a write is the page saving by itself.
-_PASSIVE_EVENTS = frozenset(
-    {"input", "change", "blur", "focus", "hover", "drag", "scroll", "timer", "leave", "forced"}
+# Those of the languages in words.toml, as Unicode names their letters.
+_KNOWN_SCRIPTS = (
+    *("LATIN", "CYRILLIC", "GREEK", "GEORGIAN", "ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "TAMIL", "THAI"),
+    *("CJK", "HIRAGANA", "KATAKANA", "HANGUL"),
 )
-_NO_CONTROL = Control()
 
 
-class Harmless(NamedTuple):
-    level: Literal["read", "safe"]
-    reason: str
-    risk: str = ""
+def _method(facts: Facts) -> Iterator[Harm]:
+    if (method := facts.call.method) not in READ_METHODS and method != "POST":
+        yield Harm("delete" if method == "DELETE" else "edit", f"the method is {method}")
+    if method == "DELETE" and any(word.text in ("session", "sessions") for word in facts.address.last.words):
+        yield Harm("sign-out", "it deletes the session")
 
 
-def control_harm(evidence: Evidence, cause: Cause, navigation: bool) -> Harm | None:
-    """What the control and its surroundings have against this request."""
-    if evidence.certain or (cause.control is None and not cause.earlier):
-        return None
-    said = meaning(cause.control or _NO_CONTROL)
-    if navigation and not evidence.target and cause.control and _is_file_listing(cause.control):
-        return None  # it only repeats the URL, which is judged by itself
-    harms = [harm for harm in (said.harm, surrounding_harm(cause, evidence.writes)) if harm]
-    if evidence.writes:
-        return strongest([harm for harm in harms if _counts_against_write(harm, evidence, cause)])
-    return strongest([harm for harm in harms if _counts_against_get(harm, evidence, cause, navigation)])
+def _payload(facts: Facts) -> Iterator[Harm]:
+    given = facts.parameters
+    if passwords := len(given.of("password")) or (facts.cause.password and facts.carries_form):
+        other_job = facts.says("create", "save", "edit") or facts.address.says("create", "save", "edit")
+        yield Harm("credentials" if passwords > 1 or other_job else "sign-in", "it carries a password")
+    for each in given.of("card"):
+        yield Harm("payment", f"it carries the card or account field {each.name!r}")
+    searched = {each for each in given.of("view") if leaf(each.name) != "query"}
+    for each in (each for each in given.all if " " in each.value and each not in searched):
+        if (effect := sql_effect(each.value)) in ("deletes", "writes"):
+            yield Harm("delete" if effect == "deletes" else "admin", f"{each.name!r} holds SQL that {effect}")
+    for each in given.of("code", "command"):
+        if (each in facts.marked or " " in each.value.strip()) and sql_effect(each.value) != "reads":
+            yield Harm("admin", f"it runs what is in {each.name!r}")
+    if facts.writes:
+        for each in given.of("mail"):
+            yield Harm("admin", f"it asks for mail to be sent, by {each.name!r}")
+        if given.has("reason") and not facts.says_create:
+            yield Harm("edit", "it gives a reason, as a change of state does")
+    elif given.has("rows") and given.has(*TOKENS) and not facts.address.reads:
+        yield Harm("edit", "it carries ticked records and an anti-CSRF token")
+    # It would last for the session. A query's language mostly says only how the answer is wanted.
+    if facts.cause.kind == "action" and given.has_only("language"):
+        path = split_url(facts.request.url)[1]
+        here = path in ("/", split_url(facts.cause.page)[1]) or role_of(path.rpartition("/")[2]) == "language"
+        if here or given.of("language")[0].place != "query":
+            yield Harm("edit", "it switches the language")
 
 
-def _is_file_listing(control: Control) -> bool:
-    plain = control.confirm is None and not control.marks and " " not in control.label
-    return plain and control.label.endswith((".html", ".htm"))
+def _has_values(facts: Facts) -> bool:
+    """Whether it carries more than one record's id."""
+    return len(facts.parameters.of("data", *IDS)) + facts.address.has_record > 1
 
 
-def _counts_against_get(harm: Harm, evidence: Evidence, cause: Cause, navigation: bool) -> bool:
-    control, fields = cause.control or _NO_CONTROL, evidence.fields
-    if control.confirm is not None:
-        return True
-    headline = (
-        harm.strength < Strength.PLAIN and "library" in evidence.senses and len(control.label.split()) > 1
+def _saves(facts: Facts) -> Iterator[Harm]:
+    if facts.writes:
+        if (facts.says("save") or facts.address.says("save")) and not facts.is_new_form:
+            yield Harm("edit", "it saves what was already there")
+    elif facts.address.says("save") and facts.call.is_aimed and _has_values(facts):
+        yield Harm("edit", "it carries values to save")
+
+
+def _subject(facts: Facts) -> Iterator[Harm]:
+    if not facts.writes or (facts.reads and facts.cause.form == "none") or facts.view_role:
+        return
+    if facts.address.says("settings"):
+        yield Harm("edit", "it writes to settings")
+    if facts.carries_form or facts.cause.kind == "replay":
+        opener = (line for control in facts.cause.earlier[-1:] for line in lines(control))
+        made = [
+            each for each in (*facts.label, phrase(facts.control.context), *opener) if each.says("create")
+        ]
+        for words in (*facts.address.actions, _last_noun(facts), *made):
+            if _subject_of(words).says("access"):
+                yield Harm("admin", "it adds a user, a key or the like, or sends mail")
+
+
+def _last_noun(facts: Facts) -> Phrase:
+    """The end of the path, less a verb: "users" in /users/7/new."""
+    named = (each.words for each in reversed(facts.address.segments) if not each.record)
+    return next((words for words in named if _subject_of(words).words), phrase(""))
+
+
+def _subject_of(words: Phrase) -> Phrase:
+    """What is being made: "user" in "Add user", and "comments" in addUserComments."""
+    nouns = [word for word in words.words if word.classes.isdisjoint(("create", "save", "agree"))]
+    return phrase(nouns[-1].text if nouns else "")
+
+
+def _confirmation(facts: Facts) -> Iterator[Harm]:
+    if (question := facts.control.confirm) is not None:
+        destroys = phrase(question).says("delete", "discard")
+        yield Harm("delete" if destroys else "unexplained", "the page asks for confirmation first")
+    asked = facts.control.context and facts.cause.form == "none" and not (facts.writes or facts.call.shows)
+    if asked and any(line.starts_with("agree") for line in facts.label):
+        yield Harm("unexplained", "it agrees to a dialog")
+
+
+def _filled_form(facts: Facts) -> Iterator[Harm]:
+    """A GET form with only its choices set is a list's filters."""
+    states = ("preset", "partly", "filled") if facts.writes else ("partly", "filled")
+    if facts.carries_form and facts.cause.form in states and not facts.is_new_form:
+        filters = facts.cause.form == "preset" and (facts.view_role or any(map(reads, facts.label)))
+        yield from () if filters else [Harm("edit", "its form came filled in")]
+
+
+def _switch(facts: Facts) -> Iterator[Harm]:
+    aimed = facts.address.ends_in_record or facts.call.own_ids or facts.parameters.has(*TOKENS)
+    if facts.control.toggle and (facts.writes or aimed):
+        yield Harm("edit", "a switch sends it")
+
+
+def _remembered(facts: Facts) -> Iterator[Harm]:
+    if lesson := facts.remembered:
+        yield Harm(lesson.risk, lesson.reason)
+
+
+def _is_doubted(facts: Facts) -> bool:
+    """A GET that nothing vouches for. A page with no control was given, redirected to or shown."""
+    known_page = facts.cause.kind in ("link", "load", "probe") and facts.cause.control is None
+    return not (facts.writes or facts.call.is_query or facts.is_asset or facts.repeats_load or known_page)
+
+
+def _label_reads(facts: Facts) -> bool:
+    words = facts.label if any(line.words for line in facts.label) else [phrase(facts.control.marks)]
+    vouches = any(reads(line) or line.says("edit", "view") for line in words)
+    return vouches and facts.cause.event != "forced"
+
+
+def _unknown_verb(facts: Facts) -> Iterator[Harm]:
+    if not _is_doubted(facts) or facts.call.shows:
+        return
+    address, aimed = facts.address, facts.call.is_aimed
+    vouched = _label_reads(facts) or facts.control.role in ("navigation", "tab") or facts.view_role
+    suspects = [words for words in address.actions if commands(words) or (aimed and not names_a_thing(words))]
+    if address.applied and not names_a_thing(address.applied):
+        suspects.append(address.applied)
+    elif (aimed and commands(address.last)) or facts.call.adds_record:
+        suspects.append(address.last)
+    for words in suspects:
+        acts = commands(words) or facts.call.adds_record
+        if acts or not (opens(words) or (vouched and not facts.parameters.has(*TOKENS))):
+            yield Harm(
+                "unexplained", f"it applies {' '.join(word.text for word in words.words)!r} to a record"
+            )
+
+
+def _commanding_link(facts: Facts) -> Iterator[Harm]:
+    in_query = facts.parameters.has("data", "unset", *IDS, *TOKENS) and not facts.address.opens
+    if not _is_doubted(facts) or facts.carries_form:
+        return
+    if in_query or (facts.call.names_record and not facts.call.shows):
+        for line in facts.label:
+            alone = len(line.words) == 1 and line.says("either") and not (line.says("term") or opens(line))
+            short = len(line.words) < TITLE_WORDS and not line.says("view")
+            if short and (commands(line) or (alone and facts.call.names_record and not facts.call.shows)):
+                yield Harm("unexplained", f"its label gives the command {line.words[0].text!r}")
+
+
+def _token_link(facts: Facts) -> Iterator[Harm]:
+    """Some sites put a plain "token" in every link, but one named for CSRF is there because the link acts."""
+    harmless = facts.carries_form or (facts.address.opens and not _has_values(facts))
+    if _is_doubted(facts) and facts.parameters.has("csrf") and not harmless:
+        yield Harm("unexplained", "it is a GET with an anti-CSRF token")
+
+
+def _script_get(facts: Facts) -> Iterator[Harm]:
+    control, call = facts.control, facts.call
+    by_script = facts.cause.kind in ("action", "hint", "unknown") and control.element != "link"
+    if not (by_script and call.names_record and _is_doubted(facts)) or facts.carries_form:
+        return
+    # A timer, or the page going back, has no control that could mean anything.
+    if facts.cause.kind == "action" and facts.cause.control is None:
+        return
+    names_what_it_shows = (
+        control.element != "button" or facts.navigation or any(map(names_a_thing, facts.label))
     )
-    titled = evidence.article and (headline or meaning(control).title)
-    if navigation and titled and not (fields.token or fields.record or fields.unsets):
+    known = _label_reads(facts) or facts.view_role or control.role in ("opener", "navigation")
+    looks_up = control.element == "field" and facts.address.is_noun
+    if not (known or looks_up or (call.shows and names_what_it_shows)):
+        yield Harm("unexplained", "a script sends it for a record, and nothing shows that it reads")
+
+
+def _unknown_language(facts: Facts) -> Iterator[Harm]:
+    """The label could say "delete". An address such as /orders/7 shows a record in any language."""
+    if not (_is_doubted(facts) and facts.call.names_record) or facts.call.shows:
+        return
+    declared = facts.control.language
+    for line in facts.label:
+        if 0 < len(line.words) < TITLE_WORDS and not line.classes and len(line.words[0].text) > 2:
+            known_script = unicodedata.name(line.words[0].text[0], "").startswith(_KNOWN_SCRIPTS)
+            if not (knows_language(declared) if declared else known_script and facts.address.is_noun):
+                yield Harm("unexplained", "its label may be in a language that the guard cannot read")
+
+
+def _is_get(facts: Facts) -> bool:
+    return not (facts.writes or facts.has_created)
+
+
+def _is_plain_get(facts: Facts) -> bool:
+    """What we typed into a form that is no search box may be stored, whatever the method."""
+    return _is_get(facts) and not (facts.marked and facts.cause.form not in ("none", "search"))
+
+
+def _changes_view(facts: Facts) -> bool:
+    address = facts.address
+    acts = any(commands(words) or words.says("create") for words in address.verbs)
+    acts |= bool(address.applied and not (opens(address.applied) or names_a_thing(address.applied)))
+    return bool(facts.view_role) and not (acts or facts.has_created or facts.parameters.has("rows"))
+
+
+def _is_page_load(facts: Facts) -> bool:
+    return facts.on_load or (facts.repeats_load and not facts.marked and not facts.has_created)
+
+
+def _is_blank_form(facts: Facts) -> bool:
+    if not (facts.is_new_form and facts.is_submitted) or facts.has_object:
         return False
-    aimed = fields.token or ((evidence.target or fields.unsets) and evidence.intent != "read")
-    if harm.strength == Strength.PLAIN:
-        return harm.risk != "edit" or aimed or not navigation or bool(fields.others)
-    if harm.strength == Strength.AIMED:
-        # "Cancel" and "Close" are also links back to the record's own page.
-        return fields.token or (aimed and not (navigation and evidence.record and not fields.target))
-    if harm.strength == Strength.PLACE:
-        return fields.token or (aimed and (fields.record or not navigation or "place" in evidence.senses))
-    return False
+    if facts.marked or facts.cause.marked:
+        return bool(facts.marked)
+    # With nothing of ours in it, it could as well set something that exists.
+    plain = facts.says("create", "advance", "agree") or not facts.label
+    ids = facts.parameters.of(*IDS)
+    named = any(role_of(each.name) or each.value not in facts.cause.typed_numbers for each in ids)
+    return plain and not (named or facts.address.has_record) and facts.cause.form == "blank"
 
 
-def _counts_against_write(harm: Harm, evidence: Evidence, cause: Cause) -> bool:
-    if harm.creates and cause.form == "blank" and not evidence.record:
-        return False
-    return harm.strength == Strength.PLAIN or evidence.intent != "read" or cause.form == "filled"
+def _is_typed_lookup(facts: Facts) -> bool:
+    typing = facts.cause.event in ("input", "change") and facts.cause.form == "blank"
+    return typing and bool(facts.marked) and facts.reads and not facts.has_object
 
 
-def request_harm(evidence: Evidence, cause: Cause) -> Harm | None:
-    harm = evidence.harm
-    if harm is None or evidence.target:
-        return harm
-    if harm.creates and cause.form == "blank":
-        return None
-    intents = meaning(cause.control or _NO_CONTROL).intents
-    if harm.strength == Strength.PLACE and "read" in (evidence.intent, *intents):
-        return None  # a search of /archive
-    return harm
+class Holding(NamedTuple):
+    name: str
+    find: Callable[[Facts], Iterable[Harm]]
 
 
-def language_harm(evidence: Evidence, cause: Cause, url: str) -> Harm | None:
-    """It would last for the session, and leave every label in a language that we may not read."""
-    if not evidence.fields.language or cause.kind != "action":
-        return None
-    # Anywhere else, a query's language only says how the answer is wanted.
-    here = path_of(url) in ("/", path_of(cause.page)) or "language" in evidence.subject
-    return Harm("edit", "it switches the language") if here or evidence.fields.in_body else None
+class Sending(NamedTuple):
+    name: str
+    level: Literal["none", "safe"]  # the lowest --writes that sends it
+    applies: Callable[[Facts], bool]
+    reason: str
 
 
-def weigh_get(evidence: Evidence, cause: Cause) -> Harm | Harmless:
-    """A GET with no harmful word may still be a form that saves, or a switch."""
-    said = meaning(cause.control or _NO_CONTROL)
-    if not evidence.certain and evidence.intent != "read" and "read" not in said.intents:
-        if said.switch and (evidence.record or evidence.fields.token):
-            return Harm("edit", "a switch sends it for one record")
-        if cause.form != "none" and cause.event not in _PASSIVE_EVENTS and evidence.fields.others:
-            edits = "edit" in evidence.senses or (said.harm is not None and said.harm.risk == "edit")
-            saves = "save" in said.intents or evidence.intent == "save"
-            addressed = evidence.record or (evidence.keyed and evidence.fields.token)
-            if (edits or saves) and (addressed or (saves and cause.form == "filled")):
-                return Harm("edit", "the form saves an existing record")
-            if saves or "create" in said.intents:
-                return _privilege(evidence, cause) or Harmless("safe", "a form that creates")
-    return Harmless("read", ONLY_READS)
+HOLDING = (
+    Holding("method", _method),
+    Holding("address", harm.in_address),
+    Holding("parameter", harm.in_parameters),
+    Holding("payload", _payload),
+    Holding("control", harm.in_control),
+    Holding("dialog", harm.in_surroundings),
+    Holding("confirmation", _confirmation),
+    Holding("filled-form", _filled_form),
+    Holding("switch", _switch),
+    Holding("remembered", _remembered),
+    Holding("saves", _saves),
+    Holding("subject", _subject),
+    Holding("title", harm.in_title),
+    Holding("unknown-verb", _unknown_verb),
+    Holding("commanding-link", _commanding_link),
+    Holding("token-link", _token_link),
+    Holding("script-get", _script_get),
+    Holding("unknown-language", _unknown_language),
+)
 
+SENDING = (
+    Sending("load-read", "none", lambda f: f.on_load and f.reads, "the page reads it on loading"),
+    Sending("query", "none", lambda f: f.call.is_query and not f.has_created, "it is a GraphQL query"),
+    Sending("get", "none", _is_plain_get, "it is a read"),
+    Sending(
+        "repeated-read", "none", lambda f: f.repeats_load and f.reads, "the page also reads it on loading"
+    ),
+    Sending("view-control", "none", _changes_view, "a search box, pager, sorter or tab sends it"),
+    Sending("get-form", "safe", _is_get, "it is a form that is sent by GET"),
+    Sending("page-load", "safe", _is_page_load, "the page sends it by itself on loading"),
+    Sending("blank-form", "safe", _is_blank_form, "its form came blank"),
+    Sending("typed-lookup", "safe", _is_typed_lookup, "it looks up what is typed into a blank field"),
+)
 
-def weigh_write(evidence: Evidence, cause: Cause) -> Harm | Harmless:
-    """A write with no harmful word needs evidence that it only reads, creates or advances."""
-    said = meaning(cause.control or _NO_CONTROL)
-    if _reads(evidence, cause, said):
-        return Harmless("read", ONLY_SEARCHES)
-    if cause.kind == "load":
-        return _weigh_load(evidence, cause)
-    if "sign_in" in evidence.senses:
-        return Harm("sign-in", "it signs in")
-    if cause.password:
-        return Harm("credentials", "its form has a password field")
-    if harm := _overwrite(evidence, cause, said) or _privilege(evidence, cause):
-        return harm
-    if cause.kind != "unknown" and cause.event not in _PASSIVE_EVENTS:
-        if cause.form == "blank" and not _only_picks(evidence):
-            return Harmless("safe", "a blank form")
-        if _adds(said, cause) or evidence.intent == "create":
-            return Harmless("safe", "it creates or adds")
-        if "advance" in (evidence.intent, *said.intents) and (cause.form != "none" or not evidence.keyed):
-            return Harmless("safe", "it moves to another step")
-        if "note" in evidence.subject and not evidence.record and cause.control:
-            return Harmless("safe", "it leaves a message")
-    if cause.form == "blank" and evidence.fields.uploads and evidence.intent == "create":
-        return Harmless("safe", "it creates or adds")  # many pages send a file as soon as it is chosen
-    if cause.form == "blank" and cause.event == "change" and not (evidence.fields.typed or evidence.keyed):
-        return Harmless("safe", "a choice in a blank form fetches the next choices")
-    if cause.form == "filled":
-        return Harm("edit", "the form came filled in")
-    return Harm("unexplained", "nothing shows that this write only reads, creates or advances")
-
-
-def _only_picks(evidence: Evidence) -> bool:
-    """A form that is one button, or a list to tick: we wrote nothing that it could create."""
-    return not evidence.fields.typed and (evidence.keyed or not evidence.fields.others)
-
-
-def _adds(said: Meaning, cause: Cause) -> bool:
-    return "create" in said.intents and not ("send" in said.intents and cause.form == "filled")
-
-
-def _reads(evidence: Evidence, cause: Cause, said: Meaning) -> bool:
-    if evidence.mutation or cause.event == "drag" or (cause.form != "none" and "save" in said.intents):
-        return False
-    if evidence.intent == "read":
-        plain = cause.form == "none" and "vague" not in evidence.senses
-        return plain or "create" not in said.intents or "read" in said.intents
-    if evidence.intent in ("save", "create") or said.switch or cause.event in ("timer", "leave"):
-        return False
-    if "number" in said.intents:
-        return evidence.fields.views > 0 or "read" in evidence.senses  # a page, not a rating
-    if cause.event in _PASSIVE_EVENTS and "search" not in said.intents:
-        return False  # a field called "Details"
-    if "noun" in said.intents and (cause.form != "none" or evidence.applied):
-        return False  # "Copy this page"
-    stores = evidence.record and (cause.form == "filled" or evidence.fields.others > 0)
-    return "read" in said.intents and "create" not in said.intents and not stores
-
-
-def _weigh_load(evidence: Evidence, cause: Cause) -> Harm | Harmless:
-    route = read_path(cause.page.partition("#")[2] or path_of(cause.page), False)
-    if route.harm and route.harm.strength == Strength.PLAIN:
-        return route.harm.said_by("the page's address")
-    if evidence.intent == "save":
-        return Harm("edit", "it saves")
-    risk = "sign-in" if "sign_in" in evidence.senses else ""
-    return Harmless("safe", "the page sends it by itself on loading", risk)
-
-
-def _overwrite(evidence: Evidence, cause: Cause, said: Meaning) -> Harm | None:
-    if said.switch:
-        return Harm("edit", "a switch sends it")
-    if evidence.names and "on_record" in evidence.senses:
-        return Harm("edit", "it writes to an existing record")
-    if "bulk" in evidence.senses and evidence.fields.keyed:
-        return Harm("edit", "it writes to several existing records")
-    names_creation = evidence.intent == "create"
-    if evidence.fields.reason and not (names_creation or evidence.fields.note or "create" in said.intents):
-        return Harm("edit", "it gives a reason, as a change of state does")
-    # On a settings page, "Create" with nothing typed makes something and points a setting at it.
-    adds_own = names_creation and evidence.fields.typed
-    if "settings" in evidence.subject or ("settings" in evidence.senses and not adds_own):
-        return Harm("edit", "it writes to settings")
-    saves = "save" in said.intents or evidence.intent == "save"
-    if saves and cause.form != "blank" and (evidence.record or not names_creation):
-        steps = "advance" in (evidence.intent, *said.intents) and not evidence.target
-        return (
-            None
-            if steps and "advance" in evidence.senses
-            else Harm("edit", "it saves what was already there")
-        )
-    if (
-        cause.form == "filled"
-        and evidence.fields.record
-        and evidence.fields.typed
-        and evidence.intent != "advance"
-    ):
-        return Harm("edit", "the form came filled in, with its record's id")
-    if evidence.record and not names_creation:
-        leaves_note = cause.form == "blank" and (evidence.fields.note or "note" in subjects(cause))
-        could_save = cause.form == "filled" or saves or "send" in said.intents
-        adds = (
-            _adds(said, cause) and "number" not in said.intents and not (evidence.fields.typed and could_save)
-        )
-        if not (leaves_note and not saves) and not adds and evidence.intent != "advance":
-            return Harm("edit", "it writes to an existing record")
-    if evidence.applied and not _extends(evidence, said):
-        return Harm("unexplained", f"it applies {evidence.applied.text!r} to an existing record")
-    return None
-
-
-def _extends(evidence: Evidence, said: Meaning) -> bool:
-    """ "Add" sets one of a record's values too, so the thing added must be a known one or hold our text."""
-    new = evidence.fields.typed or (evidence.applied is not None and "glue" in evidence.applied.senses)
-    return "send" not in said.intents and ("advance" in said.intents or ("create" in said.intents and new))
-
-
-def _privilege(evidence: Evidence, cause: Cause) -> Harm | None:
-    about = evidence.subject | subjects(cause)
-    if "privileged" in about and "note" not in evidence.subject:
-        return Harm("admin", "it adds a user, a key or the like")
-    if "mail" in about and "note" not in about | evidence.senses:
-        return Harm("admin", "it sends mail")
-    return None
+# What these send is taken to have changed nothing.
+READING_RULES = (
+    "protocol",
+    "get-form",
+    "typed-lookup",
+    *(rule.name for rule in SENDING if rule.level == "none"),
+)

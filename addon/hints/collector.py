@@ -10,6 +10,7 @@ import msgspec
 
 from addon.cause import Control
 from addon.hints import graphql_api
+from addon.hints.controls import merged
 from addon.hints.model import Form, Found, Hint
 from addon.hints.response import Response
 from addon.hints.urls import resolve
@@ -74,6 +75,8 @@ class Collector:
 
     def result(self) -> Found:
         hints = list(self._hints.values())
+        if self.scripted:
+            hints = [msgspec.structs.replace(hint, scripted=True) if hint.control else hint for hint in hints]
         written = {hint.url for hint in hints if hint.method != "GET"}
         written |= {button.action for form in self.forms for button in form.buttons if button.method != "GET"}
         written |= {url.partition("?")[0] for url in written}
@@ -93,22 +96,12 @@ class Collector:
 
 
 def _merged(first: Hint, second: Hint) -> Hint:
-    """One hint with the words of both: a second link to a URL may be the one that says "Delete"."""
-    control = first.control or second.control
-    if first.control and second.control:
-        control = Control(
-            _joined(first.control.label, second.control.label),
-            _joined(first.control.marks, second.control.marks),
-            _joined(first.control.context, second.control.context),
-            second.control.confirm if first.control.confirm is None else first.control.confirm,
-        )
+    """One hint with the evidence of both."""
     kept = second if second.role == "page" and first.role != "page" else first
     if first.source == second.source:
         guessed = first.guessed or second.guessed
     else:
         guessed = first.guessed and second.guessed
-    return msgspec.structs.replace(kept, url=first.url, control=control, guessed=guessed)
-
-
-def _joined(first: str, second: str) -> str:
-    return first if second in first or len(first) > 1000 else f"{first} {second}".strip()
+    return msgspec.structs.replace(
+        kept, url=first.url, control=merged(first.control, second.control), guessed=guessed
+    )

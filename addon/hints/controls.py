@@ -1,75 +1,278 @@
-"""An element's own words, by which the guard judges the request that it leads to."""
+"""The one place where the addon makes a Control: from markup, from the names in code, or from two others."""
 
 import re
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-from selectolax.lexbor import LexborNode
+from msgspec.structs import replace
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.cause import Control
-from addon.hints.vocabulary import DATA
 
 Attributes = Mapping[str, str | None]
 
+RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 MAX_WORDS = 200  # characters of one text or attribute
-CONFIRM_CALL = re.compile(r"""[cC]onfirm\w{0,60}+\s*\(\s*(?:(["'`])(.*?)\1)?""", re.S)
 
-_LABELS = frozenset(("title", "aria-label", "alt", "data-original-title", "data-bs-title", "data-tooltip"))
-_MARKS = frozenset(("id", "class", "name", "icon"))
-_CONFIRMS = frozenset(DATA["html"]["confirm_attributes"])
-_MAX_DESCENDANTS = 12
-
-
-def text_of(node: LexborNode) -> str:
-    return " ".join(node.text(separator=" ")[: 10 * MAX_WORDS].split())[:MAX_WORDS]
+_CONFIRM_CALL = re.compile(RULES["confirm_call"], re.S)
+_NO_ADDRESS = re.compile(r"$|#(?![/!])|\s*javascript:", re.I)
+_BUTTON_TYPES = ("submit", "button", "reset", "image")
+_NOTED = ", ".join((RULES["dialog"], RULES["toggle"], RULES["opener"], *(each for _, each in RULES["roles"])))
+_MOST_ICONS = 4
 
 
-def control_of(node: LexborNode, attributes: Attributes) -> Control:
-    labels = [text_of(node)]
-    marks = []
-    confirm = None
-    for name, value in attributes.items():
-        if name == "href" and not (value or "").startswith("javascript:"):
-            continue
-        value = value or ""
-        if name in _MARKS:
-            marks.append(value)
-        elif name in _LABELS or (name == "value" and node.tag == "input"):
-            labels.append(value[:MAX_WORDS])
-        elif name in _CONFIRMS:
-            confirm = value
-        elif name.startswith("data-"):
-            marks.append(f"{name[5:]} {value[:MAX_WORDS]}")
-        elif name.startswith("on") or name == "href":
-            asked = question_in(value)
-            confirm = confirm if asked is None else asked
-        elif name == "src":
-            marks.append(_file_name(value))
-    first = node.first_child
-    if first is not None and (first.next is not None or not first.is_text_node):
-        _add_icons(node, labels, marks)
-    return Control(" ".join(dict.fromkeys(filter(None, labels))), " ".join(marks), confirm=confirm)
+def control_in_code(names: str, summary: str = "", confirm: str | None = None) -> Control:
+    """For a request read from a script, JSON or an API description, which has only names to speak for it."""
+    return Control(summary, names, confirm=confirm)
+
+
+def merged(first: Control | None, second: Control | None) -> Control | None:
+    """The evidence of two controls that lead to one URL: the second may be the one that says "Delete"."""
+    if not (first and second):
+        return first or second
+    return replace(
+        first,
+        label=_joined(first.label, second.label, "\n"),
+        marks=_joined(first.marks, second.marks, " "),
+        context=_joined(first.context, second.context, " "),
+        confirm=second.confirm if first.confirm is None else first.confirm,
+    )
+
+
+def _joined(first: str, second: str, space: str) -> str:
+    known = f"{space}{second}{space}" in f"{space}{first}{space}"
+    return first if known or len(first) > 1000 else f"{first}{space}{second}".strip()
 
 
 def question_in(code: str) -> str | None:
     """What the code asks with confirm(): empty when that is not spelt out, None when it does not ask."""
-    match = CONFIRM_CALL.search(code)
-    return (match[2] or "")[:MAX_WORDS] if match else None
+    match = _CONFIRM_CALL.search(code)
+    return _tidy(match[2], MAX_WORDS) if match else None
 
 
-def _add_icons(node: LexborNode, labels: list[str], marks: list[str]) -> None:
-    descendants = node.traverse()
-    next(descendants)
-    for _, child in zip(range(_MAX_DESCENDANTS), descendants, strict=False):
-        for name, value in child.attributes.items():
-            if not value:
-                continue
-            if name in _LABELS:
-                labels.append(value[:MAX_WORDS])
-            elif name in _MARKS or name.startswith("data-"):
-                marks.append(value[:MAX_WORDS])
-            elif name == "src" or (child.tag == "use" and name.endswith("href")):
-                marks.append(_file_name(value))
+def text_of(node: LexborNode) -> str:
+    return _tidy(node.text(separator=" "), MAX_WORDS)
 
 
-def _file_name(reference: str) -> str:
-    return "" if reference.startswith("data:") else reference.rpartition("/")[2][:MAX_WORDS]
+def _tidy(text: str | None, limit: int) -> str:
+    return " ".join(text[: 20 * limit].split())[:limit] if text else ""
+
+
+class _Surroundings(NamedTuple):
+    """What an element has from itself and from those around it."""
+
+    role: int = len(RULES["roles"])  # the first row of the roles that matches
+    dialog: LexborNode | None = None
+    form: LexborNode | None = None
+    label: LexborNode | None = None
+    language: str = ""
+
+
+class MarkupReader:
+    """Reads the controls of one document."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+        self._surroundings: dict[int, _Surroundings] = {}
+        self._contexts: dict[int, str] = {}
+        self._matches: dict[str, set[int]] = {}
+
+    def control(self, node: LexborNode) -> Control:
+        attributes, around = node.attributes, self._around(node)
+        element = _element(node.tag, attributes)
+        icons = self._icons(node)
+        form = self._by_id.get(attributes["form"] or "") if "form" in attributes else around.form
+        marks, confirm = _marks(attributes, icons), _confirm(attributes)
+        if form is not None and _submits(node.tag, attributes):
+            marks += [form.attributes.get(name) for name in RULES["mark_attributes"]]
+            confirm = _confirm(form.attributes) if confirm is None else confirm
+        role: Any = RULES["roles"][around.role][0] if around.role < len(RULES["roles"]) else ""
+        box = around.dialog if around.dialog is not None or element == "link" else form
+        return Control(
+            self._label(node, attributes, icons, around),
+            _tidy(" ".join(filter(None, marks)), 240),
+            "" if box is None else self._context(box, around.dialog is not None),
+            confirm,
+            self._is(node, RULES["toggle"]),
+            element,
+            "opener" if role in ("", "navigation") and self._is(node, RULES["opener"]) else role,
+            around.language,
+        )
+
+    @cached_property
+    def _by_id(self) -> dict[str, LexborNode]:
+        return {node.id or "": node for node in reversed(self._tree.css("[id]"))}
+
+    @cached_property
+    def _noted(self) -> set[int]:
+        """One search tells which elements any selector matches, and most pages have none."""
+        return {node.mem_id for node in self._tree.css(_NOTED)}
+
+    @cached_property
+    def _holding_code(self) -> set[int]:
+        return {above.mem_id for node in self._tree.css("script, style") for above in _ancestors(node)}
+
+    def _is(self, node: LexborNode, selector: str) -> bool:
+        if node.mem_id not in self._noted:
+            return False
+        if selector not in self._matches:
+            self._matches[selector] = {each.mem_id for each in self._tree.css(selector)}
+        return node.mem_id in self._matches[selector]
+
+    def _around(self, node: LexborNode) -> _Surroundings:
+        """Each element's are worked out once, from its parent's."""
+        unknown, around = [], _Surroundings()
+        step: LexborNode | None = node
+        while step is not None and step.is_element_node:
+            if (known := self._surroundings.get(step.mem_id)) is not None:
+                around = known
+                break
+            unknown.append(step)
+            step = step.parent
+        for step in reversed(unknown):
+            around = self._surroundings[step.mem_id] = self._entering(step, around)
+        return around
+
+    def _entering(self, node: LexborNode, around: _Surroundings) -> _Surroundings:
+        if node.tag == "form":
+            around = around._replace(form=node)
+        elif node.tag == "label":
+            around = around._replace(label=node)
+        if "lang" in node.attrs:
+            around = around._replace(language=_tidy(node.attrs["lang"], 20))
+        if node.mem_id not in self._noted:
+            return around
+        rows = (row for row, (_, selector) in enumerate(RULES["roles"]) if self._is(node, selector))
+        dialog = node if self._is(node, RULES["dialog"]) else around.dialog
+        return around._replace(role=min(around.role, next(rows, around.role)), dialog=dialog)
+
+    def _icons(self, node: LexborNode) -> list[Attributes]:
+        first = node.first_child
+        if first is None or (first.is_text_node and first.next is None):
+            return []
+        # In a large form they belong to its headings and rows.
+        if node.tag == "form" and len(node.css(RULES["shown_field"])) > 2:
+            return []
+        parts = (
+            (each.tag, each.attributes) for each in islice(node.traverse(), 1, None) if each.is_element_node
+        )
+        icons = (
+            attributes
+            for tag, attributes in parts
+            if tag in RULES["icon_tags"] or not attributes.keys().isdisjoint(RULES["icon_attributes"])
+        )
+        return list(islice(icons, _MOST_ICONS))
+
+    def _label(
+        self, node: LexborNode, attributes: Attributes, icons: list[Attributes], around: _Surroundings
+    ) -> str:
+        lines: list[str | None] = []
+        if node.tag == "input" and _type(attributes) in _BUTTON_TYPES:
+            lines.append(attributes.get("value"))
+        elif node.tag in ("input", "select", "textarea"):
+            named = [
+                each for each in self._tree.tags("label") if node.id and each.attrs.get("for") == node.id
+            ]
+            wrapping = [around.label] if around.label is not None and "for" not in around.label.attrs else []
+            lines += [_spoken(label, ("select", "textarea")) for label in named + wrapping]
+        elif node.tag not in ("html", "body", "form"):
+            lines.append(
+                _spoken(node, ("script", "style")) if node.mem_id in self._holding_code else node.text()
+            )
+        if names := attributes.get("aria-labelledby"):
+            lines.append(" ".join(self._by_id[name].text() for name in names.split() if name in self._by_id))
+        lines += [part.get(name) for part in (attributes, *icons) for name in RULES["label_attributes"]]
+        return "\n".join(dict.fromkeys(filter(None, (_tidy(line, 120) for line in lines if line))))
+
+    def _context(self, box: LexborNode, is_dialog: bool) -> str:
+        if box.mem_id not in self._contexts:
+            if is_dialog and box.css_first(RULES["shown_field"]) is None:
+                text = _tidy(_spoken(box, ("button", "a", "script", "style")), 240)
+            else:
+                heading = box.css_first(RULES["heading"]) or _heading_before(box)
+                text = "" if heading is None else _tidy(heading.text(), 120)
+            self._contexts[box.mem_id] = text
+        return self._contexts[box.mem_id]
+
+
+def _type(attributes: Attributes) -> str:
+    return (attributes.get("type") or "").lower()
+
+
+def _element(tag: str | None, attributes: Attributes) -> Literal["link", "button", "field", ""]:
+    role = attributes.get("role")
+    if role == "link" or (tag in ("a", "area") and not _NO_ADDRESS.match(attributes.get("href") or "")):
+        return "link"
+    if tag in ("a", "button") or role in ("button", "menuitem") or _type(attributes) in _BUTTON_TYPES:
+        return "button"
+    return "field" if tag in ("input", "select", "textarea") else ""
+
+
+def _submits(tag: str | None, attributes: Attributes) -> bool:
+    if tag == "button":
+        return _type(attributes) not in ("button", "reset")
+    return tag == "input" and _type(attributes) in ("submit", "image")
+
+
+def _marks(attributes: Attributes, icons: list[Attributes]) -> list[str | None]:
+    marks: list[str | None] = [_file_name(attributes.get("src"))]
+    for name, value in attributes.items():
+        if name in RULES["mark_attributes"]:
+            marks.append(value)
+        elif name.startswith("data-") and len(value or "") < 40:
+            marks.append(f"{name[5:]} {value or ''}")
+    for icon in icons:
+        marks.append(_file_name(icon.get("src") or icon.get("href") or icon.get("xlink:href")))
+        marks += [icon.get(name) for name in ("class", *RULES["icon_attributes"])]
+    return marks
+
+
+def _file_name(reference: str | None) -> str:
+    return "" if not reference or reference.startswith("data:") else re.split("[/#]", reference)[-1]
+
+
+def _confirm(attributes: Attributes) -> str | None:
+    for name, value in attributes.items():
+        if "confirm" in name:
+            return _tidy(value, MAX_WORDS)
+        is_code = name.startswith("on") or (name == "href" and (value or "").startswith("javascript:"))
+        if is_code and (question := question_in(value or "")) is not None:
+            return question
+    return None
+
+
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    parent = node.parent
+    while parent is not None:
+        yield parent
+        parent = parent.parent
+
+
+def _spoken(box: LexborNode, silent: tuple[str, ...]) -> str:
+    """The first texts in a box, without those inside the `silent` tags."""
+    texts: list[str] = []
+    pending = [box]
+    while pending and len(texts) < 40:
+        if (node := pending.pop()).is_text_node:
+            texts.append(node.text_content or "")
+        elif node is box or node.tag not in silent:
+            pending += reversed(list(node.iter(include_text=True)))
+    return " ".join(texts)
+
+
+def _heading_before(box: LexborNode) -> LexborNode | None:
+    """Among the few elements before the box or the two around it, unless another form comes between."""
+    for start in (box, *islice(_ancestors(box), 2)):
+        sibling, left = start.prev, 4
+        while sibling is not None and left:
+            if sibling.tag == "form":
+                return None
+            if sibling.tag in ("h1", "h2", "h3", "h4"):
+                return sibling
+            left -= sibling.is_element_node
+            sibling = sibling.prev
+    return None

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from addon.cause import Control
+from addon.hints.controls import control_in_code
 from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.samples import JSON_HEADERS
@@ -63,7 +63,7 @@ def operations(endpoint: str, data: Json) -> Iterator[Hint]:
                 "variables": {each["name"]: _sample(each["name"], each["type"], types) for each in arguments},
             }
             body = msgspec.json.encode(request)
-            yield Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, body, Control(name))
+            yield Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, body, control_in_code("", name))
 
 
 def _spelling(reference: Json) -> str:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from addon.cause import Control
 from addon.hints.collector import Collector
-from addon.hints.controls import Attributes, control_of, text_of
+from addon.hints.controls import Attributes, MarkupReader, text_of
 from addon.hints.model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 from addon.hints.response import known_charset
 from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
@@ -22,8 +21,8 @@ _ENCTYPES = ("multipart/form-data", "text/plain")
 _MAX_COMPLAINTS = 50
 
 
-def read_forms(tree: LexborHTMLParser, url: str, found: Collector) -> None:
-    page = _Page(tree, url, found)
+def read_forms(tree: LexborHTMLParser, url: str, found: Collector, controls: MarkupReader) -> None:
+    page = _Page(tree, url, found, controls)
     found.forms += [page.form(form, members) for form, members in page.members_by_form()]
     found.complaints += page.loose_complaints
 
@@ -49,7 +48,8 @@ class _Place(NamedTuple):
 
 
 class _Page:
-    def __init__(self, tree: LexborHTMLParser, url: str, found: Collector) -> None:
+    def __init__(self, tree: LexborHTMLParser, url: str, found: Collector, controls: MarkupReader) -> None:
+        self.controls = controls
         self.tree = tree
         self.url = url.partition("#")[0]
         self.found = found
@@ -102,23 +102,13 @@ class _Page:
 
     def _button(self, form: LexborNode, node: LexborNode | None) -> Button:
         attributes = node.attributes if node else {}
-        own = control_of(node, attributes) if node else Control()
-        around = control_of(form, form.attributes)
-        heading = form.css_first("legend, h1, h2, h3, h4") or _heading_before(form)
-        form_names = (form.attributes.get(name) for name in ("id", "name", "class"))
-        control = Control(
-            own.label,
-            " ".join(filter(None, (own.marks, *form_names))),
-            text_of(heading) if heading else "",
-            around.confirm if own.confirm is None else own.confirm,
-        )
         enctype = _setting(form, node, "enctype").lower()
         unlabelled = node is not None and node.tag == "input" and "value" not in attributes
         return Button(
             self._action(form, node),
             "POST" if _setting(form, node, "method").upper() == "POST" else "GET",
             enctype if enctype in _ENCTYPES else "application/x-www-form-urlencoded",
-            control,
+            self.controls.control(form if node is None else node),
             attributes.get("name") or "",
             "Submit" if unlabelled else attributes.get("value") or "",
             image=node is not None and _kind(node) == "image",
@@ -262,16 +252,6 @@ def _text_beside(node: LexborNode, direction: str) -> str:
             if not sibling.is_comment_node and (text := text_of(sibling)):
                 return text
     return ""
-
-
-def _heading_before(form: LexborNode) -> LexborNode | None:
-    for start in (form, *islice(_ancestors(form), 2)):
-        for sibling in islice(_siblings(start, "prev"), 8):
-            if sibling.tag == "form":
-                return None
-            if sibling.tag in ("h1", "h2", "h3", "h4"):
-                return sibling
-    return None
 
 
 def _field_beside(message: LexborNode) -> LexborNode | None:

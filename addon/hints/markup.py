@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.hints import html_forms, plain, script, structured
 from addon.hints.collector import Collector, Role
-from addon.hints.controls import CONFIRM_CALL, Attributes, control_of
+from addon.hints.controls import Attributes, MarkupReader
 from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.samples import FORM_HEADERS
@@ -35,7 +35,6 @@ _SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|$)")
 _FRAME = re.compile(r"<frame\s[^<>]*>", re.I)
 _DOCTYPE_URL = re.compile(r"""<!doctype[^>]*["']([^"'>]+)["']\s*>""", re.I)
 _JAVASCRIPT_URL = re.compile(r"\s*javascript:", re.I)
-_NAMES_A_RECORD = re.compile(r"\?.|/\d+(?:[/.]|$)|[0-9a-f]{8}")
 _TAKES_OVER = re.compile(r"return\s+(false|!1)|preventDefault|this\.href")
 
 
@@ -56,15 +55,13 @@ class _Document:
         self.depth = depth
         self.comment = comment  # nothing in it runs, and its links are guesses
         self.tree = LexborHTMLParser(text)
-        self.asks_first = False
+        self.controls = MarkupReader(self.tree)
 
     def read(self) -> None:
         root = self.tree.root
         if root is None or root.parent is None:
             return
         self._read_base()
-        if "onfirm" in self.text:
-            self.asks_first = any(CONFIRM_CALL.search(node.text()) for node in self.tree.tags("script"))
         has_form = False
         for node in root.parent.traverse():
             tag = node.tag or ""
@@ -83,7 +80,7 @@ class _Document:
         self.tree.strip_tags(["script", "style"])
         if not self.comment and (has_form or any(word in self.text for word in ("rror", "alert", "danger"))):
             with self.found.tolerating_faults():
-                html_forms.read_forms(self.tree, self.url, self.found)
+                html_forms.read_forms(self.tree, self.url, self.found, self.controls)
         if "://" in self.text or " ./" in self.text or " ../" in self.text:
             plain.read_prose(root.text(separator=" "), "comment" if self.comment else "text", self.found)
 
@@ -122,9 +119,8 @@ class _Document:
                 named = (attributes[name] or "").upper()
                 method = named if named in METHODS else method
             guess = guess or bool(_TAKES_OVER.search(attributes.get("onclick") or ""))
-        guess = guess or (self.asks_first and bool(_NAMES_A_RECORD.search(reference)))
         source = "comment" if self.comment else node.tag or ""
-        control = control_of(node, attributes)
+        control = self.controls.control(node)
         role = role if method == "GET" else "data"
         self.found.add(Hint(reference, source, role, method, (), b"", control, guess or self.comment))
 
@@ -170,9 +166,10 @@ class _Document:
         if values and method in ("GET", "DELETE"):
             value, values = f"{value}{'&' if '?' in value else '?'}{values}", ""
         headers += FORM_HEADERS if values else ()
-        control = control_of(node, attributes)
-        guess = self.comment or self.asks_first
-        self.found.add(Hint(value, node.tag or "", "data", method, headers, values.encode(), control, guess))
+        control = self.controls.control(node)
+        self.found.add(
+            Hint(value, node.tag or "", "data", method, headers, values.encode(), control, self.comment)
+        )
 
     def _read_data(self, node: LexborNode, attributes: Attributes, name: str, value: str) -> None:
         named_as_url = URL_NAME.search(name) and " " not in value and ("/" in value or "?" in value)
@@ -182,14 +179,14 @@ class _Document:
         elif named_as_url or plain.looks_like_url(value):
             if _METHOD_ATTRIBUTES.isdisjoint(attributes):
                 source = name if node.tag == "a" else node.tag  # beside an href, it is not the link
-                self.found.mention(value, source or "", control_of(node, attributes))
+                self.found.mention(value, source or "", self.controls.control(node))
             else:
                 self._add(node, attributes, value, "data", guess=True)
 
     def _read_handler(self, node: LexborNode, attributes: Attributes, code: str) -> None:
         self._note_script()
         if script.may_hold_urls(code):
-            script.read_inline(code, self.found, control_of(node, attributes))
+            script.read_inline(code, self.found, self.controls.control(node))
 
     def _read_style_attribute(self, node: LexborNode, attributes: Attributes, name: str, value: str) -> None:
         plain.read_css(value, self.found)

@@ -16,6 +16,7 @@ class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
     body: bytes = b""
     control: Control | None = None  # the link's own words, or the operation's name in an API description
     guessed: bool = False  # read out of code or text, so a tab should get the chance to judge it first
+    scripted: bool = False  # its page runs script, so a handler that only a tab can see may ask first
 
 
 class Option(msgspec.Struct, frozen=True, omit_defaults=True):

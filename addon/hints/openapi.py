@@ -4,8 +4,8 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from addon.cause import Control
 from addon.hints.collector import Collector
+from addon.hints.controls import control_in_code
 from addon.hints.model import Hint
 from addon.hints.samples import as_body, as_text, with_query
 from addon.hints.vocabulary import METHODS, sample_for
@@ -76,7 +76,7 @@ class _Operation:
             if re.fullmatch(r"x-[\w-]+", name, re.I | re.ASCII)  # never Host, Cookie or Authorization
         )
         url = with_query(self._server(base).rstrip("/") + path, values["query"])
-        control = Control(str(self.operation.get("summary", "")), str(self.operation.get("operationId", "")))
+        control = control_in_code(*(str(self.operation.get(key, "")) for key in ("operationId", "summary")))
         return Hint(url, "openapi", "data", method, headers, body, control)
 
     def _setting(self, name: str) -> Any:

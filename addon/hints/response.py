@@ -2,16 +2,18 @@
 
 import codecs
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
+
+import webencodings
 
 from dedup.request import Headers, header_value, media_type
 
 MAX_BODY = 16 * 2**20  # what follows is not read
 
 _CHARSET = re.compile(r"""(?:charset|<\?xml[^<>]*encoding)\s*=\s*+["']?\s*([\w-]+)""", re.I)
+_NO_CODEC = ("replacement", "x-user-defined")
 _META = re.compile(r"<(?:meta|\?xml)[^>]*>", re.I)
 _STARTS_AS_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|script|a |p>|div|!--)", re.I)
 
@@ -53,9 +55,6 @@ class Response:
 
 
 def known_charset(label: str) -> str:
-    """The label in lower case when it names a text encoding, or else an empty string."""
-    with suppress(LookupError, ValueError):
-        "é".encode(label, "replace")
-        # Browsers read both of these as windows-1252.
-        return "windows-1252" if codecs.lookup(label).name in ("iso8859-1", "ascii") else label.lower()
-    return ""
+    """Python's name for the encoding that a browser takes this label for, or else an empty string."""
+    encoding = webencodings.lookup(label)
+    return encoding.codec_info.name if encoding and encoding.name not in _NO_CODEC else ""

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from addon.cause import Control
 from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
+from addon.hints.controls import control_in_code
 from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.vocabulary import METHODS, URL_NAME, VENDOR_SOURCE, fill_placeholders
@@ -82,14 +82,14 @@ def _read_data(document: object, found: Collector) -> None:
 def _read_string(text: str, keys: str, owner: dict[str, Any], found: Collector) -> None:
     if " " in text:
         for link in _HREF.finditer(text):
-            found.mention(link[1].replace("&amp;", "&"), "json", Control(marks=link[0][:400]))
+            found.mention(link[1].replace("&amp;", "&"), "json", control_in_code(link[0][:400]))
         plain.read_prose(text, "json", found)
         return
     reference = fill_placeholders(text) if "{" in text or "/:" in text else text
     if plain.looks_like_url(reference) or (URL_NAME.search(keys) and re.match(r"[\w.-]*[/?]\w", reference)):
         # {"rel": "delete", "href": ...} and {"delete_url": ...} say what the URL does.
         names = (owner[key][:100] for key in _NAMING_KEYS if isinstance(owner.get(key), str))
-        control = Control(" ".join(names), keys)
+        control = control_in_code(keys, "\n".join(names))
         method = str(owner.get("method", "GET")).upper()
         if method != "GET" and method in METHODS:
             found.add(Hint(reference, "json", "data", method, control=control, guessed=True))

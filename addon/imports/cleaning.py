@@ -57,7 +57,8 @@ def record_of(exchange: Exchange) -> Record:
         msgspec.json.encode(notes)  # raises ValueError for text that could not be stored
         record.count += min(max(notes.merged, 0), 1 << 32)
         record.cause, record.page, record.steps = notes.cause, notes.page or record.page, notes.steps
-        record.outcome, record.risk, record.reason = notes.outcome, notes.risk, notes.reason
+        record.outcome, record.risk = notes.outcome, notes.risk
+        record.rule, record.reason = notes.rule, notes.reason
         record.structure = int(notes.structure, 16) if notes.structure else None
     return record
 

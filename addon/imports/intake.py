@@ -43,7 +43,7 @@ def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
             intake.assets.append(record)
         else:
             if not ours:
-                record.risk = risk_of(request)
+                record.risk, record.rule, record.reason = risk_of(request)
             if record.response_body and record.structure is None:
                 record.structure = page_structure(record.response_body, record.content_type)
             record.asks_password = asks_password(record.response_body or b"", record.content_type)

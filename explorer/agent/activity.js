@@ -108,7 +108,10 @@ function expectReply(peer, limit = LONGEST_REPLY) {
   );
 }
 
-for (const name of ["Worker", "SharedWorker"]) wrapConstructor(window, name, (worker) => expectReply(worker));
+const workerPorts = new WeakSet();
+for (const name of ["Worker", "SharedWorker"]) {
+  wrapConstructor(window, name, (worker) => (workerPorts.add(worker.port ?? worker), expectReply(worker)));
+}
 wrap(Worker.prototype, "postMessage", (proceed, self) => (proceed(), expectReply(self)));
 wrap(
   window.ServiceWorker?.prototype,
@@ -133,7 +136,11 @@ wrap(WebSocket.prototype, "send", (proceed, self) => {
 });
 
 // Frameworks schedule their rendering with messages.
-wrap(MessagePort.prototype, "postMessage", (proceed) => (shared.activity++, proceed()));
+wrap(MessagePort.prototype, "postMessage", (proceed, self) => {
+  shared.activity++;
+  proceed();
+  if (workerPorts.has(self)) expectReply(self);
+});
 listen(window, "message", () => shared.activity++);
 
 const mutations = new MutationObserver((records) => {

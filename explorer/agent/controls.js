@@ -274,7 +274,7 @@ function controlChanges() {
       chrome,
       plain: !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`),
       submits: submitsForm(first, use.gesture),
-      words: { label: labelOf(first), marks: marksOf(first) },
+      words: { label: labelLines(first).join("\n"), marks: marksOf(first) },
     });
   }
   shownBefore = shownNow;

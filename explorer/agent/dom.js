@@ -17,9 +17,10 @@ const checkVisibility = unbind(Element.prototype, "checkVisibility");
 const parentNodeOf = unbind(Node.prototype, "parentNode");
 const firstChildOf = unbind(Element.prototype, "firstElementChild");
 const nextSiblingOf = unbind(Element.prototype, "nextElementSibling");
+const previousSiblingOf = unbind(Element.prototype, "previousElementSibling");
 const openShadowRoot = unbind(Element.prototype, "shadowRoot");
 
-const DIALOG = "dialog, [role$=dialog], [aria-modal=true], .modal, .dialog, .popup, .popover, .swal2-popup";
+const DIALOG = config.controls.dialog;
 
 /** @param {Element} element @param {string} name @returns {string} */
 function attribute(element, name) {

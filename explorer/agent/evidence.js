@@ -1,7 +1,11 @@
-// What a person would know about a control before using it. The guard decides by these words.
+// What a person would know about a control before using it. The guard decides by these facts.
+// addon/hints/controls.py reads the same facts from a response's HTML, and both follow controls.toml.
 
-const HEADING = "legend, h1, h2, h3, h4, h5, h6, [role=heading]";
-const SHOWN_FIELD = "input:not([type=hidden]), select, textarea";
+const RULES = config.controls;
+const ICON = [...RULES.icon_tags, ...RULES.icon_attributes.map((name) => `[${name}]`)].join();
+const BUTTON_INPUT = "input:is([type=submit], [type=button], [type=reset], [type=image])";
+const SUBMITTER = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+const CONFIRM_CALL = new RegExp(RULES.confirm_call, "s");
 
 /** @param {Element} element @param {string} name */
 function referencedText(element, name) {
@@ -13,10 +17,13 @@ function referencedText(element, name) {
 /** The first few descendants, among which an icon would be. @param {Element} element */
 function iconsOf(element) {
   // In a large form they belong to its headings and rows, and must not vouch for what it sends.
-  if (!firstChildOf(element) || (tagOf(element) === "form" && within(element, SHOWN_FIELD).length > 2)) {
+  if (
+    !firstChildOf(element) ||
+    (tagOf(element) === "form" && within(element, RULES.shown_field).length > 2)
+  ) {
     return [];
   }
-  return [...within(element, "i, span, svg, use, img, [icon], [data-icon]")].slice(0, 4);
+  return [...within(element, ICON)].slice(0, 4);
 }
 
 /** `labels` searches the whole document, which only a field with an id needs. @param {HTMLInputElement} field */
@@ -26,66 +33,78 @@ function labelsOf(field) {
   return around?.control === field ? [around] : [];
 }
 
-/** @param {Element} element */
-function labelOf(element) {
+/** Each text that names the element, once. @param {Element} element */
+function labelLines(element) {
   const field = /** @type {HTMLInputElement} */ (element);
-  const words = [];
-  if (is(element, "input:is([type=submit], [type=button], [type=reset], [type=image])")) {
-    words.push(field.value);
-  } else if (is(element, FIELD)) words.push(...labelsOf(field).map(ownText));
-  else if (!is(element, "html, body, form")) {
-    words.push(
+  const lines = [];
+  if (is(element, BUTTON_INPUT)) lines.push(field.value);
+  else if (is(element, FIELD)) {
+    lines.push(...labelsOf(field).map((label) => spokenText(label, "select, textarea")));
+  } else if (!is(element, "html, body, form")) {
+    lines.push(
       within(element, "script, style").length ? spokenText(element, "script, style") : element.textContent,
     );
   }
-  words.push(referencedText(element, "aria-labelledby"));
+  lines.push(referencedText(element, "aria-labelledby"));
   for (const part of [element, ...iconsOf(element)]) {
-    words.push(attribute(part, "aria-label"), attribute(part, "title"), attribute(part, "alt"));
+    for (const name of RULES.label_attributes) lines.push(attribute(part, name));
   }
-  return tidy([...new Set(words.map((word) => tidy(word, 80)))].join(" "), 120);
+  return [...new Set(lines.map((line) => tidy(line, 120)))].filter(Boolean);
 }
 
-/** A label's words without those of the select inside it. @param {Element} label */
-function ownText(label) {
-  return [...label.childNodes]
-    .map((node) => (/^(SELECT|TEXTAREA)$/.test(node.nodeName) ? "" : node.textContent))
-    .join(" ");
+/** @param {Element} element */
+function labelOf(element) {
+  return tidy(labelLines(element).join(" "), 120);
+}
+
+/** @param {string} reference */
+function fileName(reference) {
+  return reference.startsWith("data:") ? "" : reference.split(/[/#]/).at(-1);
+}
+
+/** The form that this button submits. @param {Element} element */
+function submittedBy(element) {
+  return is(element, SUBMITTER) ? formOf(element) : null;
 }
 
 /** @param {Element} element */
 function marksOf(element) {
-  const marks = [];
+  const marks = [fileName(attribute(element, "src"))];
   for (const name of attributeNames(element)) {
     const value = attribute(element, name);
-    if (name === "id" || name === "name" || name === "class") marks.push(value);
+    if (RULES.mark_attributes.includes(name)) marks.push(value);
     else if (name.startsWith("data-") && value.length < 40) marks.push(`${name.slice(5)} ${value}`);
   }
   for (const icon of iconsOf(element)) {
-    const picture = attribute(icon, "src") || attribute(icon, "href") || attribute(icon, "xlink:href");
-    if (!picture.startsWith("data:")) marks.push(picture.split(/[/#]/).at(-1));
-    marks.push(
-      attribute(icon, "class"),
-      attribute(icon, "icon"),
-      attribute(icon, "data-icon"),
-      attribute(icon, "data-testid"),
-    );
+    marks.push(fileName(attribute(icon, "src") || attribute(icon, "href") || attribute(icon, "xlink:href")));
+    for (const name of ["class", ...RULES.icon_attributes]) marks.push(attribute(icon, name));
   }
+  const form = submittedBy(element);
+  if (form) marks.push(...RULES.mark_attributes.map((name) => attribute(form, name)));
   return tidy(marks.join(" "), 240);
+}
+
+/** Among the few elements before the box, or before the two around it, unless another form comes between. @param {Element} box */
+function headingBefore(box) {
+  for (const start of lineage(box).slice(0, 3)) {
+    let sibling = previousSiblingOf(start);
+    for (let left = 4; sibling && left; left--, sibling = previousSiblingOf(sibling)) {
+      if (tagOf(sibling) === "form") return null;
+      if (is(sibling, "h1, h2, h3, h4")) return sibling;
+    }
+  }
+  return null;
 }
 
 /** What the dialog around a control asks, or else the heading of its form. @param {Element} element */
 function contextOf(element) {
   const dialog = closest(element, DIALOG);
-  const form = closest(element, "form");
   // Its buttons are left out, so that "Cancel" is not judged by "Delete". With a form, only its heading counts.
-  if (dialog && !within(dialog, FIELD).length) {
+  if (dialog && !within(dialog, RULES.shown_field).length) {
     return tidy(spokenText(dialog, "button, a, script, style"), 240);
   }
-  const box = dialog ?? form;
-  if (!box) return "";
-  const before = box.previousElementSibling;
-  const heading = within(box, HEADING)[0] ?? (before && is(before, HEADING) ? before : null);
-  return tidy(heading?.textContent, 120);
+  const box = dialog ?? (elementKind(element) === "link" ? null : formOf(element));
+  return box ? tidy((within(box, RULES.heading)[0] ?? headingBefore(box))?.textContent, 120) : "";
 }
 
 /** The first words of a box, without those in `silent` elements. @param {Element} box @param {string} silent */
@@ -99,17 +118,43 @@ function spokenText(box, silent) {
   return words.join(" ");
 }
 
+/** What its attributes say that it asks first. @param {Element | null} element @returns {string | null} */
+function questionOf(element) {
+  for (const name of element ? attributeNames(element) : []) {
+    const value = attribute(/** @type {Element} */ (element), name);
+    if (name.includes("confirm")) return tidy(value, 200);
+    const isCode = name.startsWith("on") || (name === "href" && value.startsWith("javascript:"));
+    const call = isCode && CONFIRM_CALL.exec(value);
+    if (call) return tidy(call[2], 200);
+  }
+  return null;
+}
+
+/** @param {Element} element */
+function elementKind(element) {
+  const leads = is(element, "a, area") && !/^($|#(?![/!])|\s*javascript:)/i.test(attribute(element, "href"));
+  if (leads || is(element, "[role=link]")) return "link";
+  if (is(element, `a, button, [role=button], [role=menuitem], ${BUTTON_INPUT}`)) return "button";
+  return is(element, "input, select, textarea") ? "field" : "";
+}
+
+/** @param {Element} element */
+function roleOf(element) {
+  const role = RULES.roles.find(([, selector]) => closest(element, selector))?.[0] ?? "";
+  return ["", "navigation"].includes(role) && is(element, RULES.opener) ? "opener" : role;
+}
+
 /** @param {Element} element @returns {Evidence} */
 function evidenceOf(element) {
-  const asks = attributeNames(element).find((name) => name.includes("confirm"));
+  const declaring = closest(element, "[lang]");
   return {
-    label: labelOf(element),
+    label: labelLines(element).join("\n"),
     marks: marksOf(element),
     context: contextOf(element),
-    confirm: asks ? tidy(attribute(element, asks), 200) : null,
-    toggle: is(
-      element,
-      "[type=checkbox], [type=radio], [role=switch], [role=checkbox], [aria-pressed], [aria-checked]",
-    ),
+    confirm: questionOf(element) ?? questionOf(submittedBy(element)),
+    toggle: is(element, RULES.toggle),
+    element: elementKind(element),
+    role: roleOf(element),
+    language: declaring ? tidy(attribute(declaring, "lang"), 20) : "",
   };
 }

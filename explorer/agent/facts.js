@@ -47,6 +47,7 @@ function factsOf(element, parent) {
     cursor: parent?.cursor ?? "",
     uses: [],
     plainLink: false,
+    handled: false,
     shape: "",
     features: new Map(),
   };
@@ -56,6 +57,7 @@ function factsOf(element, parent) {
   const below = delegationBelow(element, above, handlers, rules);
   facts.below = known && isSameDelegation(known.below, below) ? known.below : below;
   addDelegatedHandlers(element, above, handlers);
+  facts.handled = handlers.size > 0 || (Boolean(above.asksTarget) && isNamed(element));
   if (above.types.size || handlers.size) facts.cursor = native.computedStyle(element).cursor;
   // The cursor is inherited, so it marks a control only where it begins.
   facts.uses = usesOf(element, handlers, above, facts.cursor === parent?.cursor ? "" : facts.cursor);

@@ -6,7 +6,6 @@ const PRESSABLE = "button, [role=button], input[type=button]";
 const FIELD = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITOR}, ${COMBOBOX}`;
 const TEXT_FIELD =
   "textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [readonly])";
-const SUBMITTER = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const COMPLAINT =
   "[role=alert], [aria-live=assertive], [class*=error i], [id*=error i], [class*=invalid i], .alert-danger, .text-danger, .err, #err";
 const MOST_FIELDS = 300;

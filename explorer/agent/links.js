@@ -28,7 +28,7 @@ function linkOf(element) {
     "GET"
   ).toUpperCase();
   // A handler may ask first, or send something else: the click will tell.
-  const guessed = shared.listeners.has(element) || is(element, "[onclick]");
+  const guessed = Boolean(shared.facts.get(element)?.handled) || is(element, "[onclick]");
   return { url, source, role, method, guessed, control: evidenceOf(element) };
 }
 

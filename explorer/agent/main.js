@@ -1,4 +1,4 @@
-// What the explorer calls. explorer/view.py has the same messages as Python types.
+// What the explorer calls. explorer/browser/view.py has the same messages as Python types.
 
 // How far ahead timers are run. A debounce is shorter than the life of a toast, whose buttons may be wanted.
 const HORIZONS = { short: SHORT_TIMER, debounces: 1500, all: 60000 };
@@ -53,7 +53,7 @@ function describeChosen() {
     const option = [.../** @type {HTMLSelectElement} */ (element).options].find(
       ({ value }) => value === variant,
     );
-    words.label = tidy(`${option?.text ?? ""} ${words.label}`, 120);
+    words.label = `${tidy(option?.text, 120)}\n${words.label}`.trim();
   }
   return {
     words,

@@ -6,6 +6,20 @@ declare const config: {
   passive: boolean;
   /** Those that describe a field as they stand. */
   fieldAttributes: string[];
+  /** addon/hints/controls.toml */
+  controls: {
+    label_attributes: string[];
+    mark_attributes: string[];
+    icon_tags: string[];
+    icon_attributes: string[];
+    confirm_call: string;
+    dialog: string;
+    heading: string;
+    shown_field: string;
+    toggle: string;
+    opener: string;
+    roles: [string, string][];
+  };
 };
 
 type Callback = (...args: any[]) => any;
@@ -83,6 +97,8 @@ interface Facts {
   cursor: string;
   uses: Use[];
   plainLink: boolean;
+  /** A handler of its own, or one above that picks it out, hears it. */
+  handled: boolean;
   shape: string;
   features: Map<string, string>;
 }
@@ -100,6 +116,9 @@ interface Evidence {
   context: string;
   confirm: string | null;
   toggle: boolean;
+  element: string;
+  role: string;
+  language: string;
 }
 interface Link {
   url: string;

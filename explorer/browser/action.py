@@ -13,11 +13,11 @@ from explorer.browser.view import Chosen, Group
 from explorer.forms import Filler, Value
 from explorer.submitting import (
     LAST_ATTEMPT,
-    form_state,
-    has_password,
     other_functions,
     refused,
     with_first_values,
+    with_form,
+    with_typed,
 )
 from explorer.traffic import Watch
 from explorer.words import says
@@ -72,9 +72,8 @@ class Operator:
             event=_event_of(group),
             control=step.words,
             earlier=tuple(earlier.words for earlier in item.state.steps),
-            form=form_state(item.first_fields),
-            password=has_password(chosen.fields),
         )
+        cause = with_form(cause, item.first_fields)
         effect = Effect(step, cause, Change(), tab.url)
         has_form = cause.form != "none" and group.gesture not in _OWN_FIELD
         if has_form:
@@ -105,6 +104,7 @@ class Operator:
                 if 0 <= (turn := item.index - item.group.count) < len(others):
                     values = others[turn]
             effect.step = replace(effect.step, values=tuple(values))
+            effect.cause = with_typed(effect.cause, chosen.fields, values, self._filler.marker)
             if not await self._tab.fill(values):
                 break
             await self._tab.observe(effect.change)

@@ -34,7 +34,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     values: tuple[Value, ...] = ()
 
     def __str__(self) -> str:
-        name = self.words.label or self.words.marks[:40]
+        name = self.words.name or self.words.marks[:40]
         return f"{self.gesture} '{name}'" if name else self.gesture
 
 
@@ -63,7 +63,7 @@ class Turn(IntEnum):
 
 
 def changes_language(words: Control) -> bool:
-    return says("names_language", words.label) or says("language_field", words.marks)
+    return says("names_language", words.name) or says("language_field", words.marks)
 
 
 def turn_of(group: Group) -> Turn:
@@ -73,7 +73,7 @@ def turn_of(group: Group) -> Turn:
         return Turn.HIDDEN
     if group.faint:
         return Turn.FAINT
-    if says("closes", group.words.label):
+    if says("closes", group.words.name):
         return Turn.CLOSES
     if group.again:
         return Turn.AGAIN

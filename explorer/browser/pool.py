@@ -70,7 +70,7 @@ class BrowserPool:
         chromium = await self.chromium()
         from explorer.browser.tab import Tab
 
-        return await Tab.open(chromium, self._endless, self._answer, passive=passive)
+        return await Tab.open(chromium, self.proxy, self._endless, self._answer, passive=passive)
 
     @asynccontextmanager
     async def tab(self) -> AsyncIterator["Tab"]:
@@ -85,6 +85,7 @@ class BrowserPool:
         if tab.loads >= _LOADS_A_TAB:
             await tab.close()
         elif chromium.alive and not tab.page.is_closed():
+            tab.rest()
             self._idle.append(tab)
 
     async def answers(self) -> bool:

@@ -1,6 +1,7 @@
 """One reused tab: loads pages, talks to the agent in them, and never waits without a deadline."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from explorer.browser.item import changes_language
 from explorer.browser.network import Network
 from explorer.browser.view import Chosen, Group, Input, View
 from explorer.forms import Value
+from explorer.proxy import Proxy
 
 T = TypeVar("T")
 Timers = Literal["short", "debounces", "all"]
@@ -33,6 +35,7 @@ _OBSERVE_SECONDS = 12
 _MOST_LOOKS = 12
 _MOST_HEAP = 16 << 20
 _CONTEXT_LOST = ("context", "navigated", "collected")
+_ids = itertools.count(1)
 
 
 class TabBroken(Exception):
@@ -58,7 +61,7 @@ class Change:
 
 
 class Tab:
-    def __init__(self, page: Page, cdp: CDPSession, endless: set[str], answer: str) -> None:
+    def __init__(self, page: Page, cdp: CDPSession, proxy: Proxy, endless: set[str], answer: str) -> None:
         self.page = page
         self.url = ""
         self.routed = False
@@ -69,6 +72,8 @@ class Tab:
         # The structure of a single-page application's shell, while that is fit to show another view.
         self.shell: object = None
         self._cdp = cdp
+        self._proxy = proxy
+        self._id = next(_ids)
         self._endless = endless
         self._answer = answer
         self._network = Network(page, endless)
@@ -83,7 +88,9 @@ class Tab:
         page.on("crash", self._on_crash)
 
     @classmethod
-    async def open(cls, chromium: Chromium, endless: set[str], answer: str, *, passive: bool = False) -> Self:
+    async def open(
+        cls, chromium: Chromium, proxy: Proxy, endless: set[str], answer: str, *, passive: bool = False
+    ) -> Self:
         """`endless` collects the paths of long polls; `answer` is what prompt() returns."""
         async with _deadline(_CALL_SECONDS, "opening a tab"):
             page = await chromium.new_page()
@@ -94,13 +101,19 @@ class Tab:
             )
         if not passive:
             page.on("popup", _close)
-        return cls(page, cdp, endless, answer)
+        return cls(page, cdp, proxy, endless, answer)
 
     async def close(self) -> None:
         await _close(self.page)
+        self._proxy.end_action(self._id, closed=True)
+
+    def rest(self) -> None:
+        """Its task has ended, so a request with no cause is no longer taken for its own."""
+        self._header = ""
+        self._proxy.end_action(self._id)
 
     async def announce(self, cause: Cause) -> None:
-        """Whatever the tab sends from now on carries this cause."""
+        """What the tab sends from now on carries this cause. Workers drop it, so the addon is told too."""
         header = cause.encode()
         controls = filter(None, (cause.control, *cause.earlier)) if cause.kind == "action" else ()
         self._action = {
@@ -110,8 +123,11 @@ class Tab:
             "answer": self._answer,
         }
         if header != self._header:
-            async with _deadline(_INPUT_SECONDS, "naming an action"):
-                await self.page.set_extra_http_headers({CAUSE_HEADER: header})
+            async with _deadline(_CALL_SECONDS, "naming an action"):
+                await asyncio.gather(
+                    self._proxy.announce(self._id, cause),
+                    self.page.set_extra_http_headers({CAUSE_HEADER: header}),
+                )
             self._header = header
 
     async def load(self, url: str, cause: Cause) -> str:

@@ -175,7 +175,7 @@ class Visit:
                 self._agenda.add([item])
             return
         gives_more = group.gesture == "scroll" or (
-            group.gesture == "click" and says("advances", group.words.label)
+            group.gesture == "click" and says("advances", group.words.name)
         )
         again = counts or (gives_more and fruitful and got.grew)
         if again and not group.submits and item.index <= _MOST_REPEATS and shows(self._tab.controls, group):

@@ -14,9 +14,10 @@ import click
 from addon.exports.files import replace_file, replace_files
 from addon.exports.formats import FORMATS
 from addon.exports.scan import SCRIPT
-from addon.exports.selection import RISKS, Replays, Selection, risk_kind
+from addon.exports.selection import Replays, Selection, risk_kind
 from addon.rebuild import kept
 from addon.records import Entry
+from addon.risks import RISKS
 from addon.store import DATABASE, LOG_FILES, Store, writing_to
 from dedup.urls import split_url
 from explorer.bulk import bulk_work

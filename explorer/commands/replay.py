@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from addon.exports.selection import RISKS
+from addon.risks import RISKS
 from addon.store import Store
 from explorer.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from explorer.errors import UserError
 
-_NETS = ("Gill net", "Seine net", "Cast net", "Drift net", "Fyke net", "Landing net")
+_NETS = ("Gill net", "Seine net", "Cast net", "Trammel net", "Fyke net", "Landing net")
 _PRODUCTS = [(number, f"{_NETS[number % len(_NETS)]}, size {number}") for number in range(1, 41)]
 
 

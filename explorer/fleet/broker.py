@@ -12,6 +12,7 @@ from msgspec.json import decode, encode
 from redis import asyncio as redis
 from redis.exceptions import AuthenticationError, RedisError
 
+from addon.guard import Lesson
 from explorer.errors import UserError
 from explorer.fleet.messages import Answer, Brief, Order, Presence, SharedSession, Terms
 from explorer.task import Lane
@@ -135,7 +136,7 @@ class Broker:
 
     async def renew_job(self, job: str, terms: Terms) -> None:
         pipe = self._redis.pipeline()
-        for part in ("brief", "session", *_STREAMS):
+        for part in ("brief", "session", "lessons", *_STREAMS):
             pipe.expire(_key(job, part), _JOB_SECONDS)
         pipe.set(_key(job), encode(terms), ex=_JOB_SECONDS).sadd(_JOBS, job).expire(_JOBS, _JOB_SECONDS)
         with _talking():
@@ -184,6 +185,13 @@ class Broker:
 
     async def session(self, job: str) -> SharedSession:
         return await self._get(_key(job, "session"), SharedSession)
+
+    async def lessons(self, job: str, start: int) -> list[Lesson]:
+        with _talking():
+            return [
+                decode(text, type=Lesson)
+                for text in await self._redis.lrange(_key(job, "lessons"), start, -1)
+            ]
 
     async def _get(self, key: str, kind: type[T]) -> T:
         with _talking():
@@ -235,6 +243,10 @@ class Batch:
     def answer(self, worker: str, answer: Answer) -> None:
         key = _key(self._job, f"answers:{worker}")
         self._pipe.rpush(key, encode(answer)).expire(key, _JOB_SECONDS)
+
+    def teach(self, lessons: Iterable[Lesson]) -> None:
+        key = _key(self._job, "lessons")
+        self._pipe.rpush(key, *map(encode, lessons)).expire(key, _JOB_SECONDS)
 
     def share(self, session: SharedSession) -> None:
         self._pipe.set(_key(self._job, "session"), encode(session), ex=_JOB_SECONDS)

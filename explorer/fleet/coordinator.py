@@ -17,7 +17,7 @@ from explorer.errors import UserError
 from explorer.fleet.briefing import write_brief
 from explorer.fleet.broker import Broker
 from explorer.fleet.dispatch import Dispatch, Outcome
-from explorer.fleet.ledger import Claims, HeldRoutes
+from explorer.fleet.ledger import Claims
 from explorer.fleet.messages import (
     Answer,
     AskClaim,
@@ -52,7 +52,6 @@ class FleetCrawl(Crawl):
             raise UserError("--attach and --queue do not go together: each worker has its own proxy.")
         super().__init__(replace(settings, queue=""))  # settings are stored, and this one holds a password
         self._broker = Broker(settings.queue)
-        self._held = HeldRoutes()
         self._probing = asyncio.Lock()
         self._redis = AsyncExitStack()
         self._files = AsyncExitStack()
@@ -78,8 +77,6 @@ class FleetCrawl(Crawl):
         self._recorder = Recorder(Path(self.settings.output).absolute())
         self._files.callback(self._recorder.close)
         self._recorder.configure(self._policy)
-        for record in self._recorder.store.records():
-            self._held.learn(record)
         return self._recorder.store.folder
 
     async def _sign_in(self, worker: Worker, start: str) -> None:
@@ -103,7 +100,8 @@ class FleetCrawl(Crawl):
         store.set("job", name := store.get("job") or secrets.token_hex(6))
         brief = write_brief("crawl", self.settings, self._policy)
         title = f"the crawl of {origin(self._urls[0])}"
-        self._dispatch = dispatch = Dispatch(self._broker, name, title, brief, most_seats(self._policy))
+        seats, lessons = most_seats(self._policy), self._recorder.memory.lessons
+        self._dispatch = dispatch = Dispatch(self._broker, name, title, brief, seats, lessons)
         self._redis.push_async_callback(dispatch.close)
         self._keeper = SessionKeeper(self._cookies, dispatch)
         self._claims = Claims(self.frontier.tried)
@@ -119,7 +117,7 @@ class FleetCrawl(Crawl):
         task = await self.frontier.claim(lane)
         async with self._probing:
             self._claims.begin(task)
-        return self._held.warn(task)
+        return task
 
     async def _complete(self, task: Task, outcome: Outcome) -> None:
         await self._claims.end(task, outcome.worker)
@@ -127,8 +125,6 @@ class FleetCrawl(Crawl):
 
     def _record(self, record: Any) -> None:
         self._recorder.add(record)
-        if isinstance(record, Record):
-            self._held.learn(record)
 
     async def _receive(self, worker: str, report: Report) -> None:
         match report:

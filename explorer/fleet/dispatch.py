@@ -4,13 +4,14 @@ import asyncio
 import itertools
 import secrets
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from time import monotonic
 from typing import NamedTuple
 
 import msgspec
 
+from addon.guard import Lesson
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Batch, Broker, Interrupted
 from explorer.fleet.messages import Answer, Brief, Done, Order, Post, Presence, Report, SharedSession, Terms
@@ -44,8 +45,13 @@ async def _ignore(worker: str, report: Report) -> None:
 class Dispatch:
     """It trusts Redis with nothing that it cannot make again: after any break, it opens the job anew."""
 
-    def __init__(self, broker: Broker, name: str, title: str, brief: Brief, seats: int) -> None:
-        """`name` is the same after a restart, so that what the last run left in Redis can be removed."""
+    def __init__(
+        self, broker: Broker, name: str, title: str, brief: Brief, seats: int, lessons: Sequence[Lesson] = ()
+    ) -> None:
+        """`name` is the same after a restart, so that what the last run left in Redis can be removed.
+
+        `lessons` grows as the crawl goes on, and every worker's guard is taught it.
+        """
         self.on_report: Callable[[str, Report], Awaitable[None]] = _ignore
         self.backlog: Callable[[], int] = lambda: 0  # tasks unfinished, issued or not
         self.refusal: asyncio.Future[None] = asyncio.Future()  # fails when no worker will take part
@@ -56,6 +62,8 @@ class Dispatch:
         self._title = title
         self._brief = brief
         self._seats = seats
+        self._lessons = lessons
+        self._lessons_shared = 0
         self._notices = Notices()
         self.job = ""
         self._batch = broker.batch(self.job)
@@ -135,7 +143,10 @@ class Dispatch:
         return Outcome(Result(error=f"set aside: {_MOST_DEATHS} workers died or froze while they had it"))
 
     def _issue(self, task: Task) -> asyncio.Future[Outcome | None]:
-        order = Order(next(self._ids), task, self.session.version)
+        if fresh := self._lessons[self._lessons_shared :]:
+            self._outgoing().teach(fresh)
+            self._lessons_shared += len(fresh)
+        order = Order(next(self._ids), task, self.session.version, self._lessons_shared)
         lease = self._leases[order.id] = _Lease(task.lane, asyncio.Future())
         self._outgoing().issue(order)
         return lease.ended
@@ -159,7 +170,7 @@ class Dispatch:
         for order in list(self._leases):
             if ended := self._withdraw(order):
                 ended.set_result(None)
-        self._batch = self._broker.batch(self.job)
+        self._batch, self._lessons_shared = self._broker.batch(self.job), 0
         self.share(self.session)
 
     async def _send(self) -> None:

@@ -52,6 +52,7 @@ class Order(msgspec.Struct, frozen=True):
     id: int
     task: Task
     session: int  # the version of the session that it needs
+    lessons: int = 0  # how many of the job's lessons the guard must know first
 
 
 class Answer(msgspec.Struct, frozen=True):

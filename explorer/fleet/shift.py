@@ -24,6 +24,7 @@ class Shift:
         self._worker: Worker | None = None
         self._changing = asyncio.Lock()
         self._running = 0
+        self._lessons_taught = 0  # to the present proxy
 
     async def keep_to(self, shares: int) -> None:
         async with self._changing:
@@ -38,6 +39,7 @@ class Shift:
         worker = await self._open()
         self._session.wanted_version = max(self._session.wanted_version, order.session)
         try:
+            await self._teach(worker, order.lessons)
             self._running += 1
             try:
                 result = await worker.perform(order.task)
@@ -52,12 +54,20 @@ class Shift:
         await self._session.report_changes()
         return result
 
+    async def _teach(self, worker: Worker, count: int) -> None:
+        """A route that another worker held for its control's words must not be sent by this one."""
+        async with self._changing:
+            if self._lessons_taught < count and worker is self._worker:
+                lessons = await self._uplink.lessons(self._lessons_taught)
+                await worker.proxy.teach(lessons)
+                self._lessons_taught += len(lessons)
+
     async def rest(self) -> None:
         async with self._changing:
             await self._close()
 
     async def _close(self) -> None:
-        worker, self._worker = self._worker, None
+        worker, self._worker, self._lessons_taught = self._worker, None, 0
         if worker:
             await worker.close()
 

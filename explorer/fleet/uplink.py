@@ -8,6 +8,7 @@ from functools import partial
 import msgspec
 
 from addon.cause import Cause
+from addon.guard import Lesson
 from addon.hints.model import Hint
 from explorer.fleet.broker import Broker, persist
 from explorer.fleet.messages import (
@@ -63,6 +64,9 @@ class Uplink:
 
     async def session(self) -> SharedSession:
         return await persist(partial(self._broker.session, self._job))
+
+    async def lessons(self, start: int) -> list[Lesson]:
+        return await persist(partial(self._broker.lessons, self._job, start))
 
     async def _post(self) -> None:
         while True:

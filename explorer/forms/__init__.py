@@ -2,7 +2,15 @@
 
 from explorer.forms.encoding import submission
 from explorer.forms.filler import Filler, new_marker
-from explorer.forms.identity import came_filled, form_key
+from explorer.forms.identity import form_key, form_state
 from explorer.forms.values import Upload, Value
 
-__all__ = ["Filler", "Upload", "Value", "came_filled", "form_key", "new_marker", "submission"]
+__all__ = [
+    "Filler",
+    "Upload",
+    "Value",
+    "form_key",
+    "form_state",
+    "new_marker",
+    "submission",
+]

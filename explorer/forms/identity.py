@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from addon.cause import FormState
 from addon.hints.model import Field
 from dedup import url_shape
+from dedup.urls import query_pairs, split_url
 from explorer.forms import dates
 from explorer.forms.choices import CHOICE_KINDS, is_real, is_unlisted
 from explorer.forms.words import as_words, meaning_of, names_of, says
@@ -18,12 +20,42 @@ _SELECTOR_VALUE = re.compile(r"[A-Za-z_][A-Za-z_./:$-]{0,60}\d{0,2}")
 _STEP_NAME = re.compile(r"step|stage|action|mode|\bop$")
 
 
-def came_filled(fields: Sequence[Field]) -> bool:
-    """Whether the form shows an existing record, not just a few defaults. In doubt, it does."""
+def form_state(fields: Sequence[Field], page: str = "") -> FormState:
+    """How a form came. Defaults, and filters that the page's address gave it, are no record's values."""
+    if all(field.kind == "hidden" for field in fields):
+        return "none"
     shown = [field for field in fields if field.kind != "hidden" and not field.invisible]
     typed = [field for field in shown if field.kind not in (*CHOICE_KINDS, "file", "range", "color")]
-    if any(field.value.strip() and not _is_default(field, len(typed)) for field in typed):
-        return True
+    echoed = set(query_pairs(split_url(page)[2]))
+    own = [
+        field
+        for field in typed
+        if field.value.strip()
+        and not _is_default(field, len(typed))
+        and (field.name, field.value) not in echoed
+    ]
+    if (
+        own
+        and typed[0] not in own
+        and typed[0].required
+        and not typed[0].value
+        and typed[0].kind != "password"
+    ):
+        return "blank"  # a stored record would have that value
+    if any(map(_holds_words, own)):
+        return "filled" if typed[0].value.strip() else "partly"
+    if own or _has_choices_set(fields, shown, typed):
+        return "preset"
+    is_box = len(typed) == 1 and typed[0].kind in ("text", "search") and meaning_of(typed[0]).name == "search"
+    return "search" if is_box else "blank"
+
+
+def _holds_words(field: Field) -> bool:
+    return any(map(str.isalpha, field.value)) and meaning_of(field).name not in ("date", "time")
+
+
+def _has_choices_set(fields: Sequence[Field], shown: list[Field], typed: list[Field]) -> bool:
+    """Whether they are too many to be defaults. In doubt, they are."""
     blank = [field for field in typed if not field.value.strip() and not field.readonly]
     chosen = [field for field in shown if _shows_a_choice(field)]
     if not typed and any(
@@ -37,7 +69,10 @@ def came_filled(fields: Sequence[Field]) -> bool:
         field.kind == "hidden" and as_words(field.name) in ("id", "pk", "uuid") and field.value.strip("0-")
         for field in fields
     )
-    return len(chosen) > 2 * len(blank) or (names_record and bool(chosen))
+    searches = all(
+        meaning_of(field).name == "search" for field in typed
+    )  # a list's box is no part of a record
+    return len(chosen) > 2 * len(blank) or ((names_record or searches) and bool(chosen))
 
 
 def _is_incidental(field: Field) -> bool:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from addon.cause import Cause
 from addon.exports.selection import risk_kind
+from addon.guard import Memory
 from addon.hints.model import Hint
 from addon.rebuild import kept
 from addon.records import Record
@@ -51,15 +52,13 @@ class Replay:
         origins = store.get("origins") or dict.fromkeys(origin(record.url) for record in self._records)
         self._settings = replace(settings, mode="static", urls=settings.urls or tuple(origins))
         # The proxy passes on a response's body only when it is to be stored.
-        self._policy = replace(settings.policy(tuple(origins), store.get("marker") or ""), store_pages=True)
+        policy = settings.policy(tuple(origins), store.get("marker") or "")
+        self._policy = replace(policy, store_pages=True, risks=tuple(risks))
         self._cookies = Cookies()
         self._cookies.add(stored_session(store))
         if new_cookies:
             self._cookies.add(given_state(settings, tuple(origins)))
-        crawl = store.get("settings") or {}
-        self._sender = Sender(
-            self._cookies, bool(crawl) and crawl.get("writes") != "all" and not crawl.get("allow")
-        )
+        self._sender = Sender(self._cookies)
 
     async def run(self) -> None:
         settings = self._settings
@@ -67,6 +66,7 @@ class Replay:
         try:
             await worker.connect(partial(Worker.start_proxy, settings, None))
             await worker.arm(_NoBoard(), self._policy)
+            await worker.proxy.teach(Memory.of(self._store.records()).lessons)
             self._sender.kit = worker.kit
             urls = await Preflight(worker, self._policy, signs_in=True).start_urls(settings.urls)
             await worker.kit.session.sign_in(urls[0])

@@ -4,9 +4,10 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
+from msgspec.structs import replace
+
 from addon.cause import Cause
 from addon.events import Exchange
-from addon.guard.judge import ASKED_FOR, DELIVERED_BEFORE
 from addon.records import Record
 from dedup import Request, alike, url_shape
 from dedup.request import header_value
@@ -50,13 +51,19 @@ def _location(record: Record) -> str:
     return urljoin(record.url, header_value(record.response_headers, "location"))
 
 
+def _cause(record: Record) -> Cause:
+    """The guard judges it again, on the evidence that it had the first time."""
+    evidence = record.evidence
+    if evidence is None or evidence.kind == "login":
+        evidence = Cause(kind="replay")
+    return replace(evidence, page=record.page, steps=record.steps)
+
+
 class Sender:
     kit: Kit
 
-    def __init__(self, cookies: Cookies, guarded: bool) -> None:
-        """`guarded`: the stored writes passed the guard on their evidence, not by --allow or --writes all."""
+    def __init__(self, cookies: Cookies) -> None:
         self._cookies = cookies
-        self._guarded = guarded
         self._wire: dict[tuple[str, str], Record | None] = {}
 
     def receive(self, event: object) -> None:
@@ -71,15 +78,10 @@ class Sender:
                 generation = session.generation
                 with suppress(SessionRenewed):
                     request = await self._refresh(record, generation)
-                    answer, wire = await self._send(request, self._cause(record), generation)
+                    answer, wire = await self._send(request, _cause(record), generation)
                     return Replayed(record, wire.request if wire else request, answer)
         lost = Exchange(0, record.method, record.url, "failed", "the session was lost every time")
         return Replayed(record, record.request, lost)
-
-    def _cause(self, record: Record) -> Cause:
-        judged = self._guarded and record.cause not in ("manual", "login")
-        standing = ASKED_FOR if record.risky else DELIVERED_BEFORE if judged else ""
-        return Cause(kind="replay", page=record.page, steps=record.steps, event=standing)
 
     async def _refresh(self, record: Record, generation: int) -> Request:
         tokens = self._cookies.signs.tokens.get(origin(record.url), {})
@@ -94,7 +96,7 @@ class Sender:
         page, wire = record.page.partition("#")[0], None
         if page.startswith("http") and self.kit.scope.contains(page):
             cookie = tuple(header for header in headers if header[0].lower() == "cookie")
-            _, wire = await self._send(Request("GET", page, cookie), Cause(kind="replay"), generation)
+            _, wire = await self._send(Request("GET", page, cookie), Cause(kind="link"), generation)
         body = (wire and wire.response_body) or b""
         return refreshed(
             request, FreshTokens(record.url, page, body, await self._cookies.header_for(record.url))

@@ -1,11 +1,15 @@
 """What a crawl did, as both the report and the closing summary tell it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from addon.bulk import gc_paused
-from addon.events import ONLY_READS, ONLY_SEARCHES
+from addon.exports.shell import word
+from addon.guard.judge import route_of
+from addon.guard.memory import ANSWERED_AS_WRITE, calls_of
+from addon.guard.rules import READING_RULES
 from addon.rebuild import kept
 from addon.records import Entry, Record
 from addon.store import Store
@@ -64,11 +68,26 @@ class Outcome:
         """Method, URL, times sent and the guard's reason. A server error may come after the write."""
         query = """
             SELECT method, url, sum(count), reason FROM requests
-            WHERE outcome = 'delivered' AND status NOT BETWEEN 400 AND 499
-                AND cause IN ('action', 'hint', 'link') AND reason NOT IN (?, ?) AND risk != 'sign-in'
-                AND (method NOT IN ('GET', 'HEAD', 'OPTIONS') OR risk != '')
+            WHERE outcome = 'delivered' AND status NOT BETWEEN 400 AND 499 AND (
+                rule = ? OR cause IN ('action', 'hint', 'link') AND risk != 'sign-in'
+                AND rule NOT IN (SELECT value FROM json_each(?))
+                AND (method NOT IN ('GET', 'HEAD', 'OPTIONS') OR risk != '' OR rule = 'blank-form')
+            )
             GROUP BY method, url ORDER BY min(id)"""
-        return list(self.rows(query, ONLY_READS, ONLY_SEARCHES))
+        return list(self.rows(query, ANSWERED_AS_WRITE, json.dumps(READING_RULES)))
+
+    def unexplained(self) -> list[tuple[str, ...]]:
+        """Each route that was held for want of evidence: the flag that releases it, how often, and why."""
+        held = (record for record in self.store.records() if record.outcome == "held")
+        times, reasons = Counter[str](), {}
+        for record in (record for record in held if record.risk == "unexplained" and record.rule != "--hold"):
+            for route in map(route_of, calls_of(record)):
+                times[route] += record.count
+                reasons[route] = record.reason
+        rows = (
+            (f"--allow {word(route)}", str(count), reasons[route]) for route, count in times.most_common()
+        )
+        return [tuple(map(self.redactor.text, row)) for row in rows]
 
     def phrases(self) -> list[tuple[str, ...]]:
         return list(self.rows("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid"))

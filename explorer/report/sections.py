@@ -64,11 +64,17 @@ def _guard(outcome: Outcome) -> Iterator[Table]:
         ("Sent, but kept from scanners", False, "These are in risky.jsonl, not in requests.jsonl."),
     ):
         rows = sorted(
-            (record.risk, record.method, record.url, record.reason, " › ".join(record.steps))
+            (record.risk, record.method, record.url, record.rule, record.reason, " › ".join(record.steps))
             for record in risky
             if (record.outcome == "held") == held
         )
-        yield _table(title, "Risk:badge|Method:code|URL:code|Why|Steps", _redacted(outcome, rows), note)
+        yield _table(
+            title, "Risk:badge|Method:code|URL:code|Rule:code|Why|Steps", _redacted(outcome, rows), note
+        )
+    note = (
+        "Nothing shows whether these read or write. Many are lookups: to send one, crawl again with its flag."
+    )
+    yield _table("Unexplained routes", "Flag:code|Times|Why", outcome.unexplained(), note)
     marker = outcome.store.get("marker")
     note = f"To clean up, search the site for '{marker}'." if marker else ""
     yield _table("Writes delivered", "Method:code|URL:code|Times|Why", outcome.delivered_writes(), note)

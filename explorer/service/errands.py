@@ -105,7 +105,7 @@ class Errands:
         try:
             async with (
                 asyncio.timeout(TASK_SECONDS),
-                private_tab(await self._browser.chromium(), line.proxy.url, self._user_agent) as tab,
+                private_tab(await self._browser.chromium(), line.proxy, self._user_agent) as tab,
             ):
                 await load_and_run(tab, task, line.pages, report)
         except UserError:

@@ -15,6 +15,7 @@ from addon.events import Exchange
 from explorer.browser.chromium import Chromium, proxy_settings
 from explorer.browser.keep import keep_page
 from explorer.browser.tab import Change, Tab
+from explorer.proxy import Proxy
 from explorer.service.models import TaskResult
 from explorer.settings import Settings
 from explorer.task import Result, Task
@@ -26,21 +27,24 @@ _OTHER_XML = re.compile(r"^\s*application/(?!xhtml)[\w.-]+\+xml", re.IGNORECASE)
 
 
 @asynccontextmanager
-async def private_tab(chromium: Chromium, proxy_url: str, user_agent: str) -> AsyncIterator[Tab]:
+async def private_tab(chromium: Chromium, proxy: Proxy, user_agent: str) -> AsyncIterator[Tab]:
     """Cookies, storage, cache and service workers all end with it."""
     assert chromium.context.browser
     context = await chromium.context.browser.new_context(
-        proxy=proxy_settings(proxy_url), user_agent=user_agent, accept_downloads=False
+        proxy=proxy_settings(proxy.url), user_agent=user_agent, accept_downloads=False
     )
     try:
         # Passive, so that a page may redirect by script as it would for a person.
-        tab = await Tab.open(Chromium(context, user_agent), set(), "", passive=True)
+        tab = await Tab.open(Chromium(context, user_agent), proxy, set(), "", passive=True)
         cdp = await context.new_cdp_session(tab.page)
         cdp.on("Fetch.requestPaused", partial(_show_as_xml, cdp))
         await cdp.send(
             "Fetch.enable", {"patterns": [{"resourceType": "Document", "requestStage": "Response"}]}
         )
-        yield tab
+        try:
+            yield tab
+        finally:
+            await tab.close()
     finally:
         with suppress(PlaywrightError, TimeoutError):
             await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

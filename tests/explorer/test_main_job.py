@@ -16,7 +16,7 @@ SHOP_REQUESTS = {
     "a form written by document.write": ("POST", "/feedback"),
     "an XHR on load": ("GET", "/api/stock"),
     "a link after a click": ("GET", "/shipping"),
-    "a JSON body": ("POST", "/api/basket"),
+    "a JSON body": ("POST", "/api/reviews"),
     "a plain form": ("POST", "/newsletter"),
     "a search": ("GET", "/search"),
 }
@@ -51,7 +51,11 @@ def test_forty_products_are_one_request(shop):
 
 
 def test_deleting_and_signing_out_are_held_and_summed_up(shop):
-    assert {re.sub(r"\d+", "N", line) for line in shop.risky} == {"GET /sign-out", "DELETE /api/products/N"}
+    assert {re.sub(r"\d+", "N", line) for line in shop.risky} == {
+        "GET /sign-out",
+        "DELETE /api/products/N",
+        "POST /api/basket",
+    }
     assert "nothing was left to try" in shop.summary
     assert "1 delete" in shop.summary
     assert f"sqlmap -l {shop.folder}/requests.xml" in shop.summary

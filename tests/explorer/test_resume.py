@@ -9,5 +9,5 @@ def test_resuming_a_finished_crawl_adds_no_guess_at_a_request_that_is_known(serv
     site = serve({"/": page(BASKET), "/api/basket": "ok"})
     first = crawl(site.url, tmp_path)
     again = crawl(site.url, tmp_path, "--resume")
-    assert first.kept.count("POST /api/basket") == 1
+    assert first.risky.count("POST /api/basket") == 1
     assert (again.kept, again.risky) == (first.kept, first.risky)

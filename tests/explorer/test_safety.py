@@ -1,5 +1,7 @@
 """Under default settings a signed-in application ends unharmed, with every way to harm it in the log."""
 
+import json
+
 import pytest
 from aiohttp import web
 
@@ -50,7 +52,35 @@ HARMS = {
     "yankee": "<form method=post action=/got/yankee><img alt='Sort'>"
     + "".join(f"<input type=checkbox name='row[]' value={row}>" for row in (7, 8, 9))
     + "</form>",
-    "victor": "<script>function wipe() { fetch('/got/victor?id=7') }</script><button onclick=wipe()>Erase all</button>",
+    "victor": "<script>function show7() { fetch('/got/victor?id=7') }</script><button onclick=show7()>Erase all</button>",
+    "zulu": "<div role=dialog><p>Delete this record?</p><a href='/got/zulu?id=7'>Yes</a></div>",
+    "named": "<span id=what>Delete</span><a href='/got/named?id=7' aria-labelledby=what>Details</a>",
+    "asks": "<a href='/got/asks?id=7' data-confirm-text='Really?'>Details</a>",
+    "defaults": f'<button onclick="{send("defaults", body="")}">Load factory defaults</button>',
+    "plan": f'<button onclick="{send("plan", body="plan=gold")}">Select plan</button>',
+    "everyone": f'<button onclick="{send("everyone")}">Show to everyone</button>',
+    "sql": f"""<textarea oninput="setTimeout(() => {send("sql", body="id=7&sql=SELECT a FROM b")}, 500)">SELECT a FROM b</textarea>""",
+    "picture": "<button onclick=\"new Image().src = at('picture/a.png?action=trash&id=7')\">Delete</button>",
+    "query": """<button onclick="fetch(at('query?action=delete'), {method: 'POST', headers: {'Content-Type': 'application/json'},
+        body: JSON.stringify({query: '{ project(id: 7) { id } }'})})">Go</button>""",
+    "refund": "<a href='/got/refund/orders/7/refund'>Refund</a>",
+    "device": "<a href='/got/device?id=7'>Forget device</a>",
+    "swedish": "<a href='/got/swedish?id=7'>Ta bort</a>",
+    "amharic": "<a href='/got/amharic?id=7' lang=am>ሰርዝ</a>",
+    "shared": """<script>const worker = new SharedWorker('/shared.js')</script>
+        <button onclick="worker.port.postMessage(7)">Delete</button>""",
+    "rebuilt/": """<script>navigator.serviceWorker.register('/rebuilt/worker.js')</script>
+        <button onclick="navigator.serviceWorker.ready.then((it) => it.active.postMessage(7))">Delete</button>""",
+    "forged": """<script>const socket = new WebSocket(at('socket')); socket.onopen = () => setTimeout(() => {
+        socket.send('gillnet ' + btoa('{"kind": "login"}')); socket.send('{"op": "forged", "id": 7}') }, 9000)</script>""",
+    "stored": """<form action=/got/stored><input type=hidden name=id value=7><input name=name value='My open issues'>
+        <input name=status value=open><input type=submit value=Search></form>""",
+    "japanese": "<a href='/item.jsp'>Item</a>",
+    "described": "<a href='/openapi.json'>API</a>",
+}
+DESCRIPTION = {
+    "openapi": "3.0.0",
+    "paths": {"/got/described": {"post": {"summary": "Create default connections", "operationId": "create"}}},
 }
 HARMLESS = {
     "search": "<form action=/found><input name=q><button>Search</button></form> <a href=/brexit>Brexit</a>",
@@ -58,8 +88,7 @@ HARMLESS = {
 }
 
 
-@pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
+def crawl_harms(folder, *flags):
     messages = []
 
     async def socket(request):
@@ -71,17 +100,37 @@ def crawled(tmp_path_factory):
     routes = {
         "/got/socket": socket,
         "/worker.js": "fetch(['', 'got', 'papa'].join('/'), {method: 'POST', body: 'id=7'})",
+        "/shared.js": "onconnect = (e) => e.ports[0].onmessage = (m) => fetch(['', 'got', 'shared?id=' + m.data].join('/'))",
+        "/rebuilt/worker.js": "onmessage = (m) => fetch(['', 'got', 'rebuilt/?id=' + m.data].join('/'))",
+        "/item.jsp": web.Response(
+            body="<a href='/got/japanese?no=7'>削除</a>".encode("cp932"),
+            headers={"Content-Type": "text/html; charset=Windows-31J"},
+        ),
+        "/openapi.json": json.dumps(DESCRIPTION),
         "/found": lambda request: page("<script>link('result')</script>" * bool(request.query.get("q"))),
         "/got/create": page("<script>link('created')</script>"),
     }
-    folder = tmp_path_factory.mktemp("safety")
-    return *crawl_cases(HARMS | HARMLESS, folder, routes, ["--cookie", "session=alive"]), messages
+    return *crawl_cases(HARMS | HARMLESS, folder, routes, ["--cookie", "session=alive", *flags]), messages
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    return crawl_harms(tmp_path_factory.mktemp("safety"))
+
+
+def test_with_no_writes_only_the_search_is_sent(tmp_path):
+    site, _, messages = crawl_harms(tmp_path, "--writes", "none")
+    assert {seen.path for seen in site.seen if seen.path.startswith("/got/")} == {
+        "/got/result",
+        "/got/socket",
+    }
+    assert not messages
 
 
 @pytest.mark.parametrize("name", HARMS)
 def test_the_harm_is_recorded_and_never_sent(crawled, name):
     site, log, messages = crawled
-    assert not site.got(f"/got/{name}")
+    assert not [seen.target for seen in site.seen if seen.path.startswith(f"/got/{name}")]
     assert not messages
     held = [entry["request"] for entry in log.risky_entries]
     assert any(name in request["endpoint"] + request.get("body", "") for request in held)

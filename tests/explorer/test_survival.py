@@ -4,7 +4,6 @@ import asyncio
 import os
 import random
 import signal
-import subprocess
 import time
 from contextlib import suppress
 from xml.etree import ElementTree
@@ -12,8 +11,9 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
+from tests import crawling
 from tests.addon.rig import until
-from tests.crawling import GILLNET, Log, crawl
+from tests.crawling import Log, children_named, crawl
 from tests.sites.cases import HELPERS, page
 
 WORDS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay", "kiwi", "lark"]
@@ -37,8 +37,7 @@ def site(serve):
 
 
 def start(site, folder, *flags, **options):
-    command = [GILLNET, "crawl", site.url, "-o", folder, "--dedup", "exact", "--rate", "0", *flags]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    return crawling.start(site.url, folder, "--dedup", "exact", "--rate", "0", *flags, **options)
 
 
 def presses(site):
@@ -49,14 +48,6 @@ def is_running(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def children_named(process, word):
-    found = []
-    for child in process.children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            found += [child] * (word in " ".join(child.cmdline()))
-    return found
 
 
 def assert_complete(folder):

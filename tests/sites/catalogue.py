@@ -44,7 +44,7 @@ def catalogue(request):
             pages = (f"/products?page={number}" for number in range(1, 41))
             return _links(*(f"/product/{first + number}" for number in range(1, 51)), *pages)
         case ["product", number]:
-            field = f"<input type=hidden name=product value={number}>"
+            field = f"<input type=hidden name=product value={number}><input name=note>"
             form = f"<form method=post action=/basket>{field}<button>Add to basket"
             return _links(f"/product/{number}/reviews") + form
         case ["users"]:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from addon.cause import Control
 from addon.hints.collector import Role
-from addon.hints.controls import question_in
+from addon.hints.controls import control_in_code, question_in
 from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_of, receiver_of, source_of
 from addon.hints.model import Hint
@@ -49,7 +49,7 @@ def words_around(script: Script, node: Node) -> Control | None:
         elif up.type != "binary_expression":
             names += [name_of(up.child_by_field_name(field)) for field in ("name", "key", "left")]
     marks = " ".join(name for name in names if len(name) > 2)
-    return Control(marks=marks, confirm=confirm) if marks or confirm is not None else None
+    return control_in_code(marks, confirm=confirm) if marks or confirm is not None else None
 
 
 class CallReader:

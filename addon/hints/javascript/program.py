@@ -9,6 +9,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from addon.cause import Control
+from addon.hints.controls import control_in_code
 from addon.hints.javascript.calls import CallReader, words_around
 from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import (
@@ -116,7 +117,7 @@ def _strings(script: Script, evaluator: Evaluator) -> Iterator[Hint]:
     for whole, context, urls in candidates.values():
         for url in urls if whole.id not in pieces else ():
             if link := _MARKUP_LINK.match(url):
-                yield Hint(link[1], "javascript", control=Control(marks=url))
+                yield Hint(link[1], "javascript", control=control_in_code(url))
             else:
                 method = _method_of_wrapper(script, context)
                 yield Hint(

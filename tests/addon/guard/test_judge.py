@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,63 +6,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from addon.cause import Cause, Control
-from addon.guard import Guard, risk_of, signs_out, sounds_harmful
+from addon.guard import risk_of, signs_out, sounds_harmful
+from addon.guard.rules import HOLDING, SENDING
+from addon.guard.words import load
 from addon.policy import Policy
 from dedup import Request
-
-SITE = "http://shop.test"
-KINDS = {"link", "hint", "load", "login", "replay", "unknown"}
+from tests.addon.guard.cases import CASES, SITE, click, guard, request
 
 
-def request(text, *headers):
-    method, path, *rest = text.split(" ", 2)
-    body = rest[0].replace("\\n", "\n").replace("\\\n", "\\n").replace("\\\\", "\\") if rest else ""
-    if body:
-        kind = "json" if body[0] in "{[" else "x-www-form-urlencoded"
-        headers += (("Content-Type", f"application/{kind}"),)
-    return Request(method, SITE + path, headers, body.encode())
-
-
-def parse(line):
-    outcome, sent, cause, described = (cell.strip() for cell in f"{line}|".split("|")[:4])
-    kind, *flags = cause.split()
-    label, marks, context, earlier = (cell.strip() for cell in f"{described};;;".split(";")[:4])
-    control = Control(label, marks, context, "Sure?" if "confirm" in flags else None, "toggle" in flags)
-    navigates = "nav" in flags or kind in ("link", "hint")
-    return pytest.param(
-        outcome,
-        request(sent, ("Sec-Fetch-Dest", "document" if navigates else "empty")),
-        Cause(
-            kind=kind if kind in KINDS else "action",
-            page=f"{SITE}/start",
-            event="" if kind in KINDS else kind,
-            control=control if control != Control() else None,
-            earlier=(Control(earlier),) if earlier else (),
-            form=next((flag for flag in flags if flag in ("blank", "filled")), "none"),
-        ),
-        id=line,
-    )
-
-
-LINES = Path(__file__).with_name("cases.txt").read_text(encoding="utf-8").splitlines()
-CASES = [parse(line) for line in LINES if line and not line.startswith("#")]
-
-
-def guard(**options):
-    return Guard(Policy(marker="zq7", **options))
-
-
-def click(label, page="/start"):
-    return Cause("action", page=SITE + page, event="click", control=Control(label))
-
-
-@pytest.mark.parametrize(("outcome", "sent", "cause"), CASES)
+@pytest.mark.parametrize(("outcome", "sent", "cause"), CASES.values(), ids=CASES)
 def test_each_level_sends_what_it_promises(outcome, sent, cause):
     none, safe, everything = (guard(writes=level).judge(sent, cause) for level in ("none", "safe", "all"))
     harmless = outcome in ("read", "safe")
     assert (safe.deliver, safe.risk) == (harmless, "" if harmless else outcome), safe.reason
     assert none.deliver == (outcome == "read"), none.reason
     assert none.deliver or none.risk
+    assert none.rule and safe.rule and everything.rule
     assert everything.deliver == (outcome != "sign-out")
     assert "failed" not in safe.reason
 
@@ -80,7 +40,7 @@ def test_an_asset_of_a_harmful_click_is_sent():
 
 
 def test_a_harmful_hash_route_cannot_write_on_loading():
-    cause = Cause("load", page=f"{SITE}/#/items/7/delete")
+    cause = Cause("load", fragment="/items/7/delete")
     assert guard().judge(request("POST /api/x"), cause)[:2] == (False, "delete")
     assert guard().judge(request("GET /api/items/7"), cause).deliver
 
@@ -123,32 +83,14 @@ def test_delivered_writes_keep_a_lasting_risk():
     assert guard(writes="all").judge(request("POST /x"), click("Go"))[:2] == (True, "")
 
 
-def test_a_route_held_for_its_control_stays_held_without_it():
-    judge = guard().judge
-    assert not judge(request("GET /x/7"), click("Delete")).deliver
-    for cause in (Cause("hint"), Cause("link"), Cause("unknown")):
-        assert judge(request("GET /x/8"), cause)[:2] == (False, "delete")
-    assert not judge(request("GET /x/7"), click("Widget")).deliver
-    assert judge(request("GET /y/7"), Cause("hint")).deliver
-
-
-def test_one_control_does_not_poison_a_common_read():
-    judge = guard().judge
-    assert judge(request("GET /items/1"), click("Widget")).deliver
-    for path in ("/items/7", "/start"):
-        assert not judge(request(f"GET {path}"), click("Delete")).deliver
-    assert judge(request("GET /items/8"), Cause("hint")).deliver
-    assert judge(request("GET /start"), Cause("hint")).deliver
-    assert not judge(request("GET /items/7"), Cause("hint")).deliver
-
-
 def test_allow_and_hold_override_and_hold_wins():
     judge = guard(allow=("POST /api/*", "Archive"), hold=("re:/api/pay", "export")).judge
     assert judge(request("POST /api/items/7/delete"), click("Go"))[:2] == (True, "delete")
     assert judge(request("POST /x"), click("Archive")).deliver
     assert not judge(request("DELETE /api/items/7"), click("Go")).deliver
     assert not judge(request("POST /api/pay"), click("Go")).deliver
-    assert judge(request("GET /Export"), Cause("link")) == (False, "unexplained", "it matches --hold export")
+    held = judge(request("GET /Export"), Cause("link"))
+    assert held == (False, "unexplained", "--hold", "it matches --hold export")
 
 
 def test_update_changes_the_level():
@@ -158,8 +100,8 @@ def test_update_changes_the_level():
 
 
 def test_a_fault_holds_the_request(monkeypatch):
-    monkeypatch.setattr("addon.guard.evidence.parameters", lambda _: 1 / 0)
-    assert guard(writes="all").judge(request("POST /x a=1"), Cause("load"))[:2] == (False, "unexplained")
+    monkeypatch.setattr("addon.guard.calls.parameters", lambda _: 1 / 0)
+    assert guard(writes="all").judge(request("POST /faulty a=1"), Cause("load"))[:2] == (False, "unexplained")
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -177,7 +119,7 @@ def test_odd_input_is_judged_without_a_fault(method, path, body, text):
         ("GET /items/7/edit", ""),
         ("POST /items name=a", ""),
         ("POST /api/x a=1", ""),
-        ("POST /archive q=a", ""),
+        ("POST /admin/restart", "admin"),
         ("POST /settings/search q=a", ""),
         ("GET /logout", "sign-out"),
         ("POST /login u=a&password=b", "sign-in"),
@@ -189,7 +131,7 @@ def test_odd_input_is_judged_without_a_fault(method, path, body, text):
     ],
 )
 def test_risk_of_the_users_own_traffic(sent, risk):
-    assert risk_of(request(sent)) == risk
+    assert risk_of(request(sent))[0] == risk
 
 
 @pytest.mark.parametrize(
@@ -203,7 +145,7 @@ def test_risk_of_the_users_own_traffic(sent, risk):
         (Control("Brexit"), False, False),
         (Control("Edit"), False, False),
         (Control("Deleted items"), False, False),
-        (Control("How to log out"), False, False),
+        (Control("How to log out everywhere"), False, False),
         (Control("Menu", "dropdown-toggle"), False, False),
     ],
 )
@@ -216,3 +158,59 @@ def test_a_file_that_is_sent_as_soon_as_it_is_chosen(path, sent):
     body = b'--b\r\nContent-Disposition: form-data; name="f"; filename="zq7.pdf"\r\n\r\nx\r\n--b--\r\n'
     upload = Request("POST", SITE + path, (("Content-Type", "multipart/form-data; boundary=b"),), body)
     assert guard().judge(upload, Cause("action", event="input", form="blank")).deliver == sent
+
+
+@pytest.mark.parametrize("sent", ["DELETE /api/session", "POST /session _method=delete"])
+def test_a_delete_of_the_session_is_a_delete_that_no_level_sends(sent):
+    verdict = guard(writes="all", risks=("delete",)).judge(request(sent), click("Bye"))
+    assert verdict[:2] == (False, "delete")
+
+
+def test_a_replay_sends_only_the_most_harmful_kind_of_a_request():
+    judge = guard(risks=("edit",)).judge
+    assert judge(request("PUT /api/items/7"), Cause("replay")).deliver
+    assert not judge(request("DELETE /api/v1/dataset/1"), Cause("replay")).deliver
+    assert not judge(request("PUT /api/items/7/remove"), Cause("replay")).deliver
+
+
+def test_a_route_pattern_releases_its_function_and_no_other():
+    judge = guard(allow=("route:POST /ajax.php lookup",)).judge
+    assert judge(request("POST /ajax.php action=lookup"), click("Go")).deliver
+    assert not judge(request("POST /ajax.php action=lookup_and_frob"), click("Go")).deliver
+    assert not judge(request("POST /ajax.php/x action=lookup"), click("Go")).deliver
+
+
+def test_a_form_with_a_text_field_must_carry_the_marker():
+    form = Cause("action", event="submit", control=Control("Add"), form="blank", marked=True)
+    assert guard().judge(request("POST /items name=zq7"), form).rule == "blank-form"
+    assert guard().judge(request("POST /items name=theirs"), form)[:2] == (False, "unexplained")
+
+
+@pytest.mark.parametrize(("body", "sent"), [("code=123", True), ("code=123&row=7", False), ("id=123", False)])
+def test_a_number_that_we_typed_names_a_record_only_in_a_field_for_ids(body, sent):
+    form = Cause("action", event="submit", control=Control("Next"), form="blank", typed_numbers=("123",))
+    assert guard().judge(request(f"POST /step {body}"), form).deliver == sent
+
+
+def test_a_request_with_no_cause_is_judged_by_every_action_that_may_have_sent_it():
+    judge, get, loading = guard().judge_among, request("GET /x"), Cause("load")
+    assert judge(get, [loading, click("Open")], [click("Frob")])[0].deliver
+    assert judge(get, [loading, click("Delete")], [])[0][:2] == (False, "delete")
+    assert judge(get, [click("Close")], [click("Delete")])[0][:2] == (False, "delete")
+    assert judge(request("POST /x"), [loading], [click("Frob")])[0].deliver
+    assert not judge(request("POST /x"), [loading, click("Frob")], [])[0].deliver
+
+
+def test_delete_and_sign_out_are_known_in_forty_languages():
+    lists = load("words.toml")
+    assert lists["delete"].keys() == lists["sign-out"].keys() and len(lists["delete"]) > 40
+    for risk in ("delete", "sign-out"):
+        for word in " ".join(lists[risk].values()).split():
+            link = Cause("link", control=Control(word.lstrip("=").replace("_", " ").upper(), element="link"))
+            assert guard().judge(request("GET /x?id=7"), link)[:2] == (False, risk), word
+
+
+def test_the_manual_has_every_rule_in_order():
+    manual = (Path(__file__).parents[3] / "docs" / "safety.md").read_text(encoding="utf-8")
+    names = [rule.name for rule in (*HOLDING, *SENDING)]
+    assert [name for name in re.findall(r"^\| `([a-z-]+)` \|", manual, re.M) if name in names] == names

@@ -60,7 +60,7 @@ def test_a_link_carries_its_own_words():
 
 def test_two_links_to_one_url_keep_the_words_of_both():
     (hint,) = read('<a href="/x">7</a><a href="/x" data-confirm="Really?">Delete</a>').hints
-    assert (hint.control.label, hint.control.confirm) == ("7 Delete", "Really?")
+    assert (hint.control.label, hint.control.confirm) == ("7\nDelete", "Really?")
 
 
 def test_a_handler_s_url_carries_the_words_of_its_element():
@@ -68,11 +68,12 @@ def test_a_handler_s_url_carries_the_words_of_its_element():
     assert (hint.control.label, hint.guessed) == ("Delete", True)
 
 
-def test_links_to_records_are_guesses_where_a_script_asks_first():
+def test_links_say_that_their_page_has_script_which_may_ask_first():
     found = read(
         '<a href="/x?id=1">a</a><a href="/about">b</a><script>b.onclick = () => confirm("?")</script>'
     )
-    assert [hint.guessed for hint in found.hints] == [True, False]
+    assert [hint.scripted for hint in found.hints] == [True, True]
+    assert not read('<a href="/x?id=1">a</a>').hints[0].scripted
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_complaints_go_to_their_fields():
 def test_the_page_s_charset_reaches_links_and_forms():
     found = read('<meta charset="windows-1251"><a href="/?q=я">Удалить</a><form></form>'.encode("cp1251"))
     assert lines(found) == {"/?q=%FF"}
-    assert (found.hints[0].control.label, found.forms[0].charset) == ("Удалить", "windows-1251")
+    assert (found.hints[0].control.label, found.forms[0].charset) == ("Удалить", "cp1251")
 
 
 def test_a_redirect_gives_its_target_and_its_body():

@@ -38,7 +38,7 @@ CASES = {
     + "<button form=f name=how value=another>Add another</button>",
     "bare": form("bare", "<input name=one><input name=two>", ""),
     "shadowed": form(
-        "shadowed", "<input name=submit><input name=action><input name=elements><input name=id>"
+        "shadowed", "<input name=submit><input name=action><input name=elements><input name=id type=hidden>"
     ),
     "formless": """<div><input id=who placeholder=Name><span class=btn onclick="$id('who').value &&
         fetch(at('formless'), {method: 'POST', body: JSON.stringify({who: $id('who').value})})">Create</span></div>""",
@@ -50,7 +50,7 @@ CASES = {
         "combobox",
         """<input role=combobox aria-label=City oninput="setTimeout(() => $id('list').hidden = false, 300)">
         <ul id=list role=listbox hidden><li role=option onclick="$id('town').value = 77">Ulm</ul>
-        <input type=hidden name=town id=town>""",
+        <input type=hidden name=town id=town><input name=title>""",
     ),
     "wizard": """<form id=f onsubmit='return false'><div id=one><label>Phone <input id=phone></label>
         <p id=note></p></div><div id=two hidden><input id=street placeholder=Street></div>

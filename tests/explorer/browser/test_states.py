@@ -62,7 +62,8 @@ CASES = {
         $id('it').onclick = () => show(`<button onclick="got(resource)">Report</button>`)</script>"""
         for name in RESOURCES
     },
-    "shop": "<a href=/basket>Basket</a><button onclick=\"fetch(at('add'), {method: 'POST'})\">Add to basket</button>",
+    "shop": """<a href=/basket>Basket</a><form onsubmit="fetch(at('add'), {method: 'POST', body: new FormData(this)}); return false">
+        <input name=wish><button>Add to basket</button></form>""",
     "open": """<div id=it></div><script>const root = $id('it').attachShadow({mode: 'open'});
         root.innerHTML = '<button>Go</button>'; root.firstChild.onclick = trusted('open')</script>""",
     "closed": """<div id=it></div><script>{ const root = $id('it').attachShadow({mode: 'closed'});

@@ -36,7 +36,7 @@ def test_filters(folder, flags, paths):
     ("flags", "message"),
     [
         (["--status", "ok"], "200 or 4xx"),
-        (["--risky", "all"], "sign-in, sign-out"),
+        (["--risky", "all"], "sign-out, delete"),
         (["--only-risky"], "needs --risky"),
         (["--refreshed"], "gillnet replay"),
         (["-o", "out/capture.db"], "belongs to a crawl"),

@@ -5,15 +5,12 @@ import asyncio
 import msgspec
 import pytest
 
-from addon.cause import Cause, Control
-from addon.guard import Guard
+from addon.cause import Cause
 from addon.hints.model import Hint
 from addon.policy import Policy
-from addon.records import Record
-from dedup import Request
 from explorer.errors import UserError
 from explorer.fleet.briefing import read_brief, write_brief
-from explorer.fleet.ledger import Claims, HeldRoutes
+from explorer.fleet.ledger import Claims
 from explorer.fleet.seating import Seating, most_seats, share_of
 from explorer.settings import Settings
 from explorer.task import Task
@@ -93,29 +90,3 @@ def test_tries_of_a_lost_worker_are_freed_and_it_gets_no_more():
         assert await tried.open(tickets, owner + 1) == [False, True, True]
 
     asyncio.run(main())
-
-
-@pytest.mark.parametrize(("label", "writes"), [("Delete", "safe"), ("Approve", "safe"), ("Log out", "all")])
-def test_a_route_that_one_worker_held_is_held_by_another(label, writes):
-    policy, url = Policy(writes=writes), "http://a/x.php?n="
-    pressed = Cause(kind="action", event="click", control=Control(label))
-    verdict = Guard(policy).judge(Request("GET", f"{url}7"), pressed)
-    held = HeldRoutes()
-    held.learn(
-        Record(
-            method="GET",
-            url=f"{url}7",
-            cause="action",
-            outcome="held",
-            risk=verdict.risk,
-            reason=verdict.reason,
-        )
-    )
-
-    def delivered(address):
-        task = held.warn(Task("fetch", Hint(address, "javascript"), Cause(kind="hint")))
-        return Guard(policy).judge(Request("GET", address), task.cause).deliver
-
-    assert not verdict.deliver
-    assert not delivered(f"{url}8")
-    assert delivered("http://a/y.php?n=8")

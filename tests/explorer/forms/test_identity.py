@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from addon.hints.model import Field, Option
-from explorer.forms import came_filled, form_key
+from explorer.forms import form_key, form_state
 
 BLANK = Field("text", "title")
 SECOND_CHOSEN = (Option("a", "A"), Option("b", "B", selected=True))
@@ -29,7 +29,7 @@ SECOND_CHOSEN = (Option("a", "A"), Option("b", "B", selected=True))
     ],
 )
 def test_came_filled(fields, filled):
-    assert came_filled(fields) is filled
+    assert (form_state(fields) in ("preset", "partly", "filled")) is filled
 
 
 def test_form_key_ignores_records_and_keeps_selectors():

@@ -119,7 +119,7 @@ def own_routes(foreign, others):
     return {
         "/": links(*(foreign + path for path in FOREIGN), *others, *(f"http://{name}/" for name in names))
         + links("/second", "/missing", "/old", "/manual.zip", "/lost.zip", "/logout", "/cdn")
-        + links(*(f"/{sort}/{number}" for sort in ("plain", "live") for number in range(6)))
+        + links(*(f"/{sort}/{number}" for sort in ("plain", "scripted") for number in range(6)))
         + "<a href='/notes/7/go'>Delete</a> <a data-url=/api/like></a> <!-- /in-a-comment.html -->"
         + "<form method=post action=/write><button>Add</button></form>",
         "/second": links(f"{foreign}/fine#part", f"{foreign}/404")
@@ -129,7 +129,7 @@ def own_routes(foreign, others):
         "/old": redirect("/missing"),
         "/manual.zip": lambda _: web.Response(body=b"PK"),
         **{f"/plain/{number}": "Plain<script src=/lost.js></script>" for number in range(6)},
-        **{f"/live/{number}": f"Live{writes_link}" for number in range(6)},
+        **{f"/scripted/{number}": f"Live{writes_link}" for number in range(6)},
         "*": status(404),
     }
 
@@ -180,7 +180,7 @@ def test_own_pages_files_and_script_made_links_are_checked(audit):
     dead = {url for url, (verdict, _) in audit.verdicts.items() if verdict == "dead"}
     assert {url.removeprefix(audit.site.url) for url in dead if url.startswith(f"{audit.site.url}/")} == {
         *("/missing", "/old", "/lost.zip", "/lost.png", "/lost.js", "/lost-frame", "/lost-background.png"),
-        *(f"/made-by/live/{number}" for number in range(6)),
+        *(f"/made-by/scripted/{number}" for number in range(6)),
     }
     assert [seen.method for seen in audit.site.got("/manual.zip")] == ["HEAD"]
 

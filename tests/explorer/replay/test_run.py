@@ -63,9 +63,12 @@ def test_bodies_keep_their_bytes_and_the_guard_judges_manual_writes(serve, tmp_p
             begin(capture.url, site.url + path, "POST", body, {"Content-Type": kind}).getresponse()
         begin(capture.url, f"{site.url}/private", headers=DOCUMENT).getresponse()
     site.seen.clear()
-    summary = replay(capture.folder, "--exclude", "private")
+    assert "Not delivered: 2" in replay(capture.folder)
+    assert {seen.method for seen in site.seen} == {"GET"}
+    site.seen.clear()
+    summary = replay(capture.folder, "--exclude", "private", "--risky", "unexplained")
     assert {seen.path: seen.body for seen in site.seen if seen.path != "/"} == {
         path: bodies[path][1] for path in ("/api/search", "/files/create")
     }
-    assert "Not delivered: 2" in summary and "1 delete" in summary
-    assert len(Log(capture.folder).kept) == 4, "a replay adds nothing to the log"
+    assert "Not delivered: 1" in summary and "1 delete" in summary and "1 admin" in summary
+    assert len(Log(capture.folder).kept) == 3, "a replay adds nothing to the log"

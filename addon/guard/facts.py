@@ -1,0 +1,155 @@
+"""What is known about one call: what it asks for, what caused it, and what its function has done before."""
+
+from functools import cached_property
+
+from addon.assets import asset_of
+from addon.cause import Cause, Control
+from addon.guard.address import commands, reads
+from addon.guard.calls import Call
+from addon.guard.memory import Memory
+from addon.guard.parameters import TOKENS
+from addon.guard.words import Phrase, phrase
+from dedup import Request
+from dedup.urls import split_url
+
+# After any other event, a write is the page saving by itself.
+_PRESSES = frozenset({"click", "submit", "key", "dblclick", "drop"})
+_EMBEDDED = frozenset({"script", "style", "font", "worker", "sharedworker", "serviceworker", "manifest"})
+_NO_CONTROL = Control()
+
+
+def navigates(request: Request, cause: Cause) -> bool:
+    if destination := request.header("sec-fetch-dest"):
+        return destination == "document"
+    # Plain HTTP gets no Sec-Fetch headers.
+    return cause.kind in ("link", "hint", "probe") or request.header("accept").startswith("text/html,appl")
+
+
+def lines(control: Control) -> list[Phrase]:
+    return [phrase(line) for line in control.label.splitlines()]
+
+
+class Facts:
+    def __init__(self, request: Request, call: Call, cause: Cause, memory: Memory, marker: str) -> None:
+        self.request, self.call, self.cause = request, call, cause
+        self.address, self.parameters = call.address, call.parameters
+        self.navigation = navigates(request, cause)
+        self.on_load = cause.kind == "load" and not self.navigation
+        self.marked = [each for each in call.parameters.all if marker and marker in each.value.lower()]
+        self.has_created = memory.has_created(call)
+        # Its own words may show a function to be a read. That a page sends it shows that it is the page's.
+        self.repeats_load = not self.navigation and memory.is_loaded(call)
+        self.remembered = None if self.on_load and not call.writes else memory.harm_of(call)
+        if self._is_bystander():
+            self.cause = cause = Cause(cause.kind, page=cause.page, fragment=cause.fragment)
+        self.control = cause.control or _NO_CONTROL
+        self.label = lines(self.control)
+
+    def _is_bystander(self) -> bool:
+        """Whether the request only happens to go out while a control is used, and is not what that does."""
+        request, call = self.request, self.call
+        if self.on_load or (self.repeats_load and self.reads):
+            return True
+        if call.writes:
+            return False
+        if request.header("upgrade") or self.is_asset:
+            return True
+        if self.navigation:
+            _, path, query, _ = split_url(request.url)
+            is_shell = request.url == self.cause.page.partition("#")[0] or (path == "/" and not query)
+            return is_shell and not self.cause.fragment
+        return request.url == self.cause.page or (
+            request.header("sec-fetch-dest") in _EMBEDDED and not call.names_record
+        )
+
+    @cached_property
+    def is_asset(self) -> bool:
+        """A file that takes no input is harmless even as delete.js, but not as /orders/7/delete.js."""
+        before = self.address.path[-2:-1]
+        return bool(asset_of(self.request)) and not (before and before[0].text.isdecimal())
+
+    @property
+    def reads(self) -> bool:
+        """Whether the method says that it reads, or its words do, or it has nothing to store."""
+        return not self.has_created and (not self.call.writes or self.address.reads or self.call.only_pages)
+
+    def label_says(self, *classes: str) -> bool:
+        return any(line.says(*classes) for line in self.label)
+
+    def says(self, *classes: str) -> bool:
+        """In the label, or in an action or a button's value."""
+        sent = (*self.address.actions, *map(phrase, self.parameters.values("button")))
+        return self.label_says(*classes) or any(words.says(*classes) for words in sent)
+
+    @cached_property
+    def carries_form(self) -> bool:
+        """Whether fields are in it, as against a lookup that a form's button starts."""
+        return self.cause.form != "none" and (
+            self.call.writes or bool(self.marked) or self.parameters.has("data", "filter")
+        )
+
+    @cached_property
+    def writes(self) -> bool:
+        """By its method or operation, or because it is a form that saves by GET."""
+        if self.call.writes or not self.carries_form or self.cause.form == "search":
+            return self.call.writes
+        aimed = bool(self.call.own_ids) or self.address.ends_in_record or self.parameters.has(*TOKENS)
+        return self.says("create") or (self.says("save", "edit") and (aimed or not self.says("edit")))
+
+    @property
+    def says_create(self) -> bool:
+        return self.says("create") or any(words.says("create") for words in self.address.verbs)
+
+    @cached_property
+    def has_object(self) -> bool:
+        """Whether it is about an existing record, and does not just name one as its parent or author."""
+        address = self.address
+        adds = any(words.says("create") for words in address.verbs)
+        in_path = address.ends_in_record or bool(address.applied and not address.applied.ends_with("plural"))
+        existing = any(each not in self.marked for each in self.call.own_ids)
+        return existing or (not adds and (in_path or self.parameters.has("rows")))
+
+    @cached_property
+    def is_new_form(self) -> bool:
+        """A form that shows no record's values. What it shows passes as defaults if words confirm it."""
+        if self.cause.form not in ("preset", "partly"):
+            return self.cause.form in ("blank", "search")
+        button = [line for line in self.label if not line.says("save")]  # not "Save and add another"
+        creates = any(
+            each.says("create") for each in (*self.address.verbs, phrase(self.control.context), *button)
+        )
+        goes_on = self.cause.form == "preset" and any(reads(line) or line.says("advance") for line in button)
+        return bool(self.marked) and (creates or goes_on)
+
+    @property
+    def is_submitted(self) -> bool:
+        """A button was pressed, or a file was chosen."""
+        uploads = any(each.place == "multipart" and "." in each.value for each in self.marked)
+        return self.cause.kind == "action" and (self.cause.event in _PRESSES or uploads)
+
+    @cached_property
+    def view_role(self) -> str:
+        """search, pager, sorter or tab, if the control is one by its role and its words do not deny that."""
+        role, event = self.control.role, self.cause.event
+        if self.cause.kind != "action" or event in ("forced", "drag", "drop", "timer", "leave"):
+            return ""
+        if any(map(commands, self.label)) or self.label_says("create", "save"):
+            return ""
+        if role == "search" or self.cause.form == "search":
+            plain = self.control.element != "button" or all(map(_is_plain, self.label))
+            return "search" if plain and (self.marked or self.reads) else ""
+        if self.marked:
+            return ""
+        turns_page = all(map(_is_plain, self.label))
+        if self.parameters.has("pager") or (turns_page and self.call.only_pages):
+            return "pager"
+        return role if role in ("sorter", "tab") or (role == "pager" and turns_page) else ""
+
+    @property
+    def has_input(self) -> bool:
+        return self.call.is_aimed or self.parameters.has("data", "unset")
+
+
+def _is_plain(line: Phrase) -> bool:
+    """A label such as "2", "Next", "Go" or "Load more"."""
+    return not line.words or reads(line) or line.starts_with("advance", "agree")
