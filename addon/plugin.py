@@ -13,21 +13,21 @@ from mitmproxy import connection, ctx, exceptions, http, tls
 from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
-from addon import limits
-from addon.callers import ProcessTree, is_own_users
-from addon.cause import CAUSE_HEADER, decode_cause
-from addon.compat import unknown_options
-from addon.credentials import Credentials, Tunnels
-from addon.explored import ExplorerTraffic
-from addon.gate_check import GateCheck
-from addon.link import Link
-from addon.manual import ManualTraffic
-from addon.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
-from addon.policy import Policy
-from addon.reader import Reader
-from addon.recorder import Forwarder, Recorder
-from addon.scope import check_patterns
-from addon.store import StoreError
+from addon.protocol import limits
+from addon.protocol.cause import CAUSE_HEADER, decode_cause
+from addon.protocol.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
+from addon.protocol.policy import Policy
+from addon.proxy.compat import unknown_options
+from addon.proxy.control_link import Link
+from addon.proxy.credentials import Credentials, Tunnels
+from addon.proxy.explorer_traffic import ExplorerTraffic
+from addon.proxy.extractor_process import Reader
+from addon.proxy.gate_check import GateCheck
+from addon.proxy.manual_traffic import ManualTraffic
+from addon.scope.rules import check_patterns
+from addon.storage.recorder import Forwarder, Recorder
+from addon.storage.store import StoreError
+from addon.system.callers import ProcessTree, is_own_users
 
 
 def _is_local(client: connection.Client) -> bool:

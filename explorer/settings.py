@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from addon.limits import BODY
-from addon.policy import Policy, Writes
+from addon.protocol.limits import BODY
+from addon.protocol.policy import Policy, Writes
 from dedup import Rules
 from explorer.errors import UserError
 from explorer.inputs import names
@@ -238,7 +238,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             repeat_hints=self.hunts,
             page_text=BODY if self.reads_text else 0,
         )
-        from addon.scope import check_patterns  # --help need not wait for this import
+        from addon.scope.rules import check_patterns  # --help need not wait for this import
 
         try:
             check_patterns(policy)

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from addon.exports.notes import notes_of
 from addon.exports.responses import response_headers, status_text
-from addon.records import Entry, Record
-from addon.store import Store
+from addon.formats.notes import notes_of
+from addon.protocol.records import Entry, Record
+from addon.storage.store import Store
 from dedup import WEBSOCKET
 from dedup.request import header_value
 from dedup.urls import query_pairs, split_url

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 import msgspec
 
-from addon.exports.paths import segments
 from addon.exports.responses import status_text
 from addon.exports.schemas import Schema, schema_of, typed, values_by_name
-from addon.records import Entry, Record
-from addon.store import Store
+from addon.formats.paths import segments
+from addon.protocol.records import Entry, Record
+from addon.storage.store import Store
 from dedup.bodies import MAX_PARSED_BYTES, body_parameters
 from dedup.identity import selecting_headers
 from dedup.request import media_type

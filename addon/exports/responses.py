@@ -2,7 +2,7 @@
 
 from http.client import responses
 
-from addon.records import Headers, Record
+from addon.protocol.records import Headers, Record
 
 # The stored body is unpacked, and may be cut short.
 _OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-encoding"})

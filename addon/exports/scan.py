@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from addon.exports.burp import XML_HEAD, XML_TAIL, burp_item
-from addon.exports.files import file_stem
-from addon.exports.paths import marked_path
-from addon.exports.raw import raw_request
-from addon.exports.shell import word
-from addon.exports.sqlmap import harmless
+from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
+from addon.formats.files import file_stem
+from addon.formats.paths import marked_path
+from addon.formats.raw import raw_request
+from addon.formats.shell import word
+from addon.formats.sqlmap import harmless
 from addon.guard.parameters import TOKENS, role_of
-from addon.records import Entry, Record
-from addon.store import Store
+from addon.protocol.records import Entry, Record
+from addon.storage.store import Store
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url
 

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from addon.records import Entry, Record
-from addon.scope import origin_of
-from addon.store import Store, decode_headers
+from addon.protocol.records import Entry, Record
+from addon.scope.rules import origin_of
+from addon.storage.store import Store, decode_headers
 from dedup import parameters
 
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from addon.findings.model import Finding
-from addon.records import Headers, Lead
-from addon.scope import origin_of, registrable_domain
+from addon.protocol.finding import Finding
+from addon.protocol.records import Headers, Lead
+from addon.scope.rules import origin_of, registrable_domain
 
 Row = tuple[str, ...]
 

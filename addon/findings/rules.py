@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 import re2
 
-from addon.findings.model import Kind
+from addon.protocol.finding import Kind
 
 MOST_MATCHES = 500  # of one rule in one text
 

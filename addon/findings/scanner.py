@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from addon.findings.model import Finding, Kind
 from addon.findings.rules import Rule, matcher
-from addon.records import Headers, Record
+from addon.protocol.finding import Finding, Kind
+from addon.protocol.records import Headers, Record
 from dedup.request import header_value
 
 MOST_OF_A_RULE = 500

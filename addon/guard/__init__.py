@@ -4,12 +4,12 @@ It works in three stages. `calls` and `facts` turn a request and its cause into 
 their words a few classes, and `rules` is the table that decides.
 """
 
-from addon.cause import Control
 from addon.guard.answers import held_answer
 from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
 from addon.guard.memory import Lesson, Memory
+from addon.protocol.cause import Control
 
 __all__ = [
     "Guard",

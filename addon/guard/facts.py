@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from addon.assets import asset_of
-from addon.cause import Cause, Control
 from addon.guard.address import commands, reads
 from addon.guard.calls import Call
 from addon.guard.memory import Memory
 from addon.guard.parameters import TOKENS
 from addon.guard.words import Phrase, phrase
+from addon.protocol.cause import Cause, Control
+from addon.scope.assets import asset_of
 from dedup import Request
 from dedup.urls import split_url
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from addon.cause import Control
 from addon.guard.address import TITLE_WORDS, reads, segments
 from addon.guard.facts import Facts, lines
 from addon.guard.parameters import IDS, TOKENS, leaf
 from addon.guard.words import Phrase, Word, phrase
+from addon.protocol.cause import Control
 from dedup.urls import split_url
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from addon.cause import Cause
 from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in
 from addon.guard.facts import Facts
 from addon.guard.harm import Harm
 from addon.guard.login import Login
 from addon.guard.memory import Memory
 from addon.guard.rules import HOLDING, SENDING
-from addon.patterns import Patterns
-from addon.policy import Policy
-from addon.risks import rank
-from addon.scope import Scope
+from addon.protocol.cause import Cause
+from addon.protocol.policy import Policy
+from addon.protocol.risks import rank
+from addon.scope.patterns import Patterns
+from addon.scope.rules import Scope
 from dedup import Request
 from dedup.urls import split_url
 

@@ -2,9 +2,9 @@
 
 import re
 
-from addon.cause import Cause
 from addon.guard.facts import Facts
-from addon.scope import Scope
+from addon.protocol.cause import Cause
+from addon.scope.rules import Scope
 from dedup import Request
 from dedup.urls import split_url
 

@@ -10,8 +10,8 @@ import msgspec
 from addon.guard.address import segments
 from addon.guard.calls import Call, TooLarge, calls_in
 from addon.guard.parameters import IDS
-from addon.records import Record
-from addon.risks import rank
+from addon.protocol.records import Record
+from addon.protocol.risks import rank
 from dedup.request import header_value
 from dedup.urls import split_url
 

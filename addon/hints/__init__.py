@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from addon.hints import feeds, markup, plain, script, structured
 from addon.hints.collector import Collector
-from addon.hints.model import Found
 from addon.hints.response import Response
+from addon.protocol.page_model import Found
 
 __all__ = ["find"]
 

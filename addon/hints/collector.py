@@ -8,13 +8,13 @@ from typing import Literal
 
 import msgspec
 
-from addon.cause import Control
 from addon.hints import graphql_api
 from addon.hints.controls import merged
-from addon.hints.model import Form, Found, Hint
 from addon.hints.response import Response
 from addon.hints.urls import resolve
 from addon.hints.vocabulary import NOISE_URL, RESOURCE_PATH
+from addon.protocol.cause import Control
+from addon.protocol.page_model import Form, Found, Hint
 
 Role = Literal["page", "resource", "data"]
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from addon.cause import Control
+from addon.protocol.cause import Control
 
 Attributes = Mapping[str, str | None]
 

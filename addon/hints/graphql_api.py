@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from addon.hints.controls import control_in_code
-from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.samples import JSON_HEADERS
 from addon.hints.vocabulary import sample_for
+from addon.protocol.page_model import Hint
 
 _TYPE = "kind name" + " ofType { kind name" * 6 + " }" * 6
 _INTROSPECTION = (

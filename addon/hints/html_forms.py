@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.hints.collector import Collector
 from addon.hints.controls import Attributes, MarkupReader, text_of
-from addon.hints.model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 from addon.hints.response import known_charset
 from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
+from addon.protocol.page_model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 
 _FIELDS = "input, select, textarea"
 _COMPLAINTS = '[class*="rror"], [class*="valid"], [class*="alert"], [class*="danger"], [role="alert"]'

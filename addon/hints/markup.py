@@ -12,10 +12,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from addon.hints import html_forms, plain, script, structured
 from addon.hints.collector import Collector, Role
 from addon.hints.controls import Attributes, MarkupReader
-from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.samples import FORM_HEADERS
 from addon.hints.vocabulary import DATA, METHODS, URL_NAME
+from addon.protocol.page_model import Hint
 
 _HTML = DATA["html"]
 _EMBEDDING_TAGS = frozenset(_HTML["embedding_tags"])

@@ -6,9 +6,9 @@ from urllib.parse import quote, unquote, urlsplit
 
 from addon.hints.collector import Collector
 from addon.hints.controls import control_in_code
-from addon.hints.model import Hint
 from addon.hints.samples import as_body, as_text, with_query
 from addon.hints.vocabulary import METHODS, sample_for
+from addon.protocol.page_model import Hint
 from dedup.request import Headers
 
 Json = dict[str, Any]

@@ -3,9 +3,9 @@
 import re
 
 from addon.hints.collector import Collector, Role
-from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.vocabulary import DATA, ENDPOINT_STRING, NOISE_STRING
+from addon.protocol.page_model import Hint
 
 _ABSOLUTE_URL = re.compile(r"""https?://[\w\[][^\s<>"'`\\|{}…，。、）]*""")
 _DOTTED_PATH = re.compile(r"(?<!\S)(?:\.\.?/)++(?:[\w-]++/)++[\w-]++\.\w+")

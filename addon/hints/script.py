@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from addon.cause import Control
 from addon.hints import plain
 from addon.hints.collector import Collector
 from addon.hints.response import Response
 from addon.hints.urls import resolve
+from addon.protocol.cause import Control
 
 if TYPE_CHECKING:
     from addon.hints.javascript.program import Findings

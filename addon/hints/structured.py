@@ -9,9 +9,9 @@ import msgspec
 from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
 from addon.hints.controls import control_in_code
-from addon.hints.model import Hint
 from addon.hints.response import Response
 from addon.hints.vocabulary import METHODS, URL_NAME, VENDOR_SOURCE, fill_placeholders
+from addon.protocol.page_model import Hint
 
 _ANTI_HIJACKING_PREFIX = re.compile(r"\)\]\}',?|while\s*\(1\);|for\s*\(;;\);")
 _YAML_API = re.compile(r"""^["']?(openapi|swagger)["']?\s*:""", re.M)

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import msgspec
 
-from addon import limits
-from addon.exports.notes import Notes
-from addon.records import Headers, Record
-from addon.scope import origin_of
+from addon.formats.notes import Notes
+from addon.protocol import limits
+from addon.protocol.records import Headers, Record
+from addon.scope.rules import origin_of
 from dedup import WEBSOCKET, Request, Response
 from dedup.request import header_value, media_type
 from dedup.urls import is_route, split_url

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 from mitmproxy import http
 from mitmproxy.websocket import WebSocketData
 
-from addon.compat import flow_state
-from addon.flows import plain_request
 from addon.imports.cleaning import Exchange
-from addon.visit import Answer, socket_message
+from addon.proxy.compat import flow_state
+from addon.proxy.flow_state import Answer, socket_message
+from addon.proxy.flows import plain_request
 from dedup import Response
 from dedup.formats import MALFORMED
 

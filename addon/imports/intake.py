@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from addon.assets import asset_of, is_preflight
 from addon.guard import risk_of
 from addon.hints import find
-from addon.hints.model import Hint
 from addon.imports.reading import Imported
-from addon.opened_sites import OpenedSites
-from addon.patterns import Patterns
-from addon.policy import Policy
-from addon.recorder import Recorder
-from addon.records import Record
-from addon.scope import Scope, scope_entry
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
+from addon.protocol.records import Record
+from addon.scope.assets import asset_of, is_preflight
+from addon.scope.manual_scope import OpenedSites
+from addon.scope.patterns import Patterns
+from addon.scope.rules import Scope, scope_entry
+from addon.storage.recorder import Recorder
 from dedup.structure import asks_password, page_structure
 
 _BATCH = 1000

@@ -15,11 +15,11 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 
 import msgspec
 
-from addon.decoding import decompress
-from addon.exports.notes import Notes
+from addon.formats.decoding import decompress
+from addon.formats.notes import Notes
 from addon.imports.cleaning import Exchange, record_of
-from addon.records import Record
-from addon.risks import RISKS
+from addon.protocol.records import Record
+from addon.protocol.risks import RISKS
 from dedup import FormatError, Request
 from dedup.formats import MALFORMED, burp_exchange, detect_format, har_records, jsonl_exchange, read_urls
 from dedup.request import header_value

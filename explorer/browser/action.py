@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from addon.cause import Cause
-from addon.events import Exchange
-from addon.hints.model import Field
-from explorer.browser.item import Item, Step
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.page_model import Field
 from explorer.browser.tab import AgentFailed, Change, Tab
-from explorer.browser.view import Chosen, Group
 from explorer.forms import Filler, Value
-from explorer.submitting import (
+from explorer.http.event_router import Watch
+from explorer.tasks.agent_reports import Chosen, Group
+from explorer.tasks.pending_action import Item, Step
+from explorer.tasks.submitting import (
     LAST_ATTEMPT,
     other_functions,
     refused,
@@ -19,8 +20,7 @@ from explorer.submitting import (
     with_form,
     with_typed,
 )
-from explorer.traffic import Watch
-from explorer.words import says
+from explorer.tasks.words import says
 
 # Filling a field may add or enable others.
 _FILL_ROUNDS = 3

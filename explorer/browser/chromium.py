@@ -10,9 +10,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from explorer.browser.install import is_root
 from explorer.errors import UserError
-from explorer.proxy import Proxy
-from explorer.scratch import private_folder
-from explorer.user_agent import user_agent_override
+from explorer.http.proxy import Proxy
+from explorer.http.user_agent import user_agent_override
+from explorer.system.tempdir import private_folder
 
 _FLAGS = (
     "--disable-gpu",

@@ -4,7 +4,7 @@ import asyncio
 
 from playwright.async_api import CDPSession, Page
 
-from explorer.browser.view import Input, Point
+from explorer.tasks.agent_reports import Input, Point
 
 _HOVER = (("mouseMoved", "none", 0),)
 _CLICK = (*_HOVER, ("mousePressed", "left", 1), ("mouseReleased", "left", 1))

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 from explorer.browser.install import find_browser
-from explorer.cookies import Cookies
-from explorer.environment import hide_variables
-from explorer.proxy import Proxy
+from explorer.http.cookies import Cookies
+from explorer.http.proxy import Proxy
+from explorer.system.environment import hide_variables
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright

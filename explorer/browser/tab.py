@@ -13,17 +13,17 @@ from msgspec.structs import replace
 from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
-from addon.cause import CAUSE_HEADER, Cause
 from addon.guard import signs_out
-from addon.hints.model import Hint
-from explorer.agent import NAME, agent_script
+from addon.protocol.cause import CAUSE_HEADER, Cause
+from addon.protocol.page_model import Hint
+from explorer.browser.agent import NAME, agent_script
 from explorer.browser.chromium import Chromium
 from explorer.browser.input import finish_gesture
-from explorer.browser.item import changes_language
 from explorer.browser.network import Network
-from explorer.browser.view import Chosen, Group, Input, View
 from explorer.forms import Value
-from explorer.proxy import Proxy
+from explorer.http.proxy import Proxy
+from explorer.tasks.agent_reports import Chosen, Group, Input, View
+from explorer.tasks.pending_action import changes_language
 
 T = TypeVar("T")
 Timers = Literal["short", "debounces", "all"]

@@ -14,12 +14,12 @@ import msgspec
 
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Broker, persist
+from explorer.fleet.coordinator_client import Uplink
 from explorer.fleet.messages import Brief, Done, Order, Terms
 from explorer.fleet.notices import tell
-from explorer.fleet.uplink import Uplink
-from explorer.racing import first_of
-from explorer.scratch import private_folder
-from explorer.task import Lane, Result
+from explorer.system.concurrency import first_of
+from explorer.system.tempdir import private_folder
+from explorer.tasks.task import Lane, Result
 
 log = logging.getLogger(__name__)
 

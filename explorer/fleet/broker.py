@@ -15,7 +15,7 @@ from redis.exceptions import AuthenticationError, RedisError
 from addon.guard import Lesson
 from explorer.errors import UserError
 from explorer.fleet.messages import Answer, Brief, Order, Presence, SharedSession, Terms
-from explorer.task import Lane
+from explorer.tasks.task import Lane
 
 T = TypeVar("T")
 

@@ -9,15 +9,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from addon.findings.model import Finding
-from addon.recorder import Recorder
-from addon.records import Counts, Lead, Record
-from explorer.crawl import Crawl
+from addon.protocol.finding import Finding
+from addon.protocol.records import Counts, Lead, Record
+from addon.storage.recorder import Recorder
+from explorer.engine.crawl import Crawl
+from explorer.engine.worker import Worker
 from explorer.errors import UserError
-from explorer.fleet.briefing import write_brief
 from explorer.fleet.broker import Broker
+from explorer.fleet.claims import Claims
 from explorer.fleet.dispatch import Dispatch, Outcome
-from explorer.fleet.ledger import Claims
+from explorer.fleet.job_config import write_brief
 from explorer.fleet.messages import (
     Answer,
     AskClaim,
@@ -31,14 +32,13 @@ from explorer.fleet.messages import (
     Score,
     SignedIn,
 )
-from explorer.fleet.seating import most_seats
+from explorer.fleet.rate_shares import most_seats
 from explorer.fleet.sessions import SessionKeeper
+from explorer.http.proxy import Listener, Proxy
 from explorer.inputs import origin
-from explorer.proxy import Listener, Proxy
-from explorer.racing import first_of
 from explorer.settings import Settings
-from explorer.task import Lane, Task
-from explorer.worker import Worker
+from explorer.system.concurrency import first_of
+from explorer.tasks.task import Lane, Task
 
 
 class FleetCrawl(Crawl):

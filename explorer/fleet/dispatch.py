@@ -16,9 +16,9 @@ from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Batch, Broker, Interrupted
 from explorer.fleet.messages import Answer, Brief, Done, Order, Post, Presence, Report, SharedSession, Terms
 from explorer.fleet.notices import Notices
-from explorer.fleet.seating import Seating
-from explorer.racing import first_of
-from explorer.task import Lane, Result, Task
+from explorer.fleet.rate_shares import Seating
+from explorer.system.concurrency import first_of
+from explorer.tasks.task import Lane, Result, Task
 
 _MOST_DEATHS = 3
 _LAST_REPORTS_SECONDS = 1

@@ -4,15 +4,15 @@ from typing import Literal
 
 import msgspec
 
-from addon.cause import Cause
-from addon.findings.model import Finding
-from addon.hints.model import Hint
-from addon.policy import Policy
-from addon.records import Lead, Record
-from explorer.cookies import Stored
+from addon.protocol.cause import Cause
+from addon.protocol.finding import Finding
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
+from addon.protocol.records import Lead, Record
+from explorer.http.cookies import Stored
 from explorer.settings import Settings
-from explorer.task import Lane, Result, Task
-from explorer.tried import Ticket
+from explorer.tasks.control_budget import Ticket
+from explorer.tasks.task import Lane, Result, Task
 
 # From a coordinator
 

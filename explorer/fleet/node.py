@@ -12,7 +12,7 @@ from explorer.fleet.assignment import Assignment, RunnerFactory
 from explorer.fleet.broker import TICK_SECONDS, Broker, Interrupted
 from explorer.fleet.messages import Order, Presence
 from explorer.fleet.notices import Notices
-from explorer.task import Lane
+from explorer.tasks.task import Lane
 
 _RATE_SECONDS = 10
 _LEAVING_SECONDS = 3

@@ -3,13 +3,13 @@
 import asyncio
 from typing import Any
 
-from explorer.cookies import Cookies, Stored, difference
+from explorer.auth.session import Session
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS
+from explorer.fleet.coordinator_client import Uplink
 from explorer.fleet.dispatch import Dispatch
 from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn
-from explorer.fleet.uplink import Uplink
-from explorer.session import Session
+from explorer.http.cookies import Cookies, Stored, difference
 
 
 class SessionKeeper:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms.words import as_words, meaning_in, meaning_of
 
 

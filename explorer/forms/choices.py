@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from addon.hints.model import Field, Option
+from addon.protocol.page_model import Field, Option
 from explorer.forms.words import meaning_of, plain, says, sounds_destructive
 
 CHOICE_KINDS = ("select", "radio", "checkbox")

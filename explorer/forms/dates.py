@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms.words import DATA
 
 NATIVE_FORMATS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms import patterns
 from explorer.forms.words import DATA, meaning_of, plain
 

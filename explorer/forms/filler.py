@@ -5,7 +5,7 @@ import string
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms import choices
 from explorer.forms.blame import assign_complaints
 from explorer.forms.choices import CHOICE_KINDS

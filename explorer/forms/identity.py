@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from addon.cause import FormState
-from addon.hints.model import Field
+from addon.protocol.cause import FormState
+from addon.protocol.page_model import Field
 from dedup import url_shape
 from dedup.urls import query_pairs, split_url
 from explorer.forms import dates

@@ -3,7 +3,7 @@
 import operator
 import re
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms.words import DATA, plain
 
 _OPERATORS = {

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import ROUND_CEILING, Decimal
 from itertools import chain
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms import dates, patterns
 from explorer.forms.demands import MAX_LENGTH, Demands, as_number, demands_of
 from explorer.forms.sums import answer_to_sum

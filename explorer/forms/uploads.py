@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from addon.hints.model import Field
+from addon.protocol.page_model import Field
 from explorer.forms.values import Upload
 from explorer.forms.words import DATA, matches, names_of
 

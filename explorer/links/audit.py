@@ -5,26 +5,26 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from addon.cause import Cause
-from addon.events import Exchange
-from addon.hints.model import Hint
-from addon.policy import Policy
-from addon.scope import Scope
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
+from addon.scope.rules import Scope
 from dedup import Request
-from explorer.cookies import Cookies
-from explorer.crawl import Crawl
+from explorer.auth.session import Session
+from explorer.engine.crawl import Crawl
+from explorer.engine.fetch import Fetch
+from explorer.engine.worker import Worker
 from explorer.errors import UserError
-from explorer.fetch import Fetch
+from explorer.frontier.link_filter import patterns
+from explorer.http.cookies import Cookies
 from explorer.links.checker import Checker
 from explorer.links.frontier import AuditFrontier
-from explorer.links.ledger import Link
+from explorer.links.link_store import Link
 from explorer.links.names import Names
 from explorer.links.verdicts import PAGE_TEXT, host_of
-from explorer.session import Session
 from explorer.settings import Settings, Texts
-from explorer.steering.wanted import patterns
-from explorer.task import Board, Result, Task
-from explorer.worker import Worker
+from explorer.tasks.task import Board, Result, Task
 
 
 class AuditSettings(Settings, frozen=True):

@@ -5,16 +5,17 @@ import secrets
 from collections import defaultdict
 from contextlib import nullcontext, suppress
 
-from addon.cause import Cause
-from addon.events import Exchange
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
 from dedup import Request
+from explorer.auth.session import SessionRenewed
+from explorer.engine.kit import Kit
+from explorer.frontier.link_filter import patterns
 from explorer.inputs import origin
-from explorer.kit import Kit
-from explorer.links import signs, verdicts
+from explorer.links import classify
+from explorer.links import verdicts
 from explorer.links.names import Names
 from explorer.links.verdicts import Answer, host_of
-from explorer.session import SessionRenewed
-from explorer.steering.wanted import patterns
 
 _MOST_REDIRECTS = 20
 _RETRY_PAUSES = (0.5, 1.5)
@@ -65,7 +66,7 @@ class Checker:
             return answer
         if not self._kit.scope.contains(exchange.url) and verdicts.is_parked(exchange):
             return Answer("dead", verdicts.PARKED)
-        if (not exchange.location and signs.is_titled_not_found(exchange.found.text)) or (
+        if (not exchange.location and classify.is_titled_not_found(exchange.found.text)) or (
             verdicts.could_be_soft_404(exchange)
             and verdicts.is_like_missing(exchange, await self._missing_page(exchange.url))
         ):
@@ -85,7 +86,7 @@ class Checker:
                 return Answer("error", "timeout")
             if self._kit.settings.obey_robots:
                 await self._kit.robots.read(url, foreign=foreign)
-            if kind not in ("link", "frame") or signs.is_file(url):
+            if kind not in ("link", "frame") or classify.is_file(url):
                 head = await self._send("HEAD", url)
                 # Many servers get HEAD wrong, and a page in place of a file may be an error page.
                 if verdicts.judge(head).verdict in ("ok", "skipped") and "html" not in head.content_type:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import httpx
 import tldextract
 
-from addon.addresses import parse_address
-from addon.scope import registrable_domain
-from addon.store import Store, writing_to
+from addon.scope.addresses import parse_address
+from addon.scope.rules import registrable_domain
+from addon.storage.store import Store, writing_to
+from explorer.links.classify import KINDS, is_parking_service
 from explorer.links.names import Names
 from explorer.links.registry import Registration, Registry
-from explorer.links.signs import KINDS, is_parking_service
 from explorer.links.tables import DOMAIN_VERDICTS, LAPSED
 from explorer.links.verdicts import PARKED, host_of
 from explorer.settings import Settings

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from addon.cause import Cause
-from addon.hints.model import Hint
 from addon.hints.urls import resolve
-from addon.scope import Scope
-from explorer.frontier import Frontier
-from explorer.guesses import is_innocent
-from explorer.journal import Journal
-from explorer.links.ledger import Ledger
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.scope.rules import Scope
+from explorer.frontier.checkpoint import Journal
+from explorer.frontier.frontier import Frontier
+from explorer.frontier.guesses import is_innocent
+from explorer.frontier.link_filter import path_of
+from explorer.links.classify import is_file, kind_of
+from explorer.links.link_store import Ledger
 from explorer.links.rendering import Rendering
-from explorer.links.signs import is_file, kind_of
 from explorer.links.verdicts import Answer
 from explorer.settings import Settings
-from explorer.steering.wanted import path_of
-from explorer.task import Task
+from explorer.tasks.task import Task
 
 _HARMFUL = Answer("skipped", "held: the link's words suggest that it changes something")
 

@@ -7,7 +7,7 @@ import dns.exception
 import dns.resolver
 from yarl import URL
 
-from addon.addresses import parse_address
+from addon.scope.addresses import parse_address
 from explorer.errors import UserError
 
 _SECONDS = 5

@@ -10,8 +10,8 @@ import httpx
 import whoisit
 from whoisit import errors
 
-from addon.policy import Policy
-from addon.throttle import Throttle
+from addon.protocol.policy import Policy
+from addon.proxy.throttle import Throttle
 from explorer.links.verdicts import host_of
 
 _IANA = "https://data.iana.org/rdap/dns.json"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dedup.structure import alike
-from explorer.task import Task
+from explorer.tasks.task import Task
 
 _SAMPLE = 2
 

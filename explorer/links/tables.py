@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from addon.store import Store, writing_to
+from addon.storage.store import Store, writing_to
 from explorer.errors import printable
 
 # Worst first.

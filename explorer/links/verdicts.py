@@ -4,9 +4,9 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from addon.events import Exchange
-from addon.scope import origin_of, registrable_domain
-from explorer.links import signs
+from addon.protocol.events import Exchange
+from addon.scope.rules import origin_of, registrable_domain
+from explorer.links import classify
 
 Verdict = Literal["dead", "error", "blocked", "ok", "skipped"]
 
@@ -60,10 +60,10 @@ def _fault(reason: str) -> str:
 
 def is_parked(page: Exchange) -> bool:
     if page.location:
-        return signs.is_parking_service(host_of(page.location)) and domain_of(page.location) != domain_of(
+        return classify.is_parking_service(host_of(page.location)) and domain_of(page.location) != domain_of(
             page.url
         )
-    return signs.looks_parked(page.found.text)
+    return classify.looks_parked(page.found.text)
 
 
 def could_be_soft_404(page: Exchange) -> bool:
@@ -80,7 +80,7 @@ def is_like_missing(page: Exchange, missing: Exchange) -> bool:
         return bool(page.location) and page.location == missing.location
     # A single-page application gives every URL the same shell, and a closed site the same login form.
     asks_login = any(field.kind == "password" for form in page.found.forms for field in form.fields)
-    is_shell = (page.found.scripted or asks_login) and not signs.says_not_found(page.found.text)
+    is_shell = (page.found.scripted or asks_login) and not classify.says_not_found(page.found.text)
     return not is_shell and _without_address(page) == _without_address(missing)
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote_plus, unquote, unquote_plus, urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from dedup import Request, parameters, url_shape
-from explorer.login.words import says
+from explorer.http.login_words import says
 
 # A shorter value is no token, and might also stand elsewhere in the body.
 _SHORTEST = 6

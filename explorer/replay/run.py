@@ -9,25 +9,25 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from addon.cause import Cause
 from addon.exports.selection import risk_kind
 from addon.guard import Memory
-from addon.hints.model import Hint
-from addon.rebuild import kept
-from addon.records import Record
-from addon.store import Store, writing_to
-from explorer.cookies import Cookies
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Record
+from addon.storage.regroup import kept
+from addon.storage.store import Store, writing_to
+from explorer.auth.captured import stored_session
+from explorer.auth.given import given_state
+from explorer.engine.preflight import Preflight
+from explorer.engine.worker import Worker
 from explorer.errors import UserError, printable
+from explorer.http.cookies import Cookies
 from explorer.inputs import origin
-from explorer.login.captured import stored_session
-from explorer.login.given import given_state
-from explorer.preflight import Preflight
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings
-from explorer.task import Gap, Task
-from explorer.tried import LocalTried, Tried
-from explorer.worker import Worker
+from explorer.tasks.control_budget import LocalTried, Tried
+from explorer.tasks.task import Gap, Task
 
 _READERS = 8
 _MOST_LISTED = 5

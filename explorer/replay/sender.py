@@ -6,16 +6,16 @@ from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
-from addon.cause import Cause
-from addon.events import Exchange
-from addon.records import Record
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.records import Record
 from dedup import Request, alike, url_shape
 from dedup.request import header_value
-from explorer.cookies import Cookies
+from explorer.auth.session import SessionRenewed
+from explorer.engine.kit import Kit
+from explorer.http.cookies import Cookies
 from explorer.inputs import origin
-from explorer.kit import Kit
 from explorer.replay.refresh import FreshTokens, refreshed, tokens_in
-from explorer.session import SessionRenewed
 
 _MOST_TRIES = 10
 # These describe one connection, or ask for an answer that could not be compared.

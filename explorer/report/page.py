@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from addon.bulk import gc_paused
-from addon.exports.files import replace_file
-from addon.scope import scope_entry
-from addon.store import writing_to
-from explorer.report.outcome import Outcome
+from addon.formats.files import replace_file
+from addon.scope.rules import scope_entry
+from addon.storage.store import writing_to
+from addon.system.collector import gc_paused
+from explorer.report.data import Outcome
 from explorer.report.redaction import Redactor
 from explorer.report.requests import shown_requests
 from explorer.report.sections import sections

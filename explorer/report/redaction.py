@@ -13,8 +13,8 @@ from urllib.parse import quote, quote_plus, unquote
 import msgspec
 
 from addon.findings.rules import looks_random, matcher
-from addon.records import Entry
-from addon.store import Store
+from addon.protocol.records import Entry
+from addon.storage.store import Store
 from dedup.request import Request
 from explorer.report.tokens import Tokens
 

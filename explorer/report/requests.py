@@ -6,14 +6,14 @@ from functools import lru_cache
 
 import msgspec
 
-from addon.exports.paths import marked_path
-from addon.exports.raw import raw_request
-from addon.exports.shell import curl_command, word
-from addon.exports.sqlmap import harmless
-from addon.records import Entry
+from addon.formats.paths import marked_path
+from addon.formats.raw import raw_request
+from addon.formats.shell import curl_command, word
+from addon.formats.sqlmap import harmless
+from addon.protocol.records import Entry
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url
-from explorer.report.outcome import MOST_ROWS, Outcome, shown_request
+from explorer.report.data import MOST_ROWS, Outcome, shown_request
 from explorer.report.redaction import Verbatim
 
 # In batch mode sqlmap would follow redirects out of scope, and leave a host at its first finding.

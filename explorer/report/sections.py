@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from addon.findings.model import Finding
 from addon.findings.portrait import Portrait
-from addon.scope import scope_entry
-from addon.store import decode_headers
-from explorer.report.outcome import GAP_NAMES, MOST_ROWS, Outcome
+from addon.protocol.finding import Finding
+from addon.scope.rules import scope_entry
+from addon.storage.store import decode_headers
+from explorer.report.data import GAP_NAMES, MOST_ROWS, Outcome
 
 _FINDING_TABLES = {
     "secret": ("Secrets", "Masked. Open the URL to see one whole."),

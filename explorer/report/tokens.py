@@ -8,8 +8,8 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from addon.findings.rules import looks_random
-from addon.records import Entry, Record
-from addon.store import Store
+from addon.protocol.records import Entry, Record
+from addon.storage.store import Store
 from dedup import Request, parameters
 from dedup.urls import split_url
 

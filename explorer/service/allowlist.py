@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from addon.addresses import AddressRules, Resolver, resolve
-from addon.policy import Policy
-from addon.scope import Scope, origin_of
+from addon.protocol.policy import Policy
+from addon.scope.addresses import AddressRules, Resolver, resolve
+from addon.scope.rules import Scope, origin_of
 from explorer.errors import UserError
 
 

@@ -14,8 +14,8 @@ from fastapi.security import HTTPBearer
 from explorer.errors import UserError
 from explorer.inputs import has_scheme, web_url
 from explorer.service.allowlist import AllowList
-from explorer.service.desk import Desk
 from explorer.service.models import SCRIPT_BYTES, Problem, Submission, TaskView
+from explorer.service.task_store import Desk
 
 _BODY_BYTES = 8 * SCRIPT_BYTES  # JSON can spell a byte with six
 _DESCRIPTION_PATH = "/openapi.json"

@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from explorer.service.allowlist import AllowList
-from explorer.service.desk import Desk
+from explorer.service.task_store import Desk
 
 _PAUSES = (0, 1, 4, 15, 60, 240, 900)  # before each attempt
 _SECONDS = 10

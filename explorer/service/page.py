@@ -10,15 +10,15 @@ from typing import Any
 from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from addon.cause import Cause
-from addon.events import Exchange
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
 from explorer.browser.chromium import Chromium, proxy_settings
-from explorer.browser.keep import keep_page
+from explorer.browser.page_capture import keep_page
 from explorer.browser.tab import Change, Tab
-from explorer.proxy import Proxy
+from explorer.http.proxy import Proxy
 from explorer.service.models import TaskResult
 from explorer.settings import Settings
-from explorer.task import Result, Task
+from explorer.tasks.task import Result, Task
 
 _CLOSE_SECONDS = 5
 _VALUE_BYTES = 4 << 20

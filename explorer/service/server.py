@@ -8,23 +8,23 @@ from pathlib import Path
 import uvicorn
 from yarl import URL
 
-from addon.cause import Cause
-from addon.hints.model import Hint
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
 from explorer.browser.install import find_browser
 from explorer.errors import UserError
-from explorer.fleet.briefing import write_brief
 from explorer.fleet.broker import Broker
 from explorer.fleet.dispatch import Dispatch, Outcome
-from explorer.fleet.seating import UNLIMITED
-from explorer.racing import first_of
+from explorer.fleet.job_config import write_brief
+from explorer.fleet.rate_shares import UNLIMITED
 from explorer.service.allowlist import AllowList
 from explorer.service.api import make_app
-from explorer.service.desk import Desk, open_desk
-from explorer.service.errands import REPORT, Errands
 from explorer.service.models import TaskResult
 from explorer.service.notify import Notifier
+from explorer.service.task_runner import REPORT, Errands
+from explorer.service.task_store import Desk, open_desk
 from explorer.settings import Settings
-from explorer.task import Task
+from explorer.system.concurrency import first_of
+from explorer.tasks.task import Task
 
 _LAST_ANSWERS_SECONDS = 3
 

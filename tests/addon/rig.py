@@ -18,10 +18,10 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from cryptography.x509 import IPAddress
 from mitmproxy.certs import CertStore
 
-from addon.cause import Cause
-from addon.events import Exchange
-from addon.policy import Policy
-from addon.store import Store
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.policy import Policy
+from addon.storage.store import Store
 
 ROOT = Path(__file__).parents[2]
 CAPTURE = ROOT / "addon" / "capture.py"

@@ -11,16 +11,16 @@ import pytest
 from aiohttp import web
 from mitmproxy.test import taddons, tflow
 
-from addon.cause import Cause, Control
 from addon.plugin import Gillnet
-from addon.store import Store
+from addon.protocol.cause import Cause, Control
+from addon.storage.store import Store
 from explorer.errors import UserError
-from explorer.proxy import Proxy
+from explorer.http.proxy import Proxy
 from tests.addon.rig import CAPTURE, Mitmdump, Rig, begin, lines, send, site_certificate, until
 
 # A second script: short deadlines, and a guard with a fault in it.
 TUNING = """
-from addon import limits
+from addon.protocol import limits
 from addon.guard import Guard
 
 limits.SLOT_SECONDS, limits.RESPONSE_SECONDS = 0.2, 3

@@ -3,7 +3,7 @@
 import pytest
 
 from addon.hints import find
-from addon.patterns import Patterns
+from addon.scope.patterns import Patterns
 
 MANY = 300_000
 LINK = '<a href="/found">x</a>'

@@ -18,10 +18,10 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from addon.cause import Cause
-from addon.policy import Policy
-from addon.rebuild import rebuild
-from explorer.proxy import Proxy
+from addon.protocol.cause import Cause
+from addon.protocol.policy import Policy
+from addon.storage.regroup import rebuild
+from explorer.http.proxy import Proxy
 from tests.addon.rig import CAPTURE, Mitmdump, Rig
 
 BLOCK = 500

@@ -10,14 +10,14 @@ from pathlib import Path
 import click
 import psutil
 
-from addon.cause import Cause
-from addon.hints.model import Hint
-from addon.records import Record
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Record
 from explorer.fleet.broker import Broker
+from explorer.fleet.coordinator_client import RemoteBoard
 from explorer.fleet.node import Node
-from explorer.fleet.uplink import RemoteBoard
-from explorer.task import Result
-from explorer.tried import Ticket
+from explorer.tasks.control_budget import Ticket
+from explorer.tasks.task import Result
 from tests.crawling import Log
 from tests.fleets import running_fleet, until
 from tests.sites.server import Site

@@ -21,15 +21,15 @@ from mitmproxy import http
 from mitmproxy.io import FlowWriter
 from mitmproxy.test import tflow
 
-from addon.cause import Cause
-from addon.exports.formats import FORMATS
-from addon.hints.model import Hint
-from addon.rebuild import observation, rebuild
-from addon.records import Entry, Record
-from addon.store import Store
+from addon.exports.registry import FORMATS
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Entry, Record
+from addon.storage.regroup import observation, rebuild
+from addon.storage.store import Store
 from dedup import LiveDedup, Rules, dedup_urls, group, page_structure
-from explorer.journal import Journal
-from explorer.task import Task
+from explorer.frontier.checkpoint import Journal
+from explorer.tasks.task import Task
 from tests.addon.rig import Mitmdump, send, until
 from tests.bench.races import tree_links, tree_routes
 from tests.crawling import GILLNET

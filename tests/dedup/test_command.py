@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from addon.policy import Policy
-from addon.rebuild import stored_rules
-from addon.recorder import Recorder
-from addon.records import Record
-from addon.store import Store
+from addon.protocol.policy import Policy
+from addon.protocol.records import Record
+from addon.storage.recorder import Recorder
+from addon.storage.regroup import stored_rules
+from addon.storage.store import Store
 from dedup import WEBSOCKET, Rules, read_capture
-from explorer.commands.dedup import command
+from explorer.cli.commands.dedup import command
 from explorer.errors import UserError
 
 BODIES = ["action=add&n=1", "action=add&n=2", "action=del&n=3"]

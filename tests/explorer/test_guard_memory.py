@@ -8,7 +8,7 @@ import threading
 import pytest
 from aiohttp import web
 
-from explorer.proxy import Proxy
+from explorer.http.proxy import Proxy
 from tests.addon.guard.cases import click
 from tests.addon.rig import Mitmdump, Rig, send, until
 from tests.crawling import Log, children_named, crawl, gillnet, start
@@ -78,7 +78,7 @@ def test_a_held_function_stays_held_after_ctrl_c_and_resume(gated, tmp_path):
 def test_a_held_function_stays_held_after_the_proxy_is_killed(gated, tmp_path):
     process = start(gated.url, tmp_path)
     until(lambda: has_held(tmp_path), 90)
-    children_named(process, "addon.embedded")[0].kill()
+    children_named(process, "addon.proxy.embedded")[0].kill()
     gated.opened.set()
     assert process.wait(150) == 0
     assert_remembered(gated, tmp_path)

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from addon.cause import Control
 from addon.hints.collector import Role
 from addon.hints.controls import control_in_code, question_in
 from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import FUNCTIONS, Script, arguments_of, name_of, receiver_of, source_of
-from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url
 from addon.hints.samples import FORM_HEADERS, as_body, with_query
 from addon.hints.vocabulary import DATA, METHODS
+from addon.protocol.cause import Control
+from addon.protocol.page_model import Hint
 from dedup.request import Headers
 
 _NAMES = DATA["javascript"]

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from addon.cause import Control
 from addon.hints.controls import control_in_code
 from addon.hints.javascript.calls import CallReader, words_around
 from addon.hints.javascript.evaluation import Evaluator
@@ -20,9 +19,10 @@ from addon.hints.javascript.syntax import (
     name_of,
     source_of,
 )
-from addon.hints.model import Hint
 from addon.hints.plain import looks_like_url, urls_in_comment
 from addon.hints.vocabulary import DATA, NOISE_STRING, URL_NAME, fill_placeholders
+from addon.protocol.cause import Control
+from addon.protocol.page_model import Hint
 
 _NAMES = DATA["javascript"]
 _HASH_ROUTER = re.compile("|".join(_NAMES["hash_routers"]))

@@ -6,8 +6,8 @@ from contextlib import closing
 
 from click.testing import CliRunner
 
-from addon.recorder import Recorder
-from addon.records import Record
+from addon.protocol.records import Record
+from addon.storage.recorder import Recorder
 
 SITE = "https://shop.test:8443"
 FORM = ("Content-Type", "application/x-www-form-urlencoded")
@@ -76,7 +76,7 @@ def folder_of(path, records):
 
 def run(name, *arguments):
     """Raises what the command raises."""
-    command = importlib.import_module(f"explorer.commands.{name}").command
+    command = importlib.import_module(f"explorer.cli.commands.{name}").command
     return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
 
 

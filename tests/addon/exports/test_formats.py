@@ -10,8 +10,8 @@ import pytest
 from referencing import Registry
 from referencing.jsonschema import DRAFT6
 
-from addon.exports.formats import FORMATS
-from addon.exports.shell import curl_command
+from addon.exports.registry import FORMATS
+from addon.formats.shell import curl_command
 from dedup import Request, read_capture
 from tests.addon.exports.samples import BINARY, JSON, SITE, awkward, export, folder_of, record, run
 

@@ -1,6 +1,6 @@
-from addon.findings.model import Finding
 from addon.findings.portrait import Portrait
-from addon.records import Lead
+from addon.protocol.finding import Finding
+from addon.protocol.records import Lead
 
 HOME = "https://app.shop.co.uk/"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from addon.findings.scanner import MOST_OF_A_RULE, Scanner, scan
-from addon.records import Record
+from addon.protocol.records import Record
 
 RANDOM = "q7Zk2Lm9Xv4Tb8Rw1Yc6Hn3Jd5Fg0PsA" * 4
 AWS = "AKIA" + "Q7ZK2LM5XV4TB3RW"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import get_args
 
-from addon.cause import Cause, CauseKind, Control, FormState
 from addon.guard import Guard, Memory
-from addon.policy import Policy
+from addon.protocol.cause import Cause, CauseKind, Control, FormState
+from addon.protocol.policy import Policy
 from dedup import Request
 
 SITE = "http://shop.test"

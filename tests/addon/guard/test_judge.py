@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from addon.cause import Cause, Control
 from addon.guard import risk_of, signs_out, sounds_harmful
 from addon.guard.rules import HOLDING, SENDING
 from addon.guard.words import load
-from addon.policy import Policy
+from addon.protocol.cause import Cause, Control
+from addon.protocol.policy import Policy
 from dedup import Request
 from tests.addon.guard.cases import CASES, SITE, click, guard, request
 

@@ -1,9 +1,9 @@
 import pytest
 
-from addon.cause import Cause, Control
 from addon.guard import Memory
 from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
-from addon.records import Record
+from addon.protocol.cause import Cause, Control
+from addon.protocol.records import Record
 from tests.addon.guard.cases import SITE, click, guard, request
 
 LOADING = Cause("load")

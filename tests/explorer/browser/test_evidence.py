@@ -7,12 +7,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
-from addon.cause import Cause, Control
 from addon.hints.controls import MarkupReader
-from addon.hints.model import Field
-from explorer.agent import NAME, agent_script
+from addon.protocol.cause import Cause, Control
+from addon.protocol.page_model import Field
+from explorer.browser.agent import NAME, agent_script
 from explorer.browser.install import find_browser
-from explorer.submitting import with_form
+from explorer.tasks.submitting import with_form
 from tests.addon.hints.reading import read
 
 CORPUS = Path(__file__).with_name("evidence.html").read_text(encoding="utf-8").strip().split("\n\n")

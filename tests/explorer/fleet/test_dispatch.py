@@ -7,18 +7,18 @@ from contextlib import suppress
 import pytest
 from msgspec.json import encode
 
-from addon.cause import Cause
-from addon.hints.model import Hint
-from addon.policy import Policy
-from addon.records import Lead
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
+from addon.protocol.records import Lead
 from explorer.fleet import broker as broker_module
-from explorer.fleet.briefing import write_brief
 from explorer.fleet.broker import Broker, Interrupted
 from explorer.fleet.dispatch import Dispatch
+from explorer.fleet.job_config import write_brief
 from explorer.fleet.messages import Done, Post, Presence
-from explorer.racing import first_of
 from explorer.settings import Settings
-from explorer.task import Result, Task
+from explorer.system.concurrency import first_of
+from explorer.tasks.task import Result, Task
 from tests.fleets import running_fleet
 
 

@@ -5,16 +5,16 @@ import asyncio
 import msgspec
 import pytest
 
-from addon.cause import Cause
-from addon.hints.model import Hint
-from addon.policy import Policy
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
 from explorer.errors import UserError
-from explorer.fleet.briefing import read_brief, write_brief
-from explorer.fleet.ledger import Claims
-from explorer.fleet.seating import Seating, most_seats, share_of
+from explorer.fleet.claims import Claims
+from explorer.fleet.job_config import read_brief, write_brief
+from explorer.fleet.rate_shares import Seating, most_seats, share_of
 from explorer.settings import Settings
-from explorer.task import Task
-from explorer.tried import LocalTried, Ticket
+from explorer.tasks.control_budget import LocalTried, Ticket
+from explorer.tasks.task import Task
 
 
 def test_a_newcomer_waits_until_the_others_have_made_room():

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
-from addon.hints.model import Field, Option
+from addon.protocol.page_model import Field, Option
 from explorer.forms import Filler, new_marker
 
 MARKER = "gillnetabcd"

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from addon.hints.model import Field, Option
+from addon.protocol.page_model import Field, Option
 from explorer.forms import form_key, form_state
 
 BLANK = Field("text", "title")

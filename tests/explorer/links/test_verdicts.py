@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from addon.events import Exchange
-from addon.store import Store
-from explorer.links import signs
+from addon.protocol.events import Exchange
+from addon.storage.store import Store
+from explorer.links import classify as signs
 from explorer.links.domains import audit_domains
 from explorer.links.names import Names
 from explorer.links.verdicts import judge

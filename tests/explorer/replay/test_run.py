@@ -4,7 +4,7 @@ import json
 
 from aiohttp import web
 
-from addon.store import Store
+from addon.storage.store import Store
 from tests.addon.rig import DOCUMENT, Mitmdump, begin, site_certificate
 from tests.crawling import Log, crawl, gillnet
 from tests.sites.members import LOGIN, Members

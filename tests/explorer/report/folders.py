@@ -3,8 +3,8 @@
 import json
 import re
 
-from addon.records import Record
-from addon.store import Store
+from addon.protocol.records import Record
+from addon.storage.store import Store
 
 SITE = "https://shop.test:8443"
 

@@ -3,9 +3,9 @@ import subprocess
 
 from aiohttp import web
 
-from addon.rebuild import kept, rebuild
-from addon.records import Record
-from addon.store import Store
+from addon.protocol.records import Record
+from addon.storage.regroup import kept, rebuild
+from addon.storage.store import Store
 from tests.crawling import BIN, crawl, gillnet
 from tests.explorer.report.folders import make_folder, record, report_data, report_tables
 from tests.sites.server import html

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from addon.store import Store
+from addon.storage.store import Store
 from explorer.browser.install import find_browser
-from explorer.report.outcome import Outcome
+from explorer.report.data import Outcome
 from explorer.report.page import write_report
 from tests.explorer.report.folders import SITE, make_folder, record
 

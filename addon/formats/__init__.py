@@ -1,0 +1,1 @@
+"""Writes one request as bytes in a given format. Nothing here reads the store."""

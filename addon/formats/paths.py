@@ -1,0 +1,35 @@
+"""Where the variables are in a request's path."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from addon.protocol.records import Entry
+from dedup.urls import canonical_path, split_url
+
+
+class Segment(NamedTuple):
+    text: str
+    variable: bool = False
+    suffix: str = ""  # what follows a variable, such as .html
+
+
+def segments(entry: Entry) -> list[Segment]:
+    path = split_url(entry.record.url)[1]
+    if entry.variables and ("/." in path or "/(" in path):  # the route was learned without these segments
+        path = canonical_path(path)
+    shapes = split_url(entry.template)[1].split("/")[1:]
+    found = []
+    for index, text in enumerate(path.split("/")[1:]):
+        if index in entry.variables:
+            value = text.partition(";")[0].removesuffix("".join(shapes[index : index + 1]).rpartition("}")[2])
+            found.append(Segment(value, True, text[len(value) :]))
+        else:
+            found.append(Segment(text))
+    return found
+
+
+def marked_path(entry: Entry, url: str) -> str:
+    """The path of `url`, a respelling of the entry's, with sqlmap's `*` after each variable."""
+    parts = segments(replace(entry, record=replace(entry.record, url=url)))
+    return "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)

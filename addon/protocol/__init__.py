@@ -1,0 +1,1 @@
+"""The types that the explorer and the addon share. Nothing here imports mitmproxy."""

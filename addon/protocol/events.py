@@ -1,0 +1,39 @@
+"""What the addon tells the explorer about the explorer's own traffic."""
+
+from typing import Literal
+
+import msgspec
+
+from addon.protocol.page_model import Found, Hint
+
+Outcome = Literal[
+    "delivered",
+    "held",  # by the guard
+    "lead",  # out of scope, and stopped
+    "failed",  # no answer came; `reason` says why
+]
+
+
+class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
+    """A request and what became of it. It is sent ahead of the response; a tab's static assets send none."""
+
+    cause_id: int
+    method: str
+    url: str
+    outcome: Outcome
+    reason: str = ""
+    status: int = 0
+    content_type: str = ""  # without parameters
+    location: str = ""  # where a redirect points, absolute
+    navigation: bool = False  # asked for as a document, by a tab, a frame or our HTTP client
+    novel: bool = False  # the first of its kind in the log
+    sets_cookie: bool = False
+    structure: int | None = None  # dedup.page_structure of the response
+    found: Found = Found()
+
+
+class LateHints(msgspec.Struct, frozen=True, tag=True):
+    """Hints from a script, style sheet or other large response, which is read after it was passed on."""
+
+    url: str
+    hints: tuple[Hint, ...]

@@ -1,0 +1,83 @@
+"""What a response tells us about further requests. The in-page agent describes fields in the same terms."""
+
+from typing import Literal
+
+import msgspec
+
+from addon.protocol.cause import Control
+
+
+class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
+    url: str  # absolute; it keeps a fragment only when that is a route (#/ or #!)
+    source: str  # the HTML tag, or: comment, css, header, redirect, javascript, json, robots, sitemap, ...
+    role: Literal["page", "resource", "data"] = "page"  # navigated to; embedded; fetched by script
+    method: str = "GET"
+    headers: tuple[tuple[str, str], ...] = ()
+    body: bytes = b""
+    control: Control | None = None  # the link's own words, or the operation's name in an API description
+    guessed: bool = False  # read out of code or text, so a tab should get the chance to judge it first
+    scripted: bool = False  # its page runs script, so a handler that only a tab can see may ask first
+
+
+class Option(msgspec.Struct, frozen=True, omit_defaults=True):
+    value: str
+    label: str = ""
+    selected: bool = False
+
+
+class Field(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str  # an input's type, or: select, textarea, editor, combobox
+    name: str = ""
+    id: str = ""
+    label: str = ""
+    placeholder: str = ""
+    value: str = ""
+    checked: bool = False
+    options: tuple[Option, ...] = ()  # enabled ones only
+    required: bool = False
+    readonly: bool = False
+    invisible: bool = False  # hidden from people while the rest of its form shows
+    multiple: bool = False
+    min: str = ""
+    max: str = ""
+    step: str = ""
+    minlength: int = 0
+    maxlength: int = 0  # 0: no limit
+    pattern: str = ""
+    accept: str = ""
+    autocomplete: str = ""
+    inputmode: str = ""
+    complaint: str = ""  # the error message shown for this field
+
+
+# The texts of a Field that are its element's attributes, as they stand.
+FIELD_ATTRIBUTES = "name id placeholder min max step pattern accept autocomplete inputmode".split()  # noqa: SIM905
+
+
+class Button(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One way to submit a form, with formaction, formmethod and formenctype already applied."""
+
+    action: str
+    method: str
+    enctype: str
+    control: Control
+    name: str = ""
+    value: str = ""
+    image: bool = False
+
+
+class Form(msgspec.Struct, frozen=True, omit_defaults=True):
+    fields: tuple[Field, ...]
+    buttons: tuple[Button, ...]  # never empty: a form with no button gets one with no name and no label
+    charset: str = "utf-8"
+
+
+class Found(msgspec.Struct, frozen=True, omit_defaults=True):
+    hints: tuple[Hint, ...] = ()
+    forms: tuple[Form, ...] = ()
+    complaints: tuple[str, ...] = ()  # error messages on the page that belong to no one field
+    scripted: bool = False  # a browser would run script in this document
+    # These two are there only under Policy.page_text.
+    text: str = ""  # the title, a line break, and what the page shows
+    scripts: int = 0  # a digest of its scripts
+    asks_password: bool = False  # one of its forms has a password field

@@ -1,0 +1,81 @@
+"""What is stored about traffic. A fleet worker sends these to its coordinator as they are."""
+
+from typing import Literal
+
+import msgspec
+
+from addon.protocol.cause import Cause
+from addon.protocol.events import Outcome
+from dedup.request import Request
+
+Headers = tuple[tuple[str, str], ...]
+LeadKind = Literal["navigation", "write", "data"]
+
+
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=False):
+    """A request in scope, why it was made, and what became of it."""
+
+    method: str
+    url: str
+    headers: Headers = ()
+    body: bytes = b""
+    time: float = 0  # seconds since the epoch
+    count: int = 1  # how often it was made; 0 brings the answer to a request that is already counted
+    cause: str = "manual"  # a CauseKind, or "manual" for the user's own traffic
+    page: str = ""
+    steps: tuple[str, ...] = ()
+    outcome: Outcome = "delivered"
+    risk: str = ""
+    rule: str = ""  # the guard's, which gave the verdict
+    reason: str = ""
+    evidence: Cause | None = None  # all that the guard knew of the cause, so that it can judge again
+    status: int = 0
+    content_type: str = ""
+    structure: int | None = None
+    response_headers: Headers = ()
+    asks_password: bool = False  # the response has a password field, so it may be a login form in its place
+    response_body: bytes | None = None  # decompressed; the store's readers leave it out
+    id: int = 0  # its row, once read from the store
+
+    @property
+    def request(self) -> Request:
+        return Request(self.method, self.url, self.headers, self.body)
+
+    @property
+    def risky(self) -> bool:
+        return self.outcome == "held" or bool(self.risk)
+
+    @property
+    def merit(self) -> int:
+        """How much this outcome says about the request. A later one replaces an earlier that said less."""
+        if self.outcome != "delivered":
+            return 1 if self.outcome == "held" else 0
+        if self.status in (304, 401, 403, 429, 503) or (self.asks_password and self.method != "GET"):
+            return 2  # these describe the session or the moment, not the request
+        return {2: 5, 3: 4}.get(self.status // 100, 3)
+
+
+class Lead(msgspec.Struct, frozen=True, tag=True):
+    """A request beyond the scope: a navigation or write that was stopped, or data that a page fetched."""
+
+    kind: LeadKind
+    method: str
+    url: str
+    page: str = ""
+
+
+class Counts(msgspec.Struct, frozen=True):
+    kept: int = 0  # entries in requests.jsonl
+    merged: int = 0  # requests that an entry stands for, besides itself
+    held: int = 0  # entries in risky.jsonl that the guard held
+    sent: int = 0  # logged requests that went to the target, repeats included
+    risky: int = 0  # all entries in risky.jsonl
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """The record that is kept for a kind of request."""
+
+    record: Record
+    template: str
+    merged: int = 0  # how many other requests it stands for
+    variables: tuple[int, ...] = ()  # as in dedup.Group

@@ -1,0 +1,1 @@
+"""All that needs mitmproxy: flows, the gate, the control link and the throttle."""

@@ -1,0 +1,77 @@
+"""One request of the explorer's: what its headers say of it, and what the explorer is told of it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urljoin
+
+from mitmproxy import http
+
+from addon.guard import held_answer
+from addon.protocol.cause import CAUSE_HEADER, Cause, decode_cause
+from addon.protocol.events import Exchange
+from addon.protocol.page_model import Found
+from addon.proxy.flow_state import Answer, Visit
+from addon.proxy.flows import plain_request
+from dedup import Request
+
+# What would give the proxy away, and what would get a 304 where the explorer needs a body.
+_STRIPPED = {CAUSE_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
+_CREDENTIALS = {b"cookie", b"authorization"}
+
+
+@dataclass(slots=True)
+class Trip(Visit):
+    cause: Cause = field(default=Cause())
+    inside: bool = False
+    sent: float = 0  # by the monotonic clock
+    has_slot: bool = False
+    hung_up: Answer | None = None  # why we closed its connection to the server
+
+    @classmethod
+    def of(cls, flow: http.HTTPFlow) -> "Trip":
+        """Also removes from the flow all that the target must not see."""
+        cause = _take_cause(flow.request)
+        request = plain_request(flow.request)
+        return cls(flow, request, cause, _is_navigation(request, cause), logged=False)
+
+    def answer_here(self) -> None:
+        status, headers, body = held_answer(self.request, self.navigation)
+        self.flow.response = http.Response.make(status, body, headers)
+
+    def exchange(self, answer: Answer, found: Found) -> Exchange:
+        location = ""
+        if 300 <= answer.status < 400 and "location" in answer.named:
+            with suppress(ValueError):
+                location = urljoin(self.request.url, answer.named["location"])
+        return Exchange(
+            cause_id=self.cause.id,
+            method=self.request.method,
+            url=self.request.url,
+            outcome=answer.outcome,
+            reason=answer.reason or self.reason,
+            status=answer.status,
+            content_type=answer.content_type,
+            location=location,
+            navigation=self.navigation,
+            novel=self.novel,
+            sets_cookie="set-cookie" in answer.named,
+            structure=answer.structure,
+            found=found,
+        )
+
+
+def _is_navigation(request: Request, cause: Cause) -> bool:
+    if cause.static:
+        return cause.kind == "link" or request.header("accept").startswith("text/html")
+    if mode := request.header("sec-fetch-mode"):
+        return mode == "navigate"
+    return bool(request.header("upgrade-insecure-requests"))  # plain HTTP gets no Sec-Fetch headers
+
+
+def _take_cause(request: http.Request) -> Cause:
+    cause = decode_cause(request.headers.get(CAUSE_HEADER, "")) or Cause()
+    unwanted = _STRIPPED | _CREDENTIALS if cause.kind == "external" else _STRIPPED
+    if request.data.method == b"GET":  # on a write it is a precondition
+        unwanted = unwanted | {b"if-none-match"}
+    request.headers.fields = tuple(pair for pair in request.headers.fields if pair[0].lower() not in unwanted)
+    return cause

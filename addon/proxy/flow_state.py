@@ -1,0 +1,156 @@
+"""One request on its way through the proxy, and what is common to the user's traffic and the explorer's."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from mitmproxy import http
+
+from addon.formats.decoding import decompress
+from addon.protocol import limits
+from addon.protocol.cause import Cause
+from addon.protocol.events import Outcome
+from addon.protocol.records import Headers, Record
+from addon.proxy.flows import failure_reason, plain_headers
+from addon.storage.recorder import Forwarder, Recorder
+from dedup import WEBSOCKET, Request
+from dedup.request import media_type
+from dedup.structure import asks_password, page_structure
+
+
+@dataclass(slots=True)
+class Answer:
+    outcome: Outcome
+    reason: str = ""
+    status: int = 0
+    headers: Headers = ()
+    named: dict[str, str] = field(default_factory=dict)  # the same headers, by lower-case name
+    content_type: str = ""
+    body: bytes = b""  # decompressed; empty when it was streamed through
+    structure: int | None = None
+
+    @classmethod
+    def of(cls, response: http.Response, content: bytes | None) -> "Answer":
+        headers = plain_headers(response)
+        named = {name.lower(): value for name, value in headers}
+        body = content or b""
+        if body and (encoding := named.get("content-encoding")):
+            body = decompress(body, encoding)
+        content_type = media_type(named.get("content-type", ""))
+        return cls("delivered", "", response.status_code, headers, named, content_type, body)
+
+
+@dataclass(slots=True)
+class Visit:
+    flow: http.HTTPFlow
+    request: Request
+    cause: Cause | None = None  # None for the user's own traffic
+    navigation: bool = False
+    asset: bool = False
+    logged: bool = True
+    risk: str = ""
+    rule: str = ""
+    reason: str = ""
+    evidence: Cause | None = None  # what the guard judged it by
+    started: float = field(default_factory=time.time)
+    counted: bool = False  # it is in the log already, perhaps without its answer
+    novel: bool = False
+
+
+V = TypeVar("V", bound=Visit)
+
+
+def socket_message(handshake: Request, content: bytes) -> Request:
+    return Request(WEBSOCKET, "ws" + handshake.url.removeprefix("http"), handshake.headers, content)
+
+
+def count_stream(limit: int, overflow: Callable[[], None]) -> Callable[[bytes], bytes]:
+    """A stream filter that passes everything on, and calls `overflow` once more than `limit` has passed."""
+
+    def count(chunk: bytes) -> bytes:
+        nonlocal limit
+        limit -= len(chunk)
+        if limit < 0:
+            overflow()
+        return chunk
+
+    return count
+
+
+class Traffic(Generic[V]):
+    """Keeps the requests that await an answer, and sees that each is recorded, whatever becomes of it."""
+
+    def __init__(self, recorder: Recorder | Forwarder) -> None:
+        self._recorder = recorder
+        self._waiting: dict[str, V] = {}
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        if flow.response and (visit := self._waiting.pop(flow.id, None)):
+            self._conclude(visit, Answer.of(flow.response, flow.response.raw_content))
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        if visit := self._waiting.pop(flow.id, None):
+            self._conclude(visit, self._cut_short(visit))
+
+    def record_unanswered(self, patience: float) -> None:
+        before = time.time() - patience
+        for visit in list(self._waiting.values()):
+            if not visit.flow.live:  # it ended without a hook
+                del self._waiting[visit.flow.id]
+                self._conclude(visit, self._cut_short(visit))
+            elif not visit.counted and visit.started <= before:
+                self._record(visit, self._cut_short(visit))
+
+    def _conclude(self, visit: V, answer: Answer) -> None:
+        raise NotImplementedError
+
+    def _cut_short(self, visit: V) -> Answer:
+        flow = visit.flow
+        if flow.response:  # the server did answer, but its body is unfinished or went past a limit
+            return Answer.of(flow.response, None)
+        return Answer("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
+
+    def _is_miss(self, visit: V, answer: Answer) -> bool:
+        """Whether it is a wrong guess of ours, and no request of the application's."""
+        return False
+
+    def _review(self, record: Record) -> None:
+        """Lets the answer correct the verdict, before the record is stored."""
+
+    def _record(self, visit: V, answer: Answer) -> None:
+        if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
+            visit.asset = False  # a page after all, such as /wiki/Node.js
+        if answer.body and not visit.asset and answer.structure is None:
+            answer.structure = page_structure(answer.body, answer.content_type)
+        if visit.asset or not visit.logged or (not visit.counted and self._is_miss(visit, answer)):
+            return
+        request, cause = visit.request, visit.cause
+        routed = (
+            cause and cause.fragment and visit.navigation and request.header("sec-fetch-dest") != "iframe"
+        )
+        record = Record(
+            method=request.method,
+            url=f"{request.url}#{cause.fragment}" if cause and routed else request.url,
+            headers=request.headers,
+            body=request.body,
+            time=visit.started,
+            count=0 if visit.counted else 1,
+            cause=cause.kind if cause else "manual",
+            page=cause.page if cause else request.header("referer"),
+            steps=cause.steps if cause else (),
+            outcome=answer.outcome,
+            risk=visit.risk,
+            rule=visit.rule,
+            reason=answer.reason or visit.reason,
+            evidence=visit.evidence,
+            status=answer.status,
+            content_type=answer.content_type,
+            structure=answer.structure,
+            response_headers=answer.headers,
+            asks_password=asks_password(answer.body, answer.content_type),
+            response_body=answer.body[: limits.STORED_BODY] or None,
+        )
+        self._review(record)
+        visit.counted = True
+        visit.novel |= self._recorder.add(record)

@@ -1,0 +1,49 @@
+"""Between mitmproxy's flows and our own plain types."""
+
+import re
+from string import punctuation
+from urllib.parse import quote_from_bytes
+
+from mitmproxy import http
+
+from addon.protocol.records import Headers
+from dedup.request import Request
+
+# The media types that may hold hints.
+READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
+
+_DEFAULT_PORTS = {b"http": 80, b"https": 443}
+_UNPRINTABLE = re.compile(rb"[^!-~]")
+_FAILURES = (
+    ("certificate", re.compile("certificate verify failed", re.IGNORECASE)),
+    ("no such host", re.compile(r"Errno -\d|nodename nor servname|getaddrinfo")),
+    ("timeout", re.compile("timed out|Errno 110", re.IGNORECASE)),
+    ("refused", re.compile("Connect call failed|Connection refused|unreachable", re.IGNORECASE)),
+)
+
+
+def plain_headers(message: http.Message) -> Headers:
+    fields = message.data.headers.fields
+    return tuple([(name.decode(errors="replace"), value.decode(errors="replace")) for name, value in fields])
+
+
+def plain_request(request: http.Request) -> Request:
+    """The URL names the host that is really contacted, whatever the Host header says."""
+    data = request.data
+    host = f"[{data.host}]" if ":" in data.host else data.host
+    port = "" if data.port == _DEFAULT_PORTS.get(data.scheme) else f":{data.port}"
+    path = data.path if data.path.startswith(b"/") else b"/"  # OPTIONS *
+    target = quote_from_bytes(path, punctuation) if _UNPRINTABLE.search(path) else path.decode()
+    headers = [pair for pair in plain_headers(request) if not pair[0].lower().startswith("proxy-")]
+    if not data.http_version.startswith(b"HTTP/1"):  # these have a field for each cookie
+        cookies = [value for name, value in headers if name == "cookie"]
+        headers = [pair for pair in headers if pair[0] != "cookie"]
+        headers += [("cookie", "; ".join(cookies))] if cookies else []
+    url = f"{data.scheme.decode()}://{host}{port}{target}"
+    return Request(data.method.decode(errors="replace").upper(), url, tuple(headers), data.content or b"")
+
+
+def failure_reason(message: str) -> str:
+    """mitmproxy's message, after a fixed word where it is one of the usual failures."""
+    word = next((word for word, pattern in _FAILURES if pattern.search(message)), "")
+    return f"{word}: {message}" if word else message

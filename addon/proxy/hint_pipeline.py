@@ -1,0 +1,82 @@
+"""Searches responses to the explorer for hints, at once or later, and reports each hint once."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from addon.hints import find
+from addon.hints.page_text import script_digest, text_of
+from addon.hints.response import Response
+from addon.protocol import limits
+from addon.protocol.events import LateHints
+from addon.protocol.page_model import Found, Hint
+from addon.proxy.extractor_process import Page, Reader
+from addon.proxy.flow_state import Answer, Visit
+
+_REMEMBERED_PAGES = 256
+_REMEMBERED_HINTS = 2_000_000
+_NOTHING = Found()
+
+
+@lru_cache(maxsize=256)
+def _is_code(content_type: str) -> bool:
+    return content_type.endswith(("script", "/css"))
+
+
+class Scout:
+    def __init__(self, reader: Reader, send: Callable[[LateHints], None]) -> None:
+        self.repeat_hints = False
+        self._reader = reader
+        self._send = send
+        self._reported: set[int] = set()
+        self._read_late: set[int] = set()
+        self._recent: dict[int, Found] = {}  # a tab mostly loads what the HTTP client has just read
+
+    def read(self, visit: Visit, answer: Answer) -> Found:
+        page = Page(visit.request.url, answer.status, answer.headers, answer.body, _referrer(visit))
+        html = "html" in answer.content_type
+        code = not html and (visit.asset or _is_code(answer.content_type))
+        if not answer.body or not (code or len(answer.body) > limits.READ_INLINE):
+            found = self._read_now(page, answer)
+            static = visit.cause and visit.cause.static
+            return replace(found, hints=self._unreported(found.hints), forms=found.forms if static else ())
+        # A script says the same under every cache-buster.
+        key = hash((page.url.partition("?")[0], page.body))
+        if key not in self._read_late:
+            self._read_late.add(key)
+            self._reader.submit(page, self._report_late)
+        return Found(scripted=True) if html else _NOTHING  # unread, so a tab had better look at it
+
+    def forget_pages(self) -> None:
+        self._read_late.clear()
+
+    def _read_now(self, page: Page, answer: Answer) -> Found:
+        key = hash((page.url, page.status, answer.named.get("location"), page.body))
+        if key not in self._recent:
+            if len(self._recent) >= _REMEMBERED_PAGES:
+                del self._recent[next(iter(self._recent))]
+            self._recent[key] = find(page.url, page.status, page.headers, page.body, page.referrer)
+        return self._recent[key]
+
+    def _unreported(self, hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
+        if self.repeat_hints:
+            return hints
+        if len(self._reported) > _REMEMBERED_HINTS:
+            self._reported.clear()
+        fresh = tuple(hint for hint in hints if hash(hint) not in self._reported)
+        self._reported.update(map(hash, fresh))
+        return fresh
+
+    def _report_late(self, url: str, hints: tuple[Hint, ...]) -> None:
+        if fresh := self._unreported(hints):
+            self._send(LateHints(url, fresh))
+
+
+def with_text(found: Found, url: str, answer: Answer, length: int) -> Found:
+    text = text_of(Response(url, answer.status, answer.headers, answer.body))
+    return replace(found, text=text[:length], scripts=script_digest(answer.body) if found.scripted else 0)
+
+
+def _referrer(visit: Visit) -> str:
+    return "" if visit.navigation else (visit.cause and visit.cause.page) or visit.request.header("referer")

@@ -1,0 +1,1 @@
+"""Which URLs and network addresses belong to the target."""

@@ -1,0 +1,49 @@
+"""The scope of the addon alone: the sites that the user opens, but not their third parties."""
+
+import re
+
+from addon.scope.rules import Origin, origin_of, same_site
+from dedup import Request
+
+_BROWSER_AGENT = re.compile(r"Mozilla/5\.0 .*(Chrome|Firefox|Safari)/")
+
+
+class OpenedSites:
+    def __init__(self) -> None:
+        self._opened: set[str] = set()
+        self._third_parties: set[str] = set()
+
+    def covers(self, request: Request) -> bool:
+        origin = origin_of(request.url)
+        if origin is None:
+            return False
+        site = origin.authority
+        if site not in self._opened:
+            opens = _opens(request, origin, site in self._third_parties)
+            (self._opened if opens else self._third_parties).add(site)
+        return site in self._opened
+
+
+def _opens(request: Request, origin: Origin, third_party: bool) -> bool:
+    # The browser's own update and account requests come from nowhere too, but are not navigations.
+    if request.header("sec-fetch-site") == "none":
+        return _navigates(request)
+    if source := request.header("origin") or request.header("referer"):
+        sender = origin_of(source)
+        if sender is None or not same_site(sender, origin):
+            return False
+        # A third party's frames and style sheets name themselves as the Referer.
+        return _navigates(request) or (sender.authority == origin.authority and not third_party)
+    if site := request.header("sec-fetch-site"):
+        return site == "same-origin" and not third_party
+    # Browsers send no Sec-Fetch headers over plain HTTP. Scripts that borrow a browser's name send an
+    # Accept header; its own background requests send none, or a language too.
+    if not _BROWSER_AGENT.match(request.header("user-agent")) or _navigates(request):
+        return True
+    return bool(request.header("accept")) and not request.header("accept-language")
+
+
+def _navigates(request: Request) -> bool:
+    if destination := request.header("sec-fetch-dest"):
+        return destination == "document"
+    return request.header("accept").startswith("text/html")

@@ -1,0 +1,234 @@
+"""Takes records as they come, says which are new in kind, and commits them in batches."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from addon.findings.scanner import Scanner
+from addon.guard import Memory
+from addon.guard.memory import calls_of, harm_key
+from addon.protocol.finding import Finding
+from addon.protocol.page_model import Hint
+from addon.protocol.policy import Policy
+from addon.protocol.records import Counts, Entry, Lead, Record
+from addon.protocol.risks import rank
+from addon.storage import logfiles
+from addon.storage.regroup import kept, observation, rewrite_files, stored_rules, write_files
+from addon.storage.store import Store, sole_writer, writing_to
+from addon.system.collector import gc_paused
+from dedup import LiveDedup, Rules, exact_key
+
+
+def rules_of(policy: Policy) -> Rules:
+    return Rules(policy.dedup, frozenset(policy.selectors), frozenset(policy.data))
+
+
+class Tally:
+    """Tells new kinds of request from known ones, and keeps count. It stores nothing."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._kinds = {risky: LiveDedup(rules) for risky in (False, True)}
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(**self._counts)
+
+    def add(self, record: Record, repeat: bool = False) -> str | None:
+        """The template, if the record is the first of its kind. A repeat is only counted."""
+        template = None if repeat else self._kinds[record.risky].add(observation(record))
+        counts, held = self._counts, record.outcome == "held"
+        counts["sent"] += 0 if held else record.count
+        counts["merged"] += record.count if template is None else max(record.count - 1, 0)
+        if template is not None:
+            counts["risky" if record.risky else "kept"] += 1
+            counts["held"] += held
+        return template
+
+
+class _Row(NamedTuple):
+    id: int
+    merit: tuple[int, ...]
+    first_of_kind: bool
+
+
+class Recorder:
+    """The one writer of a folder. Call `commit` a few times a second. Its methods raise StoreError."""
+
+    def __init__(self, folder: Path, store_pages: bool = False) -> None:
+        with ExitStack() as resources:
+            self.store = resources.enter_context(Store.open(folder))
+            resources.enter_context(sole_writer(folder))
+            self._always_store_pages = self._store_pages = store_pages
+            self._writes: list[Callable[[], None]] = []
+            self._entries: list[Entry] = []
+            self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
+            self._next_id = 1
+            self._scanner = Scanner()
+            self.memory = Memory()
+            self._rows_by_key: dict[str, list[int]] = defaultdict(list)  # the memory's keys
+            self._rows_keyed = self._lessons_applied = 0
+            self._recall(stored_rules(self.store))
+            # A crash may have left the files behind. These counts stand until the log changes again.
+            self._compacted: Counts | None = write_files(self.store, kept(self.store))
+            self._resources = resources.pop_all()
+
+    @property
+    def counts(self) -> Counts:
+        return self._compacted or self._tally.counts
+
+    def configure(self, policy: Policy) -> None:
+        self._store_pages = policy.store_pages or self._always_store_pages
+        if (rules := rules_of(policy)) != self._tally.rules:
+            self.commit()
+            self.store.set("rules", rules)
+            self._recall(rules)
+            self._compacted = rewrite_files(self.store, rules)
+
+    def add(self, record: Record | Lead | Finding) -> bool:
+        """Whether it is the first request of its kind."""
+        if isinstance(record, Lead):
+            self._writes.append(partial(self.store.put_lead, record))
+            return False
+        if isinstance(record, Finding):
+            if self._scanner.admits(record):
+                self._writes.append(partial(self.store.put_finding, record))
+            return False
+        self._compacted = None
+        self.memory.learn(record)
+        self.memory.apply(record)
+        key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
+        if (row := self._rows.get(key)) is None:
+            row = _Row(self._next_id, (), first_of_kind=False)
+            self._next_id += 1
+        record.id = row.id
+        if merit < row.merit or (merit == row.merit and record.count):
+            self._tally.add(record, repeat=True)
+            self._writes.append(
+                partial(self.store.refresh if merit == row.merit else self.store.count, record)
+            )
+            return False
+        template = self._tally.add(record)
+        row = self._rows[key] = _Row(row.id, merit, row.first_of_kind or template is not None)
+        if template is not None:
+            self._entries.append(Entry(record, template))
+        for finding in self._scanner.scan(record, row.first_of_kind):
+            self.add(finding)
+        if not (row.first_of_kind or self._store_pages):
+            record.response_body = None
+        self._writes.append(partial(self.store.put, record))
+        return template is not None
+
+    def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
+        self._writes.append(partial(self.store.put_hints, page, hints))
+
+    def commit(self) -> None:
+        if not self._writes:
+            return
+        with writing_to(self.store.folder):
+            try:
+                with self.store.db:
+                    for write in self._writes:
+                        write()
+                    moved = self._apply_lessons()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    return  # another process is writing; the batch waits for the next commit
+                raise
+            self._writes.clear()
+            entries, self._entries = self._entries, []
+            logfiles.append(self.store.folder, entries)
+        if moved:
+            self._recall(self._tally.rules)
+            self._compacted = rewrite_files(self.store, self._tally.rules)
+
+    def _apply_lessons(self) -> bool:
+        """Gives new harm to the stored rows of its function. Returns whether any leaves requests.*."""
+        lessons, self._lessons_applied = (
+            self.memory.lessons[self._lessons_applied :],
+            len(self.memory.lessons),
+        )
+        if not (keys := {lesson.key for lesson in lessons if lesson.fact == "harm"}):
+            return False
+        for record in self.store.records(range(self._rows_keyed + 1, self._next_id)):
+            for call in calls_of(record):
+                self._rows_by_key[harm_key(call)].append(record.id)
+        self._rows_keyed = self._next_id - 1
+        moved = False
+        for record in list(self.store.records([id for key in keys for id in self._rows_by_key[key]])):
+            was_risky = record.risky
+            if self.memory.apply(record):
+                self.store.set_risk(record)
+                moved |= not was_risky
+        return moved
+
+    def compact(self) -> Counts:
+        self.commit()
+        self._compacted = self._compacted or rewrite_files(self.store, self._tally.rules)
+        return self._compacted
+
+    def close(self) -> None:
+        with self._resources:
+            self.compact()
+
+    @gc_paused()
+    def _recall(self, rules: Rules) -> None:
+        """Takes up what the store holds."""
+        self._tally = Tally(rules)
+        self._rows.clear()
+        for record in self.store.records():
+            self.memory.learn(record)
+            first = self._tally.add(record) is not None
+            self._rows[exact_key(record.request, rules.selectors)] = _Row(record.id, _merit(record), first)
+            self._next_id = record.id + 1
+
+
+def _merit(record: Record) -> tuple[int, ...]:
+    """Between equal outcomes, the one with the worse risk wins, and then the one that is no login form."""
+    return record.merit, -rank(record.risk), not record.asks_password
+
+
+class Forwarder:
+    """Stands in for the Recorder on a fleet worker, whose coordinator has the real one."""
+
+    def __init__(self, send: Callable[[Record | Lead | Finding], None]) -> None:
+        self._send = send
+        self._tally = Tally(Rules())
+        self._store_pages = False
+        self.memory = Memory()
+
+    @property
+    def counts(self) -> Counts:
+        return self._tally.counts
+
+    def configure(self, policy: Policy) -> None:
+        """A worker is armed again for each crawl, so what was new before is new again."""
+        self._tally = Tally(rules_of(policy))
+        self._store_pages = policy.store_pages
+
+    def add(self, record: Record | Lead | Finding) -> bool:
+        novel = False
+        if isinstance(record, Record):
+            self.memory.learn(record)
+            self.memory.apply(record)
+            novel = self._tally.add(record) is not None
+            if not (novel or self._store_pages):
+                record.response_body = None
+        self._send(record)
+        return novel
+
+    def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
+        """Nobody browses through a worker by hand."""
+
+    def commit(self) -> None:
+        """Each record has been sent already."""
+
+    def compact(self) -> Counts:
+        return self.counts
+
+    close = commit

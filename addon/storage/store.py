@@ -1,0 +1,244 @@
+"""capture.db: the one source of truth in an output folder."""
+
+import errno
+import fcntl
+import os
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from addon.protocol.cause import Cause
+from addon.protocol.finding import Finding
+from addon.protocol.limits import STORED_BODY
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Headers, Lead, Record
+from addon.storage.migrations import FORMAT, format_of, migrate
+
+DATABASE = "capture.db"
+LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
+
+# Many requests have the same headers, and then share them in memory.
+decode_headers = lru_cache(maxsize=256)(msgspec.json.Decoder(Headers).decode)
+_decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
+_decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+class StoreError(Exception):
+    """The folder cannot be used. The message is one line, and names the cause."""
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Turns what the disk or SQLite raises into a StoreError."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        full = getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT)
+        if full or getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL:
+            raise StoreError(f"The disk that holds {folder} is full. Free some space, and resume.") from error
+        raise StoreError(f"Cannot write to {folder}: {getattr(error, 'strerror', '') or error}.") from error
+
+
+@contextmanager
+def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
+    """Locks the folder against other writers. The system lifts the lock if this process dies."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise StoreError(
+                f"Another crawl or capture is writing to {folder}. Stop it, or choose another folder."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _record(row: tuple[Any, ...]) -> Record:
+    id, method, url, headers, body, time, count, cause, page, steps, outcome, risk, reason = row[:13]
+    status, content_type, structure, response_headers, asks_password, rule, evidence = row[13:]
+    return Record(
+        id=id,
+        method=method,
+        url=url,
+        headers=decode_headers(headers),
+        body=body,
+        time=time,
+        count=count,
+        cause=cause,
+        page=page,
+        steps=_decode_steps(steps),
+        outcome=outcome,
+        risk=risk,
+        rule=rule,
+        reason=reason,
+        evidence=evidence and _decode_evidence(evidence),
+        status=status,
+        content_type=content_type,
+        structure=structure and int(structure, 16),
+        response_headers=decode_headers(response_headers),
+        asks_password=asks_password,
+    )
+
+
+def _create_database(folder: Path) -> None:
+    if taken := [name for name in LOG_FILES if (folder / name).exists()]:
+        raise StoreError(f"{folder} holds {taken[0]} but no {DATABASE}. Choose another folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):  # a folder that has other uses keeps its mode; our files are private anyway
+        folder.chmod(0o700)
+    # Built aside and moved into place, so that a process that opens it meanwhile never sees half a schema.
+    draft = folder / f".{DATABASE}.{os.getpid()}"
+    draft.touch(0o600)
+    try:
+        schema = Path(__file__).with_name("schema.sql").read_text()
+        db = sqlite3.connect(draft)
+        db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT; PRAGMA journal_mode = WAL")
+        db.close()
+        if not (folder / DATABASE).exists():
+            draft.rename(folder / DATABASE)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Store:
+    """Several processes may have it open. Keep transactions short (`with store.db:`): writers take turns."""
+
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.db = db
+
+    @classmethod
+    def open(cls, folder: Path, create: bool = True) -> Self:
+        path = folder / DATABASE
+        with writing_to(folder):
+            if not path.exists():
+                if not create:
+                    raise StoreError(f"{folder} holds no {DATABASE}. Name the output folder of a crawl.")
+                _create_database(folder)
+            db = sqlite3.connect(path, timeout=10)
+        try:
+            version = format_of(db)
+        except sqlite3.DatabaseError as error:
+            db.close()
+            raise StoreError(f"Cannot read {path}: {error}.") from error
+        if not 1 <= version <= FORMAT:
+            db.close()
+            raise StoreError(f"{path} has format {version}, and this Gillnet reads formats 1 to {FORMAT}.")
+        if version < FORMAT:
+            with writing_to(folder):
+                migrate(db)
+        db.execute("PRAGMA synchronous = NORMAL")
+        return cls(folder, db)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, name: str) -> Any:
+        """The meta value with this name, or None."""
+        row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+        return msgspec.json.decode(row[0]) if row else None
+
+    def set(self, name: str, value: object) -> None:
+        with writing_to(self.folder), self.db:
+            self.db.execute("REPLACE INTO meta VALUES (?, ?)", (name, _json(value)))
+
+    def records(self, ids: Collection[int] | None = None) -> Iterator[Record]:
+        """Every record, or those with these ids; oldest first, and without response bodies."""
+        if ids is None:
+            return map(_record, self.db.execute("SELECT * FROM requests ORDER BY id"))
+        query = "SELECT * FROM requests WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return map(_record, self.db.execute(query, (_json(list(ids)),)))
+
+    def response_body(self, record: Record) -> bytes | None:
+        row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def leads(self) -> list[Lead]:
+        return [Lead(*row) for row in self.db.execute("SELECT kind, method, url, page FROM leads")]
+
+    def hints(self) -> Iterator[tuple[str, Hint]]:
+        """Each hint from manual browsing, after the URL of the response that held it."""
+        for page, hint in self.db.execute("SELECT page, hint FROM hints").fetchall():
+            yield page, msgspec.json.decode(hint, type=Hint)
+
+    # The writers below leave the transaction to their caller.
+
+    def put(self, record: Record) -> None:
+        """Adds a record under its id. An earlier one with that id gives way, and leaves its count."""
+        self.db.execute(
+            "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
+            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0),"
+            " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                record.id,
+                record.method,
+                record.url,
+                _json(record.headers),
+                record.body,
+                record.time,
+                record.count,
+                record.cause,
+                record.page,
+                _json(record.steps),
+                record.outcome,
+                record.risk,
+                record.reason,
+                record.status,
+                record.content_type,
+                None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
+                _json(record.response_headers),
+                record.asks_password,
+                record.rule,
+                record.evidence and _json(record.evidence),
+            ),
+        )
+        if record.response_body is not None:
+            content = zlib.compress(record.response_body[:STORED_BODY], 1)
+            self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
+        else:
+            self.db.execute("DELETE FROM bodies WHERE id = ?", (record.id,))
+
+    def refresh(self, record: Record) -> None:
+        """Counts a repeat, and takes its cookies and tokens. The body goes with them: headers describe it."""
+        self.db.execute(
+            "UPDATE requests SET count = count + ?, headers = ?, body = ? WHERE id = ?",
+            (record.count, _json(record.headers), record.body, record.id),
+        )
+
+    def set_risk(self, record: Record) -> None:
+        self.db.execute(
+            "UPDATE requests SET risk = ?, rule = ?, reason = ? WHERE id = ?",
+            (record.risk, record.rule, record.reason, record.id),
+        )
+
+    def count(self, record: Record) -> None:
+        self.db.execute("UPDATE requests SET count = count + ? WHERE id = ?", (record.count, record.id))
+
+    def put_lead(self, lead: Lead) -> None:
+        self.db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?, ?)", msgspec.structs.astuple(lead))
+
+    def put_finding(self, finding: Finding) -> None:
+        self.db.execute(
+            "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?)", msgspec.structs.astuple(finding)
+        )
+
+    def put_hints(self, page: str, hints: Iterable[Hint]) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO hints VALUES (?, ?)", ((_json(h), page) for h in hints))

@@ -1,0 +1,1 @@
+"""Processes, the terminal and the garbage collector."""

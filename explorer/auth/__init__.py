@@ -1,0 +1,1 @@
+"""Signs in, and keeps the crawl signed in."""

@@ -1,0 +1,46 @@
+"""The session and the pages that manual browsing has left in a folder."""
+
+from collections.abc import Iterator
+
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Record
+from addon.storage.store import Store
+from explorer.http.cookies import Cookies, Stored
+from explorer.http.tokens import auth_headers
+from explorer.inputs import origin
+
+
+def browsed_since_crawl(store: Store) -> list[Record]:
+    """The user's own requests after the explorer's last, oldest first."""
+    (since,) = store.db.execute(
+        "SELECT ifnull(max(time), 0) FROM requests WHERE cause != 'manual'"
+    ).fetchone()
+    if not store.db.execute("SELECT 1 FROM requests WHERE time > ?", (since,)).fetchone():
+        return []
+    records = (record for record in store.records() if record.time > since and record.url.startswith("http"))
+    return sorted(records, key=lambda record: record.time)
+
+
+def stored_session(store: Store) -> Stored:
+    """What a crawl or `gillnet browse` saved, under what the user's own client has sent since."""
+    cookies = Cookies()
+    cookies.add(store.get("session") or {})
+    saved = store.get("browsed") or 0
+    for record in browsed_since_crawl(store):
+        if record.time > saved:
+            cookies.saw(record.url, record.request.header("cookie"), _set_cookies(record))
+        if tokens := auth_headers(record.headers):
+            cookies.signs.tokens.setdefault(origin(record.url), {}).update(tokens)
+    return cookies.state
+
+
+def _set_cookies(record: Record) -> list[str]:
+    return [value for name, value in record.response_headers if name.lower() == "set-cookie"]
+
+
+def browsed_pages(store: Store) -> Iterator[tuple[str, Hint]]:
+    """Each page that the user opened, after the page that led to it."""
+    for record in store.records():
+        opened = record.method == "GET" and record.status == 200 and record.content_type.endswith("html")
+        if opened and record.cause == "manual" and not record.risky:
+            yield record.page, Hint(record.url, "manual")

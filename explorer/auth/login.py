@@ -1,0 +1,92 @@
+"""One login, from opening its page to saving the session."""
+
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+
+from addon.protocol.cause import Cause
+from addon.scope.rules import Scope
+from explorer.auth.login_form import FormLogin, NoForm
+from explorer.auth.login_script import run_script
+from explorer.auth.login_tab import LoginTab
+from explorer.browser.pool import BrowserPool
+from explorer.browser.tab import AgentFailed, TabBroken
+from explorer.errors import UserError
+from explorer.http.cookies import Cookies
+from explorer.http.event_router import Traffic
+from explorer.http.login_words import says
+from explorer.http.session_check import page_pattern, place_of
+from explorer.inputs import has_scheme, web_url
+from explorer.settings import Settings
+
+_STEP_MILLISECONDS = 15_000
+
+
+def _login_url(settings: Settings, start: str) -> str:
+    given = settings.login_url.strip()
+    if given.startswith(("/", "#")) or not given:
+        return urljoin(start, given)
+    return web_url(given if has_scheme(given) else f"{urlsplit(start).scheme}://{given}")
+
+
+async def log_in(
+    settings: Settings, start: str, browser: BrowserPool, cookies: Cookies, traffic: Traffic, scope: Scope
+) -> str:
+    """Returns the page that the login leads to. `start` is the crawl's first URL."""
+    url, signs = _login_url(settings, start), cookies.signs
+    opened = await browser.open_tab(passive=True)
+    opened.page.set_default_timeout(_STEP_MILLISECONDS)
+    try:
+        with traffic.watch() as watch:
+            tab = LoginTab(opened, watch, scope, signs)
+            await cookies.seed_tabs({})
+            await _go_through(tab, url, settings, returning=bool(signs.logins))
+            await cookies.read_from(tab.page)
+            await cookies.seed_tabs(cookies.tab_storage)
+    except (PlaywrightError, TabBroken, AgentFailed) as error:
+        if signs.logins:
+            raise  # the credentials are good, so the task that needs them may try again
+        raise UserError(f"The login broke off: {str(error).splitlines()[0]}") from None
+    finally:
+        await opened.close()
+    traffic.board.discover(None, tab.links, Cause(page=tab.page.url))
+    _learn(tab, url, named=bool(settings.login_url) and url != start, scope=scope)
+    return tab.page.url
+
+
+async def _go_through(tab: LoginTab, url: str, settings: Settings, returning: bool) -> None:
+    await tab.open_shadows()
+    await tab.load(url)
+    # A single-page app that finds an old token does not show its form.
+    if returning and await tab.page.evaluate("localStorage.length"):
+        await tab.page.evaluate("localStorage.clear()")
+        await tab.load(url)
+    if settings.login_script:
+        tab.note_form()
+        await tab.begin_step("run the login script")
+        await run_script(settings.login_script, tab.page)
+        await tab.settle()
+        return
+    try:
+        await FormLogin(tab, settings).run()
+    except NoForm:
+        # A cookie that is still good, such as an identity provider's, takes us past the form.
+        if not (returning or settings.cookie or settings.storage_state) or not tab.is_in_scope():
+            raise
+
+
+def _learn(tab: LoginTab, url: str, named: bool, scope: Scope) -> None:
+    """`named`: the user calls `url` the login page, and starts the crawl elsewhere."""
+    signs, landing = tab.signs, tab.page.url
+    signs.logins += 1
+    signs.tokens = tab.tokens
+    signs.note_successes([each for each in tab.exchanges if scope.contains(each.url)])
+    if signs.pages:
+        return
+    signs.structures = tab.structures
+    signs.pages = [page for page in dict.fromkeys(tab.forms) if place_of(page) != place_of(landing)]
+    for page in dict.fromkeys((url, *signs.pages)):
+        parts = urlsplit(page)
+        own_page = named and page == url and not (tab.opened_form or parts.query or parts.fragment)
+        if (own_page and parts.path != "/") or says("login_address", f"{parts.path}?{parts.query}"):
+            signs.avoid(page_pattern(page), unless=landing)

@@ -1,0 +1,203 @@
+"""Keeps the crawl signed in."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from msgspec.structs import replace
+
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.policy import Policy
+from addon.scope.rules import Scope
+from dedup import Request
+from explorer.browser.pool import BrowserPool
+from explorer.http.client import Client
+from explorer.http.cookies import Cookies
+from explorer.http.event_router import Traffic, is_write
+from explorer.http.proxy import Proxy
+from explorer.http.session_check import Witness, kind_of, sounds_like_login
+from explorer.inputs import origin, web_url
+from explorer.settings import Settings
+from explorer.tasks.task import Gap
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 5
+# Logins on suspicion alone, while no page is known that tells whether we are signed in.
+_MOST_BLIND_LOGINS = 3
+
+
+class SessionRenewed(Exception):
+    """The work was done without a session, and must be done again."""
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        cookies: Cookies,
+        proxy: Proxy,
+        client: Client,
+        browser: BrowserPool,
+        traffic: Traffic,
+    ) -> None:
+        self.generation = 0  # grows each time the session is found lost
+        self._settings = settings
+        self.cookies = cookies
+        self._proxy = proxy
+        self._client = client
+        self._browser = browser
+        self._traffic = traffic
+        self._signs = cookies.signs
+        self._watching = settings.has_credentials or bool(cookies.state["cookies"] or cookies.origins)
+        self._lost = settings.signs_in and not self._signs.logins
+        self._ready = False
+        self._turn = asyncio.Lock()
+        self._confirming = asyncio.Lock()
+        self._idle = asyncio.Event()
+        self._busy = 0
+        self._harmless: set[object] = set()
+        self._tried_blind: set[object] = set()
+        self._gaps: list[Gap] = []
+
+    async def arm(self, policy: Policy) -> None:
+        self._policy, self._scope, self._ready = policy, Scope(policy), False
+        await self._proxy.arm(policy)
+
+    async def sign_in(self, start: str = "") -> list[str]:
+        """Logs in, if the settings say how. Returns the page that this leads to, if it is in scope."""
+        if not self._settings.signs_in:
+            return []
+        from explorer.auth.login import log_in  # it imports Playwright
+
+        await self.arm(self._policy)  # which opens the login page again
+        start = self._signs.start = start or self._signs.start or web_url(self._settings.urls[0])
+        landing = await log_in(self._settings, start, self._browser, self.cookies, self._traffic, self._scope)
+        self._lost = False
+        await self._resume_work()
+        return [landing] if self._scope.contains(landing) else []
+
+    async def take_over(self) -> None:
+        """Goes on from a login that somebody else has made, and whose state the cookies now hold."""
+        self.generation += 1  # what is under way was begun with the old session
+        self._signs, self._lost = self.cookies.signs, False
+        await self._resume_work()
+
+    async def prepare(self) -> None:
+        """For one task at a time. A login waits for those under way, which might bring back an old cookie."""
+        if self._lost:
+            if self._busy:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
+            await self.sign_in()
+        elif not self._ready:
+            await self._resume_work()
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """Around each task."""
+        async with self._turn:
+            await self.prepare()
+        self._busy += 1
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._busy -= 1
+            if not self._busy:
+                self._idle.set()
+
+    async def check(self, exchanges: Sequence[Exchange], generation: int, url: str) -> None:
+        """Raises SessionRenewed when the exchanges show that the session was lost."""
+        if not self._watching:
+            return
+        exchanges = [each for each in exchanges if self._scope.contains(each.url)]
+        suspect = self._signs.suspect(exchanges, url)
+        if suspect and kind_of(suspect) not in self._harmless:
+            async with self._confirming:
+                if self._watching and generation == self.generation:
+                    await self._judge(suspect)
+        if generation == self.generation:
+            if not suspect:
+                self._signs.note_successes(exchanges)
+            return
+        writes = [each for each in exchanges if is_write(each)]
+        went_through = not suspect and any(each.outcome == "delivered" for each in writes)
+        # A page may have taken our answer to its held login for a new token, and would do so again.
+        own_doing = any(each.outcome == "held" and sounds_like_login(each.url) for each in writes)
+        if not (went_through or own_doing):
+            self._signs.note_loss(exchanges)
+            raise SessionRenewed
+
+    def shuns(self, url: str) -> bool:
+        """A single-page app's login route, which the proxy cannot see. Its form would replace our token."""
+        return "#" in url and bool(self._signs.logins) and self._signs.is_login_page(url)
+
+    def take_gaps(self) -> list[Gap]:
+        gaps, self._gaps = self._gaps, []
+        return gaps
+
+    async def _judge(self, suspect: Exchange) -> None:
+        kind = kind_of(suspect)
+        alive = await self._is_alive(suspect)
+        if alive is None and self._settings.signs_in and kind not in self._tried_blind:
+            alive = len(self._tried_blind) >= _MOST_BLIND_LOGINS
+            self._tried_blind.add(kind)
+        if alive is None and not self._settings.signs_in and suspect.url in map(web_url, self._settings.urls):
+            self._note(suspect, "it asks for a login, so the given cookie or token may have expired")
+        if alive is not False:
+            # A form may be refused for its content now, and for the session later. A view tells neither.
+            if suspect.status and not is_write(suspect):
+                self._harmless.add(kind)
+        elif self._settings.signs_in:
+            log.debug("the session was lost at %s", suspect.url)
+            self.generation += 1
+            self._lost = True
+        else:
+            self._watching = False
+            self._note(suspect, "the session was lost here; to log in again, give --login-url and --password")
+
+    def _note(self, suspect: Exchange, detail: str) -> None:
+        self._gaps.append(Gap("page", suspect.url, detail))
+
+    async def _is_alive(self, suspect: Exchange) -> bool | None:
+        """Asks again for pages that we were given before. None when all of them are open to anybody."""
+        signs = self._signs
+        proven = [witness for witness in signs.witnesses if witness.private]
+        for witness in proven[:1] or list(signs.witnesses):
+            # The proxy adds the user's headers to every request, so a page that needs them seems public.
+            if witness.private is False and not self._policy.headers:
+                continue
+            if signs.refuses(witness, await self._ask(witness), suspect):
+                witness.private = True
+                return False
+            if witness.private is None:
+                witness.private = signs.refuses(witness, await self._ask(witness, anonymous=True), suspect)
+            if witness.private:
+                return True
+        return None
+
+    async def _ask(self, witness: Witness, *, anonymous: bool = False) -> Exchange:
+        # The proxy fills in the tokens that it has learnt, unless the request has its own.
+        names = self._signs.tokens.get(origin(witness.url), ()) if anonymous else ()
+        request = Request("GET", witness.url, tuple((name, "none") for name in names))
+        with self._traffic.watch() as watch:
+            return await self._client.send(
+                request, Cause(kind="probe"), watch, document=witness.document, anonymous=anonymous
+            )
+
+    async def _resume_work(self) -> None:
+        """Has the proxy forget the last session's pages and tokens, and keep everybody off the login page."""
+        signs, self._ready = self._signs, True
+        if not signs.logins and not signs.tokens:
+            return
+        await self._proxy.arm(replace(self._policy, exclude=(*self._policy.exclude, *signs.avoided)))
+        for site, tokens in signs.tokens.items():
+            known = (witness.url for witness in signs.witnesses if origin(witness.url) == site)
+            await self._client.teach(next(known, f"{site}/"), tokens)
+        for witness in [witness for witness in signs.witnesses if witness.private]:
+            answer = await self._ask(witness)
+            if self.generation and signs.refuses(witness, answer, answer):
+                signs.witnesses.remove(witness)  # it is refused for another reason

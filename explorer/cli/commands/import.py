@@ -1,0 +1,68 @@
+"""`gillnet import`: another tool's capture, into a folder."""
+
+import re
+import shlex
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from addon.imports.intake import Intake, choose, store
+from addon.storage.recorder import Recorder
+from explorer.cli.bulk import bulk_work
+from explorer.cli.capture_input import read_captured
+from explorer.errors import UserError, printable
+from explorer.inputs import origin
+from explorer.settings import Settings
+
+_HOSTS_SHOWN = 8
+
+_EXAMPLES = """\b
+Examples:
+  gillnet import session.har -o out
+  gillnet import history.xml phone.flows -o out --scope '*.example.com'
+  gillnet crawl https://app.example.com --resume -o out"""
+
+
+@click.command("import", epilog=_EXAMPLES)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    default="gillnet-out",
+    type=click.Path(path_type=Path),
+    help="A new folder, or one to add to. Default: gillnet-out.",
+)
+@click.option(
+    "--scope", multiple=True, help="Take only this host or URL. Default: the sites that were opened."
+)
+@click.option("--exclude", multiple=True, help="Leave out URLs that match this keyword, glob or regex.")
+def command(files: tuple[Path, ...], output: Path, scope: tuple[str, ...], exclude: tuple[str, ...]) -> None:
+    """Add HAR, Burp XML, JSON Lines, URL lists or mitmproxy flows to a folder. Nothing is sent.
+
+    Static assets and third parties are left out, and risky requests are set apart.
+    """
+    policy = Settings(scope=scope, exclude=exclude).policy((), "")
+    with bulk_work():
+        _import(choose([each for path in files for each in read_captured(path)], policy), output)
+
+
+def _import(intake: Intake, folder: Path) -> None:
+    hosts = ", ".join(f"{host} ({count})" for host, count in intake.other_hosts.most_common(_HOSTS_SHOWN))
+    advice = f"Left out, as out of scope: {hosts}. --scope names the hosts to take." if hosts else ""
+    if not intake.requests:
+        raise UserError(f"Nothing to import. {advice or 'All of it is static assets, or excluded.'}")
+    [(site, _)] = Counter(re.sub("^ws", "http", origin(each.url)) for each in intake.requests).most_common(1)
+    taken = f"Requests imported: {len(intake.requests)}. Static assets left out: {len(intake.assets)}."
+    with closing(Recorder(folder, store_pages=True)) as recorder:
+        store(intake, recorder)
+        counts = recorder.compact()
+    lines = [
+        taken,
+        advice,
+        f"{folder} now has {counts.kept} kept, {counts.risky} risky, {counts.merged} merged.",
+        f"To crawl on from here: {shlex.join(['gillnet', 'crawl', site, '--resume', '-o', str(folder)])}",
+    ]
+    click.echo("\n".join(printable(line) for line in lines if line))

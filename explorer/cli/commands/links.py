@@ -1,0 +1,94 @@
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from addon.storage.store import DATABASE, Store
+from explorer.cli.commands.crawl import crawl_settings
+from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.errors import UserError
+from explorer.links import tables
+from explorer.settings import Settings
+
+if TYPE_CHECKING:
+    from explorer.engine.crawl import Crawl
+
+FAILED = 3  # the exit status for --fail-on
+
+# An audit only reads, and reads every page, whatever a config file shared with `crawl` says.
+_FIXED: dict[str, Any] = {
+    "writes": "none",
+    "allow": (),
+    "no_actions": True,
+    "dedup": "exact",
+    "keyword": (),
+    "find": (),
+    "queue": "",
+}
+
+_EXAMPLES = """\b
+Examples:
+  gillnet links https://www.example.com -o audit
+  gillnet links http://localhost:8000 --no-foreign --fail-on dead
+  gillnet links https://www.example.com --block-link linkedin.com --fail-on unregistered,expiring"""
+
+
+def _failing_verdicts(settings: Settings) -> set[str]:
+    known = (*tables.LINK_VERDICTS, *tables.DOMAIN_VERDICTS)
+    verdicts = {word for entry in settings.fail_on for word in entry.lower().replace(",", " ").split()}
+    if unknown := verdicts.difference(known):
+        raise UserError(f"--fail-on does not know {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    return verdicts
+
+
+def _refuse_a_crawl(folder: Path) -> None:
+    """Its pages count as done, though nobody noted their links, so an audit would find all well."""
+    if not (folder / DATABASE).exists():
+        return
+    with Store.open(folder) as store:
+        stored = settings_from(store.get("settings") or {})
+        begun = store.db.execute("SELECT 1 FROM tasks").fetchone()
+    if begun and any(getattr(stored, name) != value for name, value in _FIXED.items()):
+        raise UserError(f"{folder} holds a crawl, and no link audit. Choose another folder with -o.")
+
+
+def _sum_up(crawl: "Crawl", reason: str) -> None:
+    from explorer.report.data import Outcome
+    from explorer.report.page import write_report
+
+    pages, seconds = crawl.frontier.progress.pages, monotonic() - crawl.started
+    print(f"The audit ended after {seconds:.1f} s and {pages} pages, because {reason}.")
+    tables.write_tables(crawl.journal.store)
+    print("\n".join(tables.summary(crawl.journal.store)))
+    print(f"Report: {write_report(Outcome.of(crawl.journal.store))}")
+
+
+def _audit(settings: Settings) -> int:
+    from explorer.cli.run import run_crawl
+    from explorer.links.audit import Audit, AuditSettings  # --help need not wait for these imports
+
+    return run_crawl(AuditSettings(**msgspec.structs.asdict(settings) | _FIXED), Audit, _sum_up)
+
+
+@click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
+@click.argument("urls", nargs=-1, metavar="URL...", type=PATH)
+@setting_flags(without=["Hunt", "Dedup", "Fleet", "attach", "field", *_FIXED])
+@click.option("--from-store", is_flag=True, help="Send nothing: write the CSV files again from capture.db.")
+def command(from_store: bool, **_: object) -> None:
+    """Find a site's dead links, and the domains that it links to which somebody else could register.
+
+    In place of a URL, give a file of URLs, or - for standard input.
+    """
+    settings = settings_from(given_settings()) if from_store else crawl_settings()
+    failing = _failing_verdicts(settings)
+    _refuse_a_crawl(Path(settings.output))
+    if not from_store and (status := _audit(settings)):
+        sys.exit(status)
+    with Store.open(Path(settings.output), create=False) as store:
+        if from_store:
+            tables.write_tables(store)
+            print("\n".join(tables.summary(store)))
+        sys.exit(FAILED if failing & tables.verdict_counts(store).keys() else 0)

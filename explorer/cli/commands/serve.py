@@ -1,0 +1,49 @@
+import secrets
+
+import click
+
+from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+
+_SETTINGS = ["queue", "tabs", "Scope", "Safety", "user_agent", "proxy", "insecure", "ca_file", "browser"]
+_EXAMPLES = """\b
+Examples:
+  gillnet serve --scope '*.example.com' --scope 127.0.0.1:9000
+  curl -H "Authorization: Bearer $GILLNET_TOKEN" http://127.0.0.1:8700/tasks \\
+    --json '{"target_url": "https://www.example.com", "inject_js": "document.title"}'"""
+
+
+@click.command("serve", cls=GroupedCommand, epilog=_EXAMPLES)
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. [127.0.0.1]")
+@click.option(
+    "--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="0 picks a free one. [8700]"
+)
+@click.option(
+    "--token", envvar="GILLNET_TOKEN", default="", help="Or set GILLNET_TOKEN; by default a new one."
+)
+@click.option(
+    "--max-tasks",
+    default=1000,
+    type=click.IntRange(1),
+    metavar="N",
+    help="Refuse more unfinished tasks than this. [1000]",
+)
+@click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [gillnet-service]")
+@setting_flags(only=_SETTINGS)
+def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> None:
+    """Take tasks over HTTP: load a page, run a script in it, and return its value and the requests.
+
+    --scope is the allow list, for targets and for notify addresses. /openapi.json describes the interface.
+    """
+    settings = settings_from({"output": "gillnet-service"} | given_settings())
+    import asyncio
+    import signal
+
+    from explorer.cli.run import set_up_logging
+    from explorer.service.server import Service
+
+    set_up_logging()
+    service = Service(settings, token.strip() or secrets.token_urlsafe(24), max_tasks)
+    # Uvicorn raises the signal again once it has stopped, and the browser has yet to be closed then.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    asyncio.run(service.run(host, port, show_token=not token.strip()))

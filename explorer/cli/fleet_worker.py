@@ -1,0 +1,38 @@
+"""Runs a fleet worker from the command line."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer.browser.install import find_browser
+from explorer.cli.signals import on_stop_signals
+from explorer.engine.worker import FETCHERS
+from explorer.fleet.assignment import Runner
+from explorer.fleet.broker import Broker
+from explorer.fleet.coordinator_client import Uplink
+from explorer.fleet.crawl_runner import Shift
+from explorer.fleet.job_config import read_brief
+from explorer.fleet.messages import Brief
+from explorer.fleet.node import Node
+from explorer.fleet.notices import tell
+from explorer.inputs import read_text
+from explorer.service.task_runner import Errands
+from explorer.settings import Settings
+
+
+async def work(own: Settings, trusted_scripts: Sequence[str]) -> None:
+    def make_runner(brief: Brief, uplink: Uplink, folder: Path) -> Runner:
+        settings = read_brief(brief, own, trusted_scripts, folder)
+        if brief.kind == "service":
+            return Errands(settings, brief.policy)
+        return Shift(settings, brief.policy, uplink)
+
+    find_browser(own.browser)
+    for script in trusted_scripts:
+        read_text(script)
+    stop = asyncio.Event()
+    on_stop_signals(stop.set)
+    async with Broker(own.queue) as broker:
+        node = Node(broker, {"fetch": FETCHERS, "tab": own.tab_count}, make_runner)
+        tell(f"The worker {node.name} takes tasks from Redis at {broker.address}.")
+        await node.run(stop)

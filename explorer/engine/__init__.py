@@ -1,0 +1,1 @@
+"""Runs a crawl: settles its start, keeps a worker going, and saves progress."""

@@ -1,0 +1,145 @@
+"""A task without a browser: one request and, in static mode, the forms of the page that it gives."""
+
+from msgspec.structs import replace
+
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.page_model import Button, Form, Hint
+from dedup import Request
+from explorer.engine.dry_run import rehearse
+from explorer.engine.kit import Kit
+from explorer.forms import submission
+from explorer.frontier.revisits import CHECK
+from explorer.http.event_router import Watch, is_write, worth_retrying
+from explorer.tasks.control_budget import Ticket
+from explorer.tasks.submitting import (
+    LAST_ATTEMPT,
+    cause_of,
+    identity_of,
+    refused,
+    with_first_values,
+    with_typed,
+)
+from explorer.tasks.task import Gap, Read, Result, Task
+from explorer.tasks.text_search import search_text
+
+_MOST_FORM_STEPS = 8
+_MOST_REDIRECTS = 5
+_DOCUMENTS = ("text/html", "application/xhtml+xml", "image/svg+xml")
+
+
+class Fetch:
+    def __init__(self, kit: Kit, task: Task, watch: Watch) -> None:
+        self._kit = kit
+        self._task = task
+        self._watch = watch
+        self._owner = int(task.key, 16)
+        self._session = kit.session.generation
+        self._submitted: set[str] = set()
+        self._result = Result()
+
+    async def run(self) -> Result:
+        task, result, settings = self._task, self._result, self._kit.settings
+        target = task.target
+        request = Request(target.method, target.url, target.headers, target.body)
+        cause = replace(task.cause, handover=settings.mode != "static" and not task.beyond)
+        exchange = await self._send(request, cause, document=target.role == "page")
+        result.status, result.structure = exchange.status, exchange.structure
+        if worth_retrying(exchange) and not is_write(exchange):
+            result.retry, result.error = True, exchange.reason or f"status {exchange.status}"
+        elif exchange.location:
+            redirect = Hint(exchange.location, "redirect", target.role)
+            self._kit.board.discover(task, [redirect], Cause(page=task.cause.page))
+        elif exchange.outcome == "delivered":
+            result.wrote = is_write(exchange) and exchange.novel
+            if target.source == CHECK:
+                return result
+            if settings.reads_text:
+                search_text(settings, exchange.found.text, result)
+            is_page = target.role != "data" and exchange.content_type in _DOCUMENTS
+            if is_page and target.method == "GET" and not task.beyond:
+                await self._use_page(exchange)
+        return result
+
+    async def _send(self, request: Request, cause: Cause, *, document: bool = True) -> Exchange:
+        exchange = await self._kit.client.send(request, cause, self._watch, document=document)
+        if not self._task.beyond:
+            await self._kit.session.check([exchange], self._session, request.url)
+        return exchange
+
+    async def _use_page(self, page: Exchange) -> None:
+        settings, result = self._kit.settings, self._result
+        if page.structure is not None:
+            result.reads = [Read(page.url, page.structure)]
+        if settings.mode != "static":
+            result.needs_tab = page.found.scripted or settings.renders_every_page
+        if settings.no_actions:
+            return
+        if settings.mode == "static":
+            await self._submit_forms(page, ())
+            return
+        await rehearse(self._kit, self._task, page, self._watch)
+        if result.needs_tab:
+            return
+        # A form may lead to a page with script, so it is left to a tab.
+        for form in page.found.forms:
+            for button in form.buttons:
+                result.needs_tab |= await self._claim(form, button)
+        result.fruitful = result.needs_tab
+
+    async def _claim(self, form: Form, button: Button) -> bool:
+        identity = identity_of(form, button)
+        if identity in self._submitted:
+            return False
+        self._submitted.add(identity)
+        return await self._kit.board.tried.claim(Ticket(identity, ()), self._owner)
+
+    async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
+        spent = False  # whether the page's tokens have been used
+        for identity in [identity_of(form, button) for form in page.found.forms for button in form.buttons]:
+            if (found := _find(page, identity)) is None or not await self._claim(*found):
+                continue
+            if spent and page.method == "GET":
+                page = await self._send(Request("GET", page.url), Cause(kind="link", page=page.url))
+                found = _find(page, identity) or found
+            answer = await self._submit(page, *found, steps)
+            spent |= found[1].method != "GET" and answer.outcome == "delivered"
+            if answer.outcome == "delivered" and len(steps) < _MOST_FORM_STEPS:
+                await self._submit_forms(answer, (*steps, f"submit '{found[1].control.name}'"))
+
+    async def _submit(self, page: Exchange, form: Form, button: Button, steps: tuple[str, ...]) -> Exchange:
+        """Returns the last page that the form led to."""
+        identity, first = identity_of(form, button), form.fields
+        cause = cause_of(page, form, button, steps)
+        complaints: tuple[str, ...] = ()
+        for attempt in range(LAST_ATTEMPT + 1):
+            values = self._kit.filler.fill(with_first_values(form.fields, first), complaints, attempt)
+            typed = with_typed(cause, form.fields, values, self._kit.filler.marker)
+            sent = await self._send(submission(form, values, button), typed)
+            self._result.fruitful |= sent.novel
+            self._result.wrote |= sent.novel and sent.outcome == "delivered" and is_write(sent)
+            answer = await self._follow_redirects(sent)
+            again = _find(answer, identity)
+            blamed = tuple(field.complaint for field in again[0].fields if field.complaint) if again else ()
+            complaints = tuple(text for text in answer.found.complaints if text not in page.found.complaints)
+            if not (refused([sent]) or (again and (blamed or complaints))):
+                return answer
+            if again is None and page.method == "GET":
+                again = _find(await self._send(Request("GET", page.url), Cause(kind="link")), identity)
+            form, button = again or (form, button)
+        reason = next(iter(blamed + complaints), f"status {sent.status}")
+        self._result.gaps.append(Gap("form", page.url, f"{cause.steps[-1]} was never accepted: {reason}"))
+        return answer
+
+    async def _follow_redirects(self, exchange: Exchange) -> Exchange:
+        for _ in range(_MOST_REDIRECTS):
+            if exchange.location:
+                exchange = await self._send(
+                    Request("GET", exchange.location), Cause(kind="link", page=exchange.url)
+                )
+        return exchange
+
+
+def _find(page: Exchange, identity: str) -> tuple[Form, Button] | None:
+    pairs = ((form, button) for form in page.found.forms for button in form.buttons)
+    return next((pair for pair in pairs if identity_of(*pair) == identity), None)

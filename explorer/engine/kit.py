@@ -1,0 +1,30 @@
+"""What a worker gives each task to work with."""
+
+from dataclasses import dataclass, field
+
+from addon.scope.rules import Scope
+from explorer.auth.session import Session
+from explorer.browser.novelty import Novelty
+from explorer.browser.pool import BrowserPool
+from explorer.forms import Filler
+from explorer.http.client import Client
+from explorer.http.event_router import Traffic
+from explorer.http.robots import RobotsFiles
+from explorer.settings import Settings
+from explorer.tasks.task import Board
+
+
+@dataclass
+class Kit:
+    settings: Settings
+    board: Board
+    scope: Scope
+    traffic: Traffic
+    client: Client
+    browser: BrowserPool
+    session: Session
+    filler: Filler
+    novelty: Novelty = field(default_factory=Novelty)
+
+    def __post_init__(self) -> None:
+        self.robots = RobotsFiles(self.client, self.traffic)

@@ -1,0 +1,123 @@
+"""The first request to each site, which settles its address or names what is wrong."""
+
+import asyncio
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
+from addon.protocol.policy import Policy
+from addon.scope.rules import adoptable, scope_entry
+from dedup import Request
+from explorer.auth.given import typed_cookies
+from explorer.engine.worker import Worker
+from explorer.errors import UserError
+from explorer.inputs import has_scheme, origin, web_url
+
+_MOST_REDIRECTS = 5
+_AT_ONCE = 8
+_SECONDS = 20
+
+
+def _explain(url: str, exchange: Exchange, chained: bool) -> str:
+    if exchange.reason.startswith("certificate"):
+        return f"The certificate of {origin(url)} is not trusted. Use --ca-file, or --insecure to accept any."
+    return f"Cannot reach {origin(url)}{' through --proxy' if chained else ''}: {exchange.reason}."
+
+
+class Preflight:
+    def __init__(self, worker: Worker, policy: Policy, signs_in: bool) -> None:
+        self.policy = policy
+        self.problems: dict[str, str] = {}
+        self._worker = worker
+        self._signs_in = signs_in
+        self._alone = True
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def start_urls(self, typed: tuple[str, ...]) -> list[str]:
+        """The URLs to crawl. Raises when there are none; otherwise `problems` names the sites left out."""
+        urls = [web_url(text) for text in typed]
+        self._alone = len(urls) == 1
+        firsts = {
+            origin(url): (url, has_scheme(text))
+            for url, text in reversed(list(zip(urls, typed, strict=True)))
+        }
+        settled = await asyncio.gather(*(self._settle(*first) for first in firsts.values()))
+        moved = {site: now for site, now in zip(firsts, settled, strict=True) if now}
+        if not moved:
+            raise UserError(next(iter(self.problems.values())))
+        return [moved[origin(url)] + url.removeprefix(origin(url)) for url in urls if origin(url) in moved]
+
+    async def _settle(self, url: str, scheme_given: bool) -> str | None:
+        async with self._turns:
+            return await self._follow(*await self._first_answer(url, scheme_given))
+
+    async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange]:
+        if scheme_given:
+            return url, await self._ask(url)
+        if self._worker.kit.settings.has_credentials:  # they must not go out in the clear for a mere try
+            if not (secure := await self._try_tls(url)):
+                return url, await self._ask(url)
+            await self._rearm(site for site in self.policy.origins if site != origin(url))
+            return secure
+        exchange = await self._ask(url)
+        # A TLS port answers plain HTTP with nothing, or with 400.
+        refused = exchange.outcome == "failed" or exchange.status == 400
+        return (await self._try_tls(url) if refused else None) or (url, exchange)
+
+    async def _try_tls(self, url: str) -> tuple[str, Exchange] | None:
+        secure = url.replace("http://", "https://", 1)
+        await self._adopt(secure)
+        answer = await self._ask(secure)
+        speaks_tls = answer.outcome != "failed" or answer.reason.startswith("certificate")
+        return (secure, answer) if speaks_tls else None
+
+    async def _follow(self, url: str, exchange: Exchange) -> str | None:
+        site = origin(url)
+        for _ in range(_MOST_REDIRECTS):
+            target = exchange.location
+            if not target.startswith("http"):
+                break
+            if adoptable(url, target):
+                await self._adopt(target)
+            elif not self._worker.kit.scope.contains(target):
+                if self._signs_in or urlsplit(target).netloc == urlsplit(url).netloc:
+                    break
+                self.problems[url] = (
+                    f"{url} redirects out of scope. To crawl there, add --scope {scope_entry(target)}"
+                )
+                return None
+            exchange = await self._ask(target)
+        if exchange.outcome == "failed":
+            self.problems[url] = _explain(exchange.url, exchange, bool(self._worker.kit.settings.proxy))
+            return None
+        if exchange.outcome == "lead" and exchange.url == url:
+            self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."
+            return None
+        if exchange.outcome == "held" and exchange.url == url and self._alone:
+            self.problems[url] = f"The guard holds {url}, because {exchange.reason}. To send it, add --allow."
+            return None
+        return site
+
+    async def _adopt(self, url: str) -> None:
+        known = self.policy.origins
+        if origin(url) not in known:
+            await self._rearm((*known, origin(url)))
+        if all(urlsplit(site).hostname != urlsplit(url).hostname for site in known):  # to or from www
+            await self._worker.kit.session.cookies.apply(typed_cookies(self._worker.kit.settings, [url]), [])
+
+    async def _rearm(self, origins: Iterable[str]) -> None:
+        self.policy = replace(self.policy, origins=tuple(origins))
+        await self._worker.rearm(self.policy)
+
+    async def _ask(self, url: str) -> Exchange:
+        kit = self._worker.kit
+        with kit.traffic.watch() as watch:
+            try:
+                return await asyncio.wait_for(
+                    kit.client.send(Request("GET", url), Cause(kind="probe"), watch), _SECONDS
+                )
+            except TimeoutError:
+                return Exchange(watch.id, "GET", url, "failed", f"no answer within {_SECONDS} s")

@@ -1,0 +1,1 @@
+"""Decides which of the things found become tasks, and in which order."""

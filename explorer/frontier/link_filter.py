@@ -1,0 +1,57 @@
+"""Which of the things found are worth a request, wherever they are."""
+
+from addon.protocol.page_model import Hint
+from addon.scope.assets import asset_of
+from addon.scope.patterns import Patterns
+from dedup import Request
+from explorer.errors import UserError
+from explorer.inputs import names
+from explorer.settings import Settings, Texts
+
+_READ_FOR_HINTS = (".js", ".mjs", ".css", ".map", ".json", ".webmanifest")
+_INDEXES = ("well-known", "robots", "sitemap")
+
+
+def _names(entries: Texts) -> list[str]:
+    """Takes "PDF", ".pdf", "*.pdf", "<iframe>" and "pdf, zip" alike."""
+    return list(filter(None, (name.strip("*.<> ").lower() for name in names(entries))))
+
+
+def patterns(entries: Texts) -> Patterns:
+    try:
+        return Patterns(entries)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+def path_of(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].split("/", 3)[-1].lower()
+
+
+def _leads_onward(hint: Hint) -> bool:
+    """Scripts, sitemaps and redirects lie on the way to the pages in focus."""
+    return (
+        hint.role == "resource"
+        or hint.source == "redirect"
+        or (hint.role == "data" and hint.source in _INDEXES)
+    )
+
+
+class Wanted:
+    def __init__(self, settings: Settings) -> None:
+        self._focus = patterns(settings.focus)
+        self._extensions = tuple(f".{name}" for name in _names(settings.ignore_extension))
+        self._tags = frozenset(_names(settings.ignore_tag))
+        self._narrows = bool(self._focus or self._extensions or self._tags)
+
+    def __call__(self, hint: Hint) -> bool:
+        if not hint.url.startswith("http") or (self._narrows and self.is_ignored(hint)):
+            return False
+        address = hint.url.partition("#")[0]
+        is_asset = asset_of(Request(hint.method, address))
+        return not is_asset or address.partition("?")[0].endswith(_READ_FOR_HINTS)
+
+    def is_ignored(self, hint: Hint) -> bool:
+        if hint.source in self._tags or path_of(hint.url).endswith(self._extensions):
+            return True
+        return bool(self._focus) and not _leads_onward(hint) and not self._focus.find(hint.url)

@@ -1,0 +1,63 @@
+"""What a hint or a page's words say about a link."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from addon.protocol.page_model import Hint
+from addon.scope.assets import asset_of
+from dedup import Request
+from explorer.frontier.link_filter import path_of
+
+# By what the owner of the domain could do to the site's visitors, least first.
+KINDS = ("link", "resource", "image", "stylesheet", "frame", "script")
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_KIND_OF: dict[str, str] = {source: kind for kind, sources in _DATA["kinds"].items() for source in sources}
+_DOWNLOADS = tuple(f".{extension}" for extension in _DATA["downloads"])
+_NOT_FOUND = re.compile("|".join(_DATA["not_found"]), re.I)
+_FILLERS = re.compile("|".join(sorted(_DATA["title_fillers"], key=len, reverse=True)) + r"|\W", re.I)
+_TITLE_PARTS = re.compile(r" [-–—|·»] ")
+_PARKED = re.compile("|".join(_DATA["parked"]), re.I)
+_PARKING_SERVICES = tuple(f".{host}" for host in _DATA["parking_services"])
+_SHORT_PAGE = 2000  # characters; a longer page that has these words is likely to be about them
+
+
+def kind_of(hint: Hint) -> str:
+    """One of KINDS, or empty for what is only a guess at a URL."""
+    kind = _KIND_OF.get(hint.source, "")
+    is_guess = hint.guessed and hint.source not in ("a", "area")  # their clicks may be taken over by script
+    if is_guess or hint.method != "GET" or hint.role == "data":
+        return ""
+    if hint.source != "link":
+        return kind
+    if hint.role == "page":
+        return "link"
+    path = path_of(hint.url)
+    if path.endswith((".js", ".mjs")):
+        return "script"
+    return kind if path.endswith((".css", ".php")) or "." not in path.rpartition("/")[2] else "resource"
+
+
+def is_file(url: str) -> bool:
+    return path_of(url).endswith(_DOWNLOADS) or asset_of(Request("GET", url.partition("?")[0])) is not None
+
+
+def says_not_found(text: str) -> bool:
+    return _NOT_FOUND.search(text) is not None
+
+
+def is_titled_not_found(text: str) -> bool:
+    """ "Page not found | Shop" is, but not "Fixing 404 errors", nor a long article called "404 Not Found"."""
+    title = _TITLE_PARTS.split(text.partition("\n")[0])
+    return len(text) < _SHORT_PAGE and any(
+        says_not_found(part) and not _FILLERS.sub("", _NOT_FOUND.sub("", part)) for part in title
+    )
+
+
+def looks_parked(text: str) -> bool:
+    return len(text) < _SHORT_PAGE and _PARKED.search(text) is not None
+
+
+def is_parking_service(host: str) -> bool:
+    return f".{host.lower().rstrip('.')}".endswith(_PARKING_SERVICES)

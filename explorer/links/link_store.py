@@ -1,0 +1,78 @@
+"""Every link, the pages that hold it, and its verdict. Changes go to the `links` table at each checkpoint."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from addon.storage.store import Store, writing_to
+from explorer.links.classify import KINDS
+from explorer.links.verdicts import NO_SUCH_HOST, PARKED, Answer, domain_of
+
+UNCHECKED = Answer("skipped", "not checked")
+
+
+@dataclass(slots=True)
+class Link:
+    url: str
+    answer: Answer = UNCHECKED
+    target: str = ""  # where its redirects end
+    referrers: dict[str, str] = field(default_factory=dict)  # each with the kind of link that it holds
+
+    @property
+    def kind(self) -> str:
+        return max(set(self.referrers.values()), key=KINDS.index)
+
+    @property
+    def domain(self) -> str:
+        """When a link redirects to a lapsed domain, that is the one that matters."""
+        return domain_of(self.target if self.answer.status in (NO_SUCH_HOST, PARKED) else self.url)
+
+
+class Ledger:
+    def __init__(self, store: Store) -> None:
+        self.answers: dict[str, Answer] = {}  # of single URLs, before redirects are followed
+        self.on_link: Callable[[Link], object] = lambda _: None
+        self._store = store
+        self._links: dict[str, Link] = {}
+        self._unwritten: dict[str, list[str]] = {}  # referrers, by URL
+        for url, referrer, kind, status, verdict, target in store.db.execute(
+            "SELECT url, referrer, kind, status, verdict, target FROM links"
+        ):
+            self._links.setdefault(url, Link(url, Answer(verdict, status), target)).referrers[referrer] = kind
+
+    def add(self, url: str, referrer: str, kind: str) -> bool:
+        """Returns whether the page was not known to hold this link."""
+        link = self._links.get(url) or self._links.setdefault(url, Link(url))
+        if referrer in link.referrers:
+            return False
+        link.referrers[referrer] = kind
+        self._unwritten.setdefault(url, []).append(referrer)
+        if len(link.referrers) == 1:
+            self.on_link(link)
+        return True
+
+    def note_answer(self, url: str, answer: Answer) -> None:
+        self.answers[url] = answer
+        if url in self._links:
+            self.settle(url, UNCHECKED if answer.location else answer, url)
+
+    def settle(self, url: str, answer: Answer, target: str) -> None:
+        link = self._links[url]
+        link.answer, link.target = answer, target
+        self._unwritten[url] = list(link.referrers)
+
+    def is_unknown(self, url: str) -> bool:
+        return url not in self.answers and self._links[url].answer == UNCHECKED
+
+    def unchecked(self) -> list[Link]:
+        return [link for link in self._links.values() if link.answer == UNCHECKED]
+
+    def write(self) -> None:
+        with writing_to(self._store.folder), self._store.db as db:
+            for url, referrers in self._unwritten.items():
+                link = self._links[url]
+                verdict = (link.domain, link.answer.status, link.answer.verdict, link.target)
+                db.executemany(
+                    "REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    ((url, referrer, link.referrers[referrer], *verdict) for referrer in referrers),
+                )
+        self._unwritten = {}

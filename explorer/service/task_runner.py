@@ -1,0 +1,118 @@
+"""Does the service's tasks. They share a browser, but each has a new context and a proxy to itself."""
+
+import asyncio
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from addon.formats.jsonl import jsonl_line
+from addon.protocol.events import Exchange
+from addon.protocol.policy import Policy
+from addon.protocol.records import Entry, Record
+from addon.storage.recorder import Tally, rules_of
+from explorer.browser.pool import BrowserPool
+from explorer.engine.worker import Worker
+from explorer.errors import UserError
+from explorer.fleet.messages import Order
+from explorer.http.cookies import Cookies
+from explorer.http.proxy import Proxy
+from explorer.http.user_agent import user_agent_for
+from explorer.inputs import origin
+from explorer.settings import Settings
+from explorer.tasks.task import Result, Task
+
+REPORT = "report"  # the key in Result.kept of a TaskResult, as JSON
+TASK_SECONDS = 60
+_MOST_RECORDS = 5000
+
+
+class _Line:
+    """A proxy, and what it has seen of the task that is using it."""
+
+    proxy: Proxy
+
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self.pages: list[Exchange] = []
+
+    def receive(self, event: object) -> None:
+        if isinstance(event, Record) and len(self.records) < _MOST_RECORDS:
+            event.response_body = None
+            self.records.append(event)
+        elif isinstance(event, Exchange) and event.navigation and not event.location:
+            self.pages.append(event)
+
+
+def _one_of_each_kind(records: list[Record], policy: Policy) -> list[Entry]:
+    tally = Tally(rules_of(policy))
+    # A slow request is recorded twice, and the second time with its answer.
+    latest = {(record.time, record.url): record for record in records}
+    return [Entry(record, template) for record in latest.values() if (template := tally.add(record))]
+
+
+class Errands:
+    def __init__(self, settings: Settings, policy: Policy) -> None:
+        self._settings = settings
+        self._policy = policy
+        self._user_agent = user_agent_for(settings)
+        self._browser = BrowserPool(settings.browser, self._user_agent, Cookies(), "")
+        self._free: list[_Line] = []
+
+    async def keep_to(self, shares: int) -> None:
+        """Limits hold for each task, which is one page."""
+
+    async def prepare(self) -> None:
+        """A service may never get a task."""
+
+    async def perform(self, order: Order) -> Result:
+        return await self.run(order.task)
+
+    async def rest(self) -> None:
+        lines, self._free = self._free, []
+        await asyncio.gather(self._browser.close(), *(line.proxy.close() for line in lines))
+
+    async def run(self, task: Task) -> Result:
+        line = await self._take_line()
+        try:
+            report = await self._visit(task, line)
+        except UserError:
+            if not line.proxy.lost.done():
+                raise
+            return Result(error=line.proxy.lost.result())
+        finally:
+            self._free.append(line)
+        return Result(kept={REPORT: msgspec.json.encode(report).decode()})
+
+    async def _take_line(self) -> _Line:
+        while self._free:
+            line = self._free.pop()
+            if not line.proxy.lost.done():
+                return line
+            await line.proxy.close()
+        line = _Line()
+        self._browser.warm_up()
+        line.proxy = await Worker.start_proxy(self._settings, None, line.receive)
+        return line
+
+    async def _visit(self, task: Task, line: _Line) -> dict[str, Any]:
+        await line.proxy.arm(replace(self._policy, origins=(origin(task.url),)))
+        line.records, line.pages = [], []
+        self._browser.proxy = line.proxy
+        from explorer.service.page import load_and_run, private_tab  # a worker may never need Playwright
+
+        report: dict[str, Any] = {}
+        try:
+            async with (
+                asyncio.timeout(TASK_SECONDS),
+                private_tab(await self._browser.chromium(), line.proxy, self._user_agent) as tab,
+            ):
+                await load_and_run(tab, task, line.pages, report)
+        except UserError:
+            raise
+        except Exception as error:  # whatever a page or a script does, it fails only its own task
+            report["error"] = str(error).partition("\n")[0] or f"the task did not end within {TASK_SECONDS} s"
+            await self._browser.answers()
+        await line.proxy.flush(hints=True)  # which also records what never got an answer
+        entries = _one_of_each_kind(line.records, self._policy)
+        return report | {"requests": [msgspec.Raw(jsonl_line(entry)) for entry in entries]}

@@ -1,1 +1,0 @@
-"""Points a crawl at particular things: filters, keywords, phrases and robots.txt."""

@@ -1,0 +1,1 @@
+"""Concurrency, temporary folders and the environment."""

@@ -1,0 +1,1 @@
+"""The unit of work and its result, as the frontier and the workers share them."""

@@ -1,0 +1,72 @@
+"""What the in-page agent reports. A page can forge any of it, so it is checked against these types."""
+
+from typing import Literal
+
+import msgspec
+
+from addon.protocol.cause import Control
+from addon.protocol.page_model import Field, Hint
+
+Gesture = Literal[
+    "click", "hold", "dblclick", "contextmenu", "hover", "unhover", "key", "focus", "scroll", "drag",
+    "drop", "dispatch", "type", "enter", "select", "submit", "leave",
+]  # fmt: skip
+
+
+class Group(msgspec.Struct, frozen=True):
+    """Controls that seem to do the same thing, or the options or keys of one control."""
+
+    key: str
+    kin: str  # the same for controls that are built alike, whatever they say
+    gesture: Gesture
+    count: int
+    patience: int  # how many tries in a row may give nothing new
+    hidden: bool
+    faint: bool  # there is little sign that it does anything
+    chrome: bool  # part of a navigation bar, header or footer
+    plain: bool  # no button, link, row or widget: only its handler says that it is a control
+    record: bool  # one of a table's column of controls, each of which says something else
+    again: bool  # it showed before, and only its form has changed
+    submits: bool
+    words: Control  # of the first member
+
+
+class View(msgspec.Struct):
+    """What has changed since the last look."""
+
+    document: str
+    url: str
+    routed: bool  # script has changed the address since the document loaded
+    complete: bool  # false when we stopped waiting for a request
+    changed: bool
+    leaving: bool  # a navigation is under way that the agent let through
+    question: str | None  # asked by confirm()
+    alerts: list[str]
+    navigations: list[str]  # cancelled ones
+    timers: bool  # long timers are left to run
+    endless: list[str]
+    links: list[Hint] = []
+    controls: list[Group] = []
+    gone: list[str] = []
+    text: str = ""  # a digest of the page's text
+
+
+class Chosen(msgspec.Struct, frozen=True):
+    """The control that the next action will operate."""
+
+    words: Control
+    fields: list[Field]
+    governed: list[int]  # the fields whose choices are this button's to submit
+    invalid: bool  # the browser's own validation would stop its form
+
+
+class Point(msgspec.Struct, frozen=True):
+    x: float
+    y: float
+
+
+class Input(msgspec.Struct, frozen=True):
+    """The real input that finishes a gesture. With none, the agent has done it all."""
+
+    points: list[Point] = []
+    key: str = ""

@@ -1,0 +1,102 @@
+"""The unit of work, what comes of it, and the board that workers take it from."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Literal, Protocol
+
+import msgspec
+
+from addon.protocol.cause import Cause
+from addon.protocol.page_model import Hint
+from explorer.tasks.control_budget import Tried
+from explorer.tasks.pending_action import Item
+
+Lane = Literal["fetch", "tab"]  # done by the HTTP client, or by the browser
+
+
+class Read(msgspec.Struct, frozen=True):
+    """A response that a page is built from. When a write changes it, the page is visited again."""
+
+    url: str
+    structure: int
+
+
+class Task(msgspec.Struct, frozen=True, omit_defaults=True):
+    lane: Lane
+    target: Hint
+    cause: Cause  # where the target was found, and by which words
+    depth: int = 0
+    rank: int = 0  # how many of its kind came before it
+    items: tuple[Item, ...] = ()  # the controls that an earlier visit left to this one
+    round: int = 0  # grows when a tab leaves part of a page for later, or comes back to it
+    attempts: int = 0
+    after: str = ""  # the key of the task that this one carries on from
+    fetched: bool = False  # the HTTP client has had the page, and found that it needs a tab
+    script: str = ""  # runs once the page has settled
+    relevance: float = 0  # by the user's keywords
+    beyond: int = 0  # how many links outside the scope it lies
+    # What the frontier learnt from it, kept for a resumed crawl.
+    structure: int | None = None
+    fruitful: bool = False
+    wrote: bool = False
+    reads: tuple[Read, ...] = ()
+
+    @property
+    def url(self) -> str:
+        return self.target.url
+
+    @property
+    def key(self) -> str:
+        identity = (self.lane, self.target.method, self.url, self.target.body, self.round, self.after)
+        return blake2b(msgspec.json.encode(identity), digest_size=7).hexdigest()
+
+
+class Gap(msgspec.Struct, frozen=True):
+    """Something that the crawl could not do."""
+
+    kind: Literal["form", "control", "page", "trap", "limit"]
+    page: str
+    detail: str
+
+
+class Unfinished(msgspec.Struct, frozen=True):
+    """Controls of one view that a tab did not get to."""
+
+    url: str
+    items: tuple[Item, ...]
+    lateness: int  # how much later than usual they may come
+
+
+class Result(msgspec.Struct, omit_defaults=True):
+    status: int = 0
+    structure: int | None = None
+    error: str = ""
+    retry: bool = False
+    needs_tab: bool = False
+    fruitful: bool = False  # a control or form gave something new
+    new_requests: bool = False  # the tab sent one of a new kind
+    seconds: float = 0  # that the tab took
+    wrote: bool = False  # a new kind of write was delivered
+    relevance: int = 0  # of the page's text, by the user's keywords
+    reads: list[Read] = []
+    calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
+    unfinished: list[Unfinished] = []
+    gaps: list[Gap] = []
+    kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind
+
+
+class Board(Protocol):
+    """What a running task reports to: the frontier itself, or a fleet's line to it."""
+
+    tried: Tried
+
+    def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
+        """Takes what `task` has led to. `cause` names the page, and the action if there was one."""
+
+
+class Source(Protocol):
+    """Where a worker gets its tasks."""
+
+    async def claim(self, lane: Lane) -> Task: ...
+
+    async def complete(self, task: Task, result: Result) -> None: ...

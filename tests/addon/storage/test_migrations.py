@@ -1,0 +1,73 @@
+"""format1.sql is a dump of what commit 7ab359c stored of a crawl of ROUTES, stopped while /later stalled."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from addon.storage.migrations import FORMAT
+from addon.storage.store import Store, StoreError
+from tests.crawling import crawl, gillnet
+
+ROUTES = {
+    "/": """<button onclick="fetch(['/x', 'id=7'].join('?'))">Delete</button>
+        <button onclick="fetch(['/api/dataset', 1].join('/'), {method: 'DELETE'})">Go</button>
+        <form method=post action=/notes><input name=title><button>Create</button></form>
+        <a href=/later>Later</a> <a href=https://elsewhere.test/>Out</a>""",
+    "/later": "<a href='/x?id=8'>Details</a> <a href=/end>End</a>",
+}
+
+
+def tables(folder):
+    with closing(sqlite3.connect(folder / "capture.db")) as db:
+        db.row_factory = lambda cursor, row: dict(
+            zip((each[0] for each in cursor.description), row, strict=True)
+        )
+        names = [row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+
+@pytest.fixture
+def site(serve):
+    return serve(ROUTES)
+
+
+@pytest.fixture
+def folder(site, tmp_path):
+    dump = Path(__file__).with_name("format1.sql").read_text().replace("http://shop.test", site.url)
+    with closing(sqlite3.connect(tmp_path / "capture.db")) as db:
+        db.executescript(f"{dump} PRAGMA user_version = 1")
+    return tmp_path
+
+
+def test_a_released_capture_opens_whole(folder, tmp_path_factory):
+    before = tables(folder)
+    with Store.open(folder) as store, Store.open(tmp_path_factory.mktemp("new")) as new:
+        assert store.db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        assert len(list(store.records())) == len(before["requests"]) > 4
+        columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c ORDER BY 1, cid"
+        assert store.db.execute(columns).fetchall() == new.db.execute(columns).fetchall()
+    [mistaken] = [row for row in before["requests"] if row["method"] == "DELETE"]
+    assert mistaken["risk"] == "edit"
+    mistaken["risk"] = "delete"
+    after = tables(folder)
+    for name, rows in before.items():
+        assert [{key: new[key] for key in old} for old, new in zip(rows, after[name], strict=True)] == rows
+
+
+def test_a_released_capture_is_exported_reported_and_resumed(folder, site):
+    assert f"{site.url}/notes" in gillnet("export", folder, "--format", "curl").stdout
+    assert gillnet("report", folder).returncode == 0
+    log = crawl(site.url, folder, "--resume")
+    assert {"POST /notes", "GET /end"} <= set(log.kept)
+    assert not site.got("/x") and not site.got("/notes")
+
+
+def test_a_newer_format_is_refused_and_left_alone(folder):
+    with closing(sqlite3.connect(folder / "capture.db")) as db:
+        db.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    before = tables(folder)
+    with pytest.raises(StoreError, match=f"has format {FORMAT + 1}"):
+        Store.open(folder)
+    assert tables(folder) == before
