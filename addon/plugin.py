@@ -18,10 +18,10 @@ from addon.protocol.cause import CAUSE_HEADER, decode_cause
 from addon.protocol.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
 from addon.protocol.policy import Policy
 from addon.proxy.compat import unknown_options
-from addon.proxy.control_link import Link
+from addon.proxy.control_link import ControlLink
 from addon.proxy.credentials import Credentials, Tunnels
 from addon.proxy.explorer_traffic import ExplorerTraffic
-from addon.proxy.extractor_process import Reader
+from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.gate_check import GateCheck
 from addon.proxy.manual_traffic import ManualTraffic
 from addon.scope.rules import check_patterns
@@ -46,12 +46,12 @@ class Gillnet:
     def __init__(self, embedded: bool = False) -> None:
         self._embedded = embedded  # started by an explorer, and of no use without it
         self._folder: Path | None = None
-        self._reader = Reader(lambda finding: self._recorder.add(finding))
+        self._reader = ExtractorProcess(lambda finding: self._recorder.add(finding))
         self._ticking: asyncio.Task[None] | None = None
         self._serving: asyncio.Task[None] | None = None
         self._linking = asyncio.Lock()
         self._opening = asyncio.Lock()
-        self._link: Link | None = None
+        self._link: ControlLink | None = None
         self._explorers: list[ExplorerTraffic] = []  # the linked one last; others still have connections
         self._check: GateCheck | None = None
         self._tunnels = Tunnels()
@@ -198,7 +198,7 @@ class Gillnet:
     # The link
 
     async def link_to_parent(self, inherited: socket.socket) -> None:
-        self._begin_serving(await Link.over(inherited, self._folder), os.getppid())
+        self._begin_serving(await ControlLink.over(inherited, self._folder), os.getppid())
 
     async def _accept_link(self, flow: http.HTTPFlow) -> int:
         client = flow.client_conn
@@ -214,16 +214,16 @@ class Gillnet:
             if self._link:
                 return 409
             try:
-                self._begin_serving(await Link.call_back(int(port), token, self._folder), int(pid))
+                self._begin_serving(await ControlLink.call_back(int(port), token, self._folder), int(pid))
             except (OSError, ValueError, OverflowError):
                 return 400
         return 204
 
-    def _begin_serving(self, link: Link, explorer_pid: int) -> None:
+    def _begin_serving(self, link: ControlLink, explorer_pid: int) -> None:
         self._link, self._crawl = link, ProcessTree(explorer_pid)
         self._serving = asyncio.create_task(self._serve(link))
 
-    async def _serve(self, link: Link) -> None:
+    async def _serve(self, link: ControlLink) -> None:
         explorer = None
         try:
             explorer = ExplorerTraffic(self._recorder, self._reader, link.send)

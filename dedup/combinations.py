@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dedup.fields import Field, Fields
+from dedup.fields import Fields, ShapedParameter
 from dedup.siblings import DOZEN
 from dedup.words import is_command
 
@@ -12,7 +12,7 @@ _LEAST_FACETS = 3
 Names = frozenset[tuple[str, str]]
 
 
-class Novelty(NamedTuple):
+class SeenCombinations(NamedTuple):
     field: bool
     """It has a parameter or a value that no earlier combination had."""
     names: bool
@@ -25,7 +25,11 @@ def core(fields: Fields) -> Fields:
         each
         for each in fields
         if each.role in ("selector", "pinned") or (each.role == "data" and is_command(each.name))
-    ) | {Field(each.place, each.name) for each in fields if each.role == "word" and is_command(each.name)}
+    ) | {
+        ShapedParameter(each.place, each.name)
+        for each in fields
+        if each.role == "word" and is_command(each.name)
+    }
 
 
 def names_of(fields: Fields) -> Names:
@@ -36,15 +40,15 @@ class Combinations:
     """The field sets seen with one route and one core."""
 
     def __init__(self) -> None:
-        self._fields: set[Field] = set()
+        self._fields: set[ShapedParameter] = set()
         self._names: set[tuple[str, str]] = set()
         self._facets: set[str] = set()
         self._name_sets: set[Names] = set()
         self._recombined = 0
 
-    def add(self, fields: Fields) -> Novelty:
+    def add(self, fields: Fields) -> SeenCombinations:
         names = names_of(fields)
-        novelty = Novelty(not fields <= self._fields, names not in self._name_sets)
+        novelty = SeenCombinations(not fields <= self._fields, names not in self._name_sets)
         self._recombined += not novelty.field
         self._fields |= fields
         self._names |= names
@@ -53,7 +57,7 @@ class Combinations:
             self._name_sets.add(names)
         return novelty
 
-    def is_worth_keeping(self, novelty: Novelty) -> bool:
+    def is_worth_keeping(self, novelty: SeenCombinations) -> bool:
         if novelty.field or self._recombined <= _SPARE:
             return True
         return not self._names_run_wild() and (novelty.names or len(self._facets) < _LEAST_FACETS)

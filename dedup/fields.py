@@ -19,7 +19,7 @@ VALUE = "{value}"
 Role = Literal["data", "word", "selector", "pinned"]
 
 
-class Field(NamedTuple):
+class ShapedParameter(NamedTuple):
     place: str
     name: str
     value: str = VALUE
@@ -27,7 +27,7 @@ class Field(NamedTuple):
     """A `word` may turn out to be data; a `selector` only in a great crowd; a `pinned` value never."""
 
 
-Fields = frozenset[Field]
+Fields = frozenset[ShapedParameter]
 
 
 class Use(Enum):
@@ -73,34 +73,36 @@ class FieldReader:
         }
         self.names = Memo(self._read_name)
 
-    def field(self, place: str, name: str, value: str) -> Field:
+    def field(self, place: str, name: str, value: str) -> ShapedParameter:
         shape, use = self.names[name]
         if use is Use.PINNED:
-            return Field(place, shape, printable(value), "pinned")
+            return ShapedParameter(place, shape, printable(value), "pinned")
         if place == "query" and not value and "[" not in name:
-            return Field(place, path_shape(name))  # The name may be the whole address: `?index_1_test_233`.
+            return ShapedParameter(
+                place, path_shape(name)
+            )  # The name may be the whole address: `?index_1_test_233`.
         if use is Use.DATA or self._rules.mode == "strict":
-            return Field(place, shape)
+            return ShapedParameter(place, shape)
         if place != "query" and use is Use.SWITCH and len(name) == 1:
             use = Use.UNKNOWN  # `?a=view` is a convention of addresses, not of forms.
-        return Field(place, shape, *(_query_value if place == "query" else _body_value)(use, value))
+        return ShapedParameter(place, shape, *(_query_value if place == "query" else _body_value)(use, value))
 
-    def beyond_url(self, request: Request) -> Iterator[Field]:
+    def beyond_url(self, request: Request) -> Iterator[ShapedParameter]:
         """The fields that the method, the headers and the body add."""
         if request.method.upper() != "GET":
-            yield Field("method", "", printable(request.method.upper()), "pinned")
+            yield ShapedParameter("method", "", printable(request.method.upper()), "pinned")
         found = parameters(request)
         if self._rules.mode != "strict":
             yield from _calls(request, found)
         for place, name, value in found:
             if place == "raw":
-                yield Field(place, "", *_raw_value(request, value))
+                yield ShapedParameter(place, "", *_raw_value(request, value))
             elif place != "query":
                 yield self.field(place, name, value)
         # In a message such as ["chat", {…}] the first item names the event.
         first = next((each for each in found if each.place == "json"), None)
         if request.method == WEBSOCKET and first and first.name == "[]" and _WORD.fullmatch(first.value):
-            yield Field("json", "[0]", SEGMENTS[first.value], "selector")
+            yield ShapedParameter("json", "[0]", SEGMENTS[first.value], "selector")
 
     def _read_name(self, name: str) -> tuple[str, Use]:
         name = name[:_LONGEST_NAME]
@@ -177,9 +179,9 @@ def _raw_value(request: Request, text: str) -> tuple[str, Role]:
     return VALUE, "data"
 
 
-def _calls(request: Request, found: list[Parameter]) -> Iterator[Field]:
+def _calls(request: Request, found: list[Parameter]) -> Iterator[ShapedParameter]:
     for name, value in selecting_headers(request):
-        yield Field("header", name, printable(value), "pinned")
+        yield ShapedParameter("header", name, printable(value), "pinned")
     for call in operations_in(found):
         detail = " ".join(map(printable, (*call.names, *sorted(call.selection))))
-        yield Field(call.protocol, call.kind, detail, "pinned")
+        yield ShapedParameter(call.protocol, call.kind, detail, "pinned")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from dedup.combinations import Combinations, core, names_of
-from dedup.fields import VALUE, Field, Fields
+from dedup.fields import VALUE, Fields, ShapedParameter
 from dedup.routes import learn_routes
 from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import FIELDS, INDEX, Kind, Row
@@ -41,7 +41,7 @@ def sort_into_kinds(rows: list[Row]) -> Sorting:
     return sorting
 
 
-def value_variables(fields: Collection[Field], verbs: Counter[str]) -> set[str]:
+def value_variables(fields: Collection[ShapedParameter], verbs: Counter[str]) -> set[str]:
     """The variables among one parameter's words. `verbs` counts the verb-named parameters that take each."""
     name, values = next(iter(fields)).name, {field.value for field in fields}
     selects = all(field.role == "selector" for field in fields) and not all(map(str.isdigit, values))
@@ -59,24 +59,24 @@ def value_variables(fields: Collection[Field], verbs: Counter[str]) -> set[str]:
     return variables
 
 
-def generalise(field: Field, variables: Set[str]) -> Field:
+def generalise(field: ShapedParameter, variables: Set[str]) -> ShapedParameter:
     """The field as data, if its value belongs to one of its parameter's variables."""
     word = WORDS[field.value]
     variable = NAME if word.as_name == NAME and _ANY_WORD in variables else word.variable(variables)
     if not variable:
         return field
     if PLACEHOLDER.fullmatch(variable):
-        return Field(field.place, field.name, VALUE)
+        return ShapedParameter(field.place, field.name, VALUE)
     return field._replace(value=variable)
 
 
 def _learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
-    seen: dict[tuple[str, str], list[Field]] = defaultdict(list)
-    for field in frozenset[Field]().union(*variants):
+    seen: dict[tuple[str, str], list[ShapedParameter]] = defaultdict(list)
+    for field in frozenset[ShapedParameter]().union(*variants):
         if field.role in ("word", "selector"):
             seen[field.place, field.name].append(field)
     verbs = Counter(field.value for (_, name), fields in seen.items() if is_command(name) for field in fields)
-    general: dict[Field, Field] = {}
+    general: dict[ShapedParameter, ShapedParameter] = {}
     for fields in seen.values():
         if variables := value_variables(fields, verbs):
             general.update((field, generalise(field, variables)) for field in fields)

@@ -7,7 +7,7 @@ a crowd, and nothing that was said earlier is taken back.
 from collections import Counter, defaultdict
 
 from dedup.combinations import Combinations, core
-from dedup.fields import Field
+from dedup.fields import ShapedParameter
 from dedup.kinds import generalise, value_variables
 from dedup.siblings import WORDS, find_variables
 from dedup.spelling import Kind
@@ -21,7 +21,7 @@ class _Values:
     __slots__ = ("seen", "variables")
 
     def __init__(self) -> None:
-        self.seen: set[Field] = set()
+        self.seen: set[ShapedParameter] = set()
         self.variables: set[str] = set()
 
 
@@ -77,7 +77,7 @@ def _add_child(node: _Node, parent: str, shape: str) -> str:
     return shape
 
 
-def _learn_value(node: _Node, field: Field) -> Field:
+def _learn_value(node: _Node, field: ShapedParameter) -> ShapedParameter:
     if field.role not in ("word", "selector"):
         return field
     key = field.place, field.name

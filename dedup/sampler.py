@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from dedup.combinations import core, names_of
-from dedup.fields import Field, Fields
+from dedup.fields import Fields, ShapedParameter
 from dedup.learner import Learner
 from dedup.rules import Rules
 from dedup.siblings import DOZEN
@@ -120,7 +120,7 @@ class Sampler:
         """For each URL that is taken or parked."""
         self._visited: set[int] = set()
         self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
-        self._options: dict[Kind, set[Field]] = defaultdict(set)
+        self._options: dict[Kind, set[ShapedParameter]] = defaultdict(set)
 
     def offer(self, url: str, backlog: int, page: str = "") -> Admission:
         """Decide on a URL that was found on `page` while `backlog` others wait to be visited."""

@@ -43,7 +43,7 @@ class Standing(IntEnum):
     FIXED = 3
 
 
-class Word(NamedTuple):
+class Sibling(NamedTuple):
     standing: Standing
     as_name: str
     """The variable that any of its siblings with the same suffix may join."""
@@ -59,26 +59,26 @@ class Word(NamedTuple):
         return next((each for each in (self.as_title, self.as_numbered) if each in variables), "")
 
 
-def _read_word(shape: str) -> Word:
+def _read_word(shape: str) -> Sibling:
     stem, suffix = split_suffix(shape)
     as_name = NAME + suffix
     if suffix.lower() in _MEDIA_SUFFIXES:
-        return Word(Standing.STRANGE, FILE)
+        return Sibling(Standing.STRANGE, FILE)
     if suffix.lower() in SCRIPT_SUFFIXES or stem in PRONOUNS or stem in ("", "#") or VERSION.fullmatch(stem):
-        return Word(Standing.FIXED, as_name)
+        return Sibling(Standing.FIXED, as_name)
     as_numbered = _DIGITS.sub(INT, stem) + suffix if "%" not in stem and _DIGITS.search(stem) else ""
     if stem == INT or stem.isdigit():
-        return Word(Standing.RESERVED, as_name, as_numbered=as_numbered)
+        return Sibling(Standing.RESERVED, as_name, as_numbered=as_numbered)
     if is_listed(stem):  # no database pads its ids
-        return Word(
+        return Sibling(
             Standing.FAMILIAR if stem[0] == "0" else Standing.STRANGE, as_name, as_numbered=as_numbered
         )
     spelt = PLACEHOLDER.sub("", stem)
     words = words_of(spelt)
     if words and not as_numbered and is_function_name(spelt):
-        return Word(Standing.RESERVED if stem in RESERVED else Standing.FAMILIAR, as_name)
+        return Sibling(Standing.RESERVED if stem in RESERVED else Standing.FAMILIAR, as_name)
     as_title = TEXT + suffix if not stem.isascii() else SLUG + suffix if len(words) >= 3 else ""
-    return Word(Standing.STRANGE, as_name, as_title, as_numbered)
+    return Sibling(Standing.STRANGE, as_name, as_title, as_numbered)
 
 
 WORDS = Memo(_read_word)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from dedup.fields import VALUE, Field, FieldReader, Fields
+from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
 from dedup.memo import Memo
 from dedup.request import Request
 from dedup.rules import Rules
@@ -125,7 +125,9 @@ def without_ordinals(kind: Kind) -> Kind:
     """The kind without the small numbers that spelling keeps in case they select: `?view=2`, `/step/2`."""
     route = tuple(INT if segment.isdigit() else segment for segment in kind.route)
     numbers = {each for each in kind.fields if each.role == "selector" and each.value.isdigit()}
-    return Kind(route, kind.fields - numbers | {Field(each.place, each.name, VALUE) for each in numbers})
+    return Kind(
+        route, kind.fields - numbers | {ShapedParameter(each.place, each.name, VALUE) for each in numbers}
+    )
 
 
 def _route(base: str) -> Route:

@@ -8,13 +8,13 @@ from addon.protocol.records import Entry
 from dedup.urls import canonical_path, split_url
 
 
-class Segment(NamedTuple):
+class PathPart(NamedTuple):
     text: str
     variable: bool = False
     suffix: str = ""  # what follows a variable, such as .html
 
 
-def segments(entry: Entry) -> list[Segment]:
+def segments(entry: Entry) -> list[PathPart]:
     path = split_url(entry.record.url)[1]
     if entry.variables and ("/." in path or "/(" in path):  # the route was learned without these segments
         path = canonical_path(path)
@@ -23,9 +23,9 @@ def segments(entry: Entry) -> list[Segment]:
     for index, text in enumerate(path.split("/")[1:]):
         if index in entry.variables:
             value = text.partition(";")[0].removesuffix("".join(shapes[index : index + 1]).rpartition("}")[2])
-            found.append(Segment(value, True, text[len(value) :]))
+            found.append(PathPart(value, True, text[len(value) :]))
         else:
-            found.append(Segment(text))
+            found.append(PathPart(text))
     return found
 
 

@@ -22,14 +22,14 @@ _UNPRINTABLE = re.compile(r"[^!-~]")
 _CONTROL = re.compile("[\0\r\n\ud800-\udfff]")
 
 
-class Exchange(NamedTuple):
+class RawExchange(NamedTuple):
     request: Request
     response: Response | None  # its body is unpacked
     time: float = 0
     notes: Notes | None = None  # only in Gillnet's own exports
 
 
-def record_of(exchange: Exchange) -> Record:
+def record_of(exchange: RawExchange) -> Record:
     """Raises ValueError for what is no request."""
     request, response, when, notes = exchange
     if not _TOKEN.fullmatch(request.method):

@@ -7,9 +7,9 @@ from typing import Any, BinaryIO
 from mitmproxy import http
 from mitmproxy.websocket import WebSocketData
 
-from addon.imports.cleaning import Exchange
+from addon.imports.cleaning import RawExchange
 from addon.proxy.compat import flow_state
-from addon.proxy.flow_state import Answer, socket_message
+from addon.proxy.flow_state import FlowResult, socket_message
 from addon.proxy.flows import plain_request
 from dedup import Response
 from dedup.formats import MALFORMED
@@ -18,7 +18,7 @@ _NEEDED = ("type", "request", "response", "websocket")
 _MOST_DIGITS = 12  # of a length
 
 
-def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
+def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
     """A file that was cut short gives the flows before the cut.
 
     FlowReader would also parse and rebuild each flow's connections, which takes longer than all the rest.
@@ -36,14 +36,14 @@ def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
         problems.append(f"the rest of the flows cannot be read: {error}")
 
 
-def _exchanges(flow: dict[Any, Any]) -> Iterator[Exchange]:
+def _exchanges(flow: dict[Any, Any]) -> Iterator[RawExchange]:
     sent, response = http.Request(**flow["request"]), None
     if flow["response"]:
         received = http.Response(**flow["response"])
-        answer = Answer.of(received, received.raw_content)
+        answer = FlowResult.of(received, received.raw_content)
         response = Response(answer.status, answer.headers, answer.body)
     request = plain_request(sent)
-    yield Exchange(request, response, sent.timestamp_start)
+    yield RawExchange(request, response, sent.timestamp_start)
     for message in WebSocketData.from_state(flow["websocket"]).messages if flow["websocket"] else ():
         if message.from_client:
-            yield Exchange(socket_message(request, message.content), None, message.timestamp)
+            yield RawExchange(socket_message(request, message.content), None, message.timestamp)

@@ -17,7 +17,7 @@ import msgspec
 
 from addon.formats.decoding import decompress
 from addon.formats.notes import Notes
-from addon.imports.cleaning import Exchange, record_of
+from addon.imports.cleaning import RawExchange, record_of
 from addon.protocol.records import Record
 from addon.protocol.risks import RISKS
 from dedup import FormatError, Request
@@ -52,8 +52,10 @@ def read_records(file: BinaryIO, problems: list[str]) -> Iterator[Imported]:
             problems.append(f"{exchange.request.url[:80]!r}: {error}")
 
 
-def _exchanges(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
-    def each(name: str, parts: Iterable[Any], read: Callable[[Any], list[Exchange]]) -> Iterator[Exchange]:
+def _exchanges(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
+    def each(
+        name: str, parts: Iterable[Any], read: Callable[[Any], list[RawExchange]]
+    ) -> Iterator[RawExchange]:
         for number, part in enumerate(parts, 1):
             try:
                 yield from read(part)
@@ -75,7 +77,7 @@ def _exchanges(file: BinaryIO, problems: list[str]) -> Iterator[Exchange]:
             return each("item", _burp_items(file, opening), partial(_from_item, b"burpVersion" in opening))
     _, urls, complaints = read_urls(file.read())
     problems += complaints
-    return (Exchange(Request("GET", url), None) for url in urls)
+    return (RawExchange(Request("GET", url), None) for url in urls)
 
 
 def _json(text: bytes | msgspec.Raw) -> Any:
@@ -95,23 +97,23 @@ def _har_entries(data: bytes) -> Iterable[Any]:
         raise FormatError(f"not a complete HAR file: {error}") from error
 
 
-def _from_entry(entry: Any) -> list[Exchange]:
+def _from_entry(entry: Any) -> list[RawExchange]:
     entry = _json(entry) if isinstance(entry, msgspec.Raw) else entry
     when, notes = _iso_time(entry.get("startedDateTime")), _notes(entry.get("_gillnet"))
     records = har_records(entry)
     if notes and "_webSocketMessages" in entry:  # our own export has a handshake only to carry the message
         del records[0]
-    return [Exchange(request, response, when, notes) for request, response, _ in records]
+    return [RawExchange(request, response, when, notes) for request, response, _ in records]
 
 
-def _from_line(text: bytes) -> list[Exchange]:
+def _from_line(text: bytes) -> list[RawExchange]:
     if not (text := text.lstrip(_BLANK)):
         return []
     line = _json(text)
     request, response = jsonl_exchange(line)
     if response and not response.headers and (content_type := line["response"].get("content_type")):
         response = response._replace(headers=(("Content-Type", str(content_type)),))
-    return [Exchange(request, response, _iso_time(line.get("timestamp")), _notes(line))]
+    return [RawExchange(request, response, _iso_time(line.get("timestamp")), _notes(line))]
 
 
 def _burp_items(file: BinaryIO, opening: bytes) -> Iterator[Element]:
@@ -129,7 +131,7 @@ def _burp_items(file: BinaryIO, opening: bytes) -> Iterator[Element]:
         raise FormatError(f"not Burp XML: it holds <{element.tag[:40]}>, not <items>")
 
 
-def _from_item(by_burp: bool, item: Element) -> list[Exchange]:
+def _from_item(by_burp: bool, item: Element) -> list[RawExchange]:
     """`by_burp`: its comments are then the user's, whatever they look like."""
     request, response = burp_exchange(item)
     if response and (encoding := header_value(response.headers, "content-encoding")):
@@ -144,7 +146,7 @@ def _from_item(by_burp: bool, item: Element) -> list[Exchange]:
         notes = _notes(
             {"template": "", "outcome": outcome, "risk": risk if risk in RISKS else "", "reason": reason}
         )
-    return [Exchange(request, response, when, notes)]
+    return [RawExchange(request, response, when, notes)]
 
 
 def _notes(fields: object) -> Notes | None:

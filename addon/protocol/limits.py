@@ -9,8 +9,8 @@ READ_INLINE = MEGABYTE  # larger responses are searched for hints after they hav
 READ_BACKLOG = 128 * MEGABYTE
 READ_SECONDS = 60
 READER_IDLE_SECONDS = 10  # then its process ends, and frees what parsing a large script took
-HANDOVER = 32 * MEGABYTE
-HANDOVER_SECONDS = 120
+PAGE_CACHE = 32 * MEGABYTE
+PAGE_CACHE_SECONDS = 120
 
 TICK_SECONDS = 0.25  # between commits
 UNANSWERED_SECONDS = 0.5  # then a request is recorded without its answer, which follows

@@ -17,7 +17,7 @@ LINK_HEADER = "Sec-Gillnet-Link"  # "<port> <token> <pid>": where to connect, wh
 LINE_LIMIT = 1 << 28
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ProxyOptions(msgspec.Struct, frozen=True):
     """The first line of input to a proxy that the explorer starts."""
 
     link: int  # the file descriptor of its end
@@ -62,5 +62,5 @@ Event = Exchange | LateHints | Record | Lead | Finding
 Message = Event | Hello | Reply | Failure
 
 
-def line(message: Message | Command | Settings) -> bytes:
+def line(message: Message | Command | ProxyOptions) -> bytes:
     return msgspec.json.encode(message) + b"\n"

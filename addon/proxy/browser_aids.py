@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mitmproxy import http
 
 from addon.protocol import limits
-from addon.proxy.flow_state import Answer
+from addon.proxy.flow_state import FlowResult
 from addon.scope.assets import Asset
 from addon.scope.rules import Origin, origin_of
 from dedup import Request
@@ -35,7 +35,7 @@ def _replace_body(response: http.Response, body: bytes) -> None:
     response.content = body
 
 
-def adapt_for_browser(response: http.Response, answer: Answer, asset: bool) -> None:
+def adapt_for_browser(response: http.Response, answer: FlowResult, asset: bool) -> None:
     if len(answer.body) >= limits.BODY:  # a bomb, which the browser must not unpack
         _replace_body(response, answer.body[: limits.STORED_BODY])
     elif answer.content_type == "text/html":
@@ -71,7 +71,7 @@ class _Copy(NamedTuple):
     expires: float
 
 
-class Handover:
+class PageCache:
     """Pages that our HTTP client fetched, kept so that a tab can load each without asking again."""
 
     def __init__(self) -> None:
@@ -83,11 +83,11 @@ class Handover:
         copy = response.copy()
         copy.headers.pop("set-cookie", None)  # the jar may hold newer ones by then
         now, size = time.monotonic(), len(copy.raw_content or b"")
-        self._copies[url] = _Copy(copy, structure, size, now + limits.HANDOVER_SECONDS)
+        self._copies[url] = _Copy(copy, structure, size, now + limits.PAGE_CACHE_SECONDS)
         self._size += size
         while self._copies:
             oldest = next(iter(self._copies))
-            if self._size <= limits.HANDOVER and self._copies[oldest].expires > now:
+            if self._size <= limits.PAGE_CACHE and self._copies[oldest].expires > now:
                 break
             self._remove(oldest)
 

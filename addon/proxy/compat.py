@@ -32,7 +32,7 @@ class _Overridden:
         return getattr(self._options, name)
 
 
-class Listener:
+class EventHandler:
     """A loopback port beside those that mitmproxy's options name, with options of its own."""
 
     def __init__(self, admits: Callable[[connection.Client], bool], direct: bool, **options: object) -> None:

@@ -28,7 +28,7 @@ def _hello(token: str, folder: Path | None) -> Hello:
     return Hello(token, os.getpid(), str(folder or ""), spki, str(ca_file))
 
 
-class Link:
+class ControlLink:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer

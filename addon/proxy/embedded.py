@@ -16,13 +16,13 @@ from pathlib import Path
 
 import msgspec
 
-from addon.protocol.messages import Settings
+from addon.protocol.messages import ProxyOptions
 from addon.storage.store import StoreError, sole_writer, writing_to
 
 
-async def _run(settings: Settings) -> None:
-    from addon.proxy import compat  # not before the collector is off
+async def _run(settings: ProxyOptions) -> None:
     from addon.plugin import Gillnet
+    from addon.proxy import compat  # not before the collector is off
 
     authority = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gillnet" / "ca"
     gillnet = Gillnet(embedded=True)
@@ -65,7 +65,7 @@ def main() -> None:
     logging.basicConfig(level=logging.ERROR, format="proxy: %(message)s")
     if line := sys.stdin.buffer.readline():
         try:
-            asyncio.run(_run(msgspec.json.decode(line, type=Settings)))
+            asyncio.run(_run(msgspec.json.decode(line, type=ProxyOptions)))
         except StoreError as error:
             print(error, flush=True)
 

@@ -10,7 +10,7 @@ from addon.guard import held_answer
 from addon.protocol.cause import CAUSE_HEADER, Cause, decode_cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Found
-from addon.proxy.flow_state import Answer, Visit
+from addon.proxy.flow_state import FlowResult, FlowState
 from addon.proxy.flows import plain_request
 from dedup import Request
 
@@ -20,15 +20,15 @@ _CREDENTIALS = {b"cookie", b"authorization"}
 
 
 @dataclass(slots=True)
-class Trip(Visit):
+class ExplorerFlow(FlowState):
     cause: Cause = field(default=Cause())
     inside: bool = False
     sent: float = 0  # by the monotonic clock
     has_slot: bool = False
-    hung_up: Answer | None = None  # why we closed its connection to the server
+    hung_up: FlowResult | None = None  # why we closed its connection to the server
 
     @classmethod
-    def of(cls, flow: http.HTTPFlow) -> "Trip":
+    def of(cls, flow: http.HTTPFlow) -> "ExplorerFlow":
         """Also removes from the flow all that the target must not see."""
         cause = _take_cause(flow.request)
         request = plain_request(flow.request)
@@ -38,7 +38,7 @@ class Trip(Visit):
         status, headers, body = held_answer(self.request, self.navigation)
         self.flow.response = http.Response.make(status, body, headers)
 
-    def exchange(self, answer: Answer, found: Found) -> Exchange:
+    def exchange(self, answer: FlowResult, found: Found) -> Exchange:
         location = ""
         if 300 <= answer.status < 400 and "location" in answer.named:
             with suppress(ValueError):

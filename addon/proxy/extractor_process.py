@@ -30,7 +30,7 @@ class Page(msgspec.Struct, frozen=True):
     referrer: str
 
 
-class Reader:
+class ExtractorProcess:
     def __init__(self, record: Callable[[Finding], object]) -> None:
         self._record = record
         self._queue: deque[tuple[Page, Deliver]] = deque()

@@ -20,7 +20,7 @@ from dedup.structure import asks_password, page_structure
 
 
 @dataclass(slots=True)
-class Answer:
+class FlowResult:
     outcome: Outcome
     reason: str = ""
     status: int = 0
@@ -31,7 +31,7 @@ class Answer:
     structure: int | None = None
 
     @classmethod
-    def of(cls, response: http.Response, content: bytes | None) -> "Answer":
+    def of(cls, response: http.Response, content: bytes | None) -> "FlowResult":
         headers = plain_headers(response)
         named = {name.lower(): value for name, value in headers}
         body = content or b""
@@ -42,7 +42,7 @@ class Answer:
 
 
 @dataclass(slots=True)
-class Visit:
+class FlowState:
     flow: http.HTTPFlow
     request: Request
     cause: Cause | None = None  # None for the user's own traffic
@@ -58,7 +58,7 @@ class Visit:
     novel: bool = False
 
 
-V = TypeVar("V", bound=Visit)
+V = TypeVar("V", bound=FlowState)
 
 
 def socket_message(handshake: Request, content: bytes) -> Request:
@@ -78,7 +78,7 @@ def count_stream(limit: int, overflow: Callable[[], None]) -> Callable[[bytes], 
     return count
 
 
-class Traffic(Generic[V]):
+class FlowTracker(Generic[V]):
     """Keeps the requests that await an answer, and sees that each is recorded, whatever becomes of it."""
 
     def __init__(self, recorder: Recorder | Forwarder) -> None:
@@ -86,64 +86,64 @@ class Traffic(Generic[V]):
         self._waiting: dict[str, V] = {}
 
     def response(self, flow: http.HTTPFlow) -> None:
-        if flow.response and (visit := self._waiting.pop(flow.id, None)):
-            self._conclude(visit, Answer.of(flow.response, flow.response.raw_content))
+        if flow.response and (state := self._waiting.pop(flow.id, None)):
+            self._conclude(state, FlowResult.of(flow.response, flow.response.raw_content))
 
     def error(self, flow: http.HTTPFlow) -> None:
-        if visit := self._waiting.pop(flow.id, None):
-            self._conclude(visit, self._cut_short(visit))
+        if state := self._waiting.pop(flow.id, None):
+            self._conclude(state, self._cut_short(state))
 
     def record_unanswered(self, patience: float) -> None:
         before = time.time() - patience
-        for visit in list(self._waiting.values()):
-            if not visit.flow.live:  # it ended without a hook
-                del self._waiting[visit.flow.id]
-                self._conclude(visit, self._cut_short(visit))
-            elif not visit.counted and visit.started <= before:
-                self._record(visit, self._cut_short(visit))
+        for state in list(self._waiting.values()):
+            if not state.flow.live:  # it ended without a hook
+                del self._waiting[state.flow.id]
+                self._conclude(state, self._cut_short(state))
+            elif not state.counted and state.started <= before:
+                self._record(state, self._cut_short(state))
 
-    def _conclude(self, visit: V, answer: Answer) -> None:
+    def _conclude(self, state: V, answer: FlowResult) -> None:
         raise NotImplementedError
 
-    def _cut_short(self, visit: V) -> Answer:
-        flow = visit.flow
+    def _cut_short(self, state: V) -> FlowResult:
+        flow = state.flow
         if flow.response:  # the server did answer, but its body is unfinished or went past a limit
-            return Answer.of(flow.response, None)
-        return Answer("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
+            return FlowResult.of(flow.response, None)
+        return FlowResult("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
 
-    def _is_miss(self, visit: V, answer: Answer) -> bool:
+    def _is_wrong_guess(self, state: V, answer: FlowResult) -> bool:
         """Whether it is a wrong guess of ours, and no request of the application's."""
         return False
 
     def _review(self, record: Record) -> None:
         """Lets the answer correct the verdict, before the record is stored."""
 
-    def _record(self, visit: V, answer: Answer) -> None:
-        if visit.asset and visit.navigation and answer.content_type == "text/html" and answer.status == 200:
-            visit.asset = False  # a page after all, such as /wiki/Node.js
-        if answer.body and not visit.asset and answer.structure is None:
+    def _record(self, state: V, answer: FlowResult) -> None:
+        if state.asset and state.navigation and answer.content_type == "text/html" and answer.status == 200:
+            state.asset = False  # a page after all, such as /wiki/Node.js
+        if answer.body and not state.asset and answer.structure is None:
             answer.structure = page_structure(answer.body, answer.content_type)
-        if visit.asset or not visit.logged or (not visit.counted and self._is_miss(visit, answer)):
+        if state.asset or not state.logged or (not state.counted and self._is_wrong_guess(state, answer)):
             return
-        request, cause = visit.request, visit.cause
+        request, cause = state.request, state.cause
         routed = (
-            cause and cause.fragment and visit.navigation and request.header("sec-fetch-dest") != "iframe"
+            cause and cause.fragment and state.navigation and request.header("sec-fetch-dest") != "iframe"
         )
         record = Record(
             method=request.method,
             url=f"{request.url}#{cause.fragment}" if cause and routed else request.url,
             headers=request.headers,
             body=request.body,
-            time=visit.started,
-            count=0 if visit.counted else 1,
+            time=state.started,
+            count=0 if state.counted else 1,
             cause=cause.kind if cause else "manual",
             page=cause.page if cause else request.header("referer"),
             steps=cause.steps if cause else (),
             outcome=answer.outcome,
-            risk=visit.risk,
-            rule=visit.rule,
-            reason=answer.reason or visit.reason,
-            evidence=visit.evidence,
+            risk=state.risk,
+            rule=state.rule,
+            reason=answer.reason or state.reason,
+            evidence=state.evidence,
             status=answer.status,
             content_type=answer.content_type,
             structure=answer.structure,
@@ -152,5 +152,5 @@ class Traffic(Generic[V]):
             response_body=answer.body[: limits.STORED_BODY] or None,
         )
         self._review(record)
-        visit.counted = True
-        visit.novel |= self._recorder.add(record)
+        state.counted = True
+        state.novel |= self._recorder.add(record)

@@ -6,7 +6,7 @@ from weakref import WeakSet
 from mitmproxy import connection, ctx
 
 from addon.protocol import limits
-from addon.proxy.compat import Listener
+from addon.proxy.compat import EventHandler
 from addon.system.callers import Address
 
 
@@ -18,7 +18,7 @@ def _set_strategy(strategy: str) -> None:
 class Gate:
     def __init__(self, direct: bool = False) -> None:
         """`direct`: it leaves out the upstream proxy."""
-        self._listener = Listener(
+        self._listener = EventHandler(
             self._admits,
             direct,
             stream_large_bodies=None,  # a streamed request would leave before it is judged

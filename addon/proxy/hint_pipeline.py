@@ -11,8 +11,8 @@ from addon.hints.response import Response
 from addon.protocol import limits
 from addon.protocol.events import LateHints
 from addon.protocol.page_model import Found, Hint
-from addon.proxy.extractor_process import Page, Reader
-from addon.proxy.flow_state import Answer, Visit
+from addon.proxy.extractor_process import ExtractorProcess, Page
+from addon.proxy.flow_state import FlowResult, FlowState
 
 _REMEMBERED_PAGES = 256
 _REMEMBERED_HINTS = 2_000_000
@@ -24,8 +24,8 @@ def _is_code(content_type: str) -> bool:
     return content_type.endswith(("script", "/css"))
 
 
-class Scout:
-    def __init__(self, reader: Reader, send: Callable[[LateHints], None]) -> None:
+class HintPipeline:
+    def __init__(self, reader: ExtractorProcess, send: Callable[[LateHints], None]) -> None:
         self.repeat_hints = False
         self._reader = reader
         self._send = send
@@ -33,13 +33,13 @@ class Scout:
         self._read_late: set[int] = set()
         self._recent: dict[int, Found] = {}  # a tab mostly loads what the HTTP client has just read
 
-    def read(self, visit: Visit, answer: Answer) -> Found:
-        page = Page(visit.request.url, answer.status, answer.headers, answer.body, _referrer(visit))
+    def read(self, state: FlowState, answer: FlowResult) -> Found:
+        page = Page(state.request.url, answer.status, answer.headers, answer.body, _referrer(state))
         html = "html" in answer.content_type
-        code = not html and (visit.asset or _is_code(answer.content_type))
+        code = not html and (state.asset or _is_code(answer.content_type))
         if not answer.body or not (code or len(answer.body) > limits.READ_INLINE):
             found = self._read_now(page, answer)
-            static = visit.cause and visit.cause.static
+            static = state.cause and state.cause.static
             return replace(found, hints=self._unreported(found.hints), forms=found.forms if static else ())
         # A script says the same under every cache-buster.
         key = hash((page.url.partition("?")[0], page.body))
@@ -51,7 +51,7 @@ class Scout:
     def forget_pages(self) -> None:
         self._read_late.clear()
 
-    def _read_now(self, page: Page, answer: Answer) -> Found:
+    def _read_now(self, page: Page, answer: FlowResult) -> Found:
         key = hash((page.url, page.status, answer.named.get("location"), page.body))
         if key not in self._recent:
             if len(self._recent) >= _REMEMBERED_PAGES:
@@ -73,10 +73,10 @@ class Scout:
             self._send(LateHints(url, fresh))
 
 
-def with_text(found: Found, url: str, answer: Answer, length: int) -> Found:
+def with_text(found: Found, url: str, answer: FlowResult, length: int) -> Found:
     text = text_of(Response(url, answer.status, answer.headers, answer.body))
     return replace(found, text=text[:length], scripts=script_digest(answer.body) if found.scripted else 0)
 
 
-def _referrer(visit: Visit) -> str:
-    return "" if visit.navigation else (visit.cause and visit.cause.page) or visit.request.header("referer")
+def _referrer(state: FlowState) -> str:
+    return "" if state.navigation else (state.cause and state.cause.page) or state.request.header("referer")

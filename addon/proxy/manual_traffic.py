@@ -7,8 +7,8 @@ from mitmproxy import http
 from addon.guard import risk_of
 from addon.protocol import limits
 from addon.protocol.policy import Policy
-from addon.proxy.extractor_process import Page, Reader
-from addon.proxy.flow_state import Answer, Traffic, Visit, socket_message
+from addon.proxy.extractor_process import ExtractorProcess, Page
+from addon.proxy.flow_state import FlowResult, FlowState, FlowTracker, socket_message
 from addon.proxy.flows import READABLE, plain_request
 from addon.scope.assets import asset_of, is_preflight
 from addon.scope.manual_scope import OpenedSites
@@ -18,8 +18,8 @@ from addon.storage.recorder import Forwarder, Recorder
 from dedup import Request
 
 
-class ManualTraffic(Traffic[Visit]):
-    def __init__(self, recorder: Recorder | Forwarder, reader: Reader) -> None:
+class ManualTraffic(FlowTracker[FlowState]):
+    def __init__(self, recorder: Recorder | Forwarder, reader: ExtractorProcess) -> None:
         super().__init__(recorder)
         self._reader = reader
         self._opened = OpenedSites()
@@ -61,11 +61,11 @@ class ManualTraffic(Traffic[Visit]):
     def _admit(self, flow: http.HTTPFlow) -> None:
         request = plain_request(flow.request)
         if self._covers(request) and not is_preflight(request):
-            visit = self._waiting[flow.id] = Visit(flow, request, started=flow.request.timestamp_start)
+            state = self._waiting[flow.id] = FlowState(flow, request, started=flow.request.timestamp_start)
             if asset_of(request):
-                visit.asset, visit.navigation = True, request.header("accept").startswith("text/html")
+                state.asset, state.navigation = True, request.header("accept").startswith("text/html")
             else:
-                visit.risk, visit.rule, visit.reason = risk_of(request)
+                state.risk, state.rule, state.reason = risk_of(request)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         """Whatever may be long streams through, so that the user never waits for us."""
@@ -77,7 +77,7 @@ class ManualTraffic(Traffic[Visit]):
         self._catch_up()
         if flow.id not in self._waiting:
             return
-        if not READABLE.search(Answer.of(flow.response, None).content_type):
+        if not READABLE.search(FlowResult.of(flow.response, None).content_type):
             self.response(flow)
             return
         copy = self._copies[flow.id] = bytearray()
@@ -95,9 +95,9 @@ class ManualTraffic(Traffic[Visit]):
         del flow.websocket.messages[:-1]  # mitmproxy would keep them all
         if message.from_client and self._covers(handshake := plain_request(flow.request)):
             request = socket_message(handshake, message.content)
-            visit = Visit(flow, request)
-            visit.risk, visit.rule, visit.reason = risk_of(request)
-            self._record(visit, Answer("delivered"))
+            state = FlowState(flow, request)
+            state.risk, state.rule, state.reason = risk_of(request)
+            self._record(state, FlowResult("delivered"))
 
     def _covers(self, request: Request) -> bool:
         if len(request.url) > limits.URL_LENGTH or len(request.body) > limits.BODY:
@@ -106,19 +106,19 @@ class ManualTraffic(Traffic[Visit]):
             return not (self._excluded and self._excluded.find(request.url))
         return self._scope.contains(request.url)
 
-    def _conclude(self, visit: Visit, answer: Answer) -> None:
-        if (copy := self._copies.pop(visit.flow.id, None)) and visit.flow.response:
-            answer = Answer.of(visit.flow.response, bytes(copy))
-        self._record(visit, answer)
-        if answer.body and READABLE.search(answer.content_type) and self._is_unread(visit, answer):
+    def _conclude(self, state: FlowState, answer: FlowResult) -> None:
+        if (copy := self._copies.pop(state.flow.id, None)) and state.flow.response:
+            answer = FlowResult.of(state.flow.response, bytes(copy))
+        self._record(state, answer)
+        if answer.body and READABLE.search(answer.content_type) and self._is_unread(state, answer):
             page = Page(
-                visit.request.url, answer.status, answer.headers, answer.body, visit.request.header("referer")
+                state.request.url, answer.status, answer.headers, answer.body, state.request.header("referer")
             )
             self._reader.submit(page, self._recorder.add_hints)
 
-    def _is_unread(self, visit: Visit, answer: Answer) -> bool:
-        if not visit.asset:
-            return visit.novel
+    def _is_unread(self, state: FlowState, answer: FlowResult) -> bool:
+        if not state.asset:
+            return state.novel
         unread = hash(answer.body) not in self._read_assets
         self._read_assets.add(hash(answer.body))
         return unread

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from addon.proxy.flow_state import Answer
+from addon.proxy.flow_state import FlowResult
 from addon.scope.rules import Origin, origin_of
 
 REFUSAL = "disallowed by robots.txt"
@@ -15,7 +15,7 @@ class Robots:
     def __init__(self) -> None:
         self._rules: dict[Origin | None, Callable[[str, str], bool]] = {}
 
-    def learn(self, site: str, answer: Answer) -> None:
+    def learn(self, site: str, answer: FlowResult) -> None:
         """As in RFC 9309, a missing file allows everything, and a server's error nothing."""
         from protego import Protego
 

@@ -7,7 +7,7 @@ from addon.protocol.cause import Cause
 _REMEMBERED = 4  # causes of each tab, since a worker may send its request after the action has ended
 
 
-class Actions:
+class TabActions:
     def __init__(self) -> None:
         self._by_tab: dict[int, deque[Cause | None]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
 

@@ -2,8 +2,8 @@
 
 import re
 
-from addon.proxy.explorer_flow import Trip
-from addon.proxy.flow_state import Answer
+from addon.proxy.explorer_flow import ExplorerFlow
+from addon.proxy.flow_state import FlowResult
 from dedup.structure import fields_of
 from dedup.urls import split_url
 
@@ -12,29 +12,29 @@ _MOST_SHELLS = 1000
 _SCRIPT = re.compile(rb"<script", re.I)
 
 
-class Misses:
+class WrongGuesses:
     def __init__(self) -> None:
         # A single-page application answers any unknown path with the page that starts it: its shell.
         # Here are the paths of pages that could be one, by structure and size, which nonces do not change.
         self._shells: dict[tuple[int | None, int], str] = {}
 
-    def is_miss(self, trip: Trip, answer: Answer) -> bool:
+    def is_wrong_guess(self, state: ExplorerFlow, answer: FlowResult) -> bool:
         """Also true of a guessed read that has no answer yet. Takes note of the pages that it is shown."""
         if answer.outcome == "held":
             return False
-        path, is_html = split_url(trip.request.url)[1], answer.content_type == "text/html"
+        path, is_html = split_url(state.request.url)[1], answer.content_type == "text/html"
         if path in _WELL_KNOWN:
             return answer.status != 200 or is_html
         look = answer.structure, len(answer.body)
-        if trip.cause.kind == "hint":
+        if state.cause.kind == "hint":
             if not answer.status:
-                return trip.request.method == "GET"
+                return state.request.method == "GET"
             return answer.status in (404, 410) or (
-                not trip.navigation and self._shells.get(look, path) != path
+                not state.navigation and self._shells.get(look, path) != path
             )
         # A page with fields may be a login form that stands before a real endpoint.
         could_be_shell = is_html and answer.status == 200 and not fields_of(answer.structure or 0)
         has_room = len(self._shells) < _MOST_SHELLS
-        if trip.navigation and could_be_shell and has_room and _SCRIPT.search(answer.body):
+        if state.navigation and could_be_shell and has_room and _SCRIPT.search(answer.body):
             self._shells.setdefault(look, path)
         return False

@@ -27,7 +27,7 @@ def rules_of(policy: Policy) -> Rules:
     return Rules(policy.dedup, frozenset(policy.selectors), frozenset(policy.data))
 
 
-class Tally:
+class KindCounter:
     """Tells new kinds of request from known ones, and keeps count. It stores nothing."""
 
     def __init__(self, rules: Rules) -> None:
@@ -80,11 +80,11 @@ class Recorder:
 
     @property
     def counts(self) -> Counts:
-        return self._compacted or self._tally.counts
+        return self._compacted or self._counter.counts
 
     def configure(self, policy: Policy) -> None:
         self._store_pages = policy.store_pages or self._always_store_pages
-        if (rules := rules_of(policy)) != self._tally.rules:
+        if (rules := rules_of(policy)) != self._counter.rules:
             self.commit()
             self.store.set("rules", rules)
             self._recall(rules)
@@ -102,18 +102,18 @@ class Recorder:
         self._compacted = None
         self.memory.learn(record)
         self.memory.apply(record)
-        key, merit = exact_key(record.request, self._tally.rules.selectors), _merit(record)
+        key, merit = exact_key(record.request, self._counter.rules.selectors), _merit(record)
         if (row := self._rows.get(key)) is None:
             row = _Row(self._next_id, (), first_of_kind=False)
             self._next_id += 1
         record.id = row.id
         if merit < row.merit or (merit == row.merit and record.count):
-            self._tally.add(record, repeat=True)
+            self._counter.add(record, repeat=True)
             self._writes.append(
                 partial(self.store.refresh if merit == row.merit else self.store.count, record)
             )
             return False
-        template = self._tally.add(record)
+        template = self._counter.add(record)
         row = self._rows[key] = _Row(row.id, merit, row.first_of_kind or template is not None)
         if template is not None:
             self._entries.append(Entry(record, template))
@@ -144,8 +144,8 @@ class Recorder:
             entries, self._entries = self._entries, []
             logfiles.append(self.store.folder, entries)
         if moved:
-            self._recall(self._tally.rules)
-            self._compacted = rewrite_files(self.store, self._tally.rules)
+            self._recall(self._counter.rules)
+            self._compacted = rewrite_files(self.store, self._counter.rules)
 
     def _apply_lessons(self) -> bool:
         """Gives new harm to the stored rows of its function. Returns whether any leaves requests.*."""
@@ -169,7 +169,7 @@ class Recorder:
 
     def compact(self) -> Counts:
         self.commit()
-        self._compacted = self._compacted or rewrite_files(self.store, self._tally.rules)
+        self._compacted = self._compacted or rewrite_files(self.store, self._counter.rules)
         return self._compacted
 
     def close(self) -> None:
@@ -179,11 +179,11 @@ class Recorder:
     @gc_paused()
     def _recall(self, rules: Rules) -> None:
         """Takes up what the store holds."""
-        self._tally = Tally(rules)
+        self._counter = KindCounter(rules)
         self._rows.clear()
         for record in self.store.records():
             self.memory.learn(record)
-            first = self._tally.add(record) is not None
+            first = self._counter.add(record) is not None
             self._rows[exact_key(record.request, rules.selectors)] = _Row(record.id, _merit(record), first)
             self._next_id = record.id + 1
 
@@ -198,17 +198,17 @@ class Forwarder:
 
     def __init__(self, send: Callable[[Record | Lead | Finding], None]) -> None:
         self._send = send
-        self._tally = Tally(Rules())
+        self._counter = KindCounter(Rules())
         self._store_pages = False
         self.memory = Memory()
 
     @property
     def counts(self) -> Counts:
-        return self._tally.counts
+        return self._counter.counts
 
     def configure(self, policy: Policy) -> None:
         """A worker is armed again for each crawl, so what was new before is new again."""
-        self._tally = Tally(rules_of(policy))
+        self._counter = KindCounter(rules_of(policy))
         self._store_pages = policy.store_pages
 
     def add(self, record: Record | Lead | Finding) -> bool:
@@ -216,7 +216,7 @@ class Forwarder:
         if isinstance(record, Record):
             self.memory.learn(record)
             self.memory.apply(record)
-            novel = self._tally.add(record) is not None
+            novel = self._counter.add(record) is not None
             if not (novel or self._store_pages):
                 record.response_body = None
         self._send(record)

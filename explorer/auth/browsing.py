@@ -26,7 +26,7 @@ from explorer.errors import printable
 from explorer.http.cookies import Cookies
 from explorer.inputs import origin, web_url
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 
 _TICK_SECONDS = 0.3
 _READ_SECONDS = 2  # a page that shows a dialog does not answer
@@ -63,7 +63,7 @@ class Browsing:
             print(
                 "Browse as you like. Close the browser, or press Ctrl-C here, when you are done.", flush=True
             )
-            await first_of(self._watch(chromium), stopped.wait(), asyncio.shield(proxy.lost))
+            await run_until_first(self._watch(chromium), stopped.wait(), asyncio.shield(proxy.lost))
             await self._save_session(chromium, thorough=True)
             await proxy.flush(hints=True)
             self._show_new_requests()

@@ -13,7 +13,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.browser.tab import AgentFailed, TabBroken
 from explorer.errors import UserError
 from explorer.http.cookies import Cookies
-from explorer.http.event_router import Traffic
+from explorer.http.event_router import EventRouter
 from explorer.http.login_words import says
 from explorer.http.session_check import page_pattern, place_of
 from explorer.inputs import has_scheme, web_url
@@ -30,7 +30,7 @@ def _login_url(settings: Settings, start: str) -> str:
 
 
 async def log_in(
-    settings: Settings, start: str, browser: BrowserPool, cookies: Cookies, traffic: Traffic, scope: Scope
+    settings: Settings, start: str, browser: BrowserPool, cookies: Cookies, traffic: EventRouter, scope: Scope
 ) -> str:
     """Returns the page that the login leads to. `start` is the crawl's first URL."""
     url, signs = _login_url(settings, start), cookies.signs
@@ -49,7 +49,7 @@ async def log_in(
         raise UserError(f"The login broke off: {str(error).splitlines()[0]}") from None
     finally:
         await opened.close()
-    traffic.board.discover(None, tab.links, Cause(page=tab.page.url))
+    traffic.scheduler.discover(None, tab.links, Cause(page=tab.page.url))
     _learn(tab, url, named=bool(settings.login_url) and url != start, scope=scope)
     return tab.page.url
 

@@ -11,14 +11,14 @@ from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
 from explorer.browser.tab import Change, Tab
 from explorer.errors import UserError
-from explorer.http.event_router import Watch
-from explorer.http.session_check import Signs
+from explorer.http.event_router import TaskTraffic
+from explorer.http.session_check import SessionCheck
 from explorer.http.tokens import auth_headers
 from explorer.inputs import origin
 
 
 class LoginTab:
-    def __init__(self, tab: Tab, watch: Watch, scope: Scope, signs: Signs) -> None:
+    def __init__(self, tab: Tab, watch: TaskTraffic, scope: Scope, signs: SessionCheck) -> None:
         self.page = tab.page
         self.signs = signs
         self.exchanges: list[Exchange] = []  # since the last step began

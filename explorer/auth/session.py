@@ -15,9 +15,9 @@ from dedup import Request
 from explorer.browser.pool import BrowserPool
 from explorer.http.client import Client
 from explorer.http.cookies import Cookies
-from explorer.http.event_router import Traffic, is_write
+from explorer.http.event_router import EventRouter, is_write
 from explorer.http.proxy import Proxy
-from explorer.http.session_check import Witness, kind_of, sounds_like_login
+from explorer.http.session_check import Probe, kind_of, sounds_like_login
 from explorer.inputs import origin, web_url
 from explorer.settings import Settings
 from explorer.tasks.task import Gap
@@ -41,7 +41,7 @@ class Session:
         proxy: Proxy,
         client: Client,
         browser: BrowserPool,
-        traffic: Traffic,
+        traffic: EventRouter,
     ) -> None:
         self.generation = 0  # grows each time the session is found lost
         self._settings = settings
@@ -179,7 +179,7 @@ class Session:
                 return True
         return None
 
-    async def _ask(self, witness: Witness, *, anonymous: bool = False) -> Exchange:
+    async def _ask(self, witness: Probe, *, anonymous: bool = False) -> Exchange:
         # The proxy fills in the tokens that it has learnt, unless the request has its own.
         names = self._signs.tokens.get(origin(witness.url), ()) if anonymous else ()
         request = Request("GET", witness.url, tuple((name, "none") for name in names))

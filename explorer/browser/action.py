@@ -9,9 +9,9 @@ from addon.protocol.events import Exchange
 from addon.protocol.page_model import Field
 from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.forms import Filler, Value
-from explorer.http.event_router import Watch
-from explorer.tasks.agent_reports import Chosen, Group
-from explorer.tasks.pending_action import Item, Step
+from explorer.http.event_router import TaskTraffic
+from explorer.tasks.agent_reports import Chosen, ControlGroup
+from explorer.tasks.pending_action import PendingAction, Step
 from explorer.tasks.submitting import (
     LAST_ATTEMPT,
     other_functions,
@@ -41,7 +41,7 @@ class Effect:
     choices: int = 0  # other ways to submit the same form
 
 
-def _event_of(group: Group) -> str:
+def _event_of(group: ControlGroup) -> str:
     # Whatever would have shown a hidden control might have said "Delete", so its own words vouch for nothing.
     if group.hidden:
         return "forced"
@@ -49,12 +49,12 @@ def _event_of(group: Group) -> str:
 
 
 class Operator:
-    def __init__(self, tab: Tab, watch: Watch, filler: Filler) -> None:
+    def __init__(self, tab: Tab, watch: TaskTraffic, filler: Filler) -> None:
         self._tab = tab
         self._watch = watch
         self._filler = filler
 
-    async def operate(self, item: Item, known: Step | None = None) -> Effect | None:
+    async def operate(self, item: PendingAction, known: Step | None = None) -> Effect | None:
         """None when the control is gone. `known` is the step as it worked before, when this is a replay."""
         tab, group = self._tab, item.group
         chosen = await tab.choose(group.key, item.index)
@@ -87,11 +87,11 @@ class Operator:
             effect.rejected = await self._was_rejected(item, effect)
         return effect
 
-    def _values(self, item: Item, chosen: Chosen) -> list[Value]:
+    def _values(self, item: PendingAction, chosen: Chosen) -> list[Value]:
         fields = with_first_values(chosen.fields, item.first_fields or [])
         return self._filler.fill(fields, item.complaints, item.attempt)
 
-    async def _fill(self, item: Item, chosen: Chosen, effect: Effect, known: Step | None) -> Chosen:
+    async def _fill(self, item: PendingAction, chosen: Chosen, effect: Effect, known: Step | None) -> Chosen:
         # The button's words must not vouch for what the page sends while we type.
         await self._tab.announce(replace(effect.cause, event="input", control=None))
         for _ in range(_FILL_ROUNDS):
@@ -116,7 +116,7 @@ class Operator:
             chosen = now
         return chosen
 
-    async def _perform(self, item: Item, chosen: Chosen, effect: Effect) -> None:
+    async def _perform(self, item: PendingAction, chosen: Chosen, effect: Effect) -> None:
         gesture = item.group.gesture
         value: Value = None
         if gesture == "type":
@@ -137,7 +137,7 @@ class Operator:
             effect.step = replace(effect.step, words=replace(words, confirm=question))
             effect.cause = replace(effect.cause, control=effect.step.words)
 
-    async def _was_rejected(self, item: Item, effect: Effect) -> bool:
+    async def _was_rejected(self, item: PendingAction, effect: Effect) -> bool:
         change, exchanges = effect.change, effect.exchanges
         routed = self._tab.url != effect.url and not change.new_document and not refused(exchanges)
         if routed or change.navigations or any(exchange.outcome == "held" for exchange in exchanges):

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from explorer.auth.session import SessionRenewed
 from explorer.browser.action import Effect, Operator
 from explorer.browser.action_queue import shows
-from explorer.browser.navigator import Wayback
+from explorer.browser.navigator import Navigator
 from explorer.browser.page_capture import keep_page
-from explorer.browser.page_session import Scene, Yield
+from explorer.browser.page_session import PageSession, Yield
 from explorer.browser.tab import AgentFailed, Tab, TabBroken
 from explorer.engine.kit import Kit
-from explorer.http.event_router import Watch, is_write
-from explorer.tasks.pending_action import Item, State, Step, Turn, is_doubtful, turn_of
+from explorer.http.event_router import TaskTraffic, is_write
+from explorer.tasks.pending_action import PendingAction, State, Step, Turn, is_doubtful, turn_of
 from explorer.tasks.submitting import LAST_ATTEMPT
 from explorer.tasks.task import Gap, Result, Task, Unfinished
 from explorer.tasks.words import says
@@ -37,16 +37,16 @@ _FIRST_OPTIONS = 2
 
 
 class Visit:
-    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: Watch) -> None:
+    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: TaskTraffic) -> None:
         self.broke_the_tab = False
         self._kit = kit
         self._tab = tab
         self._task = task
-        self._scene = Scene(kit, tab, task, watch)
+        self._scene = PageSession(kit, tab, task, watch)
         self._agenda = self._scene.agenda
         self._result = self._scene.result
         self._operator = Operator(tab, watch, kit.filler)
-        self._wayback = Wayback(self._scene, self._operator)
+        self._wayback = Navigator(self._scene, self._operator)
         self._load_seconds = 0.0
         self._fruitful_at = 0.0
         self._ran_dry = False
@@ -77,15 +77,15 @@ class Visit:
 
     async def _work(self, latest: Turn, seconds: float) -> bool:
         """Returns whether it got through all the controls up to the `latest` turn."""
-        tried = self._kit.board.tried
+        budget = self._kit.scheduler.budget
         self._fruitful_at = monotonic()
         end = monotonic() + seconds
         while item := self._agenda.next(self._tab.controls, latest):
             self._ran_dry = monotonic() > self._fruitful_at + _DRY_SECONDS + 2 * self._load_seconds
             if (self._ran_dry or monotonic() > end) and not item.attempt:
                 return False
-            ticket = item.ticket
-            if not await tried.claim(ticket, self._scene.owner):
+            trial = item.trial
+            if not await budget.claim(trial, self._scene.owner):
                 self._agenda.remove(item)
                 continue
             try:
@@ -97,7 +97,7 @@ class Visit:
                     self._fruitful_at = monotonic()
                 await self._try(item, reached)
             except SessionRenewed:
-                await tried.release(ticket)
+                await budget.release(trial)
                 return False
             except (AgentFailed, TabBroken) as error:
                 self.broke_the_tab = isinstance(error, TabBroken)
@@ -107,12 +107,12 @@ class Visit:
                 if self.broke_the_tab:
                     return False
             if item.attempt:  # a rejected form is tried again by whoever comes to it next
-                await tried.release(ticket)
+                await budget.release(trial)
         return True
 
     async def _leave_the_rest(self) -> None:
         scene = self._scene
-        parts: dict[tuple[str, int], list[Item]] = defaultdict(list)
+        parts: dict[tuple[str, int], list[PendingAction]] = defaultdict(list)
         for item in await scene.still_open([*self._agenda, *scene.elsewhere]):
             # Another view has a task for its own URL too, which should get the first chance.
             lateness = 1 if item.url != self._task.url else _DRY_LATENESS * self._ran_dry
@@ -123,14 +123,14 @@ class Visit:
             for start in range(0, len(items), _ITEMS_A_TASK)
         ]
 
-    async def _try(self, item: Item, reached: bool) -> None:
+    async def _try(self, item: PendingAction, reached: bool) -> None:
         scene, tab = self._scene, self._tab
         text = tab.text
         effect = await self._operator.operate(item) if reached else None
         if effect is None:
             log.debug("%s: %s is gone", item.url, item.group.words)
             self._agenda.remove(item)
-            await self._kit.board.tried.score(item.limits)
+            await self._kit.scheduler.budget.score(item.limits)
             return
         state = self._state_after(item.state, effect)
         got = await scene.absorb(effect.change, effect.exchanges, state, effect.cause)
@@ -150,7 +150,7 @@ class Visit:
         button = item.group.gesture == "click" and not (effect.step.words.toggle or item.group.chrome)
         await self._advance(item, effect, got, only_text and button and item.group.count == 1)
 
-    def _tries_again(self, item: Item, effect: Effect) -> bool:
+    def _tries_again(self, item: PendingAction, effect: Effect) -> bool:
         if item.attempt < LAST_ATTEMPT and item.index < item.group.count:
             item.attempt += 1
             if effect.change.new_document and not item.complaints:  # perhaps for a stale token
@@ -161,11 +161,11 @@ class Visit:
         self._result.gaps.append(Gap("form", item.url, f"{effect.step} was never accepted: {reason}"))
         return False
 
-    async def _advance(self, item: Item, effect: Effect, got: Yield, counts: bool) -> None:
+    async def _advance(self, item: PendingAction, effect: Effect, got: Yield, counts: bool) -> None:
         """Moves on to the group's next member, or uses the same one again, as with "More"."""
         group, fruitful = item.group, got.new_requests or got.new_ways
         barren, rewarded = ((), item.limits) if fruitful or (counts and not item.index) else (item.limits, ())
-        await self._kit.board.tried.score([*barren, *item.tallies], rewarded)
+        await self._kit.scheduler.budget.score([*barren, *item.tallies], rewarded)
         item.advance()
         if not effect.rejected:
             item.choices = max(item.choices, effect.choices)
@@ -183,7 +183,7 @@ class Visit:
         else:
             self._agenda.remove(item)
 
-    def _give_up(self, item: Item, reason: str) -> None:
+    def _give_up(self, item: PendingAction, reason: str) -> None:
         step = Step(item.group.key, item.index, item.group.gesture, item.group.words)
         log.debug("%s: %s failed: %s", item.url, step, reason)
         self._result.gaps.append(Gap("control", item.url, f"{step}: {reason[:200]}"))

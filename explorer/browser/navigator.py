@@ -3,18 +3,18 @@
 from addon.protocol.cause import Cause
 from explorer.browser.action import Operator
 from explorer.browser.action_queue import shows
-from explorer.browser.page_session import Scene
+from explorer.browser.page_session import PageSession
 from explorer.browser.tab import Change
-from explorer.tasks.pending_action import Item, State, Step
+from explorer.tasks.pending_action import PendingAction, State, Step
 
 
-class Wayback:
-    def __init__(self, scene: Scene, operator: Operator) -> None:
+class Navigator:
+    def __init__(self, scene: PageSession, operator: Operator) -> None:
         self._scene = scene
         self._tab = scene.tab
         self._operator = operator
 
-    async def reach(self, item: Item) -> bool:
+    async def reach(self, item: PendingAction) -> bool:
         scene, state = self._scene, item.state
         if not scene.stale:
             if self._is_there(item) or (await self._go_back(item) and self._is_there(item)):
@@ -31,7 +31,7 @@ class Wayback:
                 scene.agenda.remove(other)
         return not scene.stale and shows(self._tab.controls, item.group)
 
-    def _is_there(self, item: Item) -> bool:
+    def _is_there(self, item: PendingAction) -> bool:
         in_view = item.group.chrome or bool(item.attempt) or self._scene.view == item.url
         return in_view and shows(self._tab.controls, item.group) and self._scene.agenda.is_as_found(item)
 
@@ -39,7 +39,7 @@ class Wayback:
         group = self._tab.controls.get(step.key)
         return group is not None and not group.hidden
 
-    async def _go_back(self, item: Item) -> bool:
+    async def _go_back(self, item: PendingAction) -> bool:
         scene = self._scene
         if scene.view == item.url:
             return False
@@ -55,7 +55,7 @@ class Wayback:
         scene.view = item.url
         return True
 
-    async def _replay(self, item: Item, start: int) -> bool:
+    async def _replay(self, item: PendingAction, start: int) -> bool:
         scene, state = self._scene, item.state
         upcoming = [*(step.key for step in state.steps[1:]), item.group.key]
         for position in range(start, len(state.steps)):
@@ -63,7 +63,9 @@ class Wayback:
             if (group := self._tab.controls.get(step.key)) is None:
                 continue  # what it dismissed may stay dismissed
             before = State(state.url, state.steps[:position])
-            effect = await self._operator.operate(Item(group, before, scene.view, index=step.index), step)
+            effect = await self._operator.operate(
+                PendingAction(group, before, scene.view, index=step.index), step
+            )
             if effect is None:
                 return False
             reached = State(state.url, state.steps[: position + 1])

@@ -8,11 +8,11 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
 from dedup import Request, url_shape
-from explorer.browser.action_queue import Agenda
+from explorer.browser.action_queue import ActionQueue
 from explorer.browser.tab import AgentFailed, Change, Tab
 from explorer.engine.kit import Kit
-from explorer.http.event_router import Watch, is_write, worth_retrying
-from explorer.tasks.pending_action import Item, State, changes_language
+from explorer.http.event_router import TaskTraffic, is_write, worth_retrying
+from explorer.tasks.pending_action import PendingAction, State, changes_language
 from explorer.tasks.task import Gap, Read, Result, Task
 
 _MOST_STEPS = 12
@@ -59,13 +59,15 @@ def _traits(exchange: Exchange, cause: Cause) -> list[str]:
     ]
 
 
-class Scene:
-    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: Watch) -> None:
+class PageSession:
+    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: TaskTraffic) -> None:
         self.tab = tab
         self.watch = watch
         self.result = Result()
-        self.agenda = Agenda()
-        self.elsewhere: list[Item] = []  # in other views of a single-page application, for other tasks
+        self.agenda = ActionQueue()
+        self.elsewhere: list[
+            PendingAction
+        ] = []  # in other views of a single-page application, for other tasks
         self.view = ""  # the URL at which the current view began
         self.stale = True  # the next action needs a fresh document
         self.owner = int(task.key, 16)
@@ -77,8 +79,8 @@ class Scene:
         self._session = kit.session.generation
         self._shell = (task.structure, self._session)
 
-    async def still_open(self, items: list[Item]) -> list[Item]:
-        flags = await self._kit.board.tried.open([item.ticket for item in items], self.owner)
+    async def still_open(self, items: list[PendingAction]) -> list[PendingAction]:
+        flags = await self._kit.scheduler.budget.open([item.trial for item in items], self.owner)
         return [item for item, is_open in zip(items, flags, strict=True) if is_open]
 
     async def load(self, url: str, *, first: bool = False, wanted: str = "") -> bool:
@@ -168,7 +170,7 @@ class Scene:
     async def _pass_on_links(self, change: Change, state: State, cause: Cause) -> list[Hint]:
         kit, url = self._kit, self.tab.url
         navigations = [Hint(address, "navigation") for address in change.navigations]
-        kit.board.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
+        kit.scheduler.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
         for address in change.navigations:
             if not kit.scope.contains(address) and address.startswith("http"):
                 with kit.traffic.watch() as watch:  # the addon stops it, and records the lead
@@ -179,7 +181,7 @@ class Scene:
         ):
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links = [*links, Hint(url, "route", control=harmful)]
-        kit.board.discover(self._task, links, Cause(page=url))
+        kit.scheduler.discover(self._task, links, Cause(page=url))
         return links + navigations
 
     def _is_another_view(self, change: Change, before: str) -> bool:
@@ -209,7 +211,7 @@ class Scene:
         opener = last.key if last and state != self._view_began else ""
         subject = self._subjects[self.view]
         items = self.agenda.unmet(
-            Item(group, state, self.view, opener, subject) for group in change.revealed.values()
+            PendingAction(group, state, self.view, opener, subject) for group in change.revealed.values()
         )
         unseen = [item for item in items if novelty.any_new([f"{item.group.key} {item.group.hidden}"])]
         if len(state.steps) > _MOST_STEPS:

@@ -22,7 +22,7 @@ from explorer.browser.input import finish_gesture
 from explorer.browser.network import Network
 from explorer.forms import Value
 from explorer.http.proxy import Proxy
-from explorer.tasks.agent_reports import Chosen, Group, Input, View
+from explorer.tasks.agent_reports import Chosen, ControlGroup, Input, View
 from explorer.tasks.pending_action import changes_language
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class AgentFailed(Exception):
 class Change:
     """What an action or a load has done to the page."""
 
-    revealed: dict[str, Group] = field(default_factory=dict)
+    revealed: dict[str, ControlGroup] = field(default_factory=dict)
     links: list[Hint] = field(default_factory=list)
     navigations: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
@@ -66,7 +66,7 @@ class Tab:
         self.url = ""
         self.routed = False
         self.text = ""  # a digest
-        self.controls: dict[str, Group] = {}
+        self.controls: dict[str, ControlGroup] = {}
         self.has_timers = False
         self.loads = 0
         # The structure of a single-page application's shell, while that is fit to show another view.
@@ -259,7 +259,7 @@ class Tab:
         await self.close()
 
 
-def _is_content(group: Group) -> bool:
+def _is_content(group: ControlGroup) -> bool:
     return not (group.chrome or group.hidden)
 
 

@@ -9,23 +9,23 @@ from explorer.cli.signals import on_stop_signals
 from explorer.engine.worker import FETCHERS
 from explorer.fleet.assignment import Runner
 from explorer.fleet.broker import Broker
-from explorer.fleet.coordinator_client import Uplink
-from explorer.fleet.crawl_runner import Shift
-from explorer.fleet.job_config import read_brief
-from explorer.fleet.messages import Brief
+from explorer.fleet.coordinator_client import CoordinatorClient
+from explorer.fleet.crawl_runner import CrawlRunner
+from explorer.fleet.job_config import job_settings
+from explorer.fleet.messages import JobConfig
 from explorer.fleet.node import Node
 from explorer.fleet.notices import tell
 from explorer.inputs import read_text
-from explorer.service.task_runner import Errands
+from explorer.service.task_runner import TaskRunner
 from explorer.settings import Settings
 
 
 async def work(own: Settings, trusted_scripts: Sequence[str]) -> None:
-    def make_runner(brief: Brief, uplink: Uplink, folder: Path) -> Runner:
-        settings = read_brief(brief, own, trusted_scripts, folder)
-        if brief.kind == "service":
-            return Errands(settings, brief.policy)
-        return Shift(settings, brief.policy, uplink)
+    def make_runner(config: JobConfig, coordinator: CoordinatorClient, folder: Path) -> Runner:
+        settings = job_settings(config, own, trusted_scripts, folder)
+        if config.kind == "service":
+            return TaskRunner(settings, config.policy)
+        return CrawlRunner(settings, config.policy, coordinator)
 
     find_browser(own.browser)
     for script in trusted_scripts:

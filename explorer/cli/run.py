@@ -12,12 +12,12 @@ from explorer.cli.summary import print_summary
 from explorer.engine.crawl import Crawl
 from explorer.errors import UserError
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 
 
 async def _run(crawl: Crawl, stopper: Stopper) -> None:
     try:
-        await first_of(stopper.wait(), crawl.run(), show_progress(crawl))
+        await run_until_first(stopper.wait(), crawl.run(), show_progress(crawl))
     finally:
         await crawl.close()
 
@@ -52,7 +52,7 @@ def run_crawl(
             return stopper.status
         raise UserError("The target did not answer within --max-time, or the start-up took all of it.")
     reason = stopper.reason or crawl.frontier.progress.ending or "nothing was left to try"
-    with crawl.journal.store as store:
+    with crawl.checkpoint.store as store:
         store.set("ending", {"reason": reason, "seconds": monotonic() - crawl.started})
         sum_up(crawl, reason)
     return stopper.status

@@ -13,7 +13,7 @@ from addon.scope.rules import origin_of, scope_entry
 from dedup import WEBSOCKET
 from explorer.engine.crawl import Crawl
 from explorer.errors import printable
-from explorer.report.data import GAP_NAMES, Outcome
+from explorer.report.data import GAP_NAMES, ReportData
 from explorer.report.page import write_report
 from explorer.report.requests import SQLMAP_FLAGS
 from explorer.settings import Settings
@@ -39,7 +39,7 @@ def _listing(title: str, items: Iterable[str]) -> Iterator[str]:
         yield from (f"  {line[:_LONGEST_LINE]}" for line in lines[:_MOST_LISTED])
 
 
-def _risky(outcome: Outcome) -> Iterator[str]:
+def _risky(outcome: ReportData) -> Iterator[str]:
     if held := outcome.held:
         yield f"Held, not sent: {', '.join(f'{count} {kind}' for kind, count in held.most_common())}."
     yield from _listing(
@@ -55,20 +55,20 @@ def _risky(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _login_hint(outcome: Outcome) -> Iterator[str]:
+def _login_hint(outcome: ReportData) -> Iterator[str]:
     settings = msgspec.convert(outcome.store.get("settings") or {}, Settings)
     by_hand = outcome.store.db.execute("SELECT 1 FROM requests WHERE cause = 'manual'").fetchone()
     if outcome.held["sign-in"] and not (settings.has_credentials or by_hand):
         yield "The site has a login. To crawl behind it, give --username and --password, or --cookie."
 
 
-def _findings(outcome: Outcome) -> Iterator[str]:
+def _findings(outcome: ReportData) -> Iterator[str]:
     counts = dict(outcome.store.db.execute("SELECT kind, count(*) FROM findings GROUP BY kind").fetchall())
     if found := [_counted(counts[kind], *names) for kind, names in _FINDING_NAMES.items() if kind in counts]:
         yield f"Seen in responses: {', '.join(found)}."
 
 
-def _leads(outcome: Outcome) -> Iterator[str]:
+def _leads(outcome: ReportData) -> Iterator[str]:
     leads = (lead for lead in outcome.store.leads() if lead.kind != "navigation" and origin_of(lead.url))
     for host, _ in Counter(scope_entry(lead.url) for lead in leads).most_common(_MOST_LISTED):
         yield f"Pages call an API on another host. If you may test it, add --scope {word(host)}"
@@ -79,7 +79,7 @@ def _short(path: Path) -> str:
     return f"./{path.relative_to(Path.cwd())}" if path.is_relative_to(Path.cwd()) else str(path)
 
 
-def _next_step(outcome: Outcome) -> Iterator[str]:
+def _next_step(outcome: ReportData) -> Iterator[str]:
     records = (entry.record for entry in outcome.entries)
     scanned = (record.url for record in records if not record.risky and record.method != WEBSOCKET)
     if origins := dict.fromkeys("/".join(url.split("/", 3)[:3]) for url in scanned):
@@ -88,7 +88,7 @@ def _next_step(outcome: Outcome) -> Iterator[str]:
         yield "Next: " + " ".join(map(word, ["sqlmap", "-l", file, *SQLMAP_FLAGS, "--scope", scope]))
 
 
-def summary(outcome: Outcome, pages: int, report: Path) -> Iterator[str]:
+def summary(outcome: ReportData, pages: int, report: Path) -> Iterator[str]:
     yield f"{_counted(pages, 'page')}; {_counted(outcome.kept, 'request')} kept, {outcome.merged} merged."
     yield from _listing("Pages with the phrase", (f"{url}: {context}" for url, context in outcome.phrases()))
     yield from _risky(outcome)
@@ -109,6 +109,6 @@ def summary(outcome: Outcome, pages: int, report: Path) -> Iterator[str]:
 def print_summary(crawl: Crawl, reason: str) -> None:
     """Writes the report too, from the same figures."""
     print(f"The crawl ended after {monotonic() - crawl.started:.1f} s, because {reason}.")
-    outcome = Outcome.of(crawl.journal.store)
+    outcome = ReportData.of(crawl.checkpoint.store)
     lines = summary(outcome, crawl.frontier.progress.pages, write_report(outcome))
     print("\n".join(map(printable, lines)))

@@ -19,14 +19,14 @@ from explorer.engine.preflight import Preflight
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.forms import new_marker
-from explorer.frontier.checkpoint import Journal
-from explorer.frontier.focus import Hunt
+from explorer.frontier.checkpoint import Checkpoint
+from explorer.frontier.focus import FocusedFrontier
 from explorer.frontier.frontier import Frontier
 from explorer.http.cookies import Cookies
-from explorer.http.proxy import Listener, Proxy
+from explorer.http.proxy import EventHandler, Proxy
 from explorer.inputs import origin, read_text, web_url
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Gap
 
 _CHECKPOINT_SECONDS = 0.2
@@ -40,7 +40,7 @@ _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
 class Crawl:
     frontier: Frontier
-    journal: Journal
+    checkpoint: Checkpoint
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings = with_credentials(settings)
@@ -70,7 +70,7 @@ class Crawl:
                 self._open_store(Store.open(self._folder(worker)))
             await worker.arm(self.frontier, self._policy)
             try:
-                await first_of(self._work(worker), asyncio.shield(worker.proxy.lost))
+                await run_until_first(self._work(worker), asyncio.shield(worker.proxy.lost))
             except UserError:
                 if not worker.proxy.lost.done():
                     raise
@@ -101,7 +101,7 @@ class Crawl:
         finally:
             await worker.close()
         if stalled and not self.settings.attach:
-            rewrite_files(self.journal.store, self.settings.rules)
+            rewrite_files(self.checkpoint.store, self.settings.rules)
 
     def _check_folder(self, folder: Path) -> None:
         if not (folder / DATABASE).exists():
@@ -115,7 +115,7 @@ class Crawl:
             )
 
     def _open_store(self, store: Store) -> None:
-        self.journal = Journal(store)
+        self.checkpoint = Checkpoint(store)
         # An attached crawl shares its folder with the user's own traffic, and with crawls that have ended.
         unfinished = "SELECT 1 FROM tasks WHERE state IN ('waiting', 'queued')"
         if self.settings.attach and not self.settings.resume and store.db.execute(unfinished).fetchone():
@@ -129,7 +129,7 @@ class Crawl:
             self._cookies.add(stored_session(store))
         # After a login by hand, the pages that were done without it are worth another visit.
         if not self.settings.resume or browsed_since_crawl(store):
-            self.journal.forget_frontier()
+            self.checkpoint.forget_frontier()
         stored = (store.get("settings") or {}) if self.settings.resume else {}
         if any(
             list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")
@@ -141,7 +141,7 @@ class Crawl:
         preflight = Preflight(worker, self._policy, signs_in=self.settings.signs_in)
         urls = await preflight.start_urls(self.settings.urls)
         self._policy, self.frontier.scope = preflight.policy, worker.kit.scope
-        store = self.journal.store
+        store = self.checkpoint.store
         for name, value in {
             "settings": self.settings,
             "origins": self._policy.origins,
@@ -149,7 +149,7 @@ class Crawl:
         }.items():
             store.set(name, value)
         for url, problem in preflight.problems.items():
-            self.journal.note_gap(Gap("page", url, problem))
+            self.checkpoint.note_gap(Gap("page", url, problem))
         self.frontier.restore()
         self.frontier.start_at(urls)
         await self._sign_in(worker, urls[0])
@@ -166,7 +166,7 @@ class Crawl:
     async def _work(self, worker: Worker) -> None:
         if not self.begun:
             await self._begin(worker)
-        await first_of(self._serve(worker), self._drain(worker), self._keep_saving(worker))
+        await run_until_first(self._serve(worker), self._drain(worker), self._keep_saving(worker))
 
     async def _drain(self, worker: Worker) -> None:
         if self._paths:
@@ -185,21 +185,21 @@ class Crawl:
                 self.frontier.release_guesses()
 
     async def _checkpoint(self, worker: Worker) -> None:
-        self.journal.cut()
+        self.checkpoint.cut()
         self.counts = await self._flush(worker)
-        self.journal.write()
-        self.journal.store.set("session", self._cookies.state)
+        self.checkpoint.write()
+        self.checkpoint.store.set("session", self._cookies.state)
 
     # What a link audit or a fleet's coordinator does in another way
 
     def _new_frontier(self) -> Frontier:
-        kind = Hunt if self.settings.hunts else Frontier
-        return kind(self.settings, Scope(self._policy), self.journal, self._script)
+        kind = FocusedFrontier if self.settings.hunts else Frontier
+        return kind(self.settings, Scope(self._policy), self.checkpoint, self._script)
 
     def _new_worker(self) -> Worker:
         return Worker(self.settings, self._cookies, self._policy.marker)
 
-    async def _start_proxy(self, listener: Listener) -> Proxy:
+    async def _start_proxy(self, listener: EventHandler) -> Proxy:
         if self.settings.attach:
             return await Proxy.attach(self.settings.attach, listener)
         return await Worker.start_proxy(self.settings, Path(self.settings.output), listener)

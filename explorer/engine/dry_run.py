@@ -10,8 +10,8 @@ from dedup import url_shape
 from dedup.sampler import context_of
 from explorer.engine.kit import Kit
 from explorer.forms import form_key, submission
-from explorer.http.event_router import Watch
-from explorer.tasks.control_budget import Ticket, key_of
+from explorer.http.event_router import TaskTraffic
+from explorer.tasks.control_budget import Trial, key_of
 from explorer.tasks.submitting import cause_of, identity_of, other_functions, with_typed
 from explorer.tasks.task import Task
 
@@ -22,7 +22,7 @@ _ROW = re.compile(r"\d+")
 _VALUE = re.compile(r"=[^&]*")
 
 
-async def rehearse(kit: Kit, task: Task, page: Exchange, watch: Watch) -> None:
+async def rehearse(kit: Kit, task: Task, page: Exchange, watch: TaskTraffic) -> None:
     """Nothing reaches the target: the addon drops what the guard would deliver."""
     for form in page.found.forms:
         # A form with no fields at all mostly gets them from script.
@@ -49,8 +49,8 @@ async def _claim_buttons(kit: Kit, task: Task, form: Form) -> list[Button]:
     claimed = []
     for kind, button in kinds.items():
         limits = {key_of(kind, place): _SAMPLES, key_of(kind, same_form): _SAMPLES_OF_A_FORM}
-        ticket = Ticket(key_of("rehearsal", identity_of(form, button)), tuple(limits.items()))
-        if await kit.board.tried.claim(ticket, int(task.key, 16)):
-            await kit.board.tried.score(limits)
+        trial = Trial(key_of("rehearsal", identity_of(form, button)), tuple(limits.items()))
+        if await kit.scheduler.budget.claim(trial, int(task.key, 16)):
+            await kit.scheduler.budget.score(limits)
             claimed.append(button)
     return claimed

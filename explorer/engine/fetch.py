@@ -10,8 +10,8 @@ from explorer.engine.dry_run import rehearse
 from explorer.engine.kit import Kit
 from explorer.forms import submission
 from explorer.frontier.revisits import CHECK
-from explorer.http.event_router import Watch, is_write, worth_retrying
-from explorer.tasks.control_budget import Ticket
+from explorer.http.event_router import TaskTraffic, is_write, worth_retrying
+from explorer.tasks.control_budget import Trial
 from explorer.tasks.submitting import (
     LAST_ATTEMPT,
     cause_of,
@@ -29,7 +29,7 @@ _DOCUMENTS = ("text/html", "application/xhtml+xml", "image/svg+xml")
 
 
 class Fetch:
-    def __init__(self, kit: Kit, task: Task, watch: Watch) -> None:
+    def __init__(self, kit: Kit, task: Task, watch: TaskTraffic) -> None:
         self._kit = kit
         self._task = task
         self._watch = watch
@@ -49,7 +49,7 @@ class Fetch:
             result.retry, result.error = True, exchange.reason or f"status {exchange.status}"
         elif exchange.location:
             redirect = Hint(exchange.location, "redirect", target.role)
-            self._kit.board.discover(task, [redirect], Cause(page=task.cause.page))
+            self._kit.scheduler.discover(task, [redirect], Cause(page=task.cause.page))
         elif exchange.outcome == "delivered":
             result.wrote = is_write(exchange) and exchange.novel
             if target.source == CHECK:
@@ -92,7 +92,7 @@ class Fetch:
         if identity in self._submitted:
             return False
         self._submitted.add(identity)
-        return await self._kit.board.tried.claim(Ticket(identity, ()), self._owner)
+        return await self._kit.scheduler.budget.claim(Trial(identity, ()), self._owner)
 
     async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
         spent = False  # whether the page's tokens have been used

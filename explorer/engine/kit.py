@@ -8,18 +8,18 @@ from explorer.browser.novelty import Novelty
 from explorer.browser.pool import BrowserPool
 from explorer.forms import Filler
 from explorer.http.client import Client
-from explorer.http.event_router import Traffic
+from explorer.http.event_router import EventRouter
 from explorer.http.robots import RobotsFiles
 from explorer.settings import Settings
-from explorer.tasks.task import Board
+from explorer.tasks.task import Scheduler
 
 
 @dataclass
 class Kit:
     settings: Settings
-    board: Board
+    scheduler: Scheduler
     scope: Scope
-    traffic: Traffic
+    traffic: EventRouter
     client: Client
     browser: BrowserPool
     session: Session

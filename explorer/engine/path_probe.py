@@ -47,7 +47,7 @@ async def probe(kit: Kit, base: str, paths: list[str]) -> None:
         answer = await ask(path)
         exists = answer.outcome == "delivered" and answer.status not in (404, 410)
         if exists and not any(same_answer(answer, missing) for missing in nonsense):
-            kit.board.discover(None, [Hint(answer.url, "probe")], Cause(page=base))
+            kit.scheduler.discover(None, [Hint(answer.url, "probe")], Cause(page=base))
 
     if kit.settings.obey_robots:
         await kit.robots.read(base)

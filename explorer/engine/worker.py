@@ -15,12 +15,12 @@ from explorer.errors import UserError
 from explorer.forms import Filler
 from explorer.http.client import Client
 from explorer.http.cookies import Cookies
-from explorer.http.event_router import Traffic
-from explorer.http.proxy import Listener, Proxy
+from explorer.http.event_router import EventRouter
+from explorer.http.proxy import EventHandler, Proxy
 from explorer.http.user_agent import user_agent_for
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
-from explorer.tasks.task import Board, Lane, Result, Source, Task
+from explorer.system.concurrency import run_until_first
+from explorer.tasks.task import Lane, Result, Scheduler, Source, Task
 
 log = logging.getLogger(__name__)
 
@@ -32,18 +32,18 @@ class Worker:
     kit: Kit
 
     def __init__(
-        self, settings: Settings, cookies: Cookies, marker: str, on_record: Listener | None = None
+        self, settings: Settings, cookies: Cookies, marker: str, on_record: EventHandler | None = None
     ) -> None:
         self._settings = settings
         self._cookies = cookies
         self._user_agent = user_agent_for(settings)
-        self._traffic = Traffic(cookies.mark_stale, on_record)
+        self._traffic = EventRouter(cookies.mark_stale, on_record)
         self._browser = BrowserPool(settings.browser, self._user_agent, cookies, marker)
         self._closers: list[Callable[[], Awaitable[None]]] = [self._browser.close]
 
     @staticmethod
     async def start_proxy(
-        settings: Settings, folder: Path | None, listener: Listener, *, manual: bool = False
+        settings: Settings, folder: Path | None, listener: EventHandler, *, manual: bool = False
     ) -> Proxy:
         return await Proxy.start(
             folder,
@@ -55,14 +55,16 @@ class Worker:
             client_cert=Path(settings.client_cert) if settings.client_cert else None,
         )
 
-    async def connect(self, start_proxy: Callable[[Listener], Awaitable[Proxy]]) -> None:
+    async def connect(self, start_proxy: Callable[[EventHandler], Awaitable[Proxy]]) -> None:
         if self._settings.mode != "static":
             self._browser.warm_up()
         self.proxy = self._browser.proxy = await start_proxy(self._traffic.receive)
         self._closers.append(self.proxy.close)
 
-    async def arm(self, board: Board, policy: Policy, make_session: Callable[..., Session] = Session) -> None:
-        self._traffic.board = board
+    async def arm(
+        self, scheduler: Scheduler, policy: Policy, make_session: Callable[..., Session] = Session
+    ) -> None:
+        self._traffic.scheduler = scheduler
         client = Client(self.proxy, self._cookies, self._user_agent)
         self._closers.append(client.close)
         session = make_session(
@@ -71,7 +73,7 @@ class Worker:
         await session.arm(policy)
         filler = Filler(policy.marker, self._settings.field_values)
         self.kit = Kit(
-            self._settings, board, Scope(policy), self._traffic, client, self._browser, session, filler
+            self._settings, scheduler, Scope(policy), self._traffic, client, self._browser, session, filler
         )
 
     async def rearm(self, policy: Policy) -> None:
@@ -86,7 +88,7 @@ class Worker:
         """Does its tasks until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
         fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
-        await first_of(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
+        await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
     async def _serve(self, source: Source, lane: Lane) -> None:
         while True:

@@ -14,10 +14,10 @@ import msgspec
 
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Broker, persist
-from explorer.fleet.coordinator_client import Uplink
-from explorer.fleet.messages import Brief, Done, Order, Terms
+from explorer.fleet.coordinator_client import CoordinatorClient
+from explorer.fleet.messages import Done, JobConfig, JobStatus, Order
 from explorer.fleet.notices import tell
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 from explorer.system.tempdir import private_folder
 from explorer.tasks.task import Lane, Result
 
@@ -41,11 +41,13 @@ class Runner(Protocol):
         """Closes browser and proxy. The next task starts them again."""
 
 
-RunnerFactory = Callable[[Brief, Uplink, Path], Runner]  # the path is a private folder for the job
+RunnerFactory = Callable[
+    [JobConfig, CoordinatorClient, Path], Runner
+]  # the path is a private folder for the job
 
 
 class Assignment:
-    def __init__(self, broker: Broker, job: str, worker: str, terms: Terms) -> None:
+    def __init__(self, broker: Broker, job: str, worker: str, terms: JobStatus) -> None:
         self.terms = terms
         self.shares = 0  # of `terms`, once the runner keeps to them
         self.refusal = ""
@@ -53,20 +55,20 @@ class Assignment:
         self._broker = broker
         self._job = job
         self._worker = worker
-        self._uplink = Uplink(broker, job, worker)
+        self._coordinator = CoordinatorClient(broker, job, worker)
         self._runner: Runner | None = None
         self._ended = asyncio.Event()
         self._last_busy = monotonic()
 
     @property
     def takes_tasks(self) -> bool:
-        return self._worker in self.terms.seated and self.shares >= self.terms.shares and not self.refusal
+        return self._worker in self.terms.active and self.shares >= self.terms.shares and not self.refusal
 
     async def run(self, make_runner: RunnerFactory) -> None:
         with private_folder("gillnet-job-") as folder:
             try:
-                await first_of(
-                    self._ended.wait(), self._uplink.run(), self._attend(make_runner, Path(folder))
+                await run_until_first(
+                    self._ended.wait(), self._coordinator.run(), self._attend(make_runner, Path(folder))
                 )
             finally:
                 await self._cancel_tasks()
@@ -98,8 +100,8 @@ class Assignment:
 
     async def hand_back(self) -> None:
         for order in await self._cancel_tasks():
-            self._uplink.send(Done(order, None))
-        await self._uplink.drain()
+            self._coordinator.send(Done(order, None))
+        await self._coordinator.drain()
 
     async def _cancel_tasks(self) -> list[int]:
         tasks = {order: task for held in self.held.values() for order, task in held.items()}
@@ -110,7 +112,7 @@ class Assignment:
 
     async def _attend(self, make_runner: RunnerFactory, folder: Path) -> None:
         try:
-            self._runner = runner = make_runner(await self._read_brief(), self._uplink, folder)
+            self._runner = runner = make_runner(await self._read_config(), self._coordinator, folder)
             tell(f"Joined {self.terms.title}.")
             await self._keep_to_terms(runner)
             await runner.prepare()
@@ -128,12 +130,12 @@ class Assignment:
             await runner.keep_to(shares)
             self.shares = shares
 
-    async def _read_brief(self) -> Brief:
+    async def _read_config(self) -> JobConfig:
         own = version("gillnet")
         try:
-            brief = await persist(partial(self._broker.brief, self._job))
-            if brief.version == own:
-                return brief
+            config = await persist(partial(self._broker.config, self._job))
+            if config.version == own:
+                return config
         except msgspec.DecodeError:
             pass
         raise UserError(f"It runs Gillnet {own}, and the coordinator another version.")
@@ -142,13 +144,13 @@ class Assignment:
         assert self._runner
         try:
             async with turns:
-                self._uplink.send(Done(order.id, await self._runner.perform(order)))
+                self._coordinator.send(Done(order.id, await self._runner.perform(order)))
         except UserError as error:
             self._refuse(error)
-            self._uplink.send(Done(order.id, None))
+            self._coordinator.send(Done(order.id, None))
         except Exception as error:
             log.debug("%s failed", order.task.url, exc_info=True)
-            self._uplink.send(Done(order.id, Result(retry=True, error=f"the worker failed: {error!r}")))
+            self._coordinator.send(Done(order.id, Result(retry=True, error=f"the worker failed: {error!r}")))
 
     def _refuse(self, error: Exception) -> None:
         if not self.refusal:

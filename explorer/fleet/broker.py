@@ -14,7 +14,7 @@ from redis.exceptions import AuthenticationError, RedisError
 
 from addon.guard import Lesson
 from explorer.errors import UserError
-from explorer.fleet.messages import Answer, Brief, Order, Presence, SharedSession, Terms
+from explorer.fleet.messages import Answer, JobConfig, JobStatus, Order, Presence, SharedSession
 from explorer.tasks.task import Lane
 
 T = TypeVar("T")
@@ -105,8 +105,8 @@ class Broker:
     async def __aexit__(self, *_: object) -> None:
         await self._redis.aclose()
 
-    async def jobs(self) -> dict[str, Terms]:
-        return await self._roll_call(_JOBS, _key, Terms)
+    async def jobs(self) -> dict[str, JobStatus]:
+        return await self._roll_call(_JOBS, _key, JobStatus)
 
     async def workers(self) -> dict[str, Presence]:
         return await self._roll_call(_WORKERS, _worker_key, Presence)
@@ -125,16 +125,16 @@ class Broker:
 
     # For a coordinator
 
-    async def open_job(self, job: str, brief: Brief) -> None:
+    async def open_job(self, job: str, config: JobConfig) -> None:
         pipe = self._redis.pipeline()
-        pipe.set(_key(job, "brief"), encode(brief), ex=_JOB_SECONDS)
+        pipe.set(_key(job, "brief"), encode(config), ex=_JOB_SECONDS)
         for stream in _STREAMS:
             pipe.xgroup_create(_key(job, stream), _GROUP, id="0", mkstream=True)
             pipe.expire(_key(job, stream), _JOB_SECONDS)
         with _talking():
             await pipe.execute()
 
-    async def renew_job(self, job: str, terms: Terms) -> None:
+    async def renew_job(self, job: str, terms: JobStatus) -> None:
         pipe = self._redis.pipeline()
         for part in ("brief", "session", "lessons", *_STREAMS):
             pipe.expire(_key(job, part), _JOB_SECONDS)
@@ -180,8 +180,8 @@ class Broker:
         with _talking():
             await self._redis.pipeline().delete(_worker_key(name)).srem(_WORKERS, name).execute()
 
-    async def brief(self, job: str) -> Brief:
-        return await self._get(_key(job, "brief"), Brief)
+    async def config(self, job: str) -> JobConfig:
+        return await self._get(_key(job, "brief"), JobConfig)
 
     async def session(self, job: str) -> SharedSession:
         return await self._get(_key(job, "session"), SharedSession)

@@ -1,27 +1,27 @@
 """Which worker has taken which try, so that those of a lost worker can be freed."""
 
-from explorer.tasks.control_budget import Ticket, Tried
+from explorer.tasks.control_budget import ControlBudget, Trial
 from explorer.tasks.task import Task
 
 
 class Claims:
     """The tries that each running task has taken, and on which worker."""
 
-    def __init__(self, tried: Tried) -> None:
-        self._tried = tried
-        self._taken: dict[int, dict[Ticket, str]] = {}
+    def __init__(self, budget: ControlBudget) -> None:
+        self._budget = budget
+        self._taken: dict[int, dict[Trial, str]] = {}
 
     def begin(self, task: Task) -> None:
         self._taken[int(task.key, 16)] = {}
 
-    async def claim(self, ticket: Ticket, owner: int, worker: str) -> bool:
+    async def claim(self, trial: Trial, owner: int, worker: str) -> bool:
         """A worker that thaws after its task was finished gets nothing."""
-        if granted := owner in self._taken and await self._tried.claim(ticket, owner):
-            self._taken[owner][ticket] = worker
+        if granted := owner in self._taken and await self._budget.claim(trial, owner):
+            self._taken[owner][trial] = worker
         return granted
 
     async def end(self, task: Task, finisher: str) -> None:
         """Frees the tries that a lost worker took and its successor did not get to."""
-        for ticket, worker in self._taken.pop(int(task.key, 16), {}).items():
+        for trial, worker in self._taken.pop(int(task.key, 16), {}).items():
             if finisher and worker != finisher:
-                await self._tried.release(ticket)
+                await self._budget.release(trial)

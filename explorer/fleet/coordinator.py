@@ -17,8 +17,8 @@ from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.fleet.broker import Broker
 from explorer.fleet.claims import Claims
-from explorer.fleet.dispatch import Dispatch, Outcome
-from explorer.fleet.job_config import write_brief
+from explorer.fleet.dispatch import Completion, Dispatch
+from explorer.fleet.job_config import job_config
 from explorer.fleet.messages import (
     Answer,
     AskClaim,
@@ -32,12 +32,12 @@ from explorer.fleet.messages import (
     Score,
     SignedIn,
 )
-from explorer.fleet.rate_shares import most_seats
+from explorer.fleet.rate_shares import most_workers
 from explorer.fleet.sessions import SessionKeeper
-from explorer.http.proxy import Listener, Proxy
+from explorer.http.proxy import EventHandler, Proxy
 from explorer.inputs import origin
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Lane, Task
 
 
@@ -70,7 +70,7 @@ class FleetCrawl(Crawl):
     def _new_worker(self) -> Worker:
         return Worker(replace(self.settings, mode="static"), self._cookies, self._policy.marker, self._record)
 
-    async def _start_proxy(self, listener: Listener) -> Proxy:
+    async def _start_proxy(self, listener: EventHandler) -> Proxy:
         return await Worker.start_proxy(self.settings, None, listener)
 
     def _folder(self, worker: Worker) -> Path:
@@ -96,17 +96,17 @@ class FleetCrawl(Crawl):
         self._recorder.compact()
 
     async def _serve(self, worker: Worker) -> None:
-        store = self.journal.store
+        store = self.checkpoint.store
         store.set("job", name := store.get("job") or secrets.token_hex(6))
-        brief = write_brief("crawl", self.settings, self._policy)
+        config = job_config("crawl", self.settings, self._policy)
         title = f"the crawl of {origin(self._urls[0])}"
-        seats, lessons = most_seats(self._policy), self._recorder.memory.lessons
-        self._dispatch = dispatch = Dispatch(self._broker, name, title, brief, seats, lessons)
+        capacity, lessons = most_workers(self._policy), self._recorder.memory.lessons
+        self._dispatch = dispatch = Dispatch(self._broker, name, title, config, capacity, lessons)
         self._redis.push_async_callback(dispatch.close)
         self._keeper = SessionKeeper(self._cookies, dispatch)
-        self._claims = Claims(self.frontier.tried)
+        self._claims = Claims(self.frontier.budget)
         dispatch.on_report, dispatch.backlog = self._receive, self.frontier.queue.__len__
-        await first_of(
+        await run_until_first(
             dispatch.run(),
             dispatch.refusal,
             dispatch.serve("fetch", partial(self._claim, "fetch"), self._complete),
@@ -119,7 +119,7 @@ class FleetCrawl(Crawl):
             self._claims.begin(task)
         return task
 
-    async def _complete(self, task: Task, outcome: Outcome) -> None:
+    async def _complete(self, task: Task, outcome: Completion) -> None:
         await self._claims.end(task, outcome.worker)
         await self.frontier.complete(task, outcome.result)
 
@@ -134,10 +134,10 @@ class FleetCrawl(Crawl):
                 self.frontier.discover(task, hints, cause)
             case Question(id, about):
                 self._dispatch.answer(worker, Answer(id, await self._answer(worker, about)))
-            case Release(ticket):
-                await self.frontier.tried.release(ticket)
+            case Release(trial):
+                await self.frontier.budget.release(trial)
             case Score(barren, fruitful):
-                await self.frontier.tried.score(barren, fruitful)
+                await self.frontier.budget.score(barren, fruitful)
             case CookieChanges():
                 await self._keeper.merge(report)
             case SignedIn():
@@ -146,9 +146,9 @@ class FleetCrawl(Crawl):
 
     async def _answer(self, worker: str, about: AskOpen | AskClaim | AskToSignIn) -> list[bool]:
         match about:
-            case AskOpen(tickets, owner):
-                return await self.frontier.tried.open(tickets, owner)
-            case AskClaim(ticket, owner):
-                return [await self._claims.claim(ticket, owner, worker)]
+            case AskOpen(trials, owner):
+                return await self.frontier.budget.open(trials, owner)
+            case AskClaim(trial, owner):
+                return [await self._claims.claim(trial, owner, worker)]
             case AskToSignIn():
                 return self._keeper.grant_turn(worker, about)

@@ -22,8 +22,8 @@ from explorer.fleet.messages import (
     Score,
     SharedSession,
 )
-from explorer.system.concurrency import first_of
-from explorer.tasks.control_budget import Ticket, Tried
+from explorer.system.concurrency import run_until_first
+from explorer.tasks.control_budget import ControlBudget, Trial
 from explorer.tasks.task import Task
 
 _ASK_AGAIN_SECONDS = 3
@@ -33,7 +33,7 @@ _REPORTS_A_POST = 200
 _numbers = itertools.count(1)
 
 
-class Uplink:
+class CoordinatorClient:
     def __init__(self, broker: Broker, job: str, worker: str) -> None:
         self._broker = broker
         self._job = job
@@ -42,7 +42,7 @@ class Uplink:
         self._questions: dict[int, asyncio.Future[list[bool]]] = {}
 
     async def run(self) -> None:
-        await first_of(self._post(), self._hear())
+        await run_until_first(self._post(), self._hear())
 
     def send(self, report: Report) -> None:
         self._outbox.put_nowait(msgspec.Raw(msgspec.json.encode(report)))
@@ -85,30 +85,30 @@ class Uplink:
                 waiting.set_result(answer.flags)
 
 
-class RemoteTried:
-    def __init__(self, uplink: Uplink) -> None:
-        self._uplink = uplink
+class RemoteBudget:
+    def __init__(self, coordinator: CoordinatorClient) -> None:
+        self._coordinator = coordinator
 
-    async def open(self, tickets: Sequence[Ticket], owner: int) -> list[bool]:
-        return await self._uplink.ask(AskOpen(list(tickets), owner)) if tickets else []
+    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
+        return await self._coordinator.ask(AskOpen(list(trials), owner)) if trials else []
 
-    async def claim(self, ticket: Ticket, owner: int) -> bool:
-        return (await self._uplink.ask(AskClaim(ticket, owner)))[0]
+    async def claim(self, trial: Trial, owner: int) -> bool:
+        return (await self._coordinator.ask(AskClaim(trial, owner)))[0]
 
-    async def release(self, ticket: Ticket) -> None:
-        self._uplink.send(Release(ticket))
+    async def release(self, trial: Trial) -> None:
+        self._coordinator.send(Release(trial))
 
     async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
-        self._uplink.send(Score(list(barren), list(fruitful)))
+        self._coordinator.send(Score(list(barren), list(fruitful)))
 
 
-class RemoteBoard:
+class RemoteScheduler:
     """Tasks themselves come and go as orders."""
 
-    def __init__(self, uplink: Uplink) -> None:
-        self.tried: Tried = RemoteTried(uplink)
-        self._uplink = uplink
+    def __init__(self, coordinator: CoordinatorClient) -> None:
+        self.budget: ControlBudget = RemoteBudget(coordinator)
+        self._coordinator = coordinator
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
         if found := list(hints):
-            self._uplink.send(Discovery(task, found, cause))
+            self._coordinator.send(Discovery(task, found, cause))

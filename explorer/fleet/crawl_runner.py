@@ -6,7 +6,7 @@ from functools import partial
 from addon.protocol.policy import Policy
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
-from explorer.fleet.coordinator_client import RemoteBoard, Uplink
+from explorer.fleet.coordinator_client import CoordinatorClient, RemoteScheduler
 from explorer.fleet.messages import Order
 from explorer.fleet.rate_shares import share_of
 from explorer.fleet.sessions import FleetSession, SessionCopy
@@ -14,12 +14,12 @@ from explorer.settings import Settings
 from explorer.tasks.task import Result
 
 
-class Shift:
-    def __init__(self, settings: Settings, policy: Policy, uplink: Uplink) -> None:
+class CrawlRunner:
+    def __init__(self, settings: Settings, policy: Policy, coordinator: CoordinatorClient) -> None:
         self._settings = settings
         self._policy = policy
-        self._uplink = uplink
-        self._session = SessionCopy(uplink)
+        self._coordinator = coordinator
+        self._session = SessionCopy(coordinator)
         self._shares = 0
         self._worker: Worker | None = None
         self._changing = asyncio.Lock()
@@ -58,7 +58,7 @@ class Shift:
         """A route that another worker held for its control's words must not be sent by this one."""
         async with self._changing:
             if self._lessons_taught < count and worker is self._worker:
-                lessons = await self._uplink.lessons(self._lessons_taught)
+                lessons = await self._coordinator.lessons(self._lessons_taught)
                 await worker.proxy.teach(lessons)
                 self._lessons_taught += len(lessons)
 
@@ -80,11 +80,11 @@ class Shift:
 
     async def _start(self) -> Worker:
         await self._session.catch_up()
-        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._uplink.send)
+        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._coordinator.send)
         try:
             await worker.connect(partial(Worker.start_proxy, self._settings, None))
             policy = share_of(self._policy, self._shares)
-            await worker.arm(RemoteBoard(self._uplink), policy, partial(FleetSession, self._session))
+            await worker.arm(RemoteScheduler(self._coordinator), policy, partial(FleetSession, self._session))
         except BaseException:
             await worker.close()
             raise

@@ -14,24 +14,34 @@ import msgspec
 from addon.guard import Lesson
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Batch, Broker, Interrupted
-from explorer.fleet.messages import Answer, Brief, Done, Order, Post, Presence, Report, SharedSession, Terms
+from explorer.fleet.messages import (
+    Answer,
+    Done,
+    JobConfig,
+    JobStatus,
+    Order,
+    Post,
+    Presence,
+    Report,
+    SharedSession,
+)
 from explorer.fleet.notices import Notices
-from explorer.fleet.rate_shares import Seating
-from explorer.system.concurrency import first_of
+from explorer.fleet.rate_shares import RateShares
+from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Lane, Result, Task
 
 _MOST_DEATHS = 3
 _LAST_REPORTS_SECONDS = 1
 
 
-class Outcome(NamedTuple):
+class Completion(NamedTuple):
     result: Result
     worker: str = ""
 
 
 class _Lease(NamedTuple):
     lane: Lane
-    ended: asyncio.Future[Outcome | None]  # None: to be issued again
+    ended: asyncio.Future[Completion | None]  # None: to be issued again
 
 
 class _WorkerLost(Exception):
@@ -46,7 +56,13 @@ class Dispatch:
     """It trusts Redis with nothing that it cannot make again: after any break, it opens the job anew."""
 
     def __init__(
-        self, broker: Broker, name: str, title: str, brief: Brief, seats: int, lessons: Sequence[Lesson] = ()
+        self,
+        broker: Broker,
+        name: str,
+        title: str,
+        config: JobConfig,
+        capacity: int,
+        lessons: Sequence[Lesson] = (),
     ) -> None:
         """`name` is the same after a restart, so that what the last run left in Redis can be removed.
 
@@ -56,12 +72,12 @@ class Dispatch:
         self.backlog: Callable[[], int] = lambda: 0  # tasks unfinished, issued or not
         self.refusal: asyncio.Future[None] = asyncio.Future()  # fails when no worker will take part
         self.session = SharedSession()
-        self.seating = Seating(seats)
+        self.rate_shares = RateShares(capacity)
         self._broker = broker
         self._name = name
         self._title = title
-        self._brief = brief
-        self._seats = seats
+        self._config = config
+        self._capacity = capacity
         self._lessons = lessons
         self._lessons_shared = 0
         self._notices = Notices()
@@ -82,7 +98,7 @@ class Dispatch:
         while True:
             try:
                 await self._open()
-                await first_of(self._listen(), self._send(), self._watch())
+                await run_until_first(self._listen(), self._send(), self._watch())
             except Interrupted as error:
                 self._notices.say("redis", f"Waiting for Redis at {self._broker.address}: {error}")
                 await asyncio.sleep(TICK_SECONDS)
@@ -98,13 +114,13 @@ class Dispatch:
         for order in list(self._leases):
             self._withdraw(order)
         await self._batch.send()
-        await first_of(self._listen(), asyncio.sleep(_LAST_REPORTS_SECONDS))
+        await run_until_first(self._listen(), asyncio.sleep(_LAST_REPORTS_SECONDS))
 
     async def serve(
         self,
         lane: Lane,
         claim: Callable[[], Awaitable[Task]],
-        complete: Callable[[Task, Outcome], Awaitable[None]],
+        complete: Callable[[Task, Completion], Awaitable[None]],
     ) -> None:
         """Claims a task only when a worker has room for it, so that the caller's order decides."""
 
@@ -130,7 +146,7 @@ class Dispatch:
         self.session = session
         self._outgoing().share(session)
 
-    async def _perform(self, task: Task) -> Outcome:
+    async def _perform(self, task: Task) -> Completion:
         for deaths in range(_MOST_DEATHS):
             async with AsyncExitStack() as turn:
                 # Tasks that died together are parted, so that only the guilty one is set aside.
@@ -140,9 +156,9 @@ class Dispatch:
                     while (outcome := await self._issue(task)) is None:
                         pass
                     return outcome
-        return Outcome(Result(error=f"set aside: {_MOST_DEATHS} workers died or froze while they had it"))
+        return Completion(Result(error=f"set aside: {_MOST_DEATHS} workers died or froze while they had it"))
 
-    def _issue(self, task: Task) -> asyncio.Future[Outcome | None]:
+    def _issue(self, task: Task) -> asyncio.Future[Completion | None]:
         if fresh := self._lessons[self._lessons_shared :]:
             self._outgoing().teach(fresh)
             self._lessons_shared += len(fresh)
@@ -151,7 +167,7 @@ class Dispatch:
         self._outgoing().issue(order)
         return lease.ended
 
-    def _withdraw(self, order: int) -> asyncio.Future[Outcome | None] | None:
+    def _withdraw(self, order: int) -> asyncio.Future[Completion | None] | None:
         """Returns the lease's future, unless it has ended before."""
         if lease := self._leases.pop(order, None):
             self._outgoing().withdraw(order, lease.lane)
@@ -164,9 +180,9 @@ class Dispatch:
     async def _open(self) -> None:
         await self._broker.close_jobs(self._name)
         self.job = f"{self._name}-{secrets.token_hex(2)}"
-        await self._broker.open_job(self.job, self._brief)
+        await self._broker.open_job(self.job, self._config)
         self._notices.clear("redis")
-        self.seating = Seating(self._seats)
+        self.rate_shares = RateShares(self._capacity)
         for order in list(self._leases):
             if ended := self._withdraw(order):
                 ended.set_result(None)
@@ -195,33 +211,35 @@ class Dispatch:
                     if not isinstance(report, Done):
                         await self.on_report(post.worker, report)
                     elif ended := self._withdraw(report.order):
-                        ended.set_result(Outcome(report.result, post.worker) if report.result else None)
+                        ended.set_result(Completion(report.result, post.worker) if report.result else None)
 
     async def _watch(self) -> None:
         while True:
-            self._seat(await self._broker.workers())
-            seating, issued = self.seating, len(self._leases)
+            self._admit(await self._broker.workers())
+            rate_shares, issued = self.rate_shares, len(self._leases)
             waiting = max(0, self.backlog() - issued)
-            terms = Terms(self._title, seating.seated, seating.shares, waiting, issued, self._done)
+            terms = JobStatus(
+                self._title, rate_shares.active, rate_shares.shares, waiting, issued, self._done
+            )
             await self._broker.renew_job(self.job, terms)
             for order in await self._broker.lapsed_orders(self.job):
                 if ended := self._withdraw(order):
                     ended.set_exception(_WorkerLost())
             await asyncio.sleep(TICK_SECONDS)
 
-    def _seat(self, workers: dict[str, Presence]) -> None:
+    def _admit(self, workers: dict[str, Presence]) -> None:
         refusals = {
             name: each.refusals[self.job] for name, each in workers.items() if self.job in each.refusals
         }
         shares = {
             name: each.shares.get(self.job, 0) for name, each in workers.items() if name not in refusals
         }
-        self.seating.update(shares, monotonic())
-        self._slots = sum((Counter(workers[name].slots) for name in self.seating.seated), Counter())
+        self.rate_shares.update(shares, monotonic())
+        self._slots = sum((Counter(workers[name].slots) for name in self.rate_shares.active), Counter())
         self._room_changed.set()
         for name, reason in refusals.items():
             message = f"The worker {name} takes no part: {reason}"
-            if shares or self._brief.kind == "service":
+            if shares or self._config.kind == "service":
                 self._notices.say(name, message)
             elif not self.refusal.done():
                 self.refusal.set_exception(UserError(message))

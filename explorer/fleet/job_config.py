@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from addon.protocol.policy import Policy
 from explorer.errors import UserError
-from explorer.fleet.messages import Brief
+from explorer.fleet.messages import JobConfig
 from explorer.http.user_agent import user_agent_for
 from explorer.inputs import read_text
 from explorer.settings import Settings, path_settings
@@ -29,8 +29,8 @@ def _digest(script: str) -> str:
     return sha256(read_text(script).strip().encode()).hexdigest()
 
 
-def write_brief(kind: Literal["crawl", "service"], settings: Settings, policy: Policy) -> Brief:
-    return Brief(
+def job_config(kind: Literal["crawl", "service"], settings: Settings, policy: Policy) -> JobConfig:
+    return JobConfig(
         kind,
         version("gillnet"),
         # One name for the whole fleet, since sites tie a session to it.
@@ -42,16 +42,16 @@ def write_brief(kind: Literal["crawl", "service"], settings: Settings, policy: P
     )
 
 
-def read_brief(brief: Brief, own: Settings, trusted_scripts: Sequence[str], folder: Path) -> Settings:
+def job_settings(config: JobConfig, own: Settings, trusted_scripts: Sequence[str], folder: Path) -> Settings:
     """The job's settings on this machine. Its files are written to `folder`."""
-    paths = {name: str(folder / name) for name in _CARRIED if name in brief.files}
+    paths = {name: str(folder / name) for name in _CARRIED if name in config.files}
     for name, path in paths.items():
-        Path(path).write_text(brief.files[name])
-    if brief.injects:
+        Path(path).write_text(config.files[name])
+    if config.injects:
         paths["inject"] = "(in each task)"
-    if brief.login_script:
+    if config.login_script:
         scripts = {_digest(path): path for path in trusted_scripts}
-        if brief.login_script not in scripts:
+        if config.login_script not in scripts:
             raise UserError("The crawl has a login script. Give the worker a copy, with --trust-script FILE.")
-        paths["login_script"] = scripts[brief.login_script]
-    return replace(_without_paths(brief.settings), tabs=own.tabs, browser=own.browser, **paths)
+        paths["login_script"] = scripts[config.login_script]
+    return replace(_without_paths(config.settings), tabs=own.tabs, browser=own.browser, **paths)

@@ -11,13 +11,13 @@ from addon.protocol.policy import Policy
 from addon.protocol.records import Lead, Record
 from explorer.http.cookies import Stored
 from explorer.settings import Settings
-from explorer.tasks.control_budget import Ticket
+from explorer.tasks.control_budget import Trial
 from explorer.tasks.task import Lane, Result, Task
 
 # From a coordinator
 
 
-class Brief(msgspec.Struct, frozen=True):
+class JobConfig(msgspec.Struct, frozen=True):
     """What a worker must know before its first task of a job."""
 
     kind: Literal["crawl", "service"]
@@ -29,11 +29,11 @@ class Brief(msgspec.Struct, frozen=True):
     login_script: str = ""  # a digest, by which a worker knows its own copy
 
 
-class Terms(msgspec.Struct, frozen=True):
+class JobStatus(msgspec.Struct, frozen=True):
     """The changing part of a job."""
 
     title: str
-    seated: tuple[str, ...] = ()  # the workers that may take tasks
+    active: tuple[str, ...] = ()  # the workers that may take tasks
     shares: int = 1  # each keeps to this fraction of the rate limits
     waiting: int = 0
     issued: int = 0
@@ -85,12 +85,12 @@ class Discovery(msgspec.Struct, frozen=True, tag=True):
 
 
 class AskOpen(msgspec.Struct, frozen=True, tag=True):
-    tickets: list[Ticket]
+    trials: list[Trial]
     owner: int
 
 
 class AskClaim(msgspec.Struct, frozen=True, tag=True):
-    ticket: Ticket
+    trial: Trial
     owner: int
 
 
@@ -108,7 +108,7 @@ class Question(msgspec.Struct, frozen=True, tag=True):
 
 
 class Release(msgspec.Struct, frozen=True, tag=True):
-    ticket: Ticket
+    trial: Trial
 
 
 class Score(msgspec.Struct, frozen=True, tag=True):

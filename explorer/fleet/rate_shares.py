@@ -12,7 +12,7 @@ _COOLING_SECONDS = 1.1
 UNLIMITED = sys.maxsize
 
 
-def most_seats(policy: Policy) -> int:
+def most_workers(policy: Policy) -> int:
     """A share is at least one request, and a pause between requests can only be kept in one place."""
     if policy.delay:
         return 1
@@ -29,19 +29,19 @@ def share_of(policy: Policy, shares: int) -> Policy:
     )
 
 
-class Seating:
-    def __init__(self, seats: int) -> None:
-        self.seated: tuple[str, ...] = ()
+class RateShares:
+    def __init__(self, capacity: int) -> None:
+        self.active: tuple[str, ...] = ()
         self.shares = 1
-        self._seats = seats
+        self._capacity = capacity
         self._room_from = 0.0
 
     def update(self, kept_shares: Mapping[str, int], now: float) -> None:
         """Takes the shares that each worker keeps to. Newcomers wait until the others have made room."""
-        self.seated = tuple(name for name in self.seated if name in kept_shares)
-        wanted = tuple(dict.fromkeys((*self.seated, *kept_shares)))[: self._seats]
+        self.active = tuple(name for name in self.active if name in kept_shares)
+        wanted = tuple(dict.fromkeys((*self.active, *kept_shares)))[: self._capacity]
         self.shares = max(1, len(wanted))
-        if any(kept_shares[name] < self.shares for name in self.seated):
+        if any(kept_shares[name] < self.shares for name in self.active):
             self._room_from = now + _COOLING_SECONDS
-        elif now >= self._room_from or not self.seated:
-            self.seated = wanted
+        elif now >= self._room_from or not self.active:
+            self.active = wanted

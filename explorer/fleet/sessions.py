@@ -6,7 +6,7 @@ from typing import Any
 from explorer.auth.session import Session
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS
-from explorer.fleet.coordinator_client import Uplink
+from explorer.fleet.coordinator_client import CoordinatorClient
 from explorer.fleet.dispatch import Dispatch
 from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn
 from explorer.http.cookies import Cookies, Stored, difference
@@ -26,7 +26,7 @@ class SessionKeeper:
         if ask.generation < self._generation:
             return [False, True]
         job, holder = self._turn
-        if job != self._dispatch.job or holder not in self._dispatch.seating.seated:
+        if job != self._dispatch.job or holder not in self._dispatch.rate_shares.active:
             self._turn = (self._dispatch.job, worker)
         return [self._turn[1] == worker, False]
 
@@ -53,8 +53,8 @@ class SessionKeeper:
 class SessionCopy:
     """A worker's side. It outlives the worker's browser."""
 
-    def __init__(self, uplink: Uplink) -> None:
-        self.uplink = uplink
+    def __init__(self, coordinator: CoordinatorClient) -> None:
+        self.coordinator = coordinator
         self.cookies = Cookies()
         self.generation = 0
         self.wanted_version = 0
@@ -67,7 +67,7 @@ class SessionCopy:
 
     async def catch_up(self) -> bool:
         """Returns whether somebody has signed in meanwhile."""
-        shared = await self.uplink.session()
+        shared = await self.coordinator.session()
         renewed = shared.generation > self.generation
         if renewed:
             await self.cookies.adopt(shared.state)
@@ -84,12 +84,12 @@ class SessionCopy:
         before, self._agreed = self._agreed, self.cookies.state["cookies"]
         changed, removed = difference(before, self._agreed)
         if changed or removed:
-            self.uplink.send(CookieChanges(self.generation, changed, removed))
+            self.coordinator.send(CookieChanges(self.generation, changed, removed))
 
     def report_sign_in(self, landing: list[str]) -> None:
         self.generation += 1
         self._agreed = self.cookies.state["cookies"]
-        self.uplink.send(SignedIn(self.cookies.state, landing))
+        self.coordinator.send(SignedIn(self.cookies.state, landing))
 
 
 class FleetSession(Session):
@@ -105,10 +105,10 @@ class FleetSession(Session):
         await super().prepare()
 
     async def sign_in(self, start: str = "") -> list[str]:
-        uplink = self._copy.uplink
+        coordinator = self._copy.coordinator
         try:
             while True:
-                ours, outdated = await uplink.ask(AskToSignIn(self._copy.generation))
+                ours, outdated = await coordinator.ask(AskToSignIn(self._copy.generation))
                 if ours:
                     break
                 if outdated and await self._catch_up():
@@ -116,7 +116,7 @@ class FleetSession(Session):
                 await asyncio.sleep(TICK_SECONDS)
             landing = await super().sign_in(start)
         except BaseException as error:
-            uplink.send(SignedIn(error=str(error) if isinstance(error, UserError) else ""))
+            coordinator.send(SignedIn(error=str(error) if isinstance(error, UserError) else ""))
             raise
         self._copy.report_sign_in(landing)
         return landing

@@ -6,12 +6,12 @@ import msgspec
 
 from explorer.errors import UserError, printable
 from explorer.fleet.broker import Broker, Interrupted
-from explorer.fleet.messages import Presence, Terms
+from explorer.fleet.messages import JobStatus, Presence
 
 
 class Fleet(msgspec.Struct):
     workers: list[Presence]
-    jobs: list[Terms]
+    jobs: list[JobStatus]
 
     def json(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -33,5 +33,5 @@ def describe(fleet: Fleet) -> Iterator[str]:
         yield printable(f"  {each.name}: {figures}")
     yield f"Jobs: {len(fleet.jobs)}"
     for job in fleet.jobs:
-        figures = f"queued {job.waiting}, issued {job.issued}, done {job.done}, workers {len(job.seated)}"
+        figures = f"queued {job.waiting}, issued {job.issued}, done {job.done}, workers {len(job.active)}"
         yield printable(f"  {job.title}: {figures}")

@@ -7,7 +7,7 @@ import msgspec
 
 from addon.storage.store import Store, writing_to
 from dedup import url_shape
-from explorer.tasks.control_budget import LocalTried
+from explorer.tasks.control_budget import LocalBudget
 from explorer.tasks.task import Gap, Task
 
 TaskState = Literal["waiting", "queued", "done", "failed"]
@@ -17,15 +17,15 @@ _decode_task = msgspec.json.Decoder(Task).decode
 
 class Changes(NamedTuple):
     tasks: dict[str, tuple[TaskState, Task]]
-    tried: dict[str, int | None]
+    budget: dict[str, int | None]
     gaps: list[Gap]
     pages: list[tuple[str, str, str]]
 
 
-class Journal:
+class Checkpoint:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.tried = LocalTried(store.db.execute("SELECT key, value FROM tried"))
+        self.budget = LocalBudget(store.db.execute("SELECT key, value FROM tried"))
         self._new = Changes({}, {}, [], [])
         self._unwritten: list[Changes] = []
 
@@ -68,17 +68,17 @@ class Journal:
         with self.store.db as db:
             db.execute("DELETE FROM tasks")
             db.execute("DELETE FROM tried")
-        self.tried = LocalTried()
+        self.budget = LocalBudget()
 
     def cut(self) -> None:
         """Ends a batch. Write it once its requests are stored, or a crash could lose those of a done task."""
-        self._new.tried.update(self.tried.take_changes())
+        self._new.budget.update(self.budget.take_changes())
         self._unwritten.append(self._new)
         self._new = Changes({}, {}, [], [])
 
     def write(self) -> None:
         with writing_to(self.store.folder), self.store.db as db:
-            for tasks, tried, gaps, pages in self._unwritten:
+            for tasks, budget, gaps, pages in self._unwritten:
                 db.executemany(
                     "INSERT INTO tasks VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?2, task = ?3",
                     (
@@ -87,10 +87,10 @@ class Journal:
                     ),
                 )
                 db.executemany(
-                    "REPLACE INTO tried VALUES (?, ?)", (row for row in tried.items() if row[1] is not None)
+                    "REPLACE INTO tried VALUES (?, ?)", (row for row in budget.items() if row[1] is not None)
                 )
                 db.executemany(
-                    "DELETE FROM tried WHERE key = ?", ((key,) for key in tried if tried[key] is None)
+                    "DELETE FROM tried WHERE key = ?", ((key,) for key in budget if budget[key] is None)
                 )
                 db.executemany(
                     "INSERT OR IGNORE INTO gaps VALUES (?, ?, ?)", map(msgspec.structs.astuple, gaps)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
-from explorer.frontier.checkpoint import Journal
+from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.frontier import START, Frontier
 from explorer.settings import Settings
 from explorer.tasks.task import Lane, Result, Task
@@ -19,9 +19,9 @@ _ALMOST_FOUND = 20  # the relevance that a phrase in a page's HTML gives to its 
 _FOLLOWED_OUTSIDE = ("a", "area", "frame", "iframe", "meta", "navigation", "redirect")
 
 
-class Hunt(Frontier):
-    def __init__(self, settings: Settings, scope: Scope, journal: Journal, script: str = "") -> None:
-        super().__init__(settings, scope, journal, script)
+class FocusedFrontier(Frontier):
+    def __init__(self, settings: Settings, scope: Scope, checkpoint: Checkpoint, script: str = "") -> None:
+        super().__init__(settings, scope, checkpoint, script)
         self._unranked: dict[str, list[tuple[list[Hint], Cause]]] = defaultdict(list)
         self._in_queue: dict[str, tuple[Task, int]] = {}  # by key, each with its place
         self._over = False

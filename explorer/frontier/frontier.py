@@ -9,17 +9,17 @@ from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
 from dedup import Sampler, url_shape
-from explorer.frontier.checkpoint import Journal
+from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.guesses import Guesses, is_innocent
-from explorer.frontier.link_filter import Wanted
-from explorer.frontier.page_budget import Thrift
-from explorer.frontier.priority import Ranking
+from explorer.frontier.link_filter import LinkFilter
+from explorer.frontier.page_budget import PageBudget
+from explorer.frontier.priority import Priorities
 from explorer.frontier.queue import TaskQueue
 from explorer.frontier.revisits import Revisits
-from explorer.frontier.scripted_links import UnseenLinks
+from explorer.frontier.scripted_links import ScriptedLinks
 from explorer.inputs import web_url
 from explorer.settings import Settings
-from explorer.tasks.control_budget import Tried
+from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.pending_action import is_doubtful
 from explorer.tasks.task import Gap, Lane, Result, Task, Unfinished
 
@@ -40,29 +40,29 @@ class Progress:
 class Frontier:
     """The Board of a crawl on one machine."""
 
-    def __init__(self, settings: Settings, scope: Scope, journal: Journal, script: str = "") -> None:
+    def __init__(self, settings: Settings, scope: Scope, checkpoint: Checkpoint, script: str = "") -> None:
         self.scope = scope
-        self.tried: Tried = journal.tried
+        self.budget: ControlBudget = checkpoint.budget
         self.progress = Progress()
         self._settings = settings
-        self._journal = journal
+        self._checkpoint = checkpoint
         self._script = script
         self._sampler = Sampler(settings.sampling)
-        self._wanted = Wanted(settings)
-        self._ranking = Ranking(settings)
-        self.queue = TaskQueue(self._ranking.fatigue)
+        self._wanted = LinkFilter(settings)
+        self._priorities = Priorities(settings)
+        self.queue = TaskQueue(self._priorities.fatigue)
         self._revisits = Revisits()
         self._keys: set[str] = set()
         self._guesses = Guesses()
-        self._unseen = UnseenLinks()
-        self._thrift = Thrift(tuple(map(web_url, settings.urls)))
+        self._scripted_links = ScriptedLinks()
+        self._page_budget = PageBudget(tuple(map(web_url, settings.urls)))
         self._fruitful: set[str] = set()
         self._failures: dict[str, int] = {}
 
     def restore(self) -> None:
-        self._guesses.learn(self._journal.calls())
+        self._guesses.learn(self._checkpoint.calls())
         waiting = []
-        for state, task in self._journal.tasks():
+        for state, task in self._checkpoint.tasks():
             if state == "waiting":
                 waiting.append(task)
                 continue
@@ -93,7 +93,7 @@ class Frontier:
             if task.items and is_doubtful(task.items[0].group):
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
-                self._journal.note(task, "done")
+                self._checkpoint.note(task, "done")
                 self._finish(task)
                 continue
             if not self._is_new_page(task):
@@ -113,7 +113,7 @@ class Frontier:
 
     def reclaim(self) -> None:
         """Takes back the work of a proxy that has died, and with it the requests that it had yet to store."""
-        for task in self._journal.unsaved():
+        for task in self._checkpoint.unsaved():
             self._retry(task, Result())
         for task in self.queue.leased():
             self._retry(task, Result())
@@ -136,7 +136,9 @@ class Frontier:
 
     def note_traps(self) -> None:
         for trap in self._sampler.traps():
-            self._journal.note_gap(Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped"))
+            self._checkpoint.note_gap(
+                Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped")
+            )
 
     def _tasks_from(self, parent: Task | None, hints: Iterable[Hint], cause: Cause) -> Iterable[Task]:
         depth = parent.depth if parent else 0
@@ -165,8 +167,10 @@ class Frontier:
         target = task.target
         if target.source == "script" and self._settings.mode != "static":
             return False  # the page's tab will load it
-        if self._guesses.holds(task) or (self._settings.mode != "static" and self._unseen.holds(task)):
-            self._journal.note(task, "waiting", f"guess {task.key}")
+        if self._guesses.holds(task) or (
+            self._settings.mode != "static" and self._scripted_links.holds(task)
+        ):
+            self._checkpoint.note(task, "waiting", f"guess {task.key}")
             return False
         if (corrected := self._guesses.corrected(task)) is None:
             return False
@@ -175,10 +179,10 @@ class Frontier:
             return self._enqueue(task)
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
-            self._journal.note(task, "waiting", task.url)
+            self._checkpoint.note(task, "waiting", task.url)
         if admission.verdict != "take":
             return False
-        rank = admission.rank + _TRANSLATION_RANK * self._thrift.is_translation(task.url)
+        rank = admission.rank + _TRANSLATION_RANK * self._page_budget.is_translation(task.url)
         return self._enqueue(replace(task, rank=rank)) and not rank
 
     def _enqueue(self, task: Task, lateness: int = 0) -> bool:
@@ -189,12 +193,12 @@ class Frontier:
         return True
 
     def _put(self, task: Task, lateness: int) -> int:
-        self._journal.note(task, "queued")
-        self._unseen.begin(task)
-        return self.queue.put(task, self._ranking.priority(task, lateness))
+        self._checkpoint.note(task, "queued")
+        self._scripted_links.begin(task)
+        return self.queue.put(task, self._priorities.priority(task, lateness))
 
     def _finish(self, task: Task) -> None:
-        for link in self._unseen.finish(task):
+        for link in self._scripted_links.finish(task):
             self._consider(link)
         self.queue.finish(task)
 
@@ -212,9 +216,9 @@ class Frontier:
         self._fruitful.discard(task.key)
         self._failures.pop(task.key, None)
         self._guesses.learn(result.calls)
-        self._ranking.learn(task, result)
+        self._priorities.learn(task, result)
         self.queue.rerank()
-        self._thrift.learn(task, leads_on or result.new_requests or bool(result.unfinished and fruitful))
+        self._page_budget.learn(task, leads_on or result.new_requests or bool(result.unfinished and fruitful))
         done = replace(
             task,
             structure=result.structure or task.structure,
@@ -222,19 +226,21 @@ class Frontier:
             wrote=result.wrote,
             reads=tuple(result.reads),
         )
-        self._journal.note(done, "failed" if result.retry else "done")
+        self._checkpoint.note(done, "failed" if result.retry else "done")
         if result.retry or result.error:
-            self._journal.note_gap(Gap("page", task.url, result.error or "the session was lost every time"))
+            self._checkpoint.note_gap(
+                Gap("page", task.url, result.error or "the session was lost every time")
+            )
         for gap in result.gaps:
-            self._journal.note_gap(gap)
+            self._checkpoint.note_gap(gap)
         for kind, content in result.kept.items():
-            self._journal.note_page(task.url, kind, content)
+            self._checkpoint.note_page(task.url, kind, content)
         for page in self._revisits.learn(task, result):
             self._enqueue(page)
         if self._is_sampled(task) or (fruitful and task.lane == "tab" and not task.round):
             structure = result.structure if self._is_sampled(task) else task.structure
             for url in self._sampler.report(task.url, structure, fruitful):
-                if parked := self._journal.find(url):
+                if parked := self._checkpoint.find(url):
                     self._enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
             self._enqueue(replace(task, lane="tab", attempts=0, structure=result.structure, fetched=True))
@@ -243,21 +249,25 @@ class Frontier:
 
     def _carry_on(self, task: Task, rest: Unfinished, number: int) -> None:
         if task.round >= _MOST_ROUNDS:
-            self._journal.note_gap(Gap("limit", url_shape(task.url), "it has more controls than were tried"))
+            self._checkpoint.note_gap(
+                Gap("limit", url_shape(task.url), "it has more controls than were tried")
+            )
             return
         later = replace(
             task, items=rest.items, round=task.round + 1, attempts=0, after=f"{task.key} {number}"
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
-        if not (0 <= self._settings.depth < later.depth or self._thrift.is_translation(later.url)):
+        if not (0 <= self._settings.depth < later.depth or self._page_budget.is_translation(later.url)):
             self._enqueue(later, rest.lateness)
 
     def _is_needless(self, task: Task) -> bool:
         """What was worth queueing may no longer be worth doing."""
         if self._settings.sampling.mode == "exact" or self._settings.renders_every_page or not task.depth:
             return False
-        return self._thrift.skips(task) or (self._is_sampled(task) and self._sampler.has_enough(task.url))
+        return self._page_budget.skips(task) or (
+            self._is_sampled(task) and self._sampler.has_enough(task.url)
+        )
 
     def _is_sampled(self, task: Task) -> bool:
         return task.target.method == "GET" and not task.round and not task.fetched

@@ -37,7 +37,7 @@ def _leads_onward(hint: Hint) -> bool:
     )
 
 
-class Wanted:
+class LinkFilter:
     def __init__(self, settings: Settings) -> None:
         self._focus = patterns(settings.focus)
         self._extensions = tuple(f".{name}" for name in _names(settings.ignore_extension))

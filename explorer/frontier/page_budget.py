@@ -24,7 +24,7 @@ def _without_language(url: str) -> tuple[str, str]:
     return (re.sub(r"[?&]$", "", url.replace(found[0], "", 1)), found[0][1:]) if found else (url, "")
 
 
-class Thrift:
+class PageBudget:
     def __init__(self, start_urls: tuple[str, ...]) -> None:
         self._barren: Counter[tuple[str, int | None]] = Counter()
         self._looks: dict[str, list[int]] = defaultdict(list)

@@ -29,26 +29,26 @@ def _sections(url: str) -> tuple[str, str]:
     return "/".join(path.split("/", 5)[2:5]), f"{path}?{_VALUES.sub('', query)}"
 
 
-class _Place(NamedTuple):
+class _Area(NamedTuple):
     name: str
     seconds: float  # dry ones that cost a rank
     most: int  # ranks
 
 
 @lru_cache(maxsize=8192)
-def _part_and_page(url: str) -> tuple[_Place, _Place]:
+def _part_and_page(url: str) -> tuple[_Area, _Area]:
     shape = url_shape(url)
     part = "/".join(re.split(r"[/?]", shape.replace("/#!", "").replace("/#", ""))[2:4])
-    return _Place(part, 3, 10), _Place(shape, 1.5, 5)
+    return _Area(part, 3, 10), _Area(shape, 1.5, 5)
 
 
-def _places(task: Task) -> tuple[_Place, ...]:
+def _places(task: Task) -> tuple[_Area, ...]:
     """The part of the site, the kind of URL and, since one template has many URLs, the forms of the page."""
     forms = fields_of(task.structure or 0)
-    return (*_part_and_page(task.url), *([_Place(str(forms), 1.5, 5)] if forms else []))
+    return (*_part_and_page(task.url), *([_Area(str(forms), 1.5, 5)] if forms else []))
 
 
-class Ranking:
+class Priorities:
     def __init__(self, settings: Settings) -> None:
         self._strategy = settings.strategy
         self._seed = settings.seed

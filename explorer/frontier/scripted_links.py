@@ -8,7 +8,7 @@ from explorer.tasks.pending_action import is_doubtful
 from explorer.tasks.task import Task
 
 
-class UnseenLinks:
+class ScriptedLinks:
     def __init__(self) -> None:
         self._unfinished: Counter[str] = Counter()  # tasks, by their page
         self._by_page: dict[str, list[Task]] = defaultdict(list)

@@ -12,7 +12,7 @@ from addon.protocol.cause import CAUSE_HEADER, Cause
 from addon.protocol.events import Exchange
 from dedup import Request
 from explorer.http.cookies import Cookies
-from explorer.http.event_router import Watch
+from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
 
 _SECONDS = 30
@@ -47,7 +47,13 @@ class Client:
             await self._transfer(request, url, Cause(kind="probe"), document=False, anonymous=True)
 
     async def send(
-        self, request: Request, cause: Cause, watch: Watch, *, document: bool = True, anonymous: bool = False
+        self,
+        request: Request,
+        cause: Cause,
+        watch: TaskTraffic,
+        *,
+        document: bool = True,
+        anonymous: bool = False,
     ) -> Exchange:
         """Follows no redirect. Where the addon reports no Exchange, one is made up."""
         url, _, fragment = request.url.partition("#")

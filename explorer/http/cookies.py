@@ -13,7 +13,7 @@ from urllib.request import Request
 
 import msgspec
 
-from explorer.http.session_check import Signs
+from explorer.http.session_check import SessionCheck
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Page
@@ -72,7 +72,7 @@ class Cookies:
     def __init__(self) -> None:
         self.origins: list[Stored] = []  # local storage and IndexedDB
         self.tab_storage: dict[str, dict[str, str]] = {}  # session storage, for each origin
-        self.signs = Signs()
+        self.signs = SessionCheck()
         self._seeding = AsyncExitStack()
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._jar = CookieJar(policy)
@@ -97,7 +97,7 @@ class Cookies:
         self.origins = state.get("origins") or self.origins
         self.tab_storage = state.get("tab_storage") or self.tab_storage
         if "signs" in state:
-            self.signs = msgspec.convert(state["signs"], Signs)
+            self.signs = msgspec.convert(state["signs"], SessionCheck)
 
     async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
         """Takes what another worker has changed, also while a browser is attached."""

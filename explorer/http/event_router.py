@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, LateHints
-from explorer.tasks.task import Board, Task
+from explorer.tasks.task import Scheduler, Task
 
 _RETRY_STATUSES = (429, 502, 503, 504)
 
@@ -19,7 +19,7 @@ def is_write(exchange: Exchange) -> bool:
     return exchange.method not in ("GET", "HEAD", "OPTIONS")
 
 
-class Watch:
+class TaskTraffic:
     """The traffic of one task. Its `id` goes into each Cause."""
 
     def __init__(self, id: int, task: Task | None) -> None:
@@ -38,18 +38,18 @@ class Watch:
         return exchanges
 
 
-class Traffic:
-    board: Board
+class EventRouter:
+    scheduler: Scheduler
 
     def __init__(self, on_cookie: Callable[[], None], on_record: Callable[[object], object] | None) -> None:
         self._on_cookie = on_cookie
         self._on_record = on_record
-        self._watches: dict[int, Watch] = {}
+        self._watches: dict[int, TaskTraffic] = {}
         self._ids = itertools.count(1)
 
     @contextmanager
-    def watch(self, task: Task | None = None) -> Iterator[Watch]:
-        watch = Watch(next(self._ids), task)
+    def watch(self, task: Task | None = None) -> Iterator[TaskTraffic]:
+        watch = TaskTraffic(next(self._ids), task)
         self._watches[watch.id] = watch
         try:
             yield watch
@@ -58,7 +58,7 @@ class Traffic:
 
     def receive(self, event: object) -> None:
         if isinstance(event, LateHints):
-            self.board.discover(None, event.hints, Cause(page=event.url))
+            self.scheduler.discover(None, event.hints, Cause(page=event.url))
         elif isinstance(event, Exchange):
             self._receive_exchange(event)
         elif self._on_record:
@@ -71,6 +71,6 @@ class Traffic:
             self._on_cookie()
         # The addon reports a hint once, so it is passed on at once, whatever becomes of the task.
         if exchange.found.hints:
-            self.board.discover(task, exchange.found.hints, Cause(page=exchange.url))
+            self.scheduler.discover(task, exchange.found.hints, Cause(page=exchange.url))
         if watch:
             watch.add(exchange)

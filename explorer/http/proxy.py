@@ -19,14 +19,14 @@ import msgspec
 from addon.guard import Lesson
 from addon.protocol import messages
 from addon.protocol.cause import Cause
-from addon.protocol.messages import Command, Failure, Hello, Message, Reply, Settings
+from addon.protocol.messages import Command, Failure, Hello, Message, ProxyOptions, Reply
 from addon.protocol.policy import Policy
 from addon.protocol.records import Counts
 from addon.system.children import start_module
 from explorer.errors import UserError
 
 # Given each Exchange and LateHints; also each Record and Lead, when the proxy stores nothing.
-Listener = Callable[[Any], object]
+EventHandler = Callable[[Any], object]
 
 _START_SECONDS = 20
 _EXIT_SECONDS = 4  # after `compact` it has nothing left to do
@@ -64,7 +64,7 @@ class Proxy:
     manual_url: str  # the listener where nothing is held, if there is one
     url: str  # the explorer's listener, once armed
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: EventHandler) -> None:
         self.lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._listener = listener
         self._process: asyncio.subprocess.Process | None = None
@@ -77,7 +77,7 @@ class Proxy:
     async def start(
         cls,
         folder: Path | None,
-        listener: Listener,
+        listener: EventHandler,
         *,
         manual: bool = False,
         upstream: str = "",
@@ -89,7 +89,7 @@ class Proxy:
         via = _proxy_address(upstream) if upstream else None
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         settings = partial(
-            Settings,
+            ProxyOptions,
             manual=manual,
             folder=str(folder.absolute()) if folder else "",
             upstream=f"{via.scheme}://{via.netloc.rpartition('@')[2]}" if via else "",
@@ -123,7 +123,7 @@ class Proxy:
         return proxy
 
     @classmethod
-    async def attach(cls, url: str, listener: Listener) -> Self:
+    async def attach(cls, url: str, listener: EventHandler) -> Self:
         proxy = cls(listener)
         await proxy._link(_proxy_address(url))
         return proxy

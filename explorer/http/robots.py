@@ -6,14 +6,14 @@ from collections import defaultdict
 from addon.protocol.cause import Cause
 from dedup import Request
 from explorer.http.client import Client
-from explorer.http.event_router import Traffic
+from explorer.http.event_router import EventRouter
 from explorer.inputs import origin
 
 _MOST_REDIRECTS = 5
 
 
 class RobotsFiles:
-    def __init__(self, client: Client, traffic: Traffic) -> None:
+    def __init__(self, client: Client, traffic: EventRouter) -> None:
         self._client = client
         self._traffic = traffic
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)

@@ -39,7 +39,7 @@ def page_pattern(url: str) -> str:
     return rf"re:^{address}(\?(?!(.*&)?({patterns()['selects']})=).*)?$"
 
 
-class Witness(msgspec.Struct):
+class Probe(msgspec.Struct):
     """A read that succeeded while we were signed in."""
 
     url: str
@@ -48,7 +48,7 @@ class Witness(msgspec.Struct):
     private: bool | None = None  # whether it is refused without a session; None until that was tried
 
 
-class Signs(msgspec.Struct):
+class SessionCheck(msgspec.Struct):
     """It is saved with the cookies, for a resumed crawl and for fleet workers."""
 
     start: str = ""  # the first start URL, once its scheme is settled
@@ -58,7 +58,7 @@ class Signs(msgspec.Struct):
     avoided: list[str] = []  # patterns for the pages that serve nothing but the login
     blamed: list[str] = []
     structures: list[int] = []  # of the login's pages
-    witnesses: list[Witness] = []
+    witnesses: list[Probe] = []
     tokens: dict[str, dict[str, str]] = {}  # for each origin, the headers by which its pages authorise
 
     def avoid(self, pattern: str, unless: str) -> None:
@@ -80,7 +80,7 @@ class Signs(msgspec.Struct):
         routed = self.is_login_page(url) and all(exchange.url != url for exchange in exchanges)
         return Exchange(0, "GET", url, "delivered") if routed else None
 
-    def refuses(self, witness: Witness, answer: Exchange, suspect: Exchange) -> bool:
+    def refuses(self, witness: Probe, answer: Exchange, suspect: Exchange) -> bool:
         if answer.status in _REFUSALS or answer.location:
             return True
         now, before = answer.structure, witness.structure
@@ -95,7 +95,7 @@ class Signs(msgspec.Struct):
             return
         for exchange in filter(_could_testify, exchanges):
             if all(witness.url != exchange.url for witness in self.witnesses):
-                self.witnesses.append(Witness(exchange.url, exchange.navigation, exchange.structure))
+                self.witnesses.append(Probe(exchange.url, exchange.navigation, exchange.structure))
         del self.witnesses[_FIRST_WITNESSES:-_LATEST_WITNESSES]
 
     def _is_suspicious(self, exchange: Exchange) -> bool:

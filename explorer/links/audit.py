@@ -24,7 +24,7 @@ from explorer.links.link_store import Link
 from explorer.links.names import Names
 from explorer.links.verdicts import PAGE_TEXT, host_of
 from explorer.settings import Settings, Texts
-from explorer.tasks.task import Board, Result, Task
+from explorer.tasks.task import Result, Scheduler, Task
 
 
 class AuditSettings(Settings, frozen=True):
@@ -49,11 +49,13 @@ class _AuditWorker(Worker):
         super().__init__(settings, cookies, marker)
         self._names = names
 
-    async def arm(self, board: Board, policy: Policy, make_session: Callable[..., Session] = Session) -> None:
-        assert isinstance(board, AuditFrontier)
-        await super().arm(board, policy, make_session)
-        self.frontier = board
-        self.checker = Checker(self.kit, board.ledger.answers, self._names)
+    async def arm(
+        self, scheduler: Scheduler, policy: Policy, make_session: Callable[..., Session] = Session
+    ) -> None:
+        assert isinstance(scheduler, AuditFrontier)
+        await super().arm(scheduler, policy, make_session)
+        self.frontier = scheduler
+        self.checker = Checker(self.kit, scheduler.links.answers, self._names)
 
     async def _fetch(self, task: Task) -> Result:
         with self.kit.traffic.watch(task) as watch:
@@ -62,7 +64,7 @@ class _AuditWorker(Worker):
         page = fetch.page
         answer = await self.checker.judge(page)
         if page.status != 500:  # the crawl tries other failures again itself; the checker does this one
-            self.frontier.ledger.note_answer(task.url.partition("#")[0], answer)
+            self.frontier.links.note_answer(task.url.partition("#")[0], answer)
         result.needs_tab &= answer.verdict == "ok"
         if answer.verdict == "ok" and not answer.location:
             self.frontier.take_links(task, (*page.found.hints, *_searches(page)), page.url)
@@ -87,17 +89,17 @@ class Audit(Crawl):
         patterns((*settings.allow_link, *settings.block_link))  # a bad one is named before anything starts
 
     def _new_frontier(self) -> AuditFrontier:
-        return AuditFrontier(self.settings, Scope(self._policy), self.journal, self._script)
+        return AuditFrontier(self.settings, Scope(self._policy), self.checkpoint, self._script)
 
     def _new_worker(self) -> Worker:
         return _AuditWorker(self.settings, self._cookies, self._policy.marker, self._names)
 
     async def _drain(self, worker: Worker) -> None:
         assert isinstance(worker, _AuditWorker)
-        ledger = self.frontier.ledger
+        links = self.frontier.links
 
         async def check(link: Link) -> None:
-            ledger.settle(link.url, *await worker.checker.check(link.url, link.kind))
+            links.settle(link.url, *await worker.checker.check(link.url, link.kind))
 
         def start_check(link: Link) -> None:
             if not self.frontier.crawls(link.url, link.kind):
@@ -105,24 +107,24 @@ class Audit(Crawl):
 
         try:
             async with asyncio.TaskGroup() as checks:
-                ledger.on_link = start_check
+                links.on_link = start_check
                 try:
-                    for link in ledger.unchecked():
+                    for link in links.unchecked():
                         start_check(link)
                     await super()._drain(worker)
                 finally:
-                    ledger.on_link = lambda _: None
+                    links.on_link = lambda _: None
         except* UserError as errors:
             raise errors.exceptions[0] from None
         # Own pages that redirect, that failed, or that a limit kept the crawl from.
-        await asyncio.gather(*map(check, ledger.unchecked()))
-        ledger.write()
+        await asyncio.gather(*map(check, links.unchecked()))
+        links.write()
         if not self.settings.no_foreign:
             from explorer.links.domains import audit_domains  # whoisit is slow to import
 
             own_hosts = set(map(host_of, self._policy.origins))
-            await audit_domains(self.journal.store, self.settings, self._names, own_hosts)
+            await audit_domains(self.checkpoint.store, self.settings, self._names, own_hosts)
 
     async def _checkpoint(self, worker: Worker) -> None:
-        self.frontier.ledger.write()
+        self.frontier.links.write()
         await super()._checkpoint(worker)

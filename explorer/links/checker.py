@@ -12,10 +12,9 @@ from explorer.auth.session import SessionRenewed
 from explorer.engine.kit import Kit
 from explorer.frontier.link_filter import patterns
 from explorer.inputs import origin
-from explorer.links import classify
-from explorer.links import verdicts
+from explorer.links import classify, verdicts
 from explorer.links.names import Names
-from explorer.links.verdicts import Answer, host_of
+from explorer.links.verdicts import LinkStatus, host_of
 
 _MOST_REDIRECTS = 20
 _RETRY_PAUSES = (0.5, 1.5)
@@ -29,7 +28,7 @@ def _is_silent(exchange: Exchange) -> bool:
 
 
 class Checker:
-    def __init__(self, kit: Kit, answers: dict[str, Answer], names: Names) -> None:
+    def __init__(self, kit: Kit, answers: dict[str, LinkStatus], names: Names) -> None:
         """`answers` holds what is known of each URL, and gains what is learnt."""
         self._kit = kit
         self._answers = answers
@@ -42,10 +41,10 @@ class Checker:
         self._host_turns: dict[str, asyncio.Semaphore] = {}
         self._silences: defaultdict[str, int] = defaultdict(int)
 
-    async def check(self, url: str, kind: str) -> tuple[Answer, str]:
+    async def check(self, url: str, kind: str) -> tuple[LinkStatus, str]:
         """Follows redirects. Returns the last answer, and the URL that gave it."""
         url = url.partition("#")[0]
-        chain: dict[str, Answer] = {}
+        chain: dict[str, LinkStatus] = {}
         while url not in chain and len(chain) <= _MOST_REDIRECTS:
             async with self._asking[url]:
                 if url not in self._answers:
@@ -56,34 +55,34 @@ class Checker:
             url = answer.location
         # Foreign hosts get no cookies back from us, which may be all that keeps them redirecting.
         if any(answer.sets_cookie and not self._kit.scope.contains(hop) for hop, answer in chain.items()):
-            return Answer("blocked", "redirect loop that wants cookies"), url
-        return Answer("dead", "redirect loop"), url
+            return LinkStatus("blocked", "redirect loop that wants cookies"), url
+        return LinkStatus("dead", "redirect loop"), url
 
-    async def judge(self, exchange: Exchange) -> Answer:
+    async def judge(self, exchange: Exchange) -> LinkStatus:
         """Looks past a status that says all is well."""
         answer = verdicts.judge(exchange)
         if answer.verdict != "ok" or exchange.method == "HEAD":
             return answer
         if not self._kit.scope.contains(exchange.url) and verdicts.is_parked(exchange):
-            return Answer("dead", verdicts.PARKED)
+            return LinkStatus("dead", verdicts.PARKED)
         if (not exchange.location and classify.is_titled_not_found(exchange.found.text)) or (
             verdicts.could_be_soft_404(exchange)
             and verdicts.is_like_missing(exchange, await self._missing_page(exchange.url))
         ):
-            return Answer("dead", "soft 404")
+            return LinkStatus("dead", "soft 404")
         return answer
 
-    async def _ask(self, url: str, kind: str) -> Answer:
+    async def _ask(self, url: str, kind: str) -> LinkStatus:
         foreign = not self._kit.scope.contains(url)
         if foreign and (reason := self._reason_to_skip(url)):
-            return Answer("skipped", reason)
+            return LinkStatus("skipped", reason)
         site = origin(url)
         turns = asyncio.Semaphore(_AT_ONCE_FOREIGN if foreign else _AT_ONCE_OWN)
         async with self._host_turns.setdefault(site, turns), self._turns:
             if foreign and await self._names.rules_out(host_of(url)):
-                return Answer("dead", verdicts.NO_SUCH_HOST)
+                return LinkStatus("dead", verdicts.NO_SUCH_HOST)
             if foreign and self._silences[site] >= _SILENCES:
-                return Answer("error", "timeout")
+                return LinkStatus("error", "timeout")
             if self._kit.settings.obey_robots:
                 await self._kit.robots.read(url, foreign=foreign)
             if kind not in ("link", "frame") or classify.is_file(url):

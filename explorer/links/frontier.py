@@ -8,24 +8,24 @@ from addon.hints.urls import resolve
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
-from explorer.frontier.checkpoint import Journal
+from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.frontier import Frontier
 from explorer.frontier.guesses import is_innocent
 from explorer.frontier.link_filter import path_of
 from explorer.links.classify import is_file, kind_of
-from explorer.links.link_store import Ledger
+from explorer.links.link_store import LinkStore
 from explorer.links.rendering import Rendering
-from explorer.links.verdicts import Answer
+from explorer.links.verdicts import LinkStatus
 from explorer.settings import Settings
 from explorer.tasks.task import Task
 
-_HARMFUL = Answer("skipped", "held: the link's words suggest that it changes something")
+_HARMFUL = LinkStatus("skipped", "held: the link's words suggest that it changes something")
 
 
 class AuditFrontier(Frontier):
-    def __init__(self, settings: Settings, scope: Scope, journal: Journal, script: str = "") -> None:
-        super().__init__(settings, scope, journal, script)
-        self.ledger = Ledger(journal.store)
+    def __init__(self, settings: Settings, scope: Scope, checkpoint: Checkpoint, script: str = "") -> None:
+        super().__init__(settings, scope, checkpoint, script)
+        self.links = LinkStore(checkpoint.store)
         self.rendering = Rendering()
         self._offered: set[Hint] = set()
 
@@ -53,7 +53,7 @@ class AuditFrontier(Frontier):
         for hint in hints:
             kind = kind_of(hint)
             if kind and not self._wanted.is_ignored(hint):
-                added |= self.ledger.add(hint.url, page, kind)
+                added |= self.links.add(hint.url, page, kind)
                 self._spare_if_harmful(hint)
             is_sitemap = hint.role == "data" and hint.source in ("robots", "sitemap")
             # With a depth limit, a link that was too deep on one page may not be on the next.
@@ -71,12 +71,12 @@ class AuditFrontier(Frontier):
 
     def _spare_if_harmful(self, hint: Hint) -> None:
         """A check carries no words for the guard to judge, so such a link is left to the crawl."""
-        if self.ledger.is_unknown(hint.url) and self.scope.contains(hint.url) and not is_innocent(hint):
-            self.ledger.note_answer(hint.url, _HARMFUL)
+        if self.links.is_unknown(hint.url) and self.scope.contains(hint.url) and not is_innocent(hint):
+            self.links.note_answer(hint.url, _HARMFUL)
 
     def _enqueue(self, task: Task, lateness: int = 0) -> bool:
         sampled = task.fetched and self._settings.mode == "auto" and not self._settings.renders_every_page
         if sampled and not self.rendering.admits(task):
-            self._journal.note(task, "queued")  # a resumed audit knows nothing of sorts, and renders it
+            self._checkpoint.note(task, "queued")  # a resumed audit knows nothing of sorts, and renders it
             return False
         return super()._enqueue(task, lateness)

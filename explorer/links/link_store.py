@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 from addon.storage.store import Store, writing_to
 from explorer.links.classify import KINDS
-from explorer.links.verdicts import NO_SUCH_HOST, PARKED, Answer, domain_of
+from explorer.links.verdicts import NO_SUCH_HOST, PARKED, LinkStatus, domain_of
 
-UNCHECKED = Answer("skipped", "not checked")
+UNCHECKED = LinkStatus("skipped", "not checked")
 
 
 @dataclass(slots=True)
 class Link:
     url: str
-    answer: Answer = UNCHECKED
+    answer: LinkStatus = UNCHECKED
     target: str = ""  # where its redirects end
     referrers: dict[str, str] = field(default_factory=dict)  # each with the kind of link that it holds
 
@@ -27,9 +27,9 @@ class Link:
         return domain_of(self.target if self.answer.status in (NO_SUCH_HOST, PARKED) else self.url)
 
 
-class Ledger:
+class LinkStore:
     def __init__(self, store: Store) -> None:
-        self.answers: dict[str, Answer] = {}  # of single URLs, before redirects are followed
+        self.answers: dict[str, LinkStatus] = {}  # of single URLs, before redirects are followed
         self.on_link: Callable[[Link], object] = lambda _: None
         self._store = store
         self._links: dict[str, Link] = {}
@@ -37,7 +37,9 @@ class Ledger:
         for url, referrer, kind, status, verdict, target in store.db.execute(
             "SELECT url, referrer, kind, status, verdict, target FROM links"
         ):
-            self._links.setdefault(url, Link(url, Answer(verdict, status), target)).referrers[referrer] = kind
+            self._links.setdefault(url, Link(url, LinkStatus(verdict, status), target)).referrers[
+                referrer
+            ] = kind
 
     def add(self, url: str, referrer: str, kind: str) -> bool:
         """Returns whether the page was not known to hold this link."""
@@ -50,12 +52,12 @@ class Ledger:
             self.on_link(link)
         return True
 
-    def note_answer(self, url: str, answer: Answer) -> None:
+    def note_answer(self, url: str, answer: LinkStatus) -> None:
         self.answers[url] = answer
         if url in self._links:
             self.settle(url, UNCHECKED if answer.location else answer, url)
 
-    def settle(self, url: str, answer: Answer, target: str) -> None:
+    def settle(self, url: str, answer: LinkStatus, target: str) -> None:
         link = self._links[url]
         link.answer, link.target = answer, target
         self._unwritten[url] = list(link.referrers)

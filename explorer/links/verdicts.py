@@ -24,7 +24,7 @@ _FAILURES: dict[str, tuple[Verdict, str]] = {
 _HOME = re.compile(r"/?(?:(?:index|default|home)(?:\.\w+)?/?)?", re.I)
 
 
-class Answer(NamedTuple):
+class LinkStatus(NamedTuple):
     verdict: Verdict
     status: str
     location: str = ""  # the verdict is that of where this leads
@@ -40,18 +40,20 @@ def domain_of(url: str) -> str:
     return registrable_domain(host_of(url))
 
 
-def judge(exchange: Exchange) -> Answer:
+def judge(exchange: Exchange) -> LinkStatus:
     status = exchange.status
     if exchange.outcome == "failed":
-        return Answer(*_FAILURES.get(exchange.reason.partition(":")[0], ("error", _fault(exchange.reason))))
+        return LinkStatus(
+            *_FAILURES.get(exchange.reason.partition(":")[0], ("error", _fault(exchange.reason)))
+        )
     if exchange.outcome != "delivered":
-        return Answer("skipped", f"{'held: ' if exchange.outcome == 'held' else ''}{exchange.reason}")
+        return LinkStatus("skipped", f"{'held: ' if exchange.outcome == 'held' else ''}{exchange.reason}")
     if status in (404, 410):
-        return Answer("dead", str(status))
+        return LinkStatus("dead", str(status))
     if status >= 400:
-        return Answer("blocked" if status in _BLOCKED else "error", str(status))
+        return LinkStatus("blocked" if status in _BLOCKED else "error", str(status))
     location = exchange.location if exchange.location.startswith("http") else ""
-    return Answer("ok", str(status), location.partition("#")[0], exchange.sets_cookie)
+    return LinkStatus("ok", str(status), location.partition("#")[0], exchange.sets_cookie)
 
 
 def _fault(reason: str) -> str:

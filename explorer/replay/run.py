@@ -26,7 +26,7 @@ from explorer.inputs import origin
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings
-from explorer.tasks.control_budget import LocalTried, Tried
+from explorer.tasks.control_budget import ControlBudget, LocalBudget
 from explorer.tasks.task import Gap, Task
 
 _READERS = 8
@@ -34,7 +34,7 @@ _MOST_LISTED = 5
 
 
 class _NoBoard:
-    tried: Tried = LocalTried()
+    budget: ControlBudget = LocalBudget()
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
         """A replay follows no link."""

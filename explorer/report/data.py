@@ -28,14 +28,14 @@ LONGEST_BODY = 32 * 1024  # a longer one is not shown
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReportData:
     store: Store
     entries: list[Entry]
     redactor: Verbatim
 
     @classmethod
     @gc_paused()
-    def of(cls, store: Store, with_secrets: bool = False) -> "Outcome":
+    def of(cls, store: Store, with_secrets: bool = False) -> "ReportData":
         entries = kept(store)
         if with_secrets:
             return cls(store, entries, Verbatim())

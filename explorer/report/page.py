@@ -10,7 +10,7 @@ from addon.formats.files import replace_file
 from addon.scope.rules import scope_entry
 from addon.storage.store import writing_to
 from addon.system.collector import gc_paused
-from explorer.report.data import Outcome
+from explorer.report.data import ReportData
 from explorer.report.redaction import Redactor
 from explorer.report.requests import shown_requests
 from explorer.report.sections import sections
@@ -30,7 +30,7 @@ def _hash(source: str) -> str:
 
 
 @gc_paused()
-def _data(outcome: Outcome) -> bytes:
+def _data(outcome: ReportData) -> bytes:
     store = outcome.store
     origins = store.get("origins") or (entry.record.url for entry in outcome.entries)
     report = {
@@ -46,7 +46,7 @@ def _data(outcome: Outcome) -> bytes:
     return msgspec.json.encode(report).replace(b"<", b"\\u003c")
 
 
-def write_report(outcome: Outcome) -> Path:
+def write_report(outcome: ReportData) -> Path:
     style = _asset("style.css")
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     policy = (

@@ -13,7 +13,7 @@ from addon.formats.sqlmap import harmless
 from addon.protocol.records import Entry
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url
-from explorer.report.data import MOST_ROWS, Outcome, shown_request
+from explorer.report.data import MOST_ROWS, ReportData, shown_request
 from explorer.report.redaction import Verbatim
 
 # In batch mode sqlmap would follow redirects out of scope, and leave a host at its first finding.
@@ -97,6 +97,6 @@ def _show(entry: Entry, redactor: Verbatim) -> Shown:
     )
 
 
-def shown_requests(outcome: Outcome) -> Iterator[Shown]:
+def shown_requests(outcome: ReportData) -> Iterator[Shown]:
     entries = sorted(outcome.entries[:MOST_ROWS], key=lambda entry: (entry.template, entry.record.method))
     return (_show(entry, outcome.redactor) for entry in entries)

@@ -8,7 +8,7 @@ from addon.findings.portrait import Portrait
 from addon.protocol.finding import Finding
 from addon.scope.rules import scope_entry
 from addon.storage.store import decode_headers
-from explorer.report.data import GAP_NAMES, MOST_ROWS, Outcome
+from explorer.report.data import GAP_NAMES, MOST_ROWS, ReportData
 
 _FINDING_TABLES = {
     "secret": ("Secrets", "Masked. Open the URL to see one whole."),
@@ -53,11 +53,11 @@ def _section(name: str, tables: Iterable[Table], empty: str = "") -> Section:
     return Section(name, filled, sum(table.total for table in filled) if empty else None, empty)
 
 
-def _redacted(outcome: Outcome, rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+def _redacted(outcome: ReportData, rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
     return ([outcome.redactor.text(cell) for cell in row] for row in rows)
 
 
-def _guard(outcome: Outcome) -> Iterator[Table]:
+def _guard(outcome: ReportData) -> Iterator[Table]:
     risky = [entry.record for entry in outcome.entries if entry.record.risky]
     for title, held, note in (
         ("Held", True, "Recorded in risky.jsonl, but never sent."),
@@ -80,7 +80,7 @@ def _guard(outcome: Outcome) -> Iterator[Table]:
     yield _table("Writes delivered", "Method:code|URL:code|Times|Why", outcome.delivered_writes(), note)
 
 
-def _findings(outcome: Outcome, findings: list[Finding]) -> Iterator[Table]:
+def _findings(outcome: ReportData, findings: list[Finding]) -> Iterator[Table]:
     for kind, (title, note) in _FINDING_TABLES.items():
         rows = sorted((each.name, each.value, each.url) for each in findings if each.kind == kind)
         yield _table(title, "What|Value:code|First seen in:code", _redacted(outcome, rows), note)
@@ -92,7 +92,7 @@ def _findings(outcome: Outcome, findings: list[Finding]) -> Iterator[Table]:
     yield _table("Server errors", "Status:badge|Method:code|URL:code", _redacted(outcome, errors))
 
 
-def _site(outcome: Outcome, findings: list[Finding]) -> Iterator[Table]:
+def _site(outcome: ReportData, findings: list[Finding]) -> Iterator[Table]:
     portrait = Portrait(findings, outcome.store.leads())
     query = "SELECT url, status = 200 AND content_type = 'text/html', response_headers FROM requests"
     for url, is_page, headers in outcome.store.db.execute(query):
@@ -108,7 +108,7 @@ def _site(outcome: Outcome, findings: list[Finding]) -> Iterator[Table]:
         yield _table(title, columns, _redacted(outcome, rows))
 
 
-def _not_reached(outcome: Outcome) -> Iterator[Table]:
+def _not_reached(outcome: ReportData) -> Iterator[Table]:
     for kind, title in GAP_NAMES.items():
         yield _table(title, "Page:code|What happened", outcome.gaps(kind))
     waiting = outcome.rows(
@@ -123,7 +123,7 @@ def _not_reached(outcome: Outcome) -> Iterator[Table]:
     yield _table("Beyond the scope", columns, _redacted(outcome, leads), note)
 
 
-def _links(outcome: Outcome) -> Iterator[Table]:
+def _links(outcome: ReportData) -> Iterator[Table]:
     columns = "Verdict:badge|Domain:code|Used as|Evidence|Registrar|Expires|On:code"
     yield _table(
         "Domains", columns, outcome.rows(_DOMAINS), "Worst first. domains.csv has all referring pages."
@@ -132,14 +132,14 @@ def _links(outcome: Outcome) -> Iterator[Table]:
     yield _table("Broken links", columns, outcome.rows(_BAD_LINKS), "Worst first. links.csv has every link.")
 
 
-def _settings(outcome: Outcome) -> Iterator[tuple[str, str]]:
+def _settings(outcome: ReportData) -> Iterator[tuple[str, str]]:
     for name, value in (outcome.store.get("settings") or {}).items():
         flag = "URL" if name == "urls" else "--" + name.replace("_", "-")
         for each in () if name == "output" else value if isinstance(value, list) else [value]:
             yield flag, "on" if each is True else outcome.redactor.setting(name, str(each))
 
 
-def sections(outcome: Outcome) -> Iterator[Section]:
+def sections(outcome: ReportData) -> Iterator[Section]:
     db = outcome.store.db
     findings = [Finding(*row) for row in db.execute("SELECT kind, name, value, digest, url FROM findings")]
     if db.execute("SELECT 1 FROM links UNION ALL SELECT 1 FROM domains").fetchone():

@@ -15,7 +15,7 @@ from explorer.errors import UserError
 from explorer.inputs import has_scheme, web_url
 from explorer.service.allowlist import AllowList
 from explorer.service.models import SCRIPT_BYTES, Problem, Submission, TaskView
-from explorer.service.task_store import Desk
+from explorer.service.task_store import TaskStore
 
 _BODY_BYTES = 8 * SCRIPT_BYTES  # JSON can spell a byte with six
 _DESCRIPTION_PATH = "/openapi.json"
@@ -69,7 +69,7 @@ async def _checked_url(field: str, text: str, allowed: AllowList) -> str:
     return url
 
 
-def make_app(desk: Desk, allowed: AllowList, token: str, most_tasks: int) -> FastAPI:
+def make_app(tasks: TaskStore, allowed: AllowList, token: str, most_tasks: int) -> FastAPI:
     app = FastAPI(
         title="Gillnet task service",
         version=version("gillnet"),
@@ -106,20 +106,20 @@ def make_app(desk: Desk, allowed: AllowList, token: str, most_tasks: int) -> Fas
         if submission.post_notify:
             submission.post_notify = await _checked_url("post_notify", submission.post_notify, allowed)
         id = submission.task_id = submission.task_id or uuid.uuid4().hex
-        if (earlier := desk.submission(id)) == submission:
+        if (earlier := tasks.submission(id)) == submission:
             response.status_code = 200
         elif earlier:
             raise HTTPException(409, "Another task has this task_id.")
-        elif desk.unfinished() >= most_tasks:
+        elif tasks.unfinished() >= most_tasks:
             raise HTTPException(429, f"The queue is full, at {most_tasks} tasks.", {"Retry-After": "5"})
         else:
-            desk.add(submission)
+            tasks.add(submission)
         return await get_task(id)
 
     @app.get("/tasks/{task_id}", responses=_problems({404: "There is no such task."}))
     async def get_task(task_id: str) -> TaskView:
         """Shows a task's status and, once it has ended, its result."""
-        if view := desk.view(task_id):
+        if view := tasks.view(task_id):
             return view
         raise HTTPException(404, "There is no such task.")
 

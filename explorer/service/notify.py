@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from explorer.service.allowlist import AllowList
-from explorer.service.task_store import Desk
+from explorer.service.task_store import TaskStore
 
 _PAUSES = (0, 1, 4, 15, 60, 240, 900)  # before each attempt
 _SECONDS = 10
@@ -20,12 +20,12 @@ def signature(token: str, timestamp: str, body: bytes) -> str:
 
 
 class Notifier:
-    def __init__(self, desk: Desk, allowed: AllowList, token: str) -> None:
-        self._desk = desk
+    def __init__(self, tasks: TaskStore, allowed: AllowList, token: str) -> None:
+        self._tasks = tasks
         self._allowed = allowed
         self._token = token
         self._due: asyncio.Queue[str] = asyncio.Queue()
-        for id in desk.awaiting_notification():
+        for id in tasks.awaiting_notification():
             self.notify(id)
 
     def notify(self, id: str) -> None:
@@ -41,18 +41,18 @@ class Notifier:
                 group.create_task(self._deliver(client, await self._due.get()))
 
     async def _deliver(self, client: aiohttp.ClientSession, id: str) -> None:
-        submission = self._desk.submission(id)
+        submission = self._tasks.submission(id)
         if not (submission and submission.post_notify):
             return
         for pause in _PAUSES:
             await asyncio.sleep(pause)
             if delivered := await self._post(client, id, submission.post_notify):
                 break
-        self._desk.note_notification(id, delivered)
+        self._tasks.note_notification(id, delivered)
 
     async def _post(self, client: aiohttp.ClientSession, id: str, url: str) -> bool:
         """The address is checked each time, since DNS changes, and no redirect is followed."""
-        if await self._allowed.objection(url) or not (view := self._desk.view(id)):
+        if await self._allowed.objection(url) or not (view := self._tasks.view(id)):
             return False
         body, timestamp = view.model_dump_json(exclude={"notification"}).encode(), str(int(time.time()))
         headers = {

@@ -13,17 +13,17 @@ from addon.protocol.page_model import Hint
 from explorer.browser.install import find_browser
 from explorer.errors import UserError
 from explorer.fleet.broker import Broker
-from explorer.fleet.dispatch import Dispatch, Outcome
-from explorer.fleet.job_config import write_brief
+from explorer.fleet.dispatch import Completion, Dispatch
+from explorer.fleet.job_config import job_config
 from explorer.fleet.rate_shares import UNLIMITED
 from explorer.service.allowlist import AllowList
 from explorer.service.api import make_app
 from explorer.service.models import TaskResult
 from explorer.service.notify import Notifier
-from explorer.service.task_runner import REPORT, Errands
-from explorer.service.task_store import Desk, open_desk
+from explorer.service.task_runner import REPORT, TaskRunner
+from explorer.service.task_store import TaskStore, open_desk
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Task
 
 _LAST_ANSWERS_SECONDS = 3
@@ -37,7 +37,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class Service:
-    _desk: Desk
+    _tasks: TaskStore
     _notifier: Notifier
 
     def __init__(self, settings: Settings, token: str, most_tasks: int) -> None:
@@ -51,50 +51,50 @@ class Service:
         """Until a signal comes."""
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(_listen(host, port))
-            self._desk = stack.enter_context(open_desk(Path(self._settings.output)))
-            self._notifier = Notifier(self._desk, self._allowed, self._token)
+            self._tasks = stack.enter_context(open_desk(Path(self._settings.output)))
+            self._notifier = Notifier(self._tasks, self._allowed, self._token)
             if self._settings.queue:
                 working = self._use_fleet(await stack.enter_async_context(Broker(self._settings.queue)))
             else:
                 find_browser(self._settings.browser)
                 working = self._use_own_browser()
-            app = make_app(self._desk, self._allowed, self._token, self._most_tasks)
+            app = make_app(self._tasks, self._allowed, self._token, self._most_tasks)
             config = uvicorn.Config(
                 app, log_level="warning", lifespan="off", timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS
             )
             address = URL.build(scheme="http", host=host, port=listener.getsockname()[1])
             print(f"Listening on {address}" + (f"\nToken: {self._token}" if show_token else ""), flush=True)
-            await first_of(uvicorn.Server(config).serve([listener]), working, self._notifier.run())
+            await run_until_first(uvicorn.Server(config).serve([listener]), working, self._notifier.run())
 
     async def _use_fleet(self, broker: Broker) -> None:
-        brief = write_brief("service", self._settings, self._policy)
-        dispatch = Dispatch(broker, secrets.token_hex(6), "a task service", brief, UNLIMITED)
-        dispatch.backlog = self._desk.unfinished
+        config = job_config("service", self._settings, self._policy)
+        dispatch = Dispatch(broker, secrets.token_hex(6), "a task service", config, UNLIMITED)
+        dispatch.backlog = self._tasks.unfinished
         try:
-            await first_of(dispatch.run(), dispatch.serve("tab", self._claim, self._complete))
+            await run_until_first(dispatch.run(), dispatch.serve("tab", self._claim, self._complete))
         finally:
             await dispatch.close()
 
     async def _use_own_browser(self) -> None:
-        errands = Errands(self._settings, self._policy)
+        runner = TaskRunner(self._settings, self._policy)
 
         async def serve() -> None:
             while True:
                 task = await self._claim()
-                await self._complete(task, Outcome(await errands.run(task)))
+                await self._complete(task, Completion(await runner.run(task)))
 
         try:
-            await first_of(*(serve() for _ in range(self._settings.tab_count)))
+            await run_until_first(*(serve() for _ in range(self._settings.tab_count)))
         finally:
-            await errands.rest()
+            await runner.rest()
 
     async def _claim(self) -> Task:
-        submission = await self._desk.issue()
+        submission = await self._tasks.issue()
         target = Hint(submission.target_url, source=submission.task_id or "")
         return Task("tab", target, Cause(kind="load"), script=submission.inject_js or "")
 
-    async def _complete(self, task: Task, outcome: Outcome) -> None:
+    async def _complete(self, task: Task, outcome: Completion) -> None:
         report, id = outcome.result.kept.get(REPORT), task.target.source
         result = TaskResult.model_validate_json(report) if report else TaskResult(error=outcome.result.error)
-        self._desk.finish(id, result)
+        self._tasks.finish(id, result)
         self._notifier.notify(id)

@@ -10,7 +10,7 @@ from addon.formats.jsonl import jsonl_line
 from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.protocol.records import Entry, Record
-from addon.storage.recorder import Tally, rules_of
+from addon.storage.recorder import KindCounter, rules_of
 from explorer.browser.pool import BrowserPool
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
@@ -45,13 +45,13 @@ class _Line:
 
 
 def _one_of_each_kind(records: list[Record], policy: Policy) -> list[Entry]:
-    tally = Tally(rules_of(policy))
+    tally = KindCounter(rules_of(policy))
     # A slow request is recorded twice, and the second time with its answer.
     latest = {(record.time, record.url): record for record in records}
     return [Entry(record, template) for record in latest.values() if (template := tally.add(record))]
 
 
-class Errands:
+class TaskRunner:
     def __init__(self, settings: Settings, policy: Policy) -> None:
         self._settings = settings
         self._policy = policy

@@ -29,7 +29,7 @@ UPDATE tasks SET status = 'queued' WHERE status = 'issued';
 
 
 @contextmanager
-def open_desk(folder: Path) -> Iterator["Desk"]:
+def open_desk(folder: Path) -> Iterator["TaskStore"]:
     path = folder / "tasks.db"
     with writing_to(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -37,10 +37,10 @@ def open_desk(folder: Path) -> Iterator["Desk"]:
     with sole_writer(folder), closing(sqlite3.connect(path, isolation_level=None)) as db:
         with writing_to(folder):
             db.executescript(_SCHEMA)
-        yield Desk(db)
+        yield TaskStore(db)
 
 
-class Desk:
+class TaskStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._added = asyncio.Event()

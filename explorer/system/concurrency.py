@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Sequence
 _RECANCEL_SECONDS = 0.2
 
 
-async def first_of(*jobs: Awaitable[object]) -> None:
+async def run_until_first(*jobs: Awaitable[object]) -> None:
     """Runs the jobs until one ends, then cancels the others."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     try:

@@ -13,7 +13,7 @@ Gesture = Literal[
 ]  # fmt: skip
 
 
-class Group(msgspec.Struct, frozen=True):
+class ControlGroup(msgspec.Struct, frozen=True):
     """Controls that seem to do the same thing, or the options or keys of one control."""
 
     key: str
@@ -46,7 +46,7 @@ class View(msgspec.Struct):
     timers: bool  # long timers are left to run
     endless: list[str]
     links: list[Hint] = []
-    controls: list[Group] = []
+    controls: list[ControlGroup] = []
     gone: list[str] = []
     text: str = ""  # a digest of the page's text
 

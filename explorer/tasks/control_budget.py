@@ -9,48 +9,48 @@ def key_of(*parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
-class Ticket(NamedTuple):
+class Trial(NamedTuple):
     """One try of one control."""
 
     slot: str  # can be taken once
     limits: tuple[tuple[str, int], ...]  # counters of barren tries in a row, each with its patience
 
 
-class Tried(Protocol):
-    async def open(self, tickets: Sequence[Ticket], owner: int) -> list[bool]:
+class ControlBudget(Protocol):
+    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
         """Which tries are still worth making. A task that is run again gets its own slots back."""
 
-    async def claim(self, ticket: Ticket, owner: int) -> bool: ...
+    async def claim(self, trial: Trial, owner: int) -> bool: ...
 
-    async def release(self, ticket: Ticket) -> None: ...
+    async def release(self, trial: Trial) -> None: ...
 
     async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
         """Adds one to the `barren` counters, and starts the `fruitful` ones again."""
 
 
-def is_open(ticket: Ticket, owner: int, values: dict[str, int]) -> bool:
-    taken_by = values.get(ticket.slot)
+def is_open(trial: Trial, owner: int, values: dict[str, int]) -> bool:
+    taken_by = values.get(trial.slot)
     if taken_by is not None:
         return taken_by == owner
-    return all(values.get(counter, 0) < patience for counter, patience in ticket.limits)
+    return all(values.get(counter, 0) < patience for counter, patience in trial.limits)
 
 
-class LocalTried:
+class LocalBudget:
     def __init__(self, values: Iterable[tuple[str, int]] = ()) -> None:
         self._values = dict(values)
         self._unsaved: set[str] = set()
 
-    async def open(self, tickets: Sequence[Ticket], owner: int) -> list[bool]:
-        return [is_open(ticket, owner, self._values) for ticket in tickets]
+    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
+        return [is_open(trial, owner, self._values) for trial in trials]
 
-    async def claim(self, ticket: Ticket, owner: int) -> bool:
-        if free := is_open(ticket, owner, self._values):
-            self._set(ticket.slot, owner)
+    async def claim(self, trial: Trial, owner: int) -> bool:
+        if free := is_open(trial, owner, self._values):
+            self._set(trial.slot, owner)
         return free
 
-    async def release(self, ticket: Ticket) -> None:
-        self._values.pop(ticket.slot, None)
-        self._unsaved.add(ticket.slot)
+    async def release(self, trial: Trial) -> None:
+        self._values.pop(trial.slot, None)
+        self._unsaved.add(trial.slot)
 
     async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
         for counter in barren:

@@ -10,8 +10,8 @@ from addon.protocol.cause import Control
 from addon.protocol.page_model import Field
 from dedup import url_shape
 from explorer.forms import Value
-from explorer.tasks.agent_reports import Group
-from explorer.tasks.control_budget import Ticket, key_of
+from explorer.tasks.agent_reports import ControlGroup
+from explorer.tasks.control_budget import Trial, key_of
 from explorer.tasks.words import says
 
 # Ends a page that keeps making new controls.
@@ -66,7 +66,7 @@ def changes_language(words: Control) -> bool:
     return says("names_language", words.name) or says("language_field", words.marks)
 
 
-def turn_of(group: Group) -> Turn:
+def turn_of(group: ControlGroup) -> Turn:
     if group.gesture == "leave" or signs_out(group.words) or changes_language(group.words):
         return Turn.ENDS_THE_PAGE
     if group.hidden:
@@ -88,12 +88,12 @@ def turn_of(group: Group) -> Turn:
     return Turn.PLAIN if group.plain else Turn.OBVIOUS
 
 
-def is_doubtful(group: Group) -> bool:
+def is_doubtful(group: ControlGroup) -> bool:
     return turn_of(group) >= Turn.FAINT
 
 
-class Item(msgspec.Struct, eq=False, omit_defaults=True):
-    group: Group
+class PendingAction(msgspec.Struct, eq=False, omit_defaults=True):
+    group: ControlGroup
     state: State  # in which it appeared
     url: str  # of the view that it belongs to
     opener: str = ""  # the key of the control in that view that revealed it
@@ -133,13 +133,13 @@ class Item(msgspec.Struct, eq=False, omit_defaults=True):
         return limits
 
     @property
-    def ticket(self) -> Ticket:
+    def trial(self) -> Trial:
         group = self.group
         limits = self.limits | {key_of(self.url): _MOST_ACTIONS_ON_A_URL}
         if group.hidden:  # forcing it is pointless once it has been used in the open
             limits[key_of(group.key, "used")] = 1
         slot = key_of(self.url, group.key, self.index, group.hidden or self.opener)
-        return Ticket(slot, tuple(limits.items()))
+        return Trial(slot, tuple(limits.items()))
 
     @property
     def tallies(self) -> list[str]:

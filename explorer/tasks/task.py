@@ -8,8 +8,8 @@ import msgspec
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from explorer.tasks.control_budget import Tried
-from explorer.tasks.pending_action import Item
+from explorer.tasks.control_budget import ControlBudget
+from explorer.tasks.pending_action import PendingAction
 
 Lane = Literal["fetch", "tab"]  # done by the HTTP client, or by the browser
 
@@ -27,7 +27,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     cause: Cause  # where the target was found, and by which words
     depth: int = 0
     rank: int = 0  # how many of its kind came before it
-    items: tuple[Item, ...] = ()  # the controls that an earlier visit left to this one
+    items: tuple[PendingAction, ...] = ()  # the controls that an earlier visit left to this one
     round: int = 0  # grows when a tab leaves part of a page for later, or comes back to it
     attempts: int = 0
     after: str = ""  # the key of the task that this one carries on from
@@ -63,7 +63,7 @@ class Unfinished(msgspec.Struct, frozen=True):
     """Controls of one view that a tab did not get to."""
 
     url: str
-    items: tuple[Item, ...]
+    items: tuple[PendingAction, ...]
     lateness: int  # how much later than usual they may come
 
 
@@ -85,10 +85,10 @@ class Result(msgspec.Struct, omit_defaults=True):
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind
 
 
-class Board(Protocol):
+class Scheduler(Protocol):
     """What a running task reports to: the frontier itself, or a fleet's line to it."""
 
-    tried: Tried
+    budget: ControlBudget
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
         """Takes what `task` has led to. `cause` names the page, and the action if there was one."""

@@ -62,7 +62,7 @@ async def answer(reader, writer):
             if b" /api/" in message:
                 kind, body = (
                     "application/json",
-                    json.dumps([{"id": mark + i, "name": "Item"} for i in range(10)]),
+                    json.dumps([{"id": mark + i, "name": "PendingAction"} for i in range(10)]),
                 )
             else:
                 kind, body = "text/html", f"<html><ul>{MENU}</ul><h1>Record {mark}</h1>{TEXT}</html>"

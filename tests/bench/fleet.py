@@ -14,9 +14,9 @@ from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from explorer.fleet.broker import Broker
-from explorer.fleet.coordinator_client import RemoteBoard
+from explorer.fleet.coordinator_client import RemoteScheduler
 from explorer.fleet.node import Node
-from explorer.tasks.control_budget import Ticket
+from explorer.tasks.control_budget import Trial
 from explorer.tasks.task import Result
 from tests.crawling import Log
 from tests.fleets import running_fleet, until
@@ -82,8 +82,13 @@ class Pretender:
 
     finished = 0
 
-    def __init__(self, uplink, site, pages):
-        self._uplink, self._board, self._site, self._pages = uplink, RemoteBoard(uplink), site, pages
+    def __init__(self, coordinator, site, pages):
+        self._coordinator, self._board, self._site, self._pages = (
+            coordinator,
+            RemoteScheduler(coordinator),
+            site,
+            pages,
+        )
 
     async def idle(self, *_):
         pass
@@ -98,7 +103,7 @@ class Pretender:
         self._board.discover(
             task, [Hint(f"{self._site}/page/{each}", "a") for each in linked], Cause(page=task.url)
         )
-        tickets = [Ticket(f"{number} {each}", ((f"kind {each}", 3),)) for each in range(CONTROLS)]
+        tickets = [Trial(f"{number} {each}", ((f"kind {each}", 3),)) for each in range(CONTROLS)]
         await tried.open(tickets, owner)
         for each, ticket in enumerate(tickets):
             await tried.claim(ticket, owner)
@@ -109,7 +114,7 @@ class Pretender:
 
     def _record(self, url, body):
         headers = tuple((f"Header-{each}", "value " * 8) for each in range(8))
-        self._uplink.send(
+        self._coordinator.send(
             Record(
                 method="GET", url=url, headers=headers, time=time.time(), cause="load", status=200,
                 content_type="text/html", response_headers=headers, response_body=body,
@@ -123,7 +128,9 @@ async def pretend(fleet, site, pages, coordinator):
     async with Broker(fleet.url) as broker, asyncio.TaskGroup() as group:
         for _ in range(8):
             node = Node(
-                broker, {"fetch": 8, "tab": 16}, lambda _, uplink, __: Pretender(uplink, site.url, pages)
+                broker,
+                {"fetch": 8, "tab": 16},
+                lambda _, coordinator, __: Pretender(coordinator, site.url, pages),
             )
             group.create_task(node.run(stop))
         for share in (0.1, 0.9):

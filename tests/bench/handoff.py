@@ -28,7 +28,7 @@ from addon.protocol.records import Entry, Record
 from addon.storage.regroup import observation, rebuild
 from addon.storage.store import Store
 from dedup import LiveDedup, Rules, dedup_urls, group, page_structure
-from explorer.frontier.checkpoint import Journal
+from explorer.frontier.checkpoint import Checkpoint
 from explorer.tasks.task import Task
 from tests.addon.rig import Mitmdump, send, until
 from tests.bench.races import tree_links, tree_routes
@@ -87,7 +87,7 @@ def records(site, count, kinds, seed=0):
 def make_folder(folder, site, stored):
     """As a finished crawl leaves it."""
     with Store.open(folder) as store:
-        journal = Journal(store)
+        journal = Checkpoint(store)
         with store.db:
             for record in stored:
                 store.put(record)

@@ -56,14 +56,14 @@ def _refuse_a_crawl(folder: Path) -> None:
 
 
 def _sum_up(crawl: "Crawl", reason: str) -> None:
-    from explorer.report.data import Outcome
+    from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
     pages, seconds = crawl.frontier.progress.pages, monotonic() - crawl.started
     print(f"The audit ended after {seconds:.1f} s and {pages} pages, because {reason}.")
-    tables.write_tables(crawl.journal.store)
-    print("\n".join(tables.summary(crawl.journal.store)))
-    print(f"Report: {write_report(Outcome.of(crawl.journal.store))}")
+    tables.write_tables(crawl.checkpoint.store)
+    print("\n".join(tables.summary(crawl.checkpoint.store)))
+    print(f"Report: {write_report(ReportData.of(crawl.checkpoint.store))}")
 
 
 def _audit(settings: Settings) -> int:

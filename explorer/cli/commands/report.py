@@ -16,8 +16,8 @@ Examples:
 def command(folder: Path, with_secrets: bool) -> None:
     """Write DIR/report.html, one page that needs no network. Every crawl writes it too."""
     from addon.storage.store import Store
-    from explorer.report.data import Outcome
+    from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
     with Store.open(folder.expanduser(), create=False) as store:
-        print(printable(str(write_report(Outcome.of(store, with_secrets)))))
+        print(printable(str(write_report(ReportData.of(store, with_secrets)))))

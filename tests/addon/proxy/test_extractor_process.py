@@ -3,7 +3,7 @@ import asyncio
 import psutil
 
 from addon.protocol import limits
-from addon.proxy.extractor_process import Page, Reader
+from addon.proxy.extractor_process import ExtractorProcess, Page
 
 SCRIPT = (("Content-Type", "text/javascript"),)
 
@@ -13,7 +13,7 @@ def test_an_idle_reader_ends_its_process_and_starts_another(monkeypatch):
     found, others = [], set(psutil.Process().children())
 
     async def read():
-        reader = Reader(lambda _: None)
+        reader = ExtractorProcess(lambda _: None)
         for name in "ab":
             page = Page("http://site.test/x.js", 200, SCRIPT, f"fetch('/api/{name}')".encode(), "")
             reader.submit(page, lambda _, hints: found.extend(hints))

@@ -13,7 +13,7 @@ from explorer.auth.login import log_in
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.http.cookies import Cookies
-from explorer.http.session_check import Signs
+from explorer.http.session_check import SessionCheck
 from explorer.settings import Settings
 from tests.sites.members import PASSWORD, USER
 from tests.sites.server import Site, html
@@ -117,7 +117,7 @@ class Rig:
         kit = self.worker.kit
         await self.worker.rearm(settings.policy((url,), "marker"))
         await (await kit.browser.chromium()).context.clear_cookies()
-        self.cookies.signs = Signs()
+        self.cookies.signs = SessionCheck()
         return await log_in(settings, f"{url}/", kit.browser, self.cookies, kit.traffic, kit.scope)
 
     async def evaluate(self, url, script):

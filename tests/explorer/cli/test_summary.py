@@ -5,7 +5,7 @@ from pathlib import Path
 from addon.storage.regroup import rebuild
 from addon.storage.store import Store
 from explorer.cli.summary import summary
-from explorer.report.data import Outcome
+from explorer.report.data import ReportData
 from tests.crawling import Log
 from tests.explorer.report.folders import SITE, make_folder, record
 
@@ -13,7 +13,7 @@ from tests.explorer.report.folders import SITE, make_folder, record
 def lines_of(folder, records, settings=None, **tables):
     meta = {"marker": "mark", "settings": settings}
     with Store.open(make_folder(folder, records, meta, **tables)) as store:
-        return list(summary(Outcome.of(store), 1, folder / "report.html"))
+        return list(summary(ReportData.of(store), 1, folder / "report.html"))
 
 
 def test_held_figures_are_those_of_the_risky_log(tmp_path):

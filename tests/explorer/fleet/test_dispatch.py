@@ -14,10 +14,10 @@ from addon.protocol.records import Lead
 from explorer.fleet import broker as broker_module
 from explorer.fleet.broker import Broker, Interrupted
 from explorer.fleet.dispatch import Dispatch
-from explorer.fleet.job_config import write_brief
+from explorer.fleet.job_config import job_config
 from explorer.fleet.messages import Done, Post, Presence
 from explorer.settings import Settings
-from explorer.system.concurrency import first_of
+from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Result, Task
 from tests.fleets import running_fleet
 
@@ -56,9 +56,9 @@ def dispatch_all(fleet, urls, slots, play):
                             await broker.post(dispatch.job, encode(post))
 
         async with Broker(fleet.url) as broker:
-            dispatch = Dispatch(broker, "test", "a test", write_brief("crawl", Settings(), Policy()), 1)
+            dispatch = Dispatch(broker, "test", "a test", job_config("crawl", Settings(), Policy()), 1)
             dispatch.on_report = hear
-            await first_of(
+            await run_until_first(
                 dispatch.run(), dispatch.serve("tab", waiting.get, complete), work(), finished.wait()
             )
             await dispatch.close()

@@ -10,36 +10,36 @@ from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
 from explorer.errors import UserError
 from explorer.fleet.claims import Claims
-from explorer.fleet.job_config import read_brief, write_brief
-from explorer.fleet.rate_shares import Seating, most_seats, share_of
+from explorer.fleet.job_config import job_config, job_settings
+from explorer.fleet.rate_shares import RateShares, most_workers, share_of
 from explorer.settings import Settings
-from explorer.tasks.control_budget import LocalTried, Ticket
+from explorer.tasks.control_budget import LocalBudget, Trial
 from explorer.tasks.task import Task
 
 
 def test_a_newcomer_waits_until_the_others_have_made_room():
-    seating = Seating(seats=2)
-    seating.update({"a": 0}, now=0)
-    assert seating.seated == ("a",)
+    rate_shares = RateShares(capacity=2)
+    rate_shares.update({"a": 0}, now=0)
+    assert rate_shares.active == ("a",)
     for kept, now in ((1, 1), (1, 9), (2, 9.5)):
-        seating.update({"a": kept, "b": 2, "c": 2}, now)
-        assert (seating.seated, seating.shares) == (("a",), 2)
-    seating.update({"a": 2, "b": 2, "c": 2}, now=11)
-    assert seating.seated == ("a", "b")
-    seating.update({"b": 2, "c": 2}, now=12)
-    assert seating.seated == ("b", "c")
+        rate_shares.update({"a": kept, "b": 2, "c": 2}, now)
+        assert (rate_shares.active, rate_shares.shares) == (("a",), 2)
+    rate_shares.update({"a": 2, "b": 2, "c": 2}, now=11)
+    assert rate_shares.active == ("a", "b")
+    rate_shares.update({"b": 2, "c": 2}, now=12)
+    assert rate_shares.active == ("b", "c")
 
 
 @pytest.mark.parametrize(
     "policy", [Policy(), Policy(rate=2.5), Policy(rate=0.5), Policy(concurrency=3, bandwidth=999)]
 )
 def test_shares_never_add_up_to_more_than_the_limit(policy):
-    for seats in range(1, most_seats(policy) + 1):
-        share = share_of(policy, seats)
-        assert share.rate * seats <= policy.rate + 1e-9
-        assert share.concurrency * seats <= policy.concurrency
-        assert share.bandwidth * seats <= policy.bandwidth
-    assert most_seats(Policy(delay=0.1)) == 1
+    for capacity in range(1, most_workers(policy) + 1):
+        share = share_of(policy, capacity)
+        assert share.rate * capacity <= policy.rate + 1e-9
+        assert share.concurrency * capacity <= policy.concurrency
+        assert share.bandwidth * capacity <= policy.bandwidth
+    assert most_workers(Policy(delay=0.1)) == 1
 
 
 def test_files_travel_as_content(tmp_path):
@@ -48,17 +48,17 @@ def test_files_travel_as_content(tmp_path):
     settings = Settings(
         ca_file=path, inject=path, storage_state=path, browser=path, cookie=(path,), queue=path
     )
-    brief = write_brief("crawl", settings, Policy())
-    assert b"mine.pem" not in msgspec.json.encode(brief)
-    there = read_brief(brief, Settings(tabs=3), (), tmp_path)
+    config = job_config("crawl", settings, Policy())
+    assert b"mine.pem" not in msgspec.json.encode(config)
+    there = job_settings(config, Settings(tabs=3), (), tmp_path)
     assert (tmp_path / there.ca_file).read_text() == "the authority"
     assert there.renders_every_page and there.tabs == 3
 
 
 def test_a_worker_uses_no_path_from_redis(tmp_path):
     named = Settings(browser="/theirs", login_script="/theirs.py", client_cert="/theirs.pem")
-    brief = msgspec.structs.replace(write_brief("crawl", Settings(), Policy()), settings=named)
-    there = read_brief(brief, Settings(browser="/ours"), (), tmp_path)
+    config = msgspec.structs.replace(job_config("crawl", Settings(), Policy()), settings=named)
+    there = job_settings(config, Settings(browser="/ours"), (), tmp_path)
     assert (there.browser, there.login_script, there.client_cert) == ("/ours", "", "")
 
 
@@ -70,23 +70,23 @@ def test_a_login_script_must_match_a_trusted_copy(tmp_path):
     ):
         (tmp_path / name).write_bytes(content)
     copy, other = str(tmp_path / "copy"), str(tmp_path / "other")
-    brief = write_brief("crawl", Settings(login_script=str(tmp_path / "original")), Policy())
-    assert read_brief(brief, Settings(), [other, copy], tmp_path).login_script == copy
+    config = job_config("crawl", Settings(login_script=str(tmp_path / "original")), Policy())
+    assert job_settings(config, Settings(), [other, copy], tmp_path).login_script == copy
     with pytest.raises(UserError, match="--trust-script"):
-        read_brief(brief, Settings(), [other], tmp_path)
+        job_settings(config, Settings(), [other], tmp_path)
 
 
 def test_tries_of_a_lost_worker_are_freed_and_it_gets_no_more():
     async def main():
-        tried = LocalTried()
+        tried = LocalBudget()
         claims, task = Claims(tried), Task("tab", Hint("http://a/", "a"), Cause())
-        redone, left, late = tickets = [Ticket(slot, ()) for slot in "abc"]
+        redone, left, late = trials = [Trial(slot, ()) for slot in "abc"]
         owner = int(task.key, 16)
         claims.begin(task)
-        for ticket, worker in ((redone, "lost"), (left, "lost"), (redone, "heir")):
-            assert await claims.claim(ticket, owner, worker)
+        for trial, worker in ((redone, "lost"), (left, "lost"), (redone, "heir")):
+            assert await claims.claim(trial, owner, worker)
         await claims.end(task, "heir")
         assert not await claims.claim(late, owner, "lost")
-        assert await tried.open(tickets, owner + 1) == [False, True, True]
+        assert await tried.open(trials, owner + 1) == [False, True, True]
 
     asyncio.run(main())

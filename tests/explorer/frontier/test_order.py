@@ -9,8 +9,8 @@ from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
 from addon.storage.store import Store
 from explorer.errors import UserError
-from explorer.frontier.checkpoint import Journal
-from explorer.frontier.focus import Hunt
+from explorer.frontier.checkpoint import Checkpoint
+from explorer.frontier.focus import FocusedFrontier
 from explorer.frontier.frontier import Frontier
 from explorer.settings import Settings
 from explorer.tasks.task import Result
@@ -29,8 +29,8 @@ TREE = {"/": [link("/a"), link("/b")], "/a": [link("/a/x")], "/a/x": [link("/a/x
 @pytest.fixture
 def order(tmp_path):
     async def walk(store, links, texts, settings):
-        kind = Hunt if settings.hunts else Frontier
-        frontier = kind(settings, Scope(settings.policy((SITE,), "")), Journal(store))
+        kind = FocusedFrontier if settings.hunts else Frontier
+        frontier = kind(settings, Scope(settings.policy((SITE,), "")), Checkpoint(store))
         frontier.start_at([f"{SITE}/"])
         visited = []
         while frontier.queue:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from addon.storage.store import Store
 from explorer.browser.install import find_browser
-from explorer.report.data import Outcome
+from explorer.report.data import ReportData
 from explorer.report.page import write_report
 from tests.explorer.report.folders import SITE, make_folder, record
 
@@ -29,7 +29,7 @@ def show(browser, tmp_path):
 
     def show(records, meta=None, **tables):
         with Store.open(make_folder(tmp_path, records, meta, **tables)) as store:
-            page.goto(write_report(Outcome.of(store)).as_uri())
+            page.goto(write_report(ReportData.of(store)).as_uri())
         return page
 
     yield show
