@@ -12,6 +12,7 @@ from addon.formats.shell import word
 from addon.formats.sqlmap import harmless
 from addon.guard.parameters import TOKENS, role_of
 from addon.protocol.records import Entry, Record
+from addon.storage.queries import safe_page_ids
 from addon.storage.store import Store
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url
@@ -67,11 +68,7 @@ class _Tokens:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._pages: dict[str, int] = dict(
-            store.db.execute(
-                "SELECT url, id FROM requests WHERE method = 'GET' AND status = 200 AND risk = ''"
-            )
-        )
+        self._pages = safe_page_ids(store)
 
     def options(self, record: Record) -> list[str]:
         page = record.page.partition("#")[0]

@@ -61,7 +61,7 @@ def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _json(value: object) -> str:
+def encode_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
@@ -113,7 +113,7 @@ def _create_database(folder: Path) -> None:
 
 
 class Store:
-    """Several processes may have it open. Keep transactions short (`with store.db:`): writers take turns."""
+    """An open capture.db. Several processes may write to it in turn, so keep transactions short."""
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
@@ -151,21 +151,30 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Commits all of its writes or none, and raises StoreError if the disk or SQLite refuses."""
+        with writing_to(self.folder), self.db:
+            yield self.db
+
+    def has_row(self, query: str) -> bool:
+        return self.db.execute(query).fetchone() is not None
+
     def get(self, name: str) -> Any:
         """The meta value with this name, or None."""
         row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
         return msgspec.json.decode(row[0]) if row else None
 
     def set(self, name: str, value: object) -> None:
-        with writing_to(self.folder), self.db:
-            self.db.execute("REPLACE INTO meta VALUES (?, ?)", (name, _json(value)))
+        with self.transaction() as db:
+            db.execute("REPLACE INTO meta VALUES (?, ?)", (name, encode_json(value)))
 
     def records(self, ids: Collection[int] | None = None) -> Iterator[Record]:
         """Every record, or those with these ids; oldest first, and without response bodies."""
         if ids is None:
             return map(_record, self.db.execute("SELECT * FROM requests ORDER BY id"))
         query = "SELECT * FROM requests WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-        return map(_record, self.db.execute(query, (_json(list(ids)),)))
+        return map(_record, self.db.execute(query, (encode_json(list(ids)),)))
 
     def response_body(self, record: Record) -> bytes | None:
         row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
@@ -191,23 +200,23 @@ class Store:
                 record.id,
                 record.method,
                 record.url,
-                _json(record.headers),
+                encode_json(record.headers),
                 record.body,
                 record.time,
                 record.count,
                 record.cause,
                 record.page,
-                _json(record.steps),
+                encode_json(record.steps),
                 record.outcome,
                 record.risk,
                 record.reason,
                 record.status,
                 record.content_type,
                 None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
-                _json(record.response_headers),
+                encode_json(record.response_headers),
                 record.asks_password,
                 record.rule,
-                record.evidence and _json(record.evidence),
+                record.evidence and encode_json(record.evidence),
             ),
         )
         if record.response_body is not None:
@@ -220,7 +229,7 @@ class Store:
         """Counts a repeat, and takes its cookies and tokens. The body goes with them: headers describe it."""
         self.db.execute(
             "UPDATE requests SET count = count + ?, headers = ?, body = ? WHERE id = ?",
-            (record.count, _json(record.headers), record.body, record.id),
+            (record.count, encode_json(record.headers), record.body, record.id),
         )
 
     def set_risk(self, record: Record) -> None:
@@ -241,4 +250,6 @@ class Store:
         )
 
     def put_hints(self, page: str, hints: Iterable[Hint]) -> None:
-        self.db.executemany("INSERT OR IGNORE INTO hints VALUES (?, ?)", ((_json(h), page) for h in hints))
+        self.db.executemany(
+            "INSERT OR IGNORE INTO hints VALUES (?, ?)", ((encode_json(h), page) for h in hints)
+        )

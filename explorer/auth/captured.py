@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
+from addon.storage.queries import ids_since_crawl
 from addon.storage.store import Store
 from explorer.http.cookies import Cookies, Stored
 from explorer.http.tokens import auth_headers
@@ -12,12 +13,7 @@ from explorer.inputs import origin
 
 def browsed_since_crawl(store: Store) -> list[Record]:
     """The user's own requests after the explorer's last, oldest first."""
-    (since,) = store.db.execute(
-        "SELECT ifnull(max(time), 0) FROM requests WHERE cause != 'manual'"
-    ).fetchone()
-    if not store.db.execute("SELECT 1 FROM requests WHERE time > ?", (since,)).fetchone():
-        return []
-    records = (record for record in store.records() if record.time > since and record.url.startswith("http"))
+    records = (record for record in store.records(ids_since_crawl(store)) if record.url.startswith("http"))
     return sorted(records, key=lambda record: record.time)
 
 

@@ -10,6 +10,7 @@ import msgspec
 
 from addon.formats.shell import word
 from addon.scope.rules import origin_of, scope_entry
+from addon.storage import queries
 from dedup import WEBSOCKET
 from explorer.engine.crawl import Crawl
 from explorer.errors import printable
@@ -57,13 +58,14 @@ def _risky(outcome: ReportData) -> Iterator[str]:
 
 def _login_hint(outcome: ReportData) -> Iterator[str]:
     settings = msgspec.convert(outcome.store.get("settings") or {}, Settings)
-    by_hand = outcome.store.db.execute("SELECT 1 FROM requests WHERE cause = 'manual'").fetchone()
-    if outcome.held["sign-in"] and not (settings.has_credentials or by_hand):
+    if outcome.held["sign-in"] and not (
+        settings.has_credentials or queries.has_manual_requests(outcome.store)
+    ):
         yield "The site has a login. To crawl behind it, give --username and --password, or --cookie."
 
 
 def _findings(outcome: ReportData) -> Iterator[str]:
-    counts = dict(outcome.store.db.execute("SELECT kind, count(*) FROM findings GROUP BY kind").fetchall())
+    counts = Counter[str](finding.kind for finding in queries.findings(outcome.store))
     if found := [_counted(counts[kind], *names) for kind, names in _FINDING_NAMES.items() if kind in counts]:
         yield f"Seen in responses: {', '.join(found)}."
 

@@ -4,14 +4,15 @@ import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import httpx
 import tldextract
 
 from addon.scope.addresses import parse_address
 from addon.scope.rules import registrable_domain
-from addon.storage.store import Store, writing_to
+from addon.storage import link_tables
+from addon.storage.link_tables import DomainRow, DomainVerdict
+from addon.storage.store import Store
 from explorer.links.classify import KINDS, is_parking_service
 from explorer.links.names import Names
 from explorer.links.registry import Registration, Registry
@@ -33,19 +34,11 @@ class Suspect:
     failures: dict[str, str] = field(default_factory=dict)  # a status for each host
 
 
-class Domain(NamedTuple):
-    domain: str
-    verdict: str
-    kind: str
-    danger: int
-    evidence: str
-    registrar: str
-    expires: str
-
-
 def suspects(store: Store, own_hosts: set[str]) -> dict[str, Suspect]:
     """The domains with a host that looks parked, or on which every link fails."""
-    rows = store.db.execute("SELECT DISTINCT target, domain, kind, status, verdict FROM links").fetchall()
+    rows = dict.fromkeys(
+        (row.target, row.domain, row.kind, row.status, row.verdict) for row in link_tables.links(store)
+    )
     alive = {host_of(target) for target, *_, verdict in rows if verdict in ("ok", "blocked")}
     found: defaultdict[str, Suspect] = defaultdict(Suspect)
     for target, domain, _, status, verdict in rows:
@@ -80,12 +73,13 @@ class Examiner:
         self._names = names
         self._registry = registry
 
-    async def examine(self, domain: str, suspect: Suspect) -> Domain:
+    async def examine(self, domain: str, suspect: Suspect) -> DomainRow:
         hosts, name = list(suspect.failures)[:_MOST_HOSTS], _registered_name(domain)
         zone = await self._names.look_up(name, "NS")
         dangling = [alias for host in hosts if (alias := await self._dangling_alias(host))]
         registration = await self._registry.look_up(name)
         parking = sorted(filter(is_parking_service, {*zone.values, *registration.name_servers}))
+        verdict: DomainVerdict
         # A name that DNS still serves has an owner, whatever the registry's server says.
         if registration.state == "absent" and zone.state != "exists":
             verdict = "unregistered"
@@ -106,7 +100,7 @@ class Examiner:
         )
         expires = registration.expires.isoformat() if registration.expires else ""
         danger = _danger(verdict, suspect.kind)
-        return Domain(
+        return DomainRow(
             domain, verdict, suspect.kind, danger, "; ".join(evidence), registration.registrar, expires
         )
 
@@ -129,7 +123,7 @@ class Examiner:
 
 async def audit_domains(store: Store, settings: Settings, names: Names, own_hosts: set[str]) -> None:
     """Fills the `domains` table. What an earlier run of this audit has settled is not asked again."""
-    settled = {name for (name,) in store.db.execute("SELECT domain FROM domains WHERE verdict != 'unknown'")}
+    settled = {row.domain for row in link_tables.domains(store) if row.verdict != "unknown"}
     open_cases = {
         name: suspect for name, suspect in suspects(store, own_hosts).items() if name not in settled
     }
@@ -139,9 +133,7 @@ async def audit_domains(store: Store, settings: Settings, names: Names, own_host
 
     async def settle(domain: str, suspect: Suspect) -> None:
         async with turns:
-            row = await examiner.examine(domain, suspect)
-        with writing_to(store.folder), store.db as db:
-            db.execute("REPLACE INTO domains VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            link_tables.put_domain(store, await examiner.examine(domain, suspect))
 
     async with httpx.AsyncClient(follow_redirects=True, timeout=10) as client:
         registry = Registry(client, settings.rdap_bootstrap, settings.foreign_rate)

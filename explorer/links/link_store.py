@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from addon.storage.store import Store, writing_to
+from addon.storage.link_tables import LinkRow, links, put_links
+from addon.storage.store import Store
 from explorer.links.classify import KINDS
 from explorer.links.verdicts import NO_SUCH_HOST, PARKED, LinkStatus, domain_of
 
@@ -26,6 +27,10 @@ class Link:
         """When a link redirects to a lapsed domain, that is the one that matters."""
         return domain_of(self.target if self.answer.status in (NO_SUCH_HOST, PARKED) else self.url)
 
+    def rows(self, referrers: list[str]) -> list[LinkRow]:
+        shared = (self.domain, self.answer.status, self.answer.verdict, self.target)
+        return [LinkRow(self.url, referrer, self.referrers[referrer], *shared) for referrer in referrers]
+
 
 class LinkStore:
     def __init__(self, store: Store) -> None:
@@ -34,12 +39,9 @@ class LinkStore:
         self._store = store
         self._links: dict[str, Link] = {}
         self._unwritten: dict[str, list[str]] = {}  # referrers, by URL
-        for url, referrer, kind, status, verdict, target in store.db.execute(
-            "SELECT url, referrer, kind, status, verdict, target FROM links"
-        ):
-            self._links.setdefault(url, Link(url, LinkStatus(verdict, status), target)).referrers[
-                referrer
-            ] = kind
+        for row in links(store):
+            link = Link(row.url, LinkStatus(row.verdict, row.status), row.target)
+            self._links.setdefault(row.url, link).referrers[row.referrer] = row.kind
 
     def add(self, url: str, referrer: str, kind: str) -> bool:
         """Returns whether the page was not known to hold this link."""
@@ -69,12 +71,6 @@ class LinkStore:
         return [link for link in self._links.values() if link.answer == UNCHECKED]
 
     def write(self) -> None:
-        with writing_to(self._store.folder), self._store.db as db:
-            for url, referrers in self._unwritten.items():
-                link = self._links[url]
-                verdict = (link.domain, link.answer.status, link.answer.verdict, link.target)
-                db.executemany(
-                    "REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    ((url, referrer, link.referrers[referrer], *verdict) for referrer in referrers),
-                )
+        rows = (row for url, referrers in self._unwritten.items() for row in self._links[url].rows(referrers))
+        put_links(self._store, rows)
         self._unwritten = {}

@@ -1,21 +1,20 @@
 """What one answer says about a link."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from addon.protocol.events import Exchange
 from addon.scope.rules import origin_of, registrable_domain
+from addon.storage.link_tables import LinkVerdict
 from explorer.links import classify
-
-Verdict = Literal["dead", "error", "blocked", "ok", "skipped"]
 
 PAGE_TEXT = 8000  # characters that the addon reports
 NO_SUCH_HOST = "no such host"
 PARKED = "parked"
 
 _BLOCKED = (401, 402, 403, 407, 429, 451, 999)
-_FAILURES: dict[str, tuple[Verdict, str]] = {
+_FAILURES: dict[str, tuple[LinkVerdict, str]] = {
     NO_SUCH_HOST: ("dead", NO_SUCH_HOST),
     "refused": ("dead", "refused"),
     "timeout": ("error", "timeout"),
@@ -25,7 +24,7 @@ _HOME = re.compile(r"/?(?:(?:index|default|home)(?:\.\w+)?/?)?", re.I)
 
 
 class LinkStatus(NamedTuple):
-    verdict: Verdict
+    verdict: LinkVerdict
     status: str
     location: str = ""  # the verdict is that of where this leads
     sets_cookie: bool = False

@@ -7,7 +7,7 @@ import msgspec
 from addon.findings.portrait import Portrait
 from addon.protocol.finding import Finding
 from addon.scope.rules import scope_entry
-from addon.storage.store import decode_headers
+from addon.storage import frontier_tables, link_tables, queries
 from explorer.report.data import GAP_NAMES, MOST_ROWS, ReportData
 
 _FINDING_TABLES = {
@@ -16,15 +16,6 @@ _FINDING_TABLES = {
     "data": ("Personal data", "Masked."),
     "address": ("Internal addresses", ""),
 }
-_BAD_LINKS = """
-    SELECT verdict, status, kind, url, count(*), min(referrer) FROM links
-    WHERE verdict NOT IN ('ok', 'skipped') GROUP BY url, kind
-    ORDER BY instr('dead error blocked', verdict), instr('script frame stylesheet image resource link', kind),
-        count(*) DESC, url"""
-_DOMAINS = """
-    SELECT verdict, domain, kind, evidence, registrar, expires, ifnull(referrer, '') FROM domains
-    LEFT JOIN (SELECT domain, min(referrer) AS referrer FROM links WHERE verdict != 'ok' GROUP BY domain)
-    USING (domain) ORDER BY danger DESC, domain"""
 
 
 class Table(msgspec.Struct):
@@ -53,10 +44,6 @@ def _section(name: str, tables: Iterable[Table], empty: str = "") -> Section:
     return Section(name, filled, sum(table.total for table in filled) if empty else None, empty)
 
 
-def _redacted(outcome: ReportData, rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
-    return ([outcome.redactor.text(cell) for cell in row] for row in rows)
-
-
 def _guard(outcome: ReportData) -> Iterator[Table]:
     risky = [entry.record for entry in outcome.entries if entry.record.risky]
     for title, held, note in (
@@ -69,7 +56,7 @@ def _guard(outcome: ReportData) -> Iterator[Table]:
             if (record.outcome == "held") == held
         )
         yield _table(
-            title, "Risk:badge|Method:code|URL:code|Rule:code|Why|Steps", _redacted(outcome, rows), note
+            title, "Risk:badge|Method:code|URL:code|Rule:code|Why|Steps", outcome.redacted(rows), note
         )
     note = (
         "Nothing shows whether these read or write. Many are lookups: to send one, crawl again with its flag."
@@ -83,20 +70,19 @@ def _guard(outcome: ReportData) -> Iterator[Table]:
 def _findings(outcome: ReportData, findings: list[Finding]) -> Iterator[Table]:
     for kind, (title, note) in _FINDING_TABLES.items():
         rows = sorted((each.name, each.value, each.url) for each in findings if each.kind == kind)
-        yield _table(title, "What|Value:code|First seen in:code", _redacted(outcome, rows), note)
+        yield _table(title, "What|Value:code|First seen in:code", outcome.redacted(rows), note)
     errors = (
         (str(record.status), record.method, record.url)
         for record in (entry.record for entry in outcome.entries)
         if record.status >= 500
     )
-    yield _table("Server errors", "Status:badge|Method:code|URL:code", _redacted(outcome, errors))
+    yield _table("Server errors", "Status:badge|Method:code|URL:code", outcome.redacted(errors))
 
 
 def _site(outcome: ReportData, findings: list[Finding]) -> Iterator[Table]:
     portrait = Portrait(findings, outcome.store.leads())
-    query = "SELECT url, status = 200 AND content_type = 'text/html', response_headers FROM requests"
-    for url, is_page, headers in outcome.store.db.execute(query):
-        portrait.add(url, is_page, decode_headers(headers))
+    for response in queries.responses(outcome.store):
+        portrait.add(*response)
     own, foreign = portrait.hosts()
     for title, columns, rows in (
         ("Software", "Name|Version:code|Evidence:code", portrait.software()),
@@ -105,31 +91,33 @@ def _site(outcome: ReportData, findings: list[Finding]) -> Iterator[Table]:
         ("Hosts and subdomains", "Host:code|Seen as", own),
         ("Third parties", "Host:code|Used for", foreign),
     ):
-        yield _table(title, columns, _redacted(outcome, rows))
+        yield _table(title, columns, outcome.redacted(rows))
 
 
 def _not_reached(outcome: ReportData) -> Iterator[Table]:
     for kind, title in GAP_NAMES.items():
         yield _table(title, "Page:code|What happened", outcome.gaps(kind))
-    waiting = outcome.rows(
-        "SELECT DISTINCT json_extract(task, '$.target.url') FROM tasks WHERE state = 'queued' ORDER BY rowid"
-    )
+    waiting = outcome.redacted(frontier_tables.queued_urls(outcome.store))
     yield _table("Still in the queue", "URL:code", waiting, "Crawl again with --resume to go on.")
     leads = (
         (scope_entry(lead.url), lead.kind, lead.method, lead.url, lead.page) for lead in outcome.store.leads()
     )
     columns = "Host:code|Kind|Method:code|URL:code|From:code"
     note = "If you may test one of these hosts, add it with --scope."
-    yield _table("Beyond the scope", columns, _redacted(outcome, leads), note)
+    yield _table("Beyond the scope", columns, outcome.redacted(leads), note)
 
 
 def _links(outcome: ReportData) -> Iterator[Table]:
-    columns = "Verdict:badge|Domain:code|Used as|Evidence|Registrar|Expires|On:code"
-    yield _table(
-        "Domains", columns, outcome.rows(_DOMAINS), "Worst first. domains.csv has all referring pages."
+    referrers = link_tables.referrers_by_domain(outcome.store)
+    domains = outcome.redacted(
+        (verdict, domain, kind, *details, min(referrers[domain], default=""))
+        for domain, verdict, kind, _, *details in link_tables.domains(outcome.store)
     )
+    columns = "Verdict:badge|Domain:code|Used as|Evidence|Registrar|Expires|On:code"
+    yield _table("Domains", columns, domains, "Worst first. domains.csv has all referring pages.")
+    broken = outcome.redacted(link_tables.broken_links(outcome.store))
     columns = "Verdict:badge|Cause|Kind|URL:code|Pages|On:code"
-    yield _table("Broken links", columns, outcome.rows(_BAD_LINKS), "Worst first. links.csv has every link.")
+    yield _table("Broken links", columns, broken, "Worst first. links.csv has every link.")
 
 
 def _settings(outcome: ReportData) -> Iterator[tuple[str, str]]:
@@ -140,9 +128,8 @@ def _settings(outcome: ReportData) -> Iterator[tuple[str, str]]:
 
 
 def sections(outcome: ReportData) -> Iterator[Section]:
-    db = outcome.store.db
-    findings = [Finding(*row) for row in db.execute("SELECT kind, name, value, digest, url FROM findings")]
-    if db.execute("SELECT 1 FROM links UNION ALL SELECT 1 FROM domains").fetchone():
+    findings = queries.findings(outcome.store)
+    if link_tables.verdict_counts(outcome.store):
         yield _section("Links", _links(outcome), "No link is broken.")
     if phrases := outcome.phrases():
         yield _section("Phrases", [_table("Pages with the phrase", "Page:code|Context", phrases)], "None.")

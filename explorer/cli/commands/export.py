@@ -10,13 +10,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from addon.exports.registry import FORMATS
 from addon.exports.scan import SCRIPT
-from addon.exports.selection import Replays, Selection, risk_kind
+from addon.exports.selection import Selection, risk_kind
 from addon.formats.files import replace_file, replace_files
 from addon.protocol.records import Entry
 from addon.protocol.risks import RISKS
+from addon.storage import queries
 from addon.storage.regroup import kept
 from addon.storage.store import DATABASE, LOG_FILES, Store, writing_to
 from dedup.urls import split_url
@@ -111,11 +113,18 @@ def _choose(store: Store, selection: Selection, name: str) -> list[Entry]:
 
 
 def _refresh(entries: list[Entry], store: Store) -> list[Entry]:
-    if not (replays := Replays(store)):
+    if not (replays := queries.replays(store)):
         raise UserError(f"Nothing in {store.folder} has been replayed. Run `gillnet replay` first.")
-    if doubtful := replays.count_doubtful(entries):
+    refreshed, doubtful = [], 0
+    for entry in entries:
+        if sent := replays.get(entry.record.id):
+            record = replace(entry.record, url=sent.url, headers=sent.headers, body=sent.body)
+            entry = replace(entry, record=record)
+        refreshed.append(entry)
+        doubtful += not (sent and sent.matches)
+    if doubtful:
         _say(f"Not replayed, or answered differently than in the crawl: {doubtful}.")
-    return list(replays.refresh(entries))
+    return refreshed
 
 
 def _write(entries: list[Entry], store: Store, name: str, output: Path | None) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from addon.storage.queries import has_tasks
 from addon.storage.store import DATABASE, Store
 from explorer.cli.commands.crawl import crawl_settings
 from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
@@ -50,7 +51,7 @@ def _refuse_a_crawl(folder: Path) -> None:
         return
     with Store.open(folder) as store:
         stored = settings_from(store.get("settings") or {})
-        begun = store.db.execute("SELECT 1 FROM tasks").fetchone()
+        begun = has_tasks(store)
     if begun and any(getattr(stored, name) != value for name, value in _FIXED.items()):
         raise UserError(f"{folder} holds a crawl, and no link audit. Choose another folder with -o.")
 

@@ -1,0 +1,78 @@
+"""Questions about the stored requests, their findings and their replays."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from addon.protocol.finding import Finding
+from addon.protocol.records import Headers
+from addon.storage.store import Store, decode_headers, encode_json
+from dedup import Request
+
+
+class StoredReplay(NamedTuple):
+    """A request as `gillnet replay` last sent it, with fresh cookies and tokens."""
+
+    url: str
+    headers: Headers
+    body: bytes
+    matches: bool  # the answer was like the stored one
+
+
+def has_crawl(store: Store) -> bool:
+    """Whether any request is stored, other than those of a login."""
+    return store.has_row("SELECT 1 FROM requests WHERE cause != 'login'")
+
+
+def has_manual_requests(store: Store) -> bool:
+    return store.has_row("SELECT 1 FROM requests WHERE cause = 'manual'")
+
+
+def has_tasks(store: Store) -> bool:
+    return store.has_row("SELECT 1 FROM tasks")
+
+
+def has_unfinished_tasks(store: Store) -> bool:
+    return store.has_row("SELECT 1 FROM tasks WHERE state IN ('waiting', 'queued')")
+
+
+def ids_since_crawl(store: Store) -> list[int]:
+    """The requests that the user made by hand after the explorer's last."""
+    query = """SELECT id FROM requests
+        WHERE time > (SELECT ifnull(max(time), 0) FROM requests WHERE cause != 'manual')"""
+    return [id for (id,) in store.db.execute(query)]
+
+
+def safe_page_ids(store: Store) -> dict[str, int]:
+    """By URL, each GET that was answered with 200 and has no risk."""
+    query = "SELECT url, id FROM requests WHERE method = 'GET' AND status = 200 AND risk = ''"
+    return dict(store.db.execute(query))
+
+
+def api_calls(store: Store) -> list[tuple[str, str]]:
+    """The method and URL of each write or JSON request that a tab sent."""
+    query = """SELECT method, url FROM requests
+        WHERE cause IN ('load', 'action') AND (method != 'GET' OR content_type LIKE '%json')"""
+    return list(store.db.execute(query))
+
+
+def responses(store: Store) -> Iterator[tuple[str, bool, Headers]]:
+    """For each request: its URL, whether the answer was an HTML page, and the answer's headers."""
+    query = "SELECT url, status = 200 AND content_type = 'text/html', response_headers FROM requests"
+    return ((url, is_page, decode_headers(headers)) for url, is_page, headers in store.db.execute(query))
+
+
+def findings(store: Store) -> list[Finding]:
+    return [Finding(*row) for row in store.db.execute("SELECT kind, name, value, digest, url FROM findings")]
+
+
+def replays(store: Store) -> dict[int, StoredReplay]:
+    """By the id of the request that was replayed."""
+    rows = store.db.execute("SELECT id, url, headers, body, matches FROM replays")
+    return {id: StoredReplay(url, decode_headers(headers), *rest) for id, url, headers, *rest in rows}
+
+
+def put_replay(store: Store, record_id: int, sent: Request, status: int, matches: bool) -> None:
+    row = (record_id, sent.url, encode_json(sent.headers), sent.body, status, matches, time.time())
+    with store.transaction() as db:
+        db.execute("REPLACE INTO replays VALUES (?, ?, ?, ?, ?, ?, ?)", row)
