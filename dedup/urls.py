@@ -1,14 +1,20 @@
 """Taking a URL apart, and removing what makes two spellings of one URL differ."""
 
 import re
+from functools import lru_cache
 from string import ascii_letters, digits
-from urllib.parse import quote, unquote_plus
+from typing import NamedTuple
+from urllib.parse import quote, unquote_plus, urlsplit
 
 from dedup.memo import Memo
 from dedup.words import listed
 
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
 _PARTS = re.compile(r"((?:[^:/?#]+://)?[^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.DOTALL)
-_DEFAULT_PORTS = {"http": ":80", "ws": ":80", "https": ":443", "wss": ":443"}
+# A browser ends the authority at a backslash too.
+_ORIGIN = re.compile(r"[a-zA-Z]+://[^/\\?#]*")
+_HTTP_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _RESPELT = re.compile(r"%[0-9A-Fa-f]{2}|[^!#-;=?-~]+")
 _PATH_SESSION = re.compile(
@@ -27,6 +33,19 @@ _NOISY_VALUES = {
 }
 
 
+class Origin(NamedTuple):
+    """Where a request is sent. A WebSocket has the scheme of its handshake, http or https."""
+
+    scheme: str
+    host: str
+    port: int
+
+    @property
+    def authority(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+
+
 def split_url(url: str) -> tuple[str, str, str, str]:
     """Origin, path, query and fragment. Unlike `urlsplit`, it accepts any text."""
     parts = _PARTS.match(url)
@@ -34,16 +53,59 @@ def split_url(url: str) -> tuple[str, str, str, str]:
     return parts[1], parts[2], parts[3], parts[4]
 
 
+def origin(url: str) -> str:
+    """The URL up to its path, normalised: `https://shop.test` for `HTTPS://Shop.test:443/cart`."""
+    return ORIGINS[split_url(url)[0]]
+
+
+def path_of(url: str) -> str:
+    """`/cart` for `https://shop.test/cart?step=2`."""
+    return split_url(url)[1]
+
+
+def after_origin(url: str) -> str:
+    """`/cart?step=2#top` for `https://shop.test/cart?step=2#top`."""
+    return url.removeprefix(split_url(url)[0])
+
+
+def origin_of(url: str) -> Origin | None:
+    """The parsed origin, or None for anything that is not a web address."""
+    match = _ORIGIN.match(url)
+    return _parse_origin(match[0]) if match else None
+
+
+def host_of(url: str) -> str:
+    """The host in lower-case ASCII and without its port, or an empty string."""
+    parsed = origin_of(url)
+    return parsed.host if parsed else ""
+
+
+def ascii_host(host: str) -> str:
+    host = host.rstrip(".")
+    return host if host.isascii() else host.encode("idna").decode()
+
+
+@lru_cache(maxsize=4096)
+def _parse_origin(text: str) -> Origin | None:
+    try:
+        parts = urlsplit(text)
+        scheme = _HTTP_SCHEMES[parts.scheme]
+        host = ascii_host(parts.hostname or "")
+        return Origin(scheme, host, parts.port or DEFAULT_PORTS[scheme]) if host else None
+    except (KeyError, ValueError):
+        return None
+
+
 def canonical_url(url: str, keep: frozenset[str] = frozenset()) -> str:
     """One spelling for all exact repeats of a URL. Parameters named in `keep` are never taken for noise."""
-    origin, path, query, fragment = split_url(url.strip())
+    start, path, query, fragment = split_url(url.strip())
     pieces = [piece for piece in respell(query).replace("%20", "+").split("&") if piece]
     pieces = [piece for piece in pieces if not is_noise(*piece.partition("=")[::2], keep)]
     # By name only: the order of a repeated parameter's values can matter.
     pieces.sort(key=lambda piece: piece.partition("=")[0])
     return "".join(
         (
-            ORIGINS[origin],
+            ORIGINS[start],
             canonical_path(path),
             "?" + "&".join(pieces) if pieces else "",
             "#" + fragment if is_route(fragment) else "",
@@ -92,11 +154,12 @@ def query_pairs(query: str) -> list[tuple[str, str]]:
     return pairs
 
 
-def _canonical_origin(origin: str) -> str:
-    scheme, slashes, authority = origin.rpartition("://")
+def _canonical_origin(text: str) -> str:
+    scheme, slashes, authority = text.rpartition("://")
     user, at, host = authority.rpartition("@")
     scheme = scheme.lower()
-    return scheme + slashes + user + at + host.lower().removesuffix(_DEFAULT_PORTS.get(scheme, ""))
+    default_port = f":{DEFAULT_PORTS[_HTTP_SCHEMES[scheme]]}" if scheme in _HTTP_SCHEMES else ""
+    return scheme + slashes + user + at + host.lower().removesuffix(default_port)
 
 
 ORIGINS = Memo(_canonical_origin)

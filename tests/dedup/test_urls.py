@@ -1,6 +1,7 @@
 import pytest
 
 from dedup import Request, canonical_url, exact_key, url_shape
+from dedup.urls import after_origin, host_of, origin, path_of
 
 
 @pytest.mark.parametrize(
@@ -67,3 +68,15 @@ def test_exact_key_counts_the_method_and_its_override():
         Request("POST", "http://h/", override),
     ]
     assert len(set(map(exact_key, requests))) == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "parts"),
+    [
+        ("HTTPS://Shop.test:443/Cart?a=/b#c", ("https://shop.test", "shop.test", "/Cart", "/Cart?a=/b#c")),
+        ("ws://[::1]:81?a=/b", ("ws://[::1]:81", "::1", "", "?a=/b")),
+        ("mailto:a@shop.test", ("mailto:a@shop.test", "", "", "")),
+    ],
+)
+def test_the_parts_of_a_url(url, parts):
+    assert (origin(url), host_of(url), path_of(url), after_origin(url)) == parts
