@@ -1,1 +1,22 @@
 """Writes one request as bytes in a given format. Nothing here reads the store."""
+
+from addon.formats.files import replace_file, replace_files
+from addon.formats.jsonl import jsonl_line
+from addon.formats.multipart import Part, encode_multipart
+from addon.formats.paths import marked_path
+from addon.formats.raw import raw_request
+from addon.formats.shell import curl_command, word
+from addon.formats.sqlmap import harmless
+
+__all__ = [
+    "Part",
+    "curl_command",
+    "encode_multipart",
+    "harmless",
+    "jsonl_line",
+    "marked_path",
+    "raw_request",
+    "replace_file",
+    "replace_files",
+    "word",
+]

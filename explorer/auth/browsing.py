@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page, async_playwright
 
-from addon.formats.shell import word
+from addon.formats import word
 from addon.scope.rules import Scope, adoptable
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store

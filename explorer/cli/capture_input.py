@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from addon.imports.reading import Imported, read_records
+from addon.imports import Imported, read_records
 from dedup import FormatError
 from explorer.errors import UserError, printable
 

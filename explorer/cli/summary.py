@@ -8,7 +8,7 @@ from time import monotonic
 
 import msgspec
 
-from addon.formats.shell import word
+from addon.formats import word
 from addon.scope.rules import origin_of, scope_entry
 from addon.storage import queries
 from dedup import WEBSOCKET

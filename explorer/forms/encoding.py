@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote_plus
 
-from addon.formats.multipart import Part, encode_multipart
+from addon.formats import Part, encode_multipart
 from addon.protocol.page_model import Button, Field, Form
 from dedup.request import Request
 from explorer.forms.values import Upload, Value

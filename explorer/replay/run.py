@@ -9,7 +9,7 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from addon.exports.selection import risk_kind
+from addon.exports import risk_kind
 from addon.guard import Memory
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint

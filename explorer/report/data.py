@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from addon.formats.shell import word
+from addon.formats import word
 from addon.protocol.records import Entry, Record
 from addon.storage import frontier_tables, guard_queries
 from addon.storage.regroup import kept

@@ -12,7 +12,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 import msgspec
 
-from addon.findings.rules import looks_random, matcher
+from addon.findings import looks_random, matcher
 from addon.protocol.records import Entry
 from addon.storage.store import Store
 from dedup.request import Request

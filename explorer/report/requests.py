@@ -6,10 +6,7 @@ from functools import lru_cache
 
 import msgspec
 
-from addon.formats.paths import marked_path
-from addon.formats.raw import raw_request
-from addon.formats.shell import curl_command, word
-from addon.formats.sqlmap import harmless
+from addon.formats import curl_command, harmless, marked_path, raw_request, word
 from addon.protocol.records import Entry
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url

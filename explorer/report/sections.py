@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from addon.findings.portrait import Portrait
+from addon.findings import Portrait
 from addon.protocol.finding import Finding
 from addon.scope.rules import scope_entry
 from addon.storage import frontier_tables, link_tables, queries

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from urllib.parse import unquote
 
-from addon.findings.rules import looks_random
+from addon.findings import looks_random
 from addon.protocol.records import Entry, Record
 from addon.storage.store import Store
 from dedup import Request, parameters

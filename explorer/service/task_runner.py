@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from addon.formats.jsonl import jsonl_line
+from addon.formats import jsonl_line
 from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.protocol.records import Entry, Record

@@ -46,7 +46,7 @@ def command(a: Path, b: Path, as_json: bool) -> None:
 
 def _load(path: Path) -> tuple[list[Record], Rules]:
     if not path.is_dir():
-        from addon.imports.intake import choose
+        from addon.imports import choose
         from explorer.cli.capture_input import read_captured
 
         return choose(read_captured(path), Policy()).requests, Rules()

@@ -12,10 +12,8 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from addon.exports.registry import FORMATS
-from addon.exports.scan import SCRIPT
-from addon.exports.selection import Selection, risk_kind
-from addon.formats.files import replace_file, replace_files
+from addon.exports import FORMATS, SCRIPT, Selection, risk_kind
+from addon.formats import replace_file, replace_files
 from addon.protocol.records import Entry
 from addon.protocol.risks import RISKS
 from addon.storage import queries

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from addon.imports.intake import Intake, choose, store
+from addon.imports import Intake, choose, store
 from addon.storage.recorder import Recorder
 from explorer.cli.bulk import bulk_work
 from explorer.cli.capture_input import read_captured
