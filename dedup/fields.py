@@ -12,7 +12,8 @@ from dedup.operations import operations_in
 from dedup.request import WEBSOCKET, Request
 from dedup.rules import Rules
 from dedup.values import ID, INT, PLACEHOLDER, SEGMENTS, path_shape, printable, value_type
-from dedup.words import VOCABULARY, is_command, listed, words_of
+from dedup.vocabulary import NAMES, words_of
+from dedup.words import VOCABULARY, is_command, listed
 
 VALUE = "{value}"
 
@@ -54,7 +55,7 @@ _USES = {
         ("typed", Use.TYPED),
     ]
     for word in listed("parameters", key)
-}
+} | dict.fromkeys(listed("names", "action", "command"), Use.SELECTOR)
 _BUTTONS = ("submit", "button", "btn")
 _NAME_PART = re.compile(r"[^.\[\]]+")
 _ROW_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|\d{3,}|(?<=[A-Za-z])\d\d(?=[$:])")
@@ -121,6 +122,8 @@ class FieldReader:
                 use = Use.SELECTOR
             elif last in (Use.SELECTOR, Use.DATA, Use.TYPED):
                 use = last
+            elif NAMES.says("anti_csrf", "".join(words)):
+                use = Use.DATA
         # Deep inside a document, `type` describes a record rather than the request.
         return shape, Use.UNKNOWN if use in (Use.SWITCH, Use.STEP) and len(parts) > 2 else use
 

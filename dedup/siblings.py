@@ -19,7 +19,8 @@ from dedup.values import (
     is_listed,
     split_suffix,
 )
-from dedup.words import COLLECTIONS, PRONOUNS, RESERVED, SECTIONS, is_function_name, listed, words_of
+from dedup.vocabulary import words_of
+from dedup.words import COLLECTIONS, PRONOUNS, RESERVED, SECTIONS, is_function_name, listed
 
 # How many unfamiliar siblings can still be fixed words.
 DOZEN = 12  # where names are expected

@@ -11,7 +11,8 @@ from urllib.parse import quote, unquote
 
 from dedup.memo import Memo
 from dedup.urls import respell
-from dedup.words import COLLECTIONS, PRONOUNS, VERBS, VOCABULARY, is_command, listed, words_of
+from dedup.vocabulary import words_of
+from dedup.words import COLLECTIONS, PRONOUNS, VERBS, VOCABULARY, is_command, listed
 
 INT, ID, TEXT, SLUG, NAME, FILE = "{int}", "{id}", "{text}", "{slug}", "{name}", "{file}"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

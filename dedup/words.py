@@ -1,19 +1,15 @@
 """The vocabulary in words.toml, and how a name is read against it."""
 
-import pkgutil
-import re
-import tomllib
-from functools import lru_cache
+from dedup.vocabulary import load_toml, words_of
 
-_LISTS = tomllib.loads((pkgutil.get_data("dedup", "words.toml") or b"").decode())
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*|[^\x00-\x7f]+")
+_LISTS = load_toml("dedup", "words.toml")
 
 
 def listed(table: str, *keys: str) -> frozenset[str]:
     return frozenset(word for key in keys for word in _LISTS[table][key].split())
 
 
-def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
+def _with_plurals(nouns: frozenset[str]) -> frozenset[str]:
     def plural(noun: str) -> str:
         if noun.endswith("y") and noun[-2] not in "aeou":
             return noun[:-1] + "ies"
@@ -25,17 +21,11 @@ def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
 VERBS = listed("paths", "verbs")
 PRONOUNS = listed("paths", "pronouns")
 RESERVED = listed("paths", "reserved")
-COLLECTIONS = with_plurals(listed("paths", "collections"))
-SECTIONS = with_plurals(listed("paths", "sections"))
-VOCABULARY = COLLECTIONS | SECTIONS | with_plurals(VERBS | PRONOUNS | RESERVED | listed("paths", "nouns"))
+COLLECTIONS = _with_plurals(listed("paths", "collections"))
+SECTIONS = _with_plurals(listed("paths", "sections"))
+VOCABULARY = COLLECTIONS | SECTIONS | _with_plurals(VERBS | PRONOUNS | RESERVED | listed("paths", "nouns"))
 _PARTICIPLES = frozenset(verb.removesuffix("e") + ending for verb in VERBS for ending in ("ed", "ing"))
 _LONGEST_WORD = 16
-
-
-@lru_cache(maxsize=8192)
-def words_of(name: str) -> tuple[str, ...]:
-    """`auditLog`, `audit-log` and `AUDIT_LOG` are all ("audit", "log")."""
-    return tuple(map(str.lower, _WORD.findall(name)))
 
 
 def is_command(text: str) -> bool:

@@ -1,18 +1,17 @@
 """A portrait of the site, from response headers and what was found in bodies."""
 
 import re
-import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from addon.protocol.finding import Finding
 from addon.protocol.records import Headers, Lead
 from addon.scope.rules import origin_of, registrable_domain
+from dedup.vocabulary import load_toml
 
 Row = tuple[str, ...]
 
-_DATA = tomllib.loads(Path(__file__).with_name("headers.toml").read_text())
+_DATA = load_toml(__package__, "headers.toml")
 _LONGEST_VALUE = 300
 _MOST_COOKIES = 200
 _NONCE = re.compile(r"'nonce-[^']*'")

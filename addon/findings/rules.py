@@ -1,16 +1,15 @@
 """The rules of patterns.toml. RE2 runs them all in one pass, in time linear in the text."""
 
-import tomllib
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import re2
 
 from addon.protocol.finding import Kind
+from dedup.vocabulary import load_toml
 
 MOST_MATCHES = 500  # of one rule in one text
 
@@ -74,13 +73,8 @@ def _compile(pattern: str) -> Any:
     return re2.compile(pattern.encode(), _options())
 
 
-@cache
-def _data(file: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(file).read_text("utf-8"))
-
-
 def _rules_of(kind: Kind) -> list[Rule]:
-    data = _data("software.toml" if kind in ("software", "host") else "patterns.toml")
+    data = load_toml(__package__, "software.toml" if kind in ("software", "host") else "patterns.toml")
     rules = []
     for name, rule in data[kind].items():
         fields = {"pattern": rule} if isinstance(rule, str) else rule

@@ -9,6 +9,7 @@ from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
 from addon.guard.memory import Lesson, Memory
+from addon.guard.words import names_destruction
 from addon.protocol.cause import Control
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Memory",
     "Verdict",
     "held_answer",
+    "names_destruction",
     "only_shows",
     "risk_of",
     "signs_out",

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from addon.guard.words import load
 from dedup import Parameter
+from dedup.vocabulary import any_of
 
 _ID = re.compile(r"(?!(19|20)\d\d$)\d+|(?=.*\d)[0-9a-fA-F-]{12,}|[a-zA-Z]{1,4}[-_]\d+")
 _NAME = re.compile(r"(?!\d+$)[\w$:./ -]{1,80}")
@@ -19,7 +20,7 @@ _SHORTEST_TOKEN = 6
 
 @cache
 def _name_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(role, re.compile("|".join(names.split()))) for role, names in load("parameters.toml").items()]
+    return [(role, re.compile(any_of(names.split()))) for role, names in load("parameters.toml").items()]
 
 
 @cache

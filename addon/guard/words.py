@@ -1,23 +1,22 @@
 """Splits labels and names into words, and gives each word its classes from words.toml and english.toml."""
 
 import re
-import tomllib
 import unicodedata
 from collections import defaultdict
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
 
+from dedup.vocabulary import load_toml, split_camel_case
 from dedup.words import VERBS, VOCABULARY
 
 _MAX_TEXT = 400  # characters read of one label, name or dialog
 _LONGEST_PHRASE = 3
-_CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _ACCENTS = {**dict.fromkeys(range(0x300, 0x370)), ord("ı"): "i", ord("ł"): "l"}
 # Scripts in which a word is found anywhere in a run of letters: Indic, Thai, Japanese, Chinese and Korean.
 _UNSPACED = "\u0900-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PLURAL = re.compile(r".{2,}[^su]s")
 _NOUN_ENDING = re.compile(r".{3,}(ed|ing|tion|ment|ity)")
+_DERIVED = re.compile(r"(?:(?<=(\w))\1)?(?:ed|ing|ion|al|ation)$")  # deleted, banned, removal
 _INFLECTION = re.compile(r"e?[dsr]|e?rs|ing|able|al|less|ment")
 
 
@@ -47,9 +46,7 @@ class Phrase(NamedTuple):
         return bool(self.words) and not self.words[-1].classes.isdisjoint(classes)
 
 
-@cache
-def load(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+load = partial(load_toml, __package__)
 
 
 def _fold(text: str) -> str:
@@ -115,7 +112,7 @@ _lexicon = cache(_Lexicon)
 def phrase(text: str) -> Phrase:
     """Numbers are no words, so "Order 41" has one."""
     lexicon = _lexicon()
-    folded = _fold(_CAMEL.sub(" ", text[:_MAX_TEXT]))
+    folded = _fold(split_camel_case(text[:_MAX_TEXT]))
     tokens = re.findall(r"2fa|[a-z]+", folded) if folded.isascii() else lexicon.token.findall(folded)
     if len(tokens) == 1 and f"={tokens[0]}" in lexicon.listed:
         return Phrase((Word(tokens[0], classes := frozenset(lexicon.listed[f"={tokens[0]}"])),), classes)
@@ -131,6 +128,14 @@ def phrase(text: str) -> Phrase:
             for w in words[1:-1]
         ]
     return Phrase(tuple(words), frozenset().union(*(word.classes for word in words)))
+
+
+def names_destruction(text: str) -> bool:
+    """Whether a choice in a form, such as "Remove" or "Disabled", destroys or withdraws something."""
+    said = phrase(text)
+    stems = {_DERIVED.sub(ending, word.text) for word in said.words for ending in ("", "e")}
+    classes = said.classes.union(*(_lexicon().listed.get(stem, ()) for stem in stems))
+    return not classes.isdisjoint(("delete", "discard", "withdraw", "operate", "sign-out"))
 
 
 def knows_language(tag: str) -> bool:

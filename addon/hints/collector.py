@@ -12,7 +12,7 @@ from addon.hints import graphql_api
 from addon.hints.controls import merged
 from addon.hints.response import Response
 from addon.hints.urls import resolve
-from addon.hints.vocabulary import NOISE_URL, RESOURCE_PATH
+from addon.hints.vocabulary import says
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Form, Found, Hint
 
@@ -56,8 +56,8 @@ class Collector:
     def mention(self, reference: str, source: str, control: Control | None = None) -> None:
         """Keep a string that looks like a URL, unless something else says how it is requested."""
         url = self.resolve(reference)
-        if url and len(self._mentions) < MAX_HINTS and not NOISE_URL.search(url):
-            role: Role = "resource" if RESOURCE_PATH.search(url) else "page"
+        if url and len(self._mentions) < MAX_HINTS and not says("noise_url", url):
+            role: Role = "resource" if says("resource_path", url) else "page"
             hint = Hint(url, source, role, control=control, guessed=True)
             self._mentions[url] = _merged(self._mentions.get(url, hint), hint)
 

@@ -1,21 +1,20 @@
 """The one place where the addon makes a Control: from markup, from the names in code, or from two others."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.protocol.cause import Control
+from dedup.vocabulary import load_toml
 
 Attributes = Mapping[str, str | None]
 
-RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+RULES = load_toml(__package__, "controls.toml")
 MAX_WORDS = 200  # characters of one text or attribute
 
 _CONFIRM_CALL = re.compile(RULES["confirm_call"], re.S)

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from addon.hints.collector import Collector
 from addon.hints.controls import Attributes, MarkupReader, text_of
 from addon.hints.response import known_charset
-from addon.hints.vocabulary import COMPLAINT_CLASS, DATA, HIDING_CLASS, HIDING_STYLE
+from addon.hints.vocabulary import DATA, says
 from addon.protocol.page_model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 
 _FIELDS = "input, select, textarea"
@@ -173,7 +173,7 @@ class _Page:
             attributes = node.attributes
             classes = attributes.get("class") or ""
             alert = attributes.get("role") == "alert" and "success" not in classes and "info" not in classes
-            if node.mem_id in seen or not (alert or COMPLAINT_CLASS.search(classes)):
+            if node.mem_id in seen or not (alert or says("complaint_class", classes)):
                 continue
             if (
                 node.tag == "label"
@@ -218,8 +218,8 @@ def _hides(attributes: Attributes) -> bool:
     return bool(
         "hidden" in attributes
         or attributes.get("aria-hidden") == "true"
-        or (style and HIDING_STYLE.search(style))
-        or (classes and HIDING_CLASS.search(classes))
+        or (style and says("hiding_style", style))
+        or (classes and says("hiding_class", classes))
     )
 
 

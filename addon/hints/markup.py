@@ -14,7 +14,7 @@ from addon.hints.collector import Collector, Role
 from addon.hints.controls import Attributes, MarkupReader
 from addon.hints.response import Response
 from addon.hints.samples import FORM_HEADERS
-from addon.hints.vocabulary import DATA, METHODS, URL_NAME
+from addon.hints.vocabulary import DATA, METHODS, says
 from addon.protocol.page_model import Hint
 
 _HTML = DATA["html"]
@@ -172,7 +172,7 @@ class _Document:
         )
 
     def _read_data(self, node: LexborNode, attributes: Attributes, name: str, value: str) -> None:
-        named_as_url = URL_NAME.search(name) and " " not in value and ("/" in value or "?" in value)
+        named_as_url = says("url_name", name) and " " not in value and ("/" in value or "?" in value)
         if value[0] in "{[":
             if "/" in value:
                 structured.read_embedded_json(value, self.found)

@@ -4,7 +4,7 @@ import re
 
 from addon.hints.collector import Collector, Role
 from addon.hints.response import Response
-from addon.hints.vocabulary import DATA, ENDPOINT_STRING, NOISE_STRING
+from addon.hints.vocabulary import DATA, says
 from addon.protocol.page_model import Hint
 
 _ABSOLUTE_URL = re.compile(r"""https?://[\w\[][^\s<>"'`\\|{}…，。、）]*""")
@@ -24,7 +24,7 @@ _ROBOTS_RULE = re.compile(r"^[ \t]*(allow|disallow|noindex|sitemap)[ \t]*:[ \t]*
 
 
 def looks_like_url(text: str) -> bool:
-    return len(text) < 2048 and bool(ENDPOINT_STRING.search(text)) and not NOISE_STRING.search(text)
+    return len(text) < 2048 and says("endpoint_string", text) and not says("noise_string", text)
 
 
 def read_prose(text: str, source: str, found: Collector) -> None:

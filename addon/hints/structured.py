@@ -10,7 +10,7 @@ from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
 from addon.hints.controls import control_in_code
 from addon.hints.response import Response
-from addon.hints.vocabulary import METHODS, URL_NAME, VENDOR_SOURCE, fill_placeholders
+from addon.hints.vocabulary import METHODS, fill_placeholders, says
 from addon.protocol.page_model import Hint
 
 _ANTI_HIJACKING_PREFIX = re.compile(r"\)\]\}',?|while\s*\(1\);|for\s*\(;;\);")
@@ -63,7 +63,7 @@ def read_embedded_json(text: str, found: Collector) -> None:
 
 def _read_source_map(source_map: dict[str, Any], response: Response, found: Collector) -> None:
     for name, code in zip(source_map["sources"], source_map.get("sourcesContent") or (), strict=False):
-        if code and not VENDOR_SOURCE.search(name or ""):
+        if code and not says("vendor_source", name or ""):
             script.read_code(code, response, found, "sourcemap")
 
 
@@ -86,7 +86,7 @@ def _read_string(text: str, keys: str, owner: dict[str, Any], found: Collector) 
         plain.read_prose(text, "json", found)
         return
     reference = fill_placeholders(text) if "{" in text or "/:" in text else text
-    if plain.looks_like_url(reference) or (URL_NAME.search(keys) and re.match(r"[\w.-]*[/?]\w", reference)):
+    if plain.looks_like_url(reference) or (says("url_name", keys) and re.match(r"[\w.-]*[/?]\w", reference)):
         # {"rel": "delete", "href": ...} and {"delete_url": ...} say what the URL does.
         names = (owner[key][:100] for key in _NAMING_KEYS if isinstance(owner.get(key), str))
         control = control_in_code(keys, "\n".join(names))

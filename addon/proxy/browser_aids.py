@@ -11,12 +11,10 @@ from addon.proxy.flow_state import FlowResult
 from addon.scope.assets import Asset
 from addon.scope.rules import Origin, origin_of
 from dedup import Request
+from dedup.vocabulary import NAMES
 
 _CACHE_FOR_LONG = "private, max-age=86400, immutable"
 _CLOSED_SHADOW = re.compile(rb"""(shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
-_AUTH_HEADER = re.compile(
-    r"authorization|x-.*(token|auth|nonce|api-?key|session).*|.*([cx]srf|verification).*"
-)
 
 
 def stub(asset: Asset, request: Request) -> http.Response:
@@ -56,7 +54,7 @@ class AuthHeaders:
 
     def learn(self, request: Request) -> None:
         for name, value in request.headers:
-            if _AUTH_HEADER.fullmatch(name.lower()):
+            if NAMES.says("auth_header", name):
                 self._last.setdefault(origin_of(request.url), {})[name.lower()] = name, value
 
     def missing_from(self, request: Request) -> list[tuple[str, str]]:

@@ -1,12 +1,11 @@
 """Static assets and preflights: requests that are left out of the log, and mostly need not be sent."""
 
 import re
-import tomllib
-from pathlib import Path
 
 import msgspec
 
 from dedup.request import Request
+from dedup.vocabulary import load_toml
 
 
 class Asset(msgspec.Struct, frozen=True):
@@ -15,7 +14,7 @@ class Asset(msgspec.Struct, frozen=True):
     stub: bytes = b""
 
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_DATA = load_toml(__package__, "assets.toml")
 _BY_EXTENSION = {
     extension: asset
     for asset in msgspec.convert(_DATA["kinds"], dict[str, Asset]).values()

@@ -6,8 +6,8 @@ from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from addon.storage.queries import ids_since_crawl
 from addon.storage.store import Store
+from dedup.vocabulary import auth_headers
 from explorer.http.cookies import Cookies, Stored
-from explorer.http.tokens import auth_headers
 from explorer.inputs import origin
 
 

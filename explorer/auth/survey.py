@@ -8,7 +8,7 @@ from importlib.resources import files
 from playwright.async_api import ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
-from explorer.http.login_words import patterns
+from explorer.http.login_words import LOGIN_WORDS
 
 
 @dataclass
@@ -33,7 +33,7 @@ def _script() -> str:
 
 
 async def _survey_frame(frame: Frame) -> Survey:
-    parts = await (await frame.evaluate_handle(_script(), patterns())).get_properties()
+    parts = await (await frame.evaluate_handle(_script(), LOGIN_WORDS.sources)).get_properties()
     facts = await parts.pop("facts").json_value()
     elements = {name: element for name, part in parts.items() if (element := part.as_element())}
     codes = [elements.pop(name) for name in list(elements) if name.isdigit()]

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from addon.protocol.page_model import Field
+from dedup.vocabulary import Topics
 from explorer.forms.values import Upload
-from explorer.forms.words import DATA, matches, names_of
+from explorer.forms.words import DATA, as_words, names_of
 
+_HINTS = Topics(DATA["uploads"])
 _SIDE = 128  # pixels: avatars often have a least size
 _GIF = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs="
 _WEBP = "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="
@@ -32,7 +34,7 @@ def choose_upload(field: Field, marker: str, complaints: list[str]) -> Upload:
     refused: list[str] = []
     for count in range(len(complaints) + 1):
         texts = (*complaints[:count][::-1], *names_of(field))
-        hinted = [kind for text in texts for kind, words in DATA["uploads"].items() if matches(words, text)]
+        hinted = [kind for text in texts for kind in _HINTS.sources if _HINTS.says(kind, as_words(text))]
         refused.append(
             next((kind for kind in hinted + order if kind in order and kind not in refused), order[0])
         )

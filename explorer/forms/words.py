@@ -1,17 +1,18 @@
 """Reads a field's names and label with the tables of words.toml."""
 
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
+from addon.guard import names_destruction
 from addon.protocol.page_model import Field
+from dedup.vocabulary import Topics, load_toml, split_camel_case
 
-DATA = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+DATA = load_toml(__package__, "words.toml")
 
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[\s_.:\[\]$/()-]+")
+_TOPICS = Topics(DATA["words"])
+_SEPARATOR = re.compile(r"(?<=[A-Za-z])(?=\d)|[\s_.:\[\]$/()-]+")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _INPUT_MODES = {"email": "email", "tel": "phone", "url": "url", "search": "search"}
 _MAX_TEXT = 500
@@ -27,6 +28,7 @@ class Meaning:
 
 
 _MEANINGS = [Meaning(**entry) for entry in DATA["meanings"]]
+_MEANING_WORDS = [(re.compile(meaning.words), meaning) for meaning in _MEANINGS if meaning.words]
 _BY_NAME = {meaning.name: meaning for meaning in _MEANINGS}
 # These types leave room for a closer meaning: a number may be an age, and a date a birthday.
 _LOOSE_KINDS = {
@@ -45,27 +47,19 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def as_words(text: str) -> str:
-    return plain(_WORD_BREAK.sub(" ", text[:_MAX_TEXT])).strip()
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
-
-
-def matches(pattern: str, *texts: str) -> bool:
-    return any(_compiled(pattern).search(as_words(text)) for text in texts)
+    """`billing_ZipCode2` becomes `billing zip code 2`."""
+    return plain(_SEPARATOR.sub(" ", split_camel_case(text[:_MAX_TEXT]))).strip()
 
 
 @lru_cache(maxsize=8192)
 def says(topic: str, *texts: str) -> bool:
-    return matches(DATA["words"][topic], *texts)
+    return _TOPICS.says(topic, *map(as_words, texts))
 
 
 @lru_cache(maxsize=8192)
 def sounds_destructive(*texts: str) -> bool:
-    harmless = _compiled(DATA["words"]["not_destructive"])
-    return says("destructive", *(harmless.sub("", as_words(text)) for text in texts))
+    harmless = _TOPICS.patterns["not_destructive"]
+    return any(names_destruction(harmless.sub("", as_words(text))) for text in texts)
 
 
 def names_of(field: Field) -> tuple[str, ...]:
@@ -75,9 +69,7 @@ def names_of(field: Field) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def meaning_in(text: str) -> Meaning | None:
-    if not text:
-        return None
-    return next((each for each in _MEANINGS if each.words and matches(each.words, text)), None)
+    return next((meaning for words, meaning in _MEANING_WORDS if words.search(as_words(text))), None)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from dedup import alike, url_shape
 from dedup.structure import fields_of
 from explorer.tasks.task import Task
-from explorer.tasks.words import pattern
+from explorer.tasks.words import CONTROL_WORDS
 
 # How many visits in a row may give nothing: to one kind of URL, and to one page under other parameters.
 _KIND_PATIENCE = 2
@@ -20,7 +20,7 @@ _MOST_LOOKS = 30
 
 def _without_language(url: str) -> tuple[str, str]:
     """The URL with no /fr/ or lang=fr in it, and that language."""
-    found = pattern("language_in_url").search(url)
+    found = CONTROL_WORDS.patterns["language_in_url"].search(url)
     return (re.sub(r"[?&]$", "", url.replace(found[0], "", 1)), found[0][1:]) if found else (url, "")
 
 

@@ -9,7 +9,7 @@ import msgspec
 from addon.protocol.events import Exchange
 from addon.scope.patterns import Patterns
 from dedup import alike, url_shape
-from explorer.http.login_words import patterns, says
+from explorer.http.login_words import LOGIN_WORDS, says
 
 # 419 and 440 are Laravel's and IIS's words for an expired session.
 _REFUSALS = (401, 403, 419, 440)
@@ -36,7 +36,7 @@ def page_pattern(url: str) -> str:
     for pair in parts.query.split("&") if not says("login_address", parts.path) else ():
         if says("login_address", pair) and not says("returns", pair):
             return rf"re:^{address}\?(.*&)?{re.escape(pair)}(&|$)"
-    return rf"re:^{address}(\?(?!(.*&)?({patterns()['selects']})=).*)?$"
+    return rf"re:^{address}(\?(?!(.*&)?({LOGIN_WORDS.sources['selects']})=).*)?$"
 
 
 class Probe(msgspec.Struct):

@@ -1,24 +1,22 @@
 """What a hint or a page's words say about a link."""
 
 import re
-import tomllib
-from pathlib import Path
 
 from addon.protocol.page_model import Hint
 from addon.scope.assets import asset_of
 from dedup import Request
+from dedup.vocabulary import Topics, load_toml
 from explorer.frontier.link_filter import path_of
 
 # By what the owner of the domain could do to the site's visitors, least first.
 KINDS = ("link", "resource", "image", "stylesheet", "frame", "script")
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_DATA = load_toml(__package__, "classify.toml")
 _KIND_OF: dict[str, str] = {source: kind for kind, sources in _DATA["kinds"].items() for source in sources}
 _DOWNLOADS = tuple(f".{extension}" for extension in _DATA["downloads"])
-_NOT_FOUND = re.compile("|".join(_DATA["not_found"]), re.I)
+_PAGES = Topics({topic: _DATA[topic] for topic in ("not_found", "parked")})
 _FILLERS = re.compile("|".join(sorted(_DATA["title_fillers"], key=len, reverse=True)) + r"|\W", re.I)
 _TITLE_PARTS = re.compile(r" [-–—|·»] ")
-_PARKED = re.compile("|".join(_DATA["parked"]), re.I)
 _PARKING_SERVICES = tuple(f".{host}" for host in _DATA["parking_services"])
 _SHORT_PAGE = 2000  # characters; a longer page that has these words is likely to be about them
 
@@ -44,19 +42,20 @@ def is_file(url: str) -> bool:
 
 
 def says_not_found(text: str) -> bool:
-    return _NOT_FOUND.search(text) is not None
+    return _PAGES.says("not_found", text)
 
 
 def is_titled_not_found(text: str) -> bool:
     """ "Page not found | Shop" is, but not "Fixing 404 errors", nor a long article called "404 Not Found"."""
     title = _TITLE_PARTS.split(text.partition("\n")[0])
     return len(text) < _SHORT_PAGE and any(
-        says_not_found(part) and not _FILLERS.sub("", _NOT_FOUND.sub("", part)) for part in title
+        says_not_found(part) and not _FILLERS.sub("", _PAGES.patterns["not_found"].sub("", part))
+        for part in title
     )
 
 
 def looks_parked(text: str) -> bool:
-    return len(text) < _SHORT_PAGE and _PARKED.search(text) is not None
+    return len(text) < _SHORT_PAGE and _PAGES.says("parked", text)
 
 
 def is_parking_service(host: str) -> bool:

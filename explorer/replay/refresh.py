@@ -6,7 +6,7 @@ from urllib.parse import quote_plus, unquote, unquote_plus, urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from dedup import Request, parameters, url_shape
-from explorer.http.login_words import says
+from dedup.vocabulary import NAMES
 
 # A shorter value is no token, and might also stand elsewhere in the body.
 _SHORTEST = 6
@@ -22,7 +22,9 @@ def tokens_in(request: Request) -> list[tuple[str, str, str]]:
     """The place, name and value of each field or header that may be an anti-CSRF value."""
     found = [*parameters(request), *(("header", *header) for header in request.headers)]
     return [
-        (place, name, old) for place, name, old in found if says("anti_csrf", name) and len(old) >= _SHORTEST
+        (place, name, old)
+        for place, name, old in found
+        if NAMES.says("page_token", name) and len(old) >= _SHORTEST
     ]
 
 
@@ -43,7 +45,7 @@ class FreshTokens:
             if value := node.attributes.get("value") or node.attributes.get("content"):
                 self._values.setdefault(_plain(node.attributes["name"] or ""), value)
         for name, _, value in (pair.partition("=") for pair in cookies.split("; ")):
-            if says("names_csrf", name):
+            if NAMES.says("only_csrf", name):
                 self._values.setdefault(_plain(name), unquote(value))
 
     def value_for(self, name: str) -> str:
@@ -57,9 +59,9 @@ class FreshTokens:
             return found[2] or unquote_plus(found[1])
         # A script may send it under another name than the page has for it.
         others = (
-            each for key, each in self._values.items() if says("names_csrf", key) and "param" not in key
+            each for key, each in self._values.items() if NAMES.says("only_csrf", key) and "param" not in key
         )
-        return next(others, "") if says("names_csrf", name) else ""
+        return next(others, "") if NAMES.says("only_csrf", name) else ""
 
 
 def refreshed(request: Request, fresh: FreshTokens) -> Request:

@@ -2,11 +2,9 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
@@ -16,16 +14,12 @@ from addon.findings import looks_random, matcher
 from addon.protocol.records import Entry
 from addon.storage.store import Store
 from dedup.request import Request
+from dedup.vocabulary import Topics, load_toml, split_camel_case
 from explorer.report.tokens import Tokens
 
 MASK = "REDACTED"
 
-_WORDS = tomllib.loads(Path(__file__).with_name("secrets.toml").read_text())
-_SECRET_NAME = re.compile("|".join(_WORDS["names"]))
-_AMBIGUOUS_NAME = re.compile(_WORDS["ambiguous_names"])
-_PLAIN_HEADER = re.compile(_WORDS["plain_headers"], re.I)
-_PATH_WORD = re.compile(_WORDS["path_words"], re.I)
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+_SECRETS = Topics(load_toml(__package__, "secrets.toml"))
 _SHORTEST_KNOWN = 4  # a shorter value would blot out ordinary text
 _DEEPEST = 3  # of URLs inside URLs
 
@@ -54,14 +48,17 @@ _NAMED_VALUES = tuple(
 
 
 @lru_cache(maxsize=4096)
-def _standing(name: str) -> tuple[bool, bool]:
-    words = _WORD_BREAK.sub("_", unquote(name[-200:])).lower().strip("_")
-    return bool(_SECRET_NAME.search(words)), bool(_AMBIGUOUS_NAME.search(words))
+def _name_says(topic: str, name: str) -> bool:
+    name = unquote(name[-200:])
+    # Also unsplit, since odd capitals would cut a word in two: JSESSIONid.
+    spellings = (re.sub(r"[\W_]+", "_", each).strip("_") for each in (split_camel_case(name), name))
+    return _SECRETS.says(topic, *spellings)
 
 
 def _is_secret(name: str, value: str) -> bool:
-    certain, ambiguous = _standing(name)
-    return bool(value.strip()) and (certain or (ambiguous and len(value) >= 12 and looks_random(value)))
+    if _name_says("names", name):
+        return bool(value.strip())
+    return _name_says("ambiguous_names", name) and len(value) >= 12 and looks_random(value)
 
 
 def _spellings(value: str) -> set[str]:
@@ -203,7 +200,7 @@ class Redactor(Verbatim):
             text = _USER_INFO.sub(MASK, text)
         if "=" in text:
             text = _PAIR.sub(lambda pair: f"{pair[1]}={self._mask_value(pair[1], pair[2], depth)}", text)
-        if "/" in text and (word := _PATH_WORD.search(text)):
+        if "/" in text and (word := _SECRETS.patterns["path_words"].search(text)):
             text = text[: word.end()] + _TOKEN.sub(self._mask_segment, text[word.end() :])
         return text
 
@@ -241,7 +238,7 @@ class Redactor(Verbatim):
             return [self._mask_tree(name, item, depth) for item in node]
         if isinstance(node, dict):
             # All that lies below "credentials" is secret, and so is the value in {"name": "pin", "value": 1}.
-            above = name if _standing(name)[0] else ""
+            above = name if _name_says("names", name) else ""
             label = str(node.get("name", node.get("key", "")))
             return {
                 key: self._mask_tree(above or (label if key == "value" else key), value, depth)
@@ -256,7 +253,7 @@ class Redactor(Verbatim):
 
 @lru_cache(maxsize=256)
 def _is_plain(header: str) -> bool:
-    return bool(_PLAIN_HEADER.search(header))
+    return _SECRETS.says("plain_headers", header)
 
 
 def _json(tree: object) -> str:

@@ -1,20 +1,6 @@
 """The patterns of words.toml."""
 
-import re
-import tomllib
-from functools import cache
-from importlib.resources import files
+from dedup.vocabulary import Topics, load_toml
 
-
-@cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    lists = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-    return {name: re.compile("|".join(parts), re.IGNORECASE) for name, parts in lists.items()}
-
-
-def pattern(meaning: str) -> re.Pattern[str]:
-    return _patterns()[meaning]
-
-
-def says(meaning: str, text: str) -> bool:
-    return pattern(meaning).search(text) is not None
+CONTROL_WORDS = Topics(load_toml(__package__, "words.toml"))
+says = CONTROL_WORDS.says

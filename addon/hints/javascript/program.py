@@ -20,7 +20,7 @@ from addon.hints.javascript.syntax import (
     source_of,
 )
 from addon.hints.plain import looks_like_url, urls_in_comment
-from addon.hints.vocabulary import DATA, NOISE_STRING, URL_NAME, fill_placeholders
+from addon.hints.vocabulary import DATA, fill_placeholders, says
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Hint
 
@@ -145,7 +145,7 @@ def _urls_in(text: str, context: Node) -> list[str]:
     if "<" in text:
         return [link[0] for link in _MARKUP_LINK.finditer(text) if re.search(r"\w[/.?]|/\w", link[1])]
     name = "".join(name_of(context.child_by_field_name(field)) for field in ("name", "key", "left"))
-    named = URL_NAME.search(name) and re.match(r"[\w.-]+/\w", text) and not NOISE_STRING.search(text)
+    named = says("url_name", name) and re.match(r"[\w.-]+/\w", text) and not says("noise_string", text)
     return [text] if named or looks_like_url(text) else []
 
 
