@@ -11,7 +11,7 @@ from addon.protocol.policy import Policy
 from addon.protocol.records import Record
 from addon.storage.recorder import Recorder
 from addon.storage.regroup import stored_rules
-from addon.storage.store import Store
+from addon.storage.store import Store, StoreError
 from dedup import WEBSOCKET, Rules, read_capture
 from explorer.cli.commands.dedup import command
 from explorer.errors import UserError
@@ -110,7 +110,7 @@ def test_explain_gives_both_reasons():
 
 
 def test_a_folder_is_redone_with_the_new_rules(tmp_path):
-    with pytest.raises(UserError, match="holds no"):
+    with pytest.raises(StoreError, match="holds no"):
         run("", str(tmp_path))
     with Store.open(tmp_path) as store:
         assert run("", "--dedup", "strict", str(tmp_path)).stderr.startswith("kept 0 requests")
@@ -122,7 +122,7 @@ def test_a_folder_keeps_the_rules_that_no_option_replaces(tmp_path):
         recorder.configure(Policy(selectors=("id",)))
         for query in ("id=100&n=1", "id=100&n=2", "id=200&n=1"):
             recorder.add(Record(method="GET", url=f"{URL}?{query}", status=200))
-        with pytest.raises(UserError, match="Another crawl"):
+        with pytest.raises(StoreError, match="Another crawl"):
             run("", str(tmp_path))
     for options, count in [
         ([], 2),
@@ -136,8 +136,9 @@ def test_a_folder_keeps_the_rules_that_no_option_replaces(tmp_path):
 
 
 def test_the_filter_loads_no_browser_or_proxy():
-    code = "import sys, explorer.commands.dedup; print(*sys.modules)"
+    code = "import sys, explorer.cli.commands.dedup; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"mitmproxy", "playwright", "addon", "graphql"} & set(loaded)
+    assert not {"mitmproxy", "playwright", "graphql"} & set(loaded)
+    assert {name.split(".")[1] for name in loaded if name.startswith("addon.")} <= {"system"}

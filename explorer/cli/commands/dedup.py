@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from addon.system.collector import gc_paused
 from dedup import FormatError, Observation, Record, Rules, dedup_urls, explain, group, page_structure
 from dedup.formats import detect_format, read_capture, read_urls, write_lines
 from dedup.rules import Mode
@@ -52,15 +53,12 @@ def command(
         return
     if (path := str(source)) == "-" and sys.stdin.isatty():
         raise UserError("Give a file or a folder, or pipe URLs to standard input.")
-    # Millions of small tuples and no cycles: the collector would only slow us down.
-    gc.disable()
     try:
-        output = _filter(read_bytes(path), rules, explaining)
+        with gc_paused():
+            output = _filter(read_bytes(path), rules, explaining)
+            gc.freeze()  # or the collector would walk what is left once more, just before the exit
     except FormatError as error:
         raise UserError(f"{name_of(path)}: {error}") from error
-    finally:
-        gc.freeze()
-        gc.enable()
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()
 
@@ -99,10 +97,9 @@ def _report(problems: list[str], readable: int) -> None:
 def _redo_folder(folder: Path, given: dict[str, Any], explaining: bool) -> None:
     if explaining:
         raise UserError(f"--explain reads a file, such as {folder / 'requests.jsonl'}")
-    from addon.storage.regroup import rebuild
-    from explorer.cli.bulk import bulk_work  # these load the addon, which the filter does without
+    from addon.storage.regroup import rebuild  # here, so that the filter starts without the store
 
-    with bulk_work():
+    with gc_paused():
         counts = rebuild(folder, **given)
     click.echo(
         f"kept {counts.kept} requests, set {counts.risky} aside as risky, merged {counts.merged}", err=True

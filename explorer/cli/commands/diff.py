@@ -10,8 +10,8 @@ from addon.protocol.policy import Policy
 from addon.protocol.records import Record
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
+from addon.system.collector import gc_paused
 from dedup import Rules
-from explorer.cli.bulk import bulk_work
 from explorer.errors import printable
 from explorer.report.diff import Difference, compare, renamed_site
 
@@ -31,7 +31,7 @@ def command(a: Path, b: Path, as_json: bool) -> None:
 
     A and B are output folders, or files that `gillnet import` reads.
     """
-    with bulk_work():
+    with gc_paused():
         (records_a, rules_a), (records_b, rules_b) = _load(a), _load(b)
         selectors = rules_a.selectors | rules_b.selectors
         rules = Rules("smart", selectors, (rules_a.data | rules_b.data) - selectors)

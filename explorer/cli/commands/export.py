@@ -19,8 +19,8 @@ from addon.protocol.risks import RISKS
 from addon.storage import queries
 from addon.storage.regroup import kept
 from addon.storage.store import DATABASE, LOG_FILES, Store, writing_to
+from addon.system.collector import gc_paused
 from dedup.urls import split_url
-from explorer.cli.bulk import bulk_work
 from explorer.errors import UserError, printable
 
 _STATUS = re.compile(r"0|[1-9](\d\d|xx)")
@@ -85,7 +85,7 @@ def command(
     hosts = tuple(split_url(each)[0].rpartition("/")[2] for each in host)  # a URL will do too
     methods = tuple(map(str.upper, method))
     selection = Selection(hosts, methods, status, has_parameters, risky if only_risky else ("", *risky))
-    with bulk_work(), Store.open(folder, create=False) as store:
+    with gc_paused(), Store.open(folder, create=False) as store:
         entries = _choose(store, selection, name)
         _write(_refresh(entries, store) if refreshed else entries, store, name, output)
 

@@ -10,7 +10,7 @@ import click
 
 from addon.imports import Intake, choose, store
 from addon.storage.recorder import Recorder
-from explorer.cli.bulk import bulk_work
+from addon.system.collector import gc_paused
 from explorer.cli.capture_input import read_captured
 from explorer.errors import UserError, printable
 from explorer.inputs import origin
@@ -45,7 +45,7 @@ def command(files: tuple[Path, ...], output: Path, scope: tuple[str, ...], exclu
     Static assets and third parties are left out, and risky requests are set apart.
     """
     policy = Settings(scope=scope, exclude=exclude).policy((), "")
-    with bulk_work():
+    with gc_paused():
         _import(choose([each for path in files for each in read_captured(path)], policy), output)
 
 

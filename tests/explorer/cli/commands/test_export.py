@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from addon.storage.store import Store
+from addon.storage.store import Store, StoreError
 from explorer.errors import UserError
 from tests.addon.exports.samples import SITE, awkward, export, folder_of, lines_of, record, run
 from tests.crawling import GILLNET
@@ -45,7 +45,7 @@ def test_filters(folder, flags, paths):
 )
 def test_mistakes_are_named(folder, flags, message, monkeypatch):
     monkeypatch.chdir(folder.parent)
-    with pytest.raises(UserError, match=message):
+    with pytest.raises((UserError, StoreError), match=message):
         run("export", folder, "--format", "har", *flags)
 
 
