@@ -2,7 +2,7 @@
 
 from dedup.bodies import Parameter, parameters
 from dedup.explain import explain
-from dedup.formats import Capture, FormatError, Record, Response, read_capture
+from dedup.formats import Capture, CapturedResponse, CaptureEntry, FormatError, read_capture
 from dedup.grouping import Group, Observation, dedup_urls, group
 from dedup.identity import exact_key
 from dedup.live import LiveDedup
@@ -18,15 +18,15 @@ __all__ = [
     "WEBSOCKET",
     "Admission",
     "Capture",
+    "CaptureEntry",
+    "CapturedResponse",
     "FormatError",
     "Group",
     "LiveDedup",
     "Observation",
     "Operation",
     "Parameter",
-    "Record",
     "Request",
-    "Response",
     "Rules",
     "Sampler",
     "Trap",

@@ -27,7 +27,7 @@ class FormatError(ValueError):
     """The input as a whole cannot be read."""
 
 
-class Response(NamedTuple):
+class CapturedResponse(NamedTuple):
     status: int
     headers: Headers = ()
     body: bytes = b""
@@ -37,9 +37,9 @@ class Response(NamedTuple):
         return header_value(self.headers, "content-type")
 
 
-class Record(NamedTuple):
+class CaptureEntry(NamedTuple):
     request: Request
-    response: Response | None
+    response: CapturedResponse | None
     source: Any
     """The record as the file had it."""
 
@@ -49,7 +49,7 @@ class Capture:
     format: Format
     write: Callable[[Sequence[Any]], bytes]
     """Makes a file of the same format from some of the records' sources."""
-    records: list[Record] = field(default_factory=list)
+    records: list[CaptureEntry] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """One line for each line or item that is not a request."""
 
@@ -105,7 +105,7 @@ def read_urls(data: bytes) -> tuple[list[str], list[str], list[str]]:
 
 def _read_urls(data: bytes) -> Capture:
     lines, urls, problems = read_urls(data)
-    records = [Record(Request("GET", url), None, line) for line, url in zip(lines, urls, strict=True)]
+    records = [CaptureEntry(Request("GET", url), None, line) for line, url in zip(lines, urls, strict=True)]
     return Capture("urls", write_lines, records, problems)
 
 
@@ -114,7 +114,7 @@ def _read_jsonl(data: bytes) -> Capture:
     for number, line in enumerate(read_lines(data), 1):
         try:
             if line:
-                capture.records.append(Record(*jsonl_exchange(json.loads(line)), line))
+                capture.records.append(CaptureEntry(*jsonl_exchange(json.loads(line)), line))
         except MALFORMED:
             capture.problems.append(
                 f"line {number} is not JSON with a URL in request.endpoint: {line[:80]!r}"
@@ -122,7 +122,7 @@ def _read_jsonl(data: bytes) -> Capture:
     return capture
 
 
-def jsonl_exchange(entry: Any) -> tuple[Request, Response | None]:
+def jsonl_exchange(entry: Any) -> tuple[Request, CapturedResponse | None]:
     sent, answer = entry.get("request") or entry, entry.get("response") or {}
     headers, body = _headers(sent.get("headers")), _body(sent)
     if sent.get("raw"):
@@ -130,7 +130,9 @@ def jsonl_exchange(entry: Any) -> tuple[Request, Response | None]:
         headers, body = raw_headers or headers, body or raw_body
     request = _request(sent.get("method") or "GET", sent.get("endpoint") or sent["url"], headers, body)
     status = int(answer.get("status_code") or 0)
-    return request, Response(status, _headers(answer.get("headers")), _body(answer)) if status else None
+    return request, CapturedResponse(
+        status, _headers(answer.get("headers")), _body(answer)
+    ) if status else None
 
 
 def _read_har(data: bytes) -> Capture:
@@ -154,23 +156,25 @@ def _read_har(data: bytes) -> Capture:
     return capture
 
 
-def har_records(entry: Any) -> list[Record]:
+def har_records(entry: Any) -> list[CaptureEntry]:
     sent, answer = entry["request"], entry.get("response") or {}
     posted, content = sent.get("postData") or {}, answer.get("content") or {}
     fields = [(each["name"], each.get("value", "")) for each in posted.get("params") or ()]
     body = _har_body(posted) or urlencode(fields).encode()
     request = _request(sent["method"], sent["url"], _har_headers(sent, posted), body)
     status = int(answer.get("status") or 0)
-    response = Response(status, _har_headers(answer, content), _har_body(content)) if status > 0 else None
+    response = (
+        CapturedResponse(status, _har_headers(answer, content), _har_body(content)) if status > 0 else None
+    )
     messages = [
         b64decode(message["data"]) if message.get("opcode") == 2 else _bytes(message["data"])
         for message in entry.get("_webSocketMessages") or ()
         if message["type"] == "send"
     ]
     frames = [
-        Record(Request(WEBSOCKET, request.url, request.headers, each), None, entry) for each in messages
+        CaptureEntry(Request(WEBSOCKET, request.url, request.headers, each), None, entry) for each in messages
     ]
-    return [Record(request, response, entry), *frames]
+    return [CaptureEntry(request, response, entry), *frames]
 
 
 def _har_headers(message: Any, content: Any) -> Headers:
@@ -203,13 +207,15 @@ def _read_burp(data: bytes) -> Capture:
     for number, item in enumerate(items, 1):
         start, end = spans[item]
         try:
-            capture.records.append(Record(*burp_exchange(item), data[start : data.index(b">", end) + 1]))
+            capture.records.append(
+                CaptureEntry(*burp_exchange(item), data[start : data.index(b">", end) + 1])
+            )
         except MALFORMED:
             capture.problems.append(f"item {number} is not a request with an http URL")
     return capture
 
 
-def burp_exchange(item: Any) -> tuple[Request, Response | None]:
+def burp_exchange(item: Any) -> tuple[Request, CapturedResponse | None]:
     def message(tag: str) -> tuple[list[str], Headers, bytes]:
         text = item.findtext(tag) or ""
         return _split_message(
@@ -220,7 +226,7 @@ def burp_exchange(item: Any) -> tuple[Request, Response | None]:
     request = _request(opening[0], item.findtext("url"), headers, body)
     opening, headers, body = message("response")
     status = int(opening[1] if opening else item.findtext("status") or 0)
-    return request, Response(status, headers, body) if status else None
+    return request, CapturedResponse(status, headers, body) if status else None
 
 
 def _split_message(raw: bytes) -> tuple[list[str], Headers, bytes]:

@@ -13,7 +13,7 @@ from addon.formats.notes import Notes
 from addon.protocol import limits
 from addon.protocol.records import Headers, Record
 from addon.scope.rules import origin_of
-from dedup import WEBSOCKET, Request, Response
+from dedup import WEBSOCKET, CapturedResponse, Request
 from dedup.request import header_value, media_type
 from dedup.urls import is_route, split_url
 
@@ -24,7 +24,7 @@ _CONTROL = re.compile("[\0\r\n\ud800-\udfff]")
 
 class RawExchange(NamedTuple):
     request: Request
-    response: Response | None  # its body is unpacked
+    response: CapturedResponse | None  # its body is unpacked
     time: float = 0
     notes: Notes | None = None  # only in Gillnet's own exports
 

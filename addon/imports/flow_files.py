@@ -11,7 +11,7 @@ from addon.imports.cleaning import RawExchange
 from addon.proxy.compat import flow_state
 from addon.proxy.flow_state import FlowResult, socket_message
 from addon.proxy.flows import plain_request
-from dedup import Response
+from dedup import CapturedResponse
 from dedup.formats import MALFORMED
 
 _NEEDED = ("type", "request", "response", "websocket")
@@ -41,7 +41,7 @@ def _exchanges(flow: dict[Any, Any]) -> Iterator[RawExchange]:
     if flow["response"]:
         received = http.Response(**flow["response"])
         answer = FlowResult.of(received, received.raw_content)
-        response = Response(answer.status, answer.headers, answer.body)
+        response = CapturedResponse(answer.status, answer.headers, answer.body)
     request = plain_request(sent)
     yield RawExchange(request, response, sent.timestamp_start)
     for message in WebSocketData.from_state(flow["websocket"]).messages if flow["websocket"] else ():

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from addon.system.collector import gc_paused
-from dedup import FormatError, Observation, Record, Rules, dedup_urls, explain, group, page_structure
+from dedup import CaptureEntry, FormatError, Observation, Rules, dedup_urls, explain, group, page_structure
 from dedup.formats import detect_format, read_capture, read_urls, write_lines
 from dedup.rules import Mode
 from explorer.errors import UserError
@@ -78,7 +78,7 @@ def _filter(data: bytes, rules: Rules, explaining: bool) -> bytes:
     return capture.write([capture.records[index].source for index in sorted(each.kept for each in groups)])
 
 
-def _observation(record: Record) -> Observation:
+def _observation(record: CaptureEntry) -> Observation:
     if not (response := record.response):
         return Observation(record.request)
     structure = page_structure(response.body, response.content_type)
