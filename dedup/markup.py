@@ -1,27 +1,33 @@
-"""XML from strangers."""
+"""Parses XML that cannot be trusted."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 
-def parse_xml(data: bytes, spans: dict[Element, tuple[int, int]] | None = None) -> Element:
-    """The document, without namespace prefixes. Raises ValueError if it is malformed or declares an entity.
+def parse_xml(data: bytes) -> Element:
+    return deque(xml_elements([data]), maxlen=1)[0][0]
 
-    `spans` is given the offsets of each element's start tag and end tag.
+
+def xml_elements(chunks: Iterable[bytes]) -> Iterator[tuple[Element, int, int]]:
+    """Each element as it ends, without namespace prefixes, and the offsets of its start tag and end tag.
+
+    Raises ValueError if the document is malformed or declares an entity.
     """
     builder = TreeBuilder()
     parser = expat.ParserCreate()
     starts: list[int] = []
+    ended: list[tuple[Element, int, int]] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         starts.append(parser.CurrentByteIndex)
         builder.start(tag.rpartition(":")[2], attributes)
 
     def end(tag: str) -> None:
-        element, offset = builder.end(tag.rpartition(":")[2]), starts.pop()
-        if spans is not None:
-            spans[element] = offset, parser.CurrentByteIndex
+        ended.append((builder.end(tag.rpartition(":")[2]), starts.pop(), parser.CurrentByteIndex))
 
     def refuse(*_: object) -> NoReturn:
         raise ValueError("it declares an XML entity")
@@ -31,8 +37,10 @@ def parse_xml(data: bytes, spans: dict[Element, tuple[int, int]] | None = None) 
     parser.EndElementHandler = end
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = refuse
-    try:
-        parser.Parse(data, True)
-    except (expat.ExpatError, LookupError) as error:
-        raise ValueError(str(error)) from error
-    return builder.close()
+    for chunk in chain(chunks, [b""]):
+        try:
+            parser.Parse(chunk, not chunk)
+        except (expat.ExpatError, LookupError) as error:
+            raise ValueError(str(error)) from error
+        yield from ended
+        ended.clear()

@@ -159,21 +159,3 @@ async def listen(master: "Master") -> int:
     server = master.addons.get("proxyserver")  # type: ignore[no-untyped-call]
     await server.setup_servers()
     return next((address[1] for address in server.listen_addrs()), 0)
-
-
-def flow_state(data: bytes, needed: tuple[str, ...]) -> dict[Any, Any]:
-    """At least these keys of a saved flow, from the content of its tnetstring dictionary."""
-    from mitmproxy.io import compat, tnetstring  # a proxy need not wait for these imports
-    from mitmproxy.version import FLOW_FORMAT_VERSION
-
-    parts, start = [], 0
-    while start < len(data):
-        colon = data.index(b":", start)
-        start = colon + abs(int(data[start:colon])) + 2
-        parts.append((data[start - 1], memoryview(data)[colon + 1 : start - 1]))
-    pairs = ((tnetstring.parse(*key), value) for key, value in zip(parts[::2], parts[1::2], strict=True))
-    flow = {key: tnetstring.parse(*value) for key, value in pairs if key in ("version", *needed)}
-    if flow.get("version") == FLOW_FORMAT_VERSION:
-        return flow
-    whole: Any = tnetstring.parse(ord("}"), memoryview(data))
-    return compat.migrate_flow(whole)

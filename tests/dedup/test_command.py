@@ -142,3 +142,14 @@ def test_the_filter_loads_no_browser_or_proxy():
     ).stdout.split()
     assert not {"mitmproxy", "playwright", "graphql"} & set(loaded)
     assert {name.split(".")[1] for name in loaded if name.startswith("addon.")} <= {"system"}
+
+
+@pytest.mark.parametrize("make", [har, burp])
+@pytest.mark.parametrize("chunk", [64, 101, 257])
+def test_a_capture_is_the_same_wherever_it_is_cut_into_chunks(monkeypatch, make, chunk):
+    data = make().replace("do", "dö").encode()
+    whole = read_capture(data)
+    monkeypatch.setattr("dedup.formats._CHUNK", chunk)
+    cut = read_capture(data)
+    assert cut.records == whole.records
+    assert read_capture(cut.write([each.source for each in cut.records])).records == whole.records
