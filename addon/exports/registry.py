@@ -19,12 +19,13 @@ from dedup import WEBSOCKET, parameters
 
 @dataclass(frozen=True)
 class Format:
-    """It has one of the two writers: of a file's content, or of a folder's names and contents."""
+    """An export format. It has either `file`, which yields bytes, or `folder`, which yields named files."""
 
     file: Callable[[Sequence[Entry], Store], Iterable[bytes]] | None = None
     folder: Callable[[Sequence[Entry], Store], Iterable[tuple[str, bytes]]] | None = None
     holds: Callable[[Entry], bool] = lambda entry: entry.record.method != WEBSOCKET
-    left_out: str = "WebSocket messages"
+    left_out: str = "WebSocket messages"  # what `holds` refuses, as the user is told
+    script: str = ""  # a file in the folder, which the user should run next
 
 
 def _burp(entries: Iterable[Entry], store: Store) -> Iterator[bytes]:
@@ -77,7 +78,9 @@ _UNTESTABLE = "requests with nothing for sqlmap to test"
 
 FORMATS = {
     "burp": Format(_burp),
-    "sqlmap": Format(folder=scan.sqlmap_files, holds=scan.is_testable, left_out=_UNTESTABLE),
+    "sqlmap": Format(
+        folder=scan.sqlmap_files, holds=scan.is_testable, left_out=_UNTESTABLE, script=scan.SCRIPT
+    ),
     "sqlmap-xml": Format(scan.sqlmap_xml, holds=scan.is_testable, left_out=_UNTESTABLE),
     "har": Format(har, holds=_anything),
     "jsonl": Format(_jsonl, holds=_anything),

@@ -1,4 +1,4 @@
-"""A stored response, made whole again."""
+"""The status line and headers that go with a stored response body."""
 
 from http.client import responses
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.files import file_stem
-from addon.formats.paths import marked_path
+from addon.formats.paths import marked_url
 from addon.formats.raw import raw_request
 from addon.formats.shell import word
 from addon.formats.sqlmap import harmless
@@ -31,11 +31,10 @@ def is_testable(entry: Entry) -> bool:
 def _variants(entry: Entry) -> Iterator[tuple[str, bytes]]:
     """Given a `*`, sqlmap tests nothing else. So a path's variables are marked in a second copy."""
     request = harmless(entry.record.request)
-    origin, _, query, _ = split_url(request.url)
-    if query or request.body:
+    if split_url(request.url)[2] or request.body:
         yield "", _item(entry, request)
     if entry.variables:
-        url = origin + marked_path(entry, request.url) + (query and f"?{query}")
+        url = marked_url(entry, request.url)
         yield "-path", _item(entry, Request(request.method, url, request.headers, request.body))
 
 
@@ -64,7 +63,7 @@ def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, 
 
 
 class _Tokens:
-    """Names a request's anti-CSRF token only if sqlmap can fetch a new one: it gives up where it cannot."""
+    """Gives a request its --csrf-token option, but only if its page offers one: else sqlmap gives up."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -9,6 +9,7 @@ from dedup import parameters
 
 
 def risk_kind(record: Record) -> str:
+    """One of RISKS for a risky record, even one that was held with none, and otherwise empty."""
     return record.risk or ("unexplained" if record.risky else "")
 
 

@@ -3,7 +3,7 @@
 from addon.formats.files import replace_file, replace_files
 from addon.formats.jsonl import jsonl_line
 from addon.formats.multipart import Part, encode_multipart
-from addon.formats.paths import marked_path
+from addon.formats.paths import marked_url
 from addon.formats.raw import raw_request
 from addon.formats.shell import curl_command, word
 from addon.formats.sqlmap import harmless
@@ -14,7 +14,7 @@ __all__ = [
     "encode_multipart",
     "harmless",
     "jsonl_line",
-    "marked_path",
+    "marked_url",
     "raw_request",
     "replace_file",
     "replace_files",

@@ -1,4 +1,4 @@
-"""Files that only their owner can read, with names in which the target has no say."""
+"""Writes files that only their owner can read, under names that hold only letters, digits and hyphens."""
 
 import os
 import re
@@ -14,21 +14,21 @@ _EXPORTED = re.compile(r"\d{5,}-[A-Za-z0-9-]+\.(?:http|xml)")
 
 
 def file_stem(number: int, record: Record) -> str:
+    """Such as 00007-POST-api-orders."""
     words = _NOT_PLAIN.sub("-", f"{record.method} {split_url(record.url)[1]}")
     return f"{number:05}-{words[:_STEM_LENGTH].strip('-')}"
 
 
-def private(path: str, flags: int) -> int:
-    """An opener for `open`."""
+def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
 def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
-    """In one step: if writing fails, the old file is still there."""
+    """Replaces the file atomically: if writing fails, the old one is still there."""
     draft = path.with_name(f".{path.name}.new")
     try:
         draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=private) as output:
+        with open(draft, "xb", opener=_private) as output:
             output.writelines(chunks)
         draft.replace(path)
     finally:
@@ -36,13 +36,13 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """The requests of an earlier export go, for they may be riskier than these. Other files stay."""
+    """Writes an export folder. It deletes the requests of an earlier export, which may be riskier."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in filter(_EXPORTED.fullmatch, os.listdir(folder)):
         os.unlink(f"{folder}/{name}")
     for name, content in files:
         if _EXPORTED.fullmatch(name):
-            with open(f"{folder}/{name}", "xb", opener=private) as output:
+            with open(f"{folder}/{name}", "xb", opener=_private) as output:
                 output.write(content)
         else:
             replace_file(folder / name, [content])

@@ -15,6 +15,7 @@ class PathPart(NamedTuple):
 
 
 def segments(entry: Entry) -> list[PathPart]:
+    """For /items/7.html: the fixed part "items", and the variable "7" with the suffix ".html"."""
     path = split_url(entry.record.url)[1]
     if entry.variables and ("/." in path or "/(" in path):  # the route was learned without these segments
         path = canonical_path(path)
@@ -29,7 +30,9 @@ def segments(entry: Entry) -> list[PathPart]:
     return found
 
 
-def marked_path(entry: Entry, url: str) -> str:
-    """The path of `url`, a respelling of the entry's, with sqlmap's `*` after each variable."""
+def marked_url(entry: Entry, url: str) -> str:
+    """`url`, a respelling of the entry's, with sqlmap's `*` after each variable: /items/7*.html?tab=2."""
+    origin, _, query, _ = split_url(url)
     parts = segments(replace(entry, record=replace(entry.record, url=url)))
-    return "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)
+    path = "".join(f"/{text}{'*' * variable}{suffix}" for text, variable, suffix in parts)
+    return origin + path + (query and f"?{query}")

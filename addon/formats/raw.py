@@ -8,7 +8,7 @@ _REWRITTEN = frozenset({"host", "content-length", "transfer-encoding", "connecti
 
 
 def own_headers(request: Request) -> list[tuple[str, str]]:
-    """Without those that whoever sends the request writes for itself."""
+    """The headers, without those that an HTTP client writes itself, such as Host and Content-Length."""
     return [header for header in request.headers if header[0].lower() not in _REWRITTEN]
 
 

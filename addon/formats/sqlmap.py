@@ -65,6 +65,7 @@ def _header(header: tuple[str, str]) -> tuple[str, str] | None:
 
 
 def harmless(request: Request) -> Request:
+    """The request with each marker escaped as its place allows: `?q=a*b` becomes `?q=a%2Ab`."""
     # sqlmap appends the port to the first "Host:" that it finds.
     url = _respell(request.url.encode(), _percent).decode().replace("Host:", "Host%3A")
     headers = tuple(filter(None, map(_header, request.headers)))

@@ -22,7 +22,7 @@ def format_of(db: sqlite3.Connection) -> int:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """All or nothing. Another process may be doing the same, so the format is read under the lock."""
+    """Migrates in one transaction. The format is read under the lock, as another process may migrate too."""
     with db:
         db.execute("BEGIN IMMEDIATE")
         for version in range(format_of(db), FORMAT):

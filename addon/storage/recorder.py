@@ -91,7 +91,7 @@ class Recorder:
             self._compacted = rewrite_files(self.store, rules)
 
     def add(self, record: Record | Lead | Finding) -> bool:
-        """Whether it is the first request of its kind."""
+        """Queues it for the next commit. Returns whether it is the first request of its kind."""
         if isinstance(record, Lead):
             self._writes.append(partial(self.store.put_lead, record))
             return False
@@ -148,7 +148,7 @@ class Recorder:
             self._compacted = rewrite_files(self.store, self._counter.rules)
 
     def _apply_lessons(self) -> bool:
-        """Gives new harm to the stored rows of its function. Returns whether any leaves requests.*."""
+        """Applies risks that the guard has newly learned to stored rows. Returns whether one became risky."""
         lessons, self._lessons_applied = (
             self.memory.lessons[self._lessons_applied :],
             len(self.memory.lessons),
@@ -178,7 +178,7 @@ class Recorder:
 
     @gc_paused()
     def _recall(self, rules: Rules) -> None:
-        """Takes up what the store holds."""
+        """Rebuilds the counter, the row index and the guard's memory from the stored requests."""
         self._counter = KindCounter(rules)
         self._rows.clear()
         for record in self.store.records():
@@ -189,7 +189,7 @@ class Recorder:
 
 
 def _merit(record: Record) -> tuple[int, ...]:
-    """Between equal outcomes, the one with the worse risk wins, and then the one that is no login form."""
+    """Orders records of one request: by outcome, then the worse risk, then not being a login form."""
     return record.merit, -rank(record.risk), not record.asks_password
 
 
@@ -223,10 +223,10 @@ class Forwarder:
         return novel
 
     def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
-        """Nobody browses through a worker by hand."""
+        """Does nothing: stored hints come from manual browsing, which a worker does not serve."""
 
     def commit(self) -> None:
-        """Each record has been sent already."""
+        """Does nothing: `add` sends each record at once."""
 
     def compact(self) -> Counts:
         return self.counts

@@ -50,30 +50,34 @@ def _state(store: Store) -> list[float]:
 
 
 def rewrite_files(store: Store, rules: Rules) -> Counts:
-    """For a caller that holds the folder's lock."""
+    """Groups by these rules and rewrites the log files. The caller must hold the folder's lock."""
     with writing_to(store.folder):
         return write_files(store, _regroup(store, rules))
 
 
 def write_files(store: Store, entries: list[Entry]) -> Counts:
-    """Also remembers the grouping, which spares `kept` the work."""
+    """Writes the log files, and stores the grouping so that `kept` need not work it out again."""
     with writing_to(store.folder):
         logfiles.rewrite(store.folder, entries)
         groups = [(entry.record.id, entry.template, entry.merged, entry.variables) for entry in entries]
         store.set("grouping", {"state": _state(store), "groups": groups})
         (sent,) = store.db.execute("SELECT total(count) FROM requests WHERE outcome != 'held'").fetchone()
+    return counts_of(entries, int(sent))
+
+
+def counts_of(entries: list[Entry], sent: int = 0) -> Counts:
     risky = sum(entry.record.risky for entry in entries)
     return Counts(
         kept=len(entries) - risky,
         merged=sum(entry.merged for entry in entries),
         held=sum(entry.record.outcome == "held" for entry in entries),
-        sent=int(sent),
+        sent=sent,
         risky=risky,
     )
 
 
 def rebuild(folder: Path, **changes: Any) -> Counts:
-    """`changes` are to fields of the folder's Rules, and are remembered."""
+    """Stores changes to the folder's Rules, such as `mode="strict"`, and rewrites the log files."""
     with Store.open(folder, create=False) as store, sole_writer(folder):
         old = stored_rules(store)
         unpinned = replace(old, selectors=old.selectors - changes.get("data", set()))  # or it would win

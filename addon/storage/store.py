@@ -1,4 +1,4 @@
-"""capture.db: the one source of truth in an output folder."""
+"""Opens capture.db, from which every other file of an output folder is built, and stores requests."""
 
 import errno
 import fcntl
@@ -191,7 +191,7 @@ class Store:
     # The writers below leave the transaction to their caller.
 
     def put(self, record: Record) -> None:
-        """Adds a record under its id. An earlier one with that id gives way, and leaves its count."""
+        """Adds a record under its id. It replaces an earlier one with that id, and adds up their counts."""
         self.db.execute(
             "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
             " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0),"
@@ -226,7 +226,7 @@ class Store:
             self.db.execute("DELETE FROM bodies WHERE id = ?", (record.id,))
 
     def refresh(self, record: Record) -> None:
-        """Counts a repeat, and takes its cookies and tokens. The body goes with them: headers describe it."""
+        """Counts a repeat, and stores its headers and body, which have newer cookies and tokens."""
         self.db.execute(
             "UPDATE requests SET count = count + ?, headers = ?, body = ? WHERE id = ?",
             (record.count, encode_json(record.headers), record.body, record.id),

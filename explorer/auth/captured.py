@@ -18,7 +18,7 @@ def browsed_since_crawl(store: Store) -> list[Record]:
 
 
 def stored_session(store: Store) -> Stored:
-    """What a crawl or `gillnet browse` saved, under what the user's own client has sent since."""
+    """The saved session, updated with the cookies and tokens that the user's client has sent since."""
     cookies = Cookies()
     cookies.add(store.get("session") or {})
     saved = store.get("browsed") or 0

@@ -40,14 +40,14 @@ def _listing(title: str, items: Iterable[str]) -> Iterator[str]:
         yield from (f"  {line[:_LONGEST_LINE]}" for line in lines[:_MOST_LISTED])
 
 
-def _risky(outcome: ReportData) -> Iterator[str]:
-    if held := outcome.held:
+def _risky(data: ReportData) -> Iterator[str]:
+    if held := data.held:
         yield f"Held, not sent: {', '.join(f'{count} {kind}' for kind, count in held.most_common())}."
     yield from _listing(
         "Routes held as unexplained (if one only reads, add its flag)",
-        (flag for flag, *_ in outcome.unexplained()),
+        (flag for flag, *_ in data.unexplained()),
     )
-    if risky := len(outcome.entries) - outcome.kept:
+    if risky := data.counts.risky:
         sent = risky - held.total()
         yield (
             f"risky.xml has {_counted(risky, 'request')} that can do harm"
@@ -56,22 +56,20 @@ def _risky(outcome: ReportData) -> Iterator[str]:
         )
 
 
-def _login_hint(outcome: ReportData) -> Iterator[str]:
-    settings = msgspec.convert(outcome.store.get("settings") or {}, Settings)
-    if outcome.held["sign-in"] and not (
-        settings.has_credentials or queries.has_manual_requests(outcome.store)
-    ):
+def _login_hint(data: ReportData) -> Iterator[str]:
+    settings = msgspec.convert(data.store.get("settings") or {}, Settings)
+    if data.held["sign-in"] and not (settings.has_credentials or queries.has_manual_requests(data.store)):
         yield "The site has a login. To crawl behind it, give --username and --password, or --cookie."
 
 
-def _findings(outcome: ReportData) -> Iterator[str]:
-    counts = Counter[str](finding.kind for finding in queries.findings(outcome.store))
+def _findings(data: ReportData) -> Iterator[str]:
+    counts = Counter[str](finding.kind for finding in queries.findings(data.store))
     if found := [_counted(counts[kind], *names) for kind, names in _FINDING_NAMES.items() if kind in counts]:
         yield f"Seen in responses: {', '.join(found)}."
 
 
-def _leads(outcome: ReportData) -> Iterator[str]:
-    leads = (lead for lead in outcome.store.leads() if lead.kind != "navigation" and origin_of(lead.url))
+def _leads(data: ReportData) -> Iterator[str]:
+    leads = (lead for lead in data.store.leads() if lead.kind != "navigation" and origin_of(lead.url))
     for host, _ in Counter(scope_entry(lead.url) for lead in leads).most_common(_MOST_LISTED):
         yield f"Pages call an API on another host. If you may test it, add --scope {word(host)}"
 
@@ -81,31 +79,32 @@ def _short(path: Path) -> str:
     return f"./{path.relative_to(Path.cwd())}" if path.is_relative_to(Path.cwd()) else str(path)
 
 
-def _next_step(outcome: ReportData) -> Iterator[str]:
-    records = (entry.record for entry in outcome.entries)
+def _next_step(data: ReportData) -> Iterator[str]:
+    records = (entry.record for entry in data.entries)
     scanned = (record.url for record in records if not record.risky and record.method != WEBSOCKET)
     if origins := dict.fromkeys("/".join(url.split("/", 3)[:3]) for url in scanned):
         scope = f"^({'|'.join(map(re.escape, origins))})/"
-        file = _short(outcome.store.folder / "requests.xml")
+        file = _short(data.store.folder / "requests.xml")
         yield "Next: " + " ".join(map(word, ["sqlmap", "-l", file, *SQLMAP_FLAGS, "--scope", scope]))
 
 
-def summary(outcome: ReportData, pages: int, report: Path) -> Iterator[str]:
-    yield f"{_counted(pages, 'page')}; {_counted(outcome.kept, 'request')} kept, {outcome.merged} merged."
-    yield from _listing("Pages with the phrase", (f"{url}: {context}" for url, context in outcome.phrases()))
-    yield from _risky(outcome)
+def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:
+    counts = data.counts
+    yield f"{_counted(pages, 'page')}; {_counted(counts.kept, 'request')} kept, {counts.merged} merged."
+    yield from _listing("Pages with the phrase", (f"{url}: {context}" for url, context in data.phrases()))
+    yield from _risky(data)
     yield from _listing(
-        f"Writes delivered (to clean up, search for '{outcome.store.get('marker')}')",
-        (f"{method} {url}" for method, url, *_ in outcome.delivered_writes()),
+        f"Writes delivered (to clean up, search for '{data.store.get('marker')}')",
+        (f"{method} {url}" for method, url, *_ in data.delivered_writes()),
     )
     for kind, title in GAP_NAMES.items():
-        yield from _listing(title, (f"{page}: {detail}" for page, detail in outcome.gaps(kind)))
-    yield from _login_hint(outcome)
-    yield from _leads(outcome)
-    yield from _findings(outcome)
-    yield f"Results: {outcome.store.folder}"
+        yield from _listing(title, (f"{page}: {detail}" for page, detail in data.gaps(kind)))
+    yield from _login_hint(data)
+    yield from _leads(data)
+    yield from _findings(data)
+    yield f"Results: {data.store.folder}"
     yield f"Report: {_short(report)}"
-    yield from _next_step(outcome)
+    yield from _next_step(data)
 
 
 def print_summary(crawl: Crawl, reason: str) -> None:

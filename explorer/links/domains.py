@@ -15,7 +15,7 @@ from addon.storage.link_tables import DomainRow, DomainVerdict
 from addon.storage.store import Store
 from explorer.links.classify import KINDS, is_parking_service
 from explorer.links.names import Names
-from explorer.links.registry import Registration, Registry
+from explorer.links.registry import Registration, Registry, open_registry
 from explorer.links.tables import DOMAIN_VERDICTS, LAPSED
 from explorer.links.verdicts import PARKED, host_of
 from explorer.settings import Settings
@@ -30,6 +30,8 @@ _split = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
 
 @dataclass
 class Suspect:
+    """A foreign domain that may have lapsed, and the most powerful use that the site makes of it."""
+
     kind: str = KINDS[0]
     failures: dict[str, str] = field(default_factory=dict)  # a status for each host
 
@@ -69,6 +71,8 @@ def _is_ending(registration: Registration) -> bool:
 
 
 class Examiner:
+    """Gives a suspect domain its verdict, from DNS and RDAP."""
+
     def __init__(self, names: Names, registry: Registry) -> None:
         self._names = names
         self._registry = registry
@@ -136,7 +140,6 @@ async def audit_domains(store: Store, settings: Settings, names: Names, own_host
             link_tables.put_domain(store, await examiner.examine(domain, suspect))
 
     async with httpx.AsyncClient(follow_redirects=True, timeout=10) as client:
-        registry = Registry(client, settings.rdap_bootstrap, settings.foreign_rate)
-        await registry.load_servers()
+        registry = await open_registry(client, settings.rdap_bootstrap, settings.foreign_rate)
         examiner = Examiner(names, registry)
         await asyncio.gather(*(settle(*case) for case in open_cases.items()))

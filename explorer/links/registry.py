@@ -29,28 +29,32 @@ class Registration(NamedTuple):
     name_servers: tuple[str, ...] = ()
 
 
+async def open_registry(client: httpx.AsyncClient, bootstrap: str, rate: float) -> "Registry":
+    """Loads the list of RDAP servers from the URL `bootstrap`, or else from IANA."""
+    url = bootstrap or _IANA
+    whoisit.clear_bootstrapping()
+    try:
+        servers = (await client.get(url)).raise_for_status().json()
+        whoisit.load_bootstrap_data(
+            {"timestamp": 0, "dns": servers, **_UNUSED_LISTS},
+            overrides=not bootstrap,  # IANA's list lacks .io, .de and others
+            allow_insecure=url.startswith("http:"),
+            from_json=False,
+        )
+    except (httpx.HTTPError, httpx.InvalidURL, errors.WhoisItError, ValueError, AttributeError):
+        return Registry(client, rate, problem=f"RDAP: no list of servers at {url}")
+    return Registry(client, rate)
+
+
 class Registry:
-    def __init__(self, client: httpx.AsyncClient, bootstrap: str, rate: float) -> None:
+    """Asks about each domain once. Given a `problem`, it asks nobody, and gives that as the evidence."""
+
+    def __init__(self, client: httpx.AsyncClient, rate: float, problem: str = "") -> None:
         self._client = client
-        self._bootstrap = bootstrap
         self._throttle = Throttle(Policy(rate=rate, concurrency=1))
-        self._problem = ""
+        self._problem = problem
         self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._known: dict[str, Registration] = {}
-
-    async def load_servers(self) -> None:
-        url = self._bootstrap or _IANA
-        whoisit.clear_bootstrapping()
-        try:
-            servers = (await self._client.get(url)).raise_for_status().json()
-            whoisit.load_bootstrap_data(
-                {"timestamp": 0, "dns": servers, **_UNUSED_LISTS},
-                overrides=not self._bootstrap,  # IANA's list lacks .io, .de and others
-                allow_insecure=url.startswith("http:"),
-                from_json=False,
-            )
-        except (httpx.HTTPError, httpx.InvalidURL, errors.WhoisItError, ValueError, AttributeError):
-            self._problem = f"RDAP: no list of servers at {url}"
 
     async def look_up(self, domain: str) -> Registration:
         if self._problem:
@@ -69,12 +73,7 @@ class Registry:
             return Registration("absent", "RDAP: 404")
         except errors.QueryError as error:
             return Registration("unknown", f"RDAP: {error.status_code or 'no answer'}")
-        except (
-            errors.WhoisItError,
-            AttributeError,
-            TypeError,
-            ValueError,
-        ):  # whoisit trusts the JSON's shape
+        except (errors.WhoisItError, AttributeError, TypeError, ValueError):  # whoisit trusts any JSON
             return Registration("unknown", "RDAP: the answer cannot be read")
 
     async def _query(self, domain: str, attempt: int = 1) -> dict[str, Any]:

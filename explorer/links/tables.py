@@ -1,11 +1,13 @@
 """Writes links.csv and domains.csv from the store, and sums them up."""
 
 import csv
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
+from addon.formats import replace_file
 from addon.storage import link_tables
 from addon.storage.link_tables import DomainVerdict, LinkVerdict
 from addon.storage.link_tables import verdict_counts as verdict_counts
@@ -24,19 +26,15 @@ _MOST_LISTED = 10
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet runs what starts like a formula. Some also end a cell at a semicolon."""
+    """Quotes what a spreadsheet would run as a formula, also after a semicolon, where some end a cell."""
     parts = printable(str(value)).split(";")
     return ";".join(f"'{part}" if part.lstrip(' "').startswith(tuple("=+-@")) else part for part in parts)
 
 
 def _write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    draft = path.with_name(f".{path.name}")
-    draft.touch(0o600)
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows(map(_cell, row) for row in rows)
-    os.replace(draft, path)
+    text = StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in chain([columns], rows))
+    replace_file(path, [text.getvalue().encode()])
 
 
 def _link_rows(store: Store) -> Iterator[Sequence[object]]:

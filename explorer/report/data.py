@@ -1,13 +1,13 @@
-"""What a crawl did, as both the report and the closing summary tell it."""
+"""The figures and rows that the report and the closing summary share."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from addon.formats import word
-from addon.protocol.records import Entry, Record
+from addon.protocol.records import Counts, Entry, Record
 from addon.storage import frontier_tables, guard_queries
-from addon.storage.regroup import kept
+from addon.storage.regroup import counts_of, kept
 from addon.storage.store import Store
 from addon.system.collector import gc_paused
 from dedup.request import Request
@@ -44,16 +44,12 @@ class ReportData:
         return cls(store, entries, redactor)
 
     @property
-    def kept(self) -> int:
-        return sum(not entry.record.risky for entry in self.entries)
-
-    @property
-    def merged(self) -> int:
-        return sum(entry.merged for entry in self.entries)
+    def counts(self) -> Counts:
+        return counts_of(self.entries)
 
     @property
     def held(self) -> Counter[str]:
-        """By kind of risk."""
+        """How many kept requests were held, for each kind of risk."""
         return Counter(entry.record.risk for entry in self.entries if entry.record.outcome == "held")
 
     def redacted(self, rows: Iterable[Iterable[object]]) -> list[tuple[str, ...]]:

@@ -85,7 +85,7 @@ def _moved(request: Request, same_site: tuple[str, str] | None) -> Request:
 
 
 def _function(kind: Kind) -> tuple[str, str]:
-    """The route, and what else selects. Parameters that only carry data make no new function."""
+    """The route, and the selectors outside the URL, such as `action=delete` in a form's body."""
     selectors = frozenset(each for each in kind.fields if each.role in ("selector", "pinned"))
     beyond_url = (each for each in selectors if each.place not in ("query", "method"))
     selects = ", ".join(sorted(f"{each.name or each.place}={each.value}" for each in beyond_url))
@@ -93,6 +93,6 @@ def _function(kind: Kind) -> tuple[str, str]:
 
 
 def _answers_differ(one: int, other: int) -> bool:
-    """No answer says nothing, and 304 is a success that the client had cached."""
+    """Compares classes of status. 304 counts as 2xx, and 0, for no answer, differs from nothing."""
     classes = {2 if status == 304 else status // 100 for status in (one, other)}
     return len(classes) > 1 and 0 not in classes

@@ -30,23 +30,23 @@ def _hash(source: str) -> str:
 
 
 @gc_paused()
-def _data(outcome: ReportData) -> bytes:
-    store = outcome.store
-    origins = store.get("origins") or (entry.record.url for entry in outcome.entries)
+def _data(data: ReportData) -> bytes:
+    store, counts = data.store, data.counts
+    origins = store.get("origins") or (entry.record.url for entry in data.entries)
     report = {
         "sites": list(dict.fromkeys(map(scope_entry, origins))),
         "ending": store.get("ending"),
-        "redacted": isinstance(outcome.redactor, Redactor),
-        "figures": {"Kept": outcome.kept, "Merged": outcome.merged, "Held": outcome.held.total()},
-        "times": sorted(round(entry.record.time, 2) for entry in outcome.entries),
-        "entries": list(shown_requests(outcome)),
-        "sections": list(sections(outcome)),
+        "redacted": isinstance(data.redactor, Redactor),
+        "figures": {"Kept": counts.kept, "Merged": counts.merged, "Held": counts.held},
+        "times": sorted(round(entry.record.time, 2) for entry in data.entries),
+        "entries": list(shown_requests(data)),
+        "sections": list(sections(data)),
     }
     # Without "<", nothing can end the element that holds the data.
     return msgspec.json.encode(report).replace(b"<", b"\\u003c")
 
 
-def write_report(outcome: ReportData) -> Path:
+def write_report(data: ReportData) -> Path:
     style = _asset("style.css")
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     policy = (
@@ -59,7 +59,7 @@ def write_report(outcome: ReportData) -> Path:
     head, tail = page.split("<!-- scripts -->")
     head += '<script type="application/json" id="data">'
     tail = f"</script><script>{script}</script>{tail}"
-    path = outcome.store.folder / REPORT
+    path = data.store.folder / REPORT
     with writing_to(path.parent):
-        replace_file(path, [head.encode(), _data(outcome), tail.encode()])
+        replace_file(path, [head.encode(), _data(data), tail.encode()])
     return path

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import msgspec
 
-from addon.formats import curl_command, harmless, marked_path, raw_request, word
+from addon.formats import curl_command, harmless, marked_url, raw_request, word
 from addon.protocol.records import Entry
 from dedup import WEBSOCKET, Request, parameters
 from dedup.urls import split_url
@@ -24,7 +24,7 @@ _NOT_FOR_SQLMAP = re.compile(
 
 
 class Shown(msgspec.Struct):
-    """`Entry` in types.d.ts."""
+    """One row of the report's list of requests. The script knows it as `Entry`, in types.d.ts."""
 
     method: str
     url: str
@@ -53,12 +53,12 @@ def _sqlmap_command(request: Request, entry: Entry) -> str:
     """Empty where there is nothing to test, or a command line cannot carry the body."""
     headers = tuple(header for header in request.headers if _is_for_sqlmap(header[0]))
     request = harmless(Request(request.method, request.url, headers, request.body))
-    origin, _, query, _ = split_url(request.url)
+    query = split_url(request.url)[2]
     body = request.body.decode(errors="replace")
     if not (query or body or entry.variables) or "\0" in body or body.encode() != request.body:
         return ""
     # With a marker, sqlmap tests nothing else.
-    url = request.url if query or body else origin + marked_path(entry, request.url)
+    url = request.url if query or body else marked_url(entry, request.url)
     words = ["sqlmap", *SQLMAP_FLAGS, f"--method={request.method}", "-u", url]
     words += [f"--data={body}"] if body else []
     words += [f"--header={name}: {value}" for name, value in request.headers]
@@ -94,6 +94,6 @@ def _show(entry: Entry, redactor: Verbatim) -> Shown:
     )
 
 
-def shown_requests(outcome: ReportData) -> Iterator[Shown]:
-    entries = sorted(outcome.entries[:MOST_ROWS], key=lambda entry: (entry.template, entry.record.method))
-    return (_show(entry, outcome.redactor) for entry in entries)
+def shown_requests(data: ReportData) -> Iterator[Shown]:
+    entries = sorted(data.entries[:MOST_ROWS], key=lambda entry: (entry.template, entry.record.method))
+    return (_show(entry, data.redactor) for entry in entries)

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from addon.exports import FORMATS, SCRIPT, Selection, risk_kind
+from addon.exports import FORMATS, Selection, risk_kind
 from addon.formats import replace_file, replace_files
 from addon.protocol.records import Entry
 from addon.protocol.risks import RISKS
@@ -140,8 +140,8 @@ def _write(entries: list[Entry], store: Store, name: str, output: Path | None) -
         elif form.file:
             _write_file(output, form.file(entries, store))
     _say(f"Requests exported to {output}: {len(entries)}.")
-    if name == "sqlmap":
-        _say(f"Next: sh {shlex.quote(str(output / SCRIPT))}")
+    if form.script:
+        _say(f"Next: sh {shlex.quote(str(output / form.script))}")
 
 
 def _write_file(path: Path, chunks: Iterable[bytes]) -> None:
