@@ -23,6 +23,11 @@ from addon.storage.migrations import FORMAT, format_of, migrate
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
 
+# The columns of the requests table, which are named as the fields of a Record.
+_COLUMNS = tuple(name for name in Record.__struct_fields__ if name != "response_body")
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM requests"
+_REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
+
 # Many requests have the same headers, and then share them in memory.
 decode_headers = lru_cache(maxsize=256)(msgspec.json.Decoder(Headers).decode)
 _decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
@@ -66,30 +71,25 @@ def encode_json(value: object) -> str:
 
 
 def _record(row: tuple[Any, ...]) -> Record:
-    id, method, url, headers, body, time, count, cause, page, steps, outcome, risk, reason = row[:13]
-    status, content_type, structure, response_headers, asks_password, rule, evidence = row[13:]
-    return Record(
-        id=id,
-        method=method,
-        url=url,
-        headers=decode_headers(headers),
-        body=body,
-        time=time,
-        count=count,
-        cause=cause,
-        page=page,
-        steps=_decode_steps(steps),
-        outcome=outcome,
-        risk=risk,
-        rule=rule,
-        reason=reason,
-        evidence=evidence and _decode_evidence(evidence),
-        status=status,
-        content_type=content_type,
-        structure=structure and int(structure, 16),
-        response_headers=decode_headers(response_headers),
-        asks_password=asks_password,
+    fields = dict(zip(_COLUMNS, row, strict=True))
+    fields.update(
+        headers=decode_headers(fields["headers"]),
+        steps=_decode_steps(fields["steps"]),
+        evidence=fields["evidence"] and _decode_evidence(fields["evidence"]),
+        structure=fields["structure"] and int(fields["structure"], 16),
+        response_headers=decode_headers(fields["response_headers"]),
     )
+    return Record(**fields)
+
+
+def _row(record: Record) -> dict[str, Any]:
+    return msgspec.structs.asdict(record) | {
+        "headers": encode_json(record.headers),
+        "steps": encode_json(record.steps),
+        "evidence": record.evidence and encode_json(record.evidence),
+        "structure": None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
+        "response_headers": encode_json(record.response_headers),
+    }
 
 
 def _create_database(folder: Path) -> None:
@@ -172,8 +172,8 @@ class Store:
     def records(self, ids: Collection[int] | None = None) -> Iterator[Record]:
         """Every record, or those with these ids; oldest first, and without response bodies."""
         if ids is None:
-            return map(_record, self.db.execute("SELECT * FROM requests ORDER BY id"))
-        query = "SELECT * FROM requests WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+            return map(_record, self.db.execute(f"{_SELECT} ORDER BY id"))
+        query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         return map(_record, self.db.execute(query, (encode_json(list(ids)),)))
 
     def response_body(self, record: Record) -> bytes | None:
@@ -192,33 +192,10 @@ class Store:
 
     def put(self, record: Record) -> None:
         """Adds a record under its id. It replaces an earlier one with that id, and adds up their counts."""
-        self.db.execute(
-            "REPLACE INTO requests VALUES (?1, ?, ?, ?, ?, ?,"
-            " ? + ifnull((SELECT count FROM requests WHERE id = ?1), 0),"
-            " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                record.id,
-                record.method,
-                record.url,
-                encode_json(record.headers),
-                record.body,
-                record.time,
-                record.count,
-                record.cause,
-                record.page,
-                encode_json(record.steps),
-                record.outcome,
-                record.risk,
-                record.reason,
-                record.status,
-                record.content_type,
-                None if record.structure is None else f"{record.structure:x}",  # may exceed 63 bits
-                encode_json(record.response_headers),
-                record.asks_password,
-                record.rule,
-                record.evidence and encode_json(record.evidence),
-            ),
-        )
+        (earlier,) = self.db.execute(
+            "SELECT total(count) FROM requests WHERE id = ?", (record.id,)
+        ).fetchone()
+        self.db.execute(_REPLACE, _row(record) | {"count": record.count + int(earlier)})
         if record.response_body is not None:
             content = zlib.compress(record.response_body[:STORED_BODY], 1)
             self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
