@@ -36,7 +36,14 @@ def click(label, page="/start", **facts):
     return Cause("action", page=SITE + page, event="click", control=Control(label, element="button", **facts))
 
 
-def _parse(line):
+def _destination_header(navigates, plain_http):
+    """Over plain HTTP a browser sends no Sec-Fetch headers, and only Accept tells a page from a call."""
+    if plain_http:
+        return "Accept", "text/html,application/xhtml+xml,*/*;q=0.8" if navigates else "*/*"
+    return "Sec-Fetch-Dest", "document" if navigates else "empty"
+
+
+def _parse(line, plain_http=False):
     outcome, sent, cause, described = (cell.strip() for cell in f"{line}|".split("|")[:4])
     kind, *flags = cause.split()
     settings = dict(flag.split("=") for flag in flags if "=" in flag)
@@ -54,9 +61,7 @@ def _parse(line):
     is_action = kind not in get_args(CauseKind)
     return (
         outcome,
-        request(
-            sent, ("Sec-Fetch-Dest", "document" if "nav" in flags or kind in ("link", "hint") else "empty")
-        ),
+        request(sent, _destination_header("nav" in flags or kind in ("link", "hint"), plain_http)),
         Cause(
             kind="action" if is_action else kind,
             page=f"{SITE}/start",
@@ -70,3 +75,4 @@ def _parse(line):
 
 _LINES = Path(__file__).with_name("cases.txt").read_text(encoding="utf-8").splitlines()
 CASES = {line: _parse(line) for line in _LINES if line and not line.startswith("#")}
+PLAIN_HTTP_CASES = {f"plain HTTP: {line}": _parse(line, plain_http=True) for line in CASES}

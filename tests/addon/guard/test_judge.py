@@ -11,10 +11,12 @@ from addon.guard.words import load
 from addon.protocol.cause import Cause, Control
 from addon.protocol.policy import Policy
 from dedup import Request
-from tests.addon.guard.cases import CASES, SITE, click, guard, request
+from tests.addon.guard.cases import CASES, PLAIN_HTTP_CASES, SITE, click, guard, request
+
+ALL_CASES = CASES | PLAIN_HTTP_CASES
 
 
-@pytest.mark.parametrize(("outcome", "sent", "cause"), CASES.values(), ids=CASES)
+@pytest.mark.parametrize(("outcome", "sent", "cause"), ALL_CASES.values(), ids=ALL_CASES)
 def test_each_level_sends_what_it_promises(outcome, sent, cause):
     none, safe, everything = (guard(writes=level).judge(sent, cause) for level in ("none", "safe", "all"))
     harmless = outcome in ("read", "safe")

@@ -4,7 +4,6 @@ import asyncio
 import os
 import random
 import signal
-import time
 from contextlib import suppress
 from xml.etree import ElementTree
 
@@ -104,10 +103,12 @@ def test_a_second_ctrl_c_exits_at_once(site, tmp_path):
     process = start(site, tmp_path)
     until(lambda: presses(site))
     proxy = freeze(process, "addon.proxy.embedded")
-    for _ in range(2):
-        process.send_signal(signal.SIGINT)
-        time.sleep(1)
-    process.wait(timeout=30)
+
+    def has_ended_or_interrupt():
+        """Signals that come close together count as one, so this goes on until one counts as the second."""
+        return process.poll() is not None or process.send_signal(signal.SIGINT)
+
+    until(has_ended_or_interrupt)
     proxy.kill()
     assert process.returncode == 130 and "Stopped at once" in process.communicate()[1]
 

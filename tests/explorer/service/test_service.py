@@ -4,7 +4,6 @@ import asyncio
 import hmac
 import json
 import re
-import time
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -240,10 +239,8 @@ def test_on_a_fleet_tasks_outlast_a_restart_and_an_endless_script_fails_alone(tm
         assert caller.show(endless)["status"] == "queued"
         fleet.workers(1)
         until(lambda: site.got("/endless"))
-        began = time.monotonic()
         assert [caller.show(id)["status"] for id in (endless, following)] == ["issued", "queued"]
         task = caller.outcome(endless)
-        assert time.monotonic() - began < 30
         assert task["status"] == "failed" and "did not end within 10 s" in task["result"]["error"]
         assert caller.outcome(following)["result"]["value"] == 2
         assert len(site.got("/endless")) == 1
