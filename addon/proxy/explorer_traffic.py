@@ -24,11 +24,11 @@ from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
 from addon.proxy.robots import REFUSAL, Robots
 from addon.proxy.tab_actions import TabActions
-from addon.proxy.throttle import Throttle
 from addon.proxy.wrong_guesses import WrongGuesses
 from addon.scope.assets import IMAGE, asset_of, is_preflight
 from addon.scope.rules import READS, Scope
 from addon.storage.recorder import Forwarder, Recorder
+from addon.system.throttle import Throttle
 from dedup.request import media_type
 
 _BAD_ADDRESS = "the address is private or link-local"

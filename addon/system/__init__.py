@@ -1,1 +1,1 @@
-"""Processes, the terminal and the garbage collector."""
+"""Processes, the terminal, the garbage collector and rate limits."""

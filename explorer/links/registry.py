@@ -11,7 +11,7 @@ import whoisit
 from whoisit import errors
 
 from addon.protocol.policy import Policy
-from addon.proxy.throttle import Throttle
+from addon.system.throttle import Throttle
 from explorer.links.verdicts import host_of
 
 _IANA = "https://data.iana.org/rdap/dns.json"

@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from addon.protocol.policy import Policy
-from addon.proxy.throttle import MAX_PAUSE, Throttle, retry_seconds
+from addon.system.throttle import MAX_PAUSE, Throttle, retry_seconds
 
 
 class VirtualLoop(asyncio.SelectorEventLoop):
