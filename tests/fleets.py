@@ -5,22 +5,14 @@ import os
 import signal
 import socket
 import subprocess
-import time
 
 import psutil
 import redis
 
 from tests.crawling import GILLNET
+from tests.waiting import until
 
 PASSWORD = "s3cret-of-redis"
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
-    return value
 
 
 def free_port():

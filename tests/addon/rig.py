@@ -8,7 +8,6 @@ import ssl
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing
 from ipaddress import ip_address
 from pathlib import Path
@@ -22,20 +21,13 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.storage.store import Store
+from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
 CAPTURE = ROOT / "addon" / "capture.py"
 MITMDUMP = Path(sys.executable).with_name("mitmdump")
 LOAD = Cause("load")
 DOCUMENT = {"Sec-Fetch-Mode": "navigate", "Sec-Fetch-Dest": "document", "Accept": "text/html"}
-
-
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
-    return value
 
 
 def lines(path):

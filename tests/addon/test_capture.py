@@ -16,7 +16,8 @@ from addon.protocol.cause import Cause, Control
 from addon.storage.store import Store
 from explorer.errors import UserError
 from explorer.http.proxy import Proxy
-from tests.addon.rig import CAPTURE, Mitmdump, Rig, begin, lines, send, site_certificate, until
+from tests.addon.rig import CAPTURE, Mitmdump, Rig, begin, lines, send, site_certificate
+from tests.waiting import until
 
 # A second script: short deadlines, and a guard with a fault in it.
 TUNING = """

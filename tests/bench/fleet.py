@@ -19,8 +19,9 @@ from explorer.fleet.node import Node
 from explorer.tasks.control_budget import Trial
 from explorer.tasks.task import Result
 from tests.crawling import Log
-from tests.fleets import running_fleet, until
+from tests.fleets import running_fleet
 from tests.sites.server import Site
+from tests.waiting import until
 
 EVERY_PAGE = ("--mode", "browser", "--dedup", "exact")
 CONTROLS = 5  # on each page of the ceiling's site, each with a request of its own

@@ -30,12 +30,13 @@ from addon.storage.store import Store
 from dedup import LiveDedup, Rules, dedup_urls, group, page_structure
 from explorer.frontier.checkpoint import Checkpoint
 from explorer.tasks.task import Task
-from tests.addon.rig import Mitmdump, send, until
+from tests.addon.rig import Mitmdump, send
 from tests.bench.races import tree_links, tree_routes
 from tests.crawling import GILLNET
 from tests.explorer.service.test_service import Caller
 from tests.fleets import Fleet
 from tests.sites.server import Site
+from tests.waiting import until
 
 BROWSER = (
     ("User-Agent", "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/156.0.0.0 Safari/537.36"),

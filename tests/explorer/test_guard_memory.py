@@ -10,10 +10,11 @@ from aiohttp import web
 
 from explorer.http.proxy import Proxy
 from tests.addon.guard.cases import click
-from tests.addon.rig import Mitmdump, Rig, send, until
+from tests.addon.rig import Mitmdump, Rig, send
 from tests.crawling import Log, children_named, crawl, gillnet, start
 from tests.fleets import running_fleet
 from tests.sites.cases import HELPERS, page
+from tests.waiting import until
 
 # Only the button's label tells that /x deletes. The link to another record waits behind /later.
 DELETES = "<button onclick=\"fetch(['/x', 'id=7'].join('?'))\">Delete</button>"

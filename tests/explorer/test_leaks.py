@@ -13,8 +13,9 @@ from aiohttp import web
 
 from explorer.browser.install import find_browser
 from tests.addon.proxy.test_connections import client_certificate
-from tests.addon.rig import Mitmdump, site_certificate, until
+from tests.addon.rig import Mitmdump, site_certificate
 from tests.crawling import GILLNET, Log, crawl, gillnet
+from tests.waiting import until
 
 STATIC = ("--mode", "static")
 

@@ -16,8 +16,9 @@ from addon.protocol.events import LateHints
 from addon.storage.store import Store
 from explorer.errors import UserError
 from explorer.http.proxy import Proxy
-from tests.addon.rig import DOCUMENT, Rig, begin, lines, send, site_certificate, until
+from tests.addon.rig import DOCUMENT, Rig, begin, lines, send, site_certificate
 from tests.sites.server import html
+from tests.waiting import until
 
 LINK = Cause("link", static=True)
 DELETE = Cause("action", 7, "/list", ("click 'Delete'",), "click", Control("Delete"))

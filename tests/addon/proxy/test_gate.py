@@ -16,9 +16,10 @@ from aiohttp import web
 from addon.protocol.messages import LINK_HEADER, LINK_HOST, Hello, line
 from addon.system import callers
 from explorer.browser.install import find_browser
-from tests.addon.rig import Mitmdump, send, until
+from tests.addon.rig import Mitmdump, send
 from tests.crawling import GILLNET, crawl, gillnet
 from tests.fleets import running_fleet
+from tests.waiting import until
 
 NOBODY = 65534
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from tests import crawling
-from tests.addon.rig import until
 from tests.crawling import Log, children_named, crawl
 from tests.sites.cases import HELPERS, page
+from tests.waiting import until
 
 WORDS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay", "kiwi", "lark"]
 PAGES = [(area, f"{first}-{last}") for area in WORDS for first in WORDS for last in WORDS[:4]]

@@ -12,8 +12,9 @@ from aiohttp import web
 
 from explorer.fleet.broker import LEASE_SECONDS
 from tests.crawling import Log, crawl, gillnet
-from tests.fleets import PASSWORD, running_fleet, until
+from tests.fleets import PASSWORD, running_fleet
 from tests.sites.server import html
+from tests.waiting import until
 
 AREAS = ("orders", "stock", "people", "billing", "reports", "tickets", "coupons", "vendors")
 

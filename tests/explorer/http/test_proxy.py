@@ -15,7 +15,8 @@ from addon.storage.recorder import Recorder
 from addon.storage.store import Store
 from explorer.errors import UserError
 from explorer.http.proxy import Proxy
-from tests.addon.rig import ROOT, Rig, lines, site_certificate, until
+from tests.addon.rig import ROOT, Rig, lines, site_certificate
+from tests.waiting import until
 
 PARENT = """
 import asyncio, pathlib, subprocess, sys

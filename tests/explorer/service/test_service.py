@@ -13,8 +13,9 @@ from openapi_spec_validator import validate
 
 from explorer.service.allowlist import AllowList
 from tests.crawling import gillnet
-from tests.fleets import Fleet, running_fleet, until
+from tests.fleets import Fleet, running_fleet
 from tests.sites.server import Site, html
+from tests.waiting import until
 
 FEEDS = {
     "application/rss+xml": "<rss version='2.0'><channel><item><title>Café</title></item></channel></rss>",
