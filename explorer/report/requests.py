@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-import msgspec
-
 from addon.formats import curl_command, harmless, marked_url, raw_request, word
 from addon.protocol.records import Entry
 from dedup import WEBSOCKET, Request, parameters
@@ -21,27 +19,6 @@ _MOST_PARAMETERS = 100
 _NOT_FOR_SQLMAP = re.compile(
     r"sec-|accept-|upgrade|(host|connection|content-length|transfer-encoding)$", re.I
 )
-
-
-class Shown(msgspec.Struct):
-    """One row of the report's list of requests. The script knows it as `Entry`, in types.d.ts."""
-
-    method: str
-    url: str
-    template: str
-    status: int
-    type: str
-    outcome: str
-    risk: str
-    reason: str
-    cause: str
-    page: str
-    steps: list[str]
-    merged: int
-    parameters: list[str]
-    raw: str
-    curl: str
-    sqlmap: str
 
 
 @lru_cache(maxsize=256)
@@ -65,7 +42,8 @@ def _sqlmap_command(request: Request, entry: Entry) -> str:
     return " ".join(map(word, words))
 
 
-def _show(entry: Entry, redactor: Verbatim) -> Shown:
+def _show(entry: Entry, redactor: Verbatim) -> dict[str, object]:
+    """One row of the report's list of requests: `Entry` in types.d.ts."""
     record, text = entry.record, redactor.text
     request = redactor.request(shown_request(record))
     raw = raw_request(request).decode(errors="replace")
@@ -74,26 +52,26 @@ def _show(entry: Entry, redactor: Verbatim) -> Shown:
         raw += f"[The body has {len(record.body):,} bytes. It is in the JSON Lines.]"
     can_send = not too_long and request.method != WEBSOCKET
     names = dict.fromkeys(each.name for each in parameters(request) if each.name)
-    return Shown(
-        method=record.method,
-        url=request.url,
-        template=text(entry.template),
-        status=record.status,
-        type=record.content_type,
-        outcome=record.outcome,
-        risk=record.risk,
-        reason=text(record.reason),
-        cause=record.cause,
-        page=text(record.page),
-        steps=[text(step) for step in record.steps],
-        merged=entry.merged,
-        parameters=list(names)[:_MOST_PARAMETERS],
-        raw=raw,
-        curl=curl_command(request) if can_send else "",
-        sqlmap=_sqlmap_command(request, entry) if can_send else "",
-    )
+    return {
+        "method": record.method,
+        "url": request.url,
+        "template": text(entry.template),
+        "status": record.status,
+        "type": record.content_type,
+        "outcome": record.outcome,
+        "risk": record.risk,
+        "reason": text(record.reason),
+        "cause": record.cause,
+        "page": text(record.page),
+        "steps": [text(step) for step in record.steps],
+        "merged": entry.merged,
+        "parameters": list(names)[:_MOST_PARAMETERS],
+        "raw": raw,
+        "curl": curl_command(request) if can_send else "",
+        "sqlmap": _sqlmap_command(request, entry) if can_send else "",
+    }
 
 
-def shown_requests(data: ReportData) -> Iterator[Shown]:
+def shown_requests(data: ReportData) -> Iterator[dict[str, object]]:
     entries = sorted(data.entries[:MOST_ROWS], key=lambda entry: (entry.template, entry.record.method))
     return (_show(entry, data.redactor) for entry in entries)
