@@ -1,4 +1,4 @@
-/** `Shown` in requests.py. */
+/** What `_show` in requests.py returns. */
 interface Entry {
   method: string;
   url: string;
