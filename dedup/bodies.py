@@ -4,7 +4,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dedup.request import WEBSOCKET, Request
 from dedup.urls import query_pairs, split_url
@@ -21,8 +21,8 @@ _FRAME_PREFIX = re.compile(rb"\d+(?:/[^,]*,\d*)?(?=[\[{])")
 
 
 class Parameter(NamedTuple):
-    place: str
-    """query, form, multipart, json, xml, or raw for a body that is none of these."""
+    place: Literal["query", "form", "multipart", "json", "xml", "raw"]
+    """Where it stands. "raw" is a body in none of the other formats."""
     name: str
     """In JSON and XML, the path to the value: `order.items[].sku`, `order.item.@id`."""
     value: str

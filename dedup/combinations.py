@@ -37,7 +37,7 @@ def names_of(fields: Fields) -> Names:
 
 
 class Combinations:
-    """The field sets seen with one route and one core."""
+    """The sets of parameters seen with one route and one function (see `core`)."""
 
     def __init__(self) -> None:
         self._fields: set[ShapedParameter] = set()
@@ -53,15 +53,15 @@ class Combinations:
         self._fields |= fields
         self._names |= names
         self._facets.update(each.name for each in fields if each.role == "word")
-        if not self._names_run_wild():
+        if not self._has_too_many_name_sets():
             self._name_sets.add(names)
         return novelty
 
     def is_worth_keeping(self, novelty: SeenCombinations) -> bool:
         if novelty.field or self._recombined <= _SPARE:
             return True
-        return not self._names_run_wild() and (novelty.names or len(self._facets) < _LEAST_FACETS)
+        return not self._has_too_many_name_sets() and (novelty.names or len(self._facets) < _LEAST_FACETS)
 
-    def _names_run_wild(self) -> bool:
-        """Functions that share an address bring about as many sets as names; facets bring far more."""
+    def _has_too_many_name_sets(self) -> bool:
+        """Whether there are far more sets of names than names, which only facets produce."""
         return len(self._name_sets) > DOZEN + len(self._names)

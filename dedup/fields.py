@@ -150,7 +150,7 @@ def _query_value(use: Use, value: str) -> tuple[str, Role]:
 
 
 def _body_value(use: Use, value: str) -> tuple[str, Role]:
-    """People fill in bodies, so a value is data unless its name or its wording says that it selects."""
+    """A body value is data, unless its name (`action`) or its wording (`Delete`) marks a selector."""
     if use in (Use.SELECTOR, Use.STEP, Use.SWITCH):
         return _selector_value(use, value)
     if use is Use.UNKNOWN and len(value) < 40 and is_command(value):

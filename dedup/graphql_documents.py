@@ -30,7 +30,7 @@ def read_document(text: str) -> tuple[Definition, ...]:
 def _define(
     operation: ast.OperationDefinitionNode, fragments: dict[str, ast.FragmentDefinitionNode]
 ) -> Definition:
-    """Aliases, argument values and the use of fragments make no difference."""
+    """Describes one operation, ignoring aliases, argument values and the use of fragments."""
     top: list[str] = []
     selection: set[str] = set()
     spread: set[tuple[str, str]] = set()

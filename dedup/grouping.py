@@ -1,4 +1,4 @@
-"""The log's dedup, decided with all the evidence."""
+"""Groups a complete list of requests by kind. `live.py` does so one request at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -128,7 +128,7 @@ def _join_same_looks(
 def _split_by_look(
     members: list[int], observations: Sequence[Observation], reader: FieldReader
 ) -> Iterator[list[int]]:
-    """Addresses that spelling merged stay apart when their pages differ in kind."""
+    """Splits a group whose URLs have one template but whose responses differ in structure."""
     if len({observations[index].look for index in members} - {None}) < 2:
         yield members
         return

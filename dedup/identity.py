@@ -1,4 +1,4 @@
-"""When two requests are the very same."""
+"""The key by which exact repeats of a request are recognised."""
 
 from hashlib import blake2b
 

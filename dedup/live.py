@@ -1,4 +1,4 @@
-"""The live log's dedup: a decision for each request as it comes. `group` has the last word."""
+"""Decides for each request, as it comes, whether it is of a new kind. `group` may later correct this."""
 
 from dedup.grouping import MAX_LOOKS, Observation, address
 from dedup.identity import exact_key

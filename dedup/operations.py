@@ -49,7 +49,7 @@ def operations_in(found: list[Parameter]) -> list[Operation]:
 
 
 def _unwrapped(found: list[Parameter]) -> Iterator[Parameter]:
-    """GraphQL over GET, and with uploads, puts JSON inside a parameter."""
+    """Parameters, with those inside JSON values: GraphQL over GET and with uploads sends them so."""
     for parameter in found:
         if parameter.name in _JSON_IN_A_FIELD and parameter.place != "json":
             prefix = "extensions." if parameter.name == "extensions" else ""

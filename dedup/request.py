@@ -1,4 +1,4 @@
-"""What a request is."""
+"""The request type that dedup works on, and helpers for its headers."""
 
 from dataclasses import dataclass
 

@@ -83,7 +83,7 @@ def _is_below_variable(route: Route) -> bool:
 
 
 class _Crowd:
-    """The siblings at a position that holds a variable. Most are its values; some may be fixed words."""
+    """The segments seen at a variable's position: its values (/users/ann) and fixed words (/users/new)."""
 
     def __init__(self, route: Route, members: Children, known: Set[str]) -> None:
         self.leaf_length = ORIGIN + len(route) + 2

@@ -1,4 +1,4 @@
-"""What the user may choose."""
+"""The user's dedup settings: the mode, and parameters that are forced to be selectors or data."""
 
 from dataclasses import dataclass
 from typing import Literal

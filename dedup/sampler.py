@@ -1,4 +1,4 @@
-"""The elastic frontier: a few URLs of each kind, and more of those that keep giving something new."""
+"""Chooses which URLs to visit: a few of each kind, and more of a kind that keeps giving new results."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -75,7 +75,7 @@ class _Pool:
         return self.template.rstrip("/").rpartition("/")[2].startswith(NAME[:-1])
 
     def place_in(self, context: str) -> int | None:
-        """Each of the first few contexts gets a small sample, so that one cannot fill the pool."""
+        """The URL's rank within its context, or None if that context's small sample is full."""
         if (
             self.is_minor
             or self.trap
@@ -172,7 +172,7 @@ class Sampler:
         return released
 
     def has_enough(self, url: str) -> bool:
-        """Whether a URL that was taken can be left after all, as one of a crowd that has proved uniform."""
+        """Whether a queued URL can be skipped, because the visited URLs of its kind were all alike."""
         pool = self._pool_of.get(self._key(url))
         if pool is None or not pool.parked or pool.is_guess:
             return False

@@ -1,4 +1,4 @@
-"""The marks of URLs that a site makes up without end."""
+"""Detects crawler traps: families of URLs that a site generates without end."""
 
 import re
 from collections import Counter, defaultdict
@@ -63,7 +63,7 @@ def is_calendar(url: str) -> bool:
 
 
 class PathMixes:
-    """Finds facets written as paths, where the same words turn up at ever different depths."""
+    """Detects facets written as paths, such as /shop/red/large and /shop/large/red."""
 
     def __init__(self) -> None:
         self._depths: dict[tuple[Route, str], set[int]] = defaultdict(set)

@@ -10,11 +10,11 @@ from dedup.memo import Memo
 from dedup.words import listed
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+HTTP_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
 _PARTS = re.compile(r"((?:[^:/?#]+://)?[^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.DOTALL)
 # A browser ends the authority at a backslash too.
 _ORIGIN = re.compile(r"[a-zA-Z]+://[^/\\?#]*")
-_HTTP_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _RESPELT = re.compile(r"%[0-9A-Fa-f]{2}|[^!#-;=?-~]+")
 _PATH_SESSION = re.compile(
@@ -89,7 +89,7 @@ def ascii_host(host: str) -> str:
 def _parse_origin(text: str) -> Origin | None:
     try:
         parts = urlsplit(text)
-        scheme = _HTTP_SCHEMES[parts.scheme]
+        scheme = HTTP_SCHEMES[parts.scheme]
         host = ascii_host(parts.hostname or "")
         return Origin(scheme, host, parts.port or DEFAULT_PORTS[scheme]) if host else None
     except (KeyError, ValueError):
@@ -158,7 +158,7 @@ def _canonical_origin(text: str) -> str:
     scheme, slashes, authority = text.rpartition("://")
     user, at, host = authority.rpartition("@")
     scheme = scheme.lower()
-    default_port = f":{DEFAULT_PORTS[_HTTP_SCHEMES[scheme]]}" if scheme in _HTTP_SCHEMES else ""
+    default_port = f":{DEFAULT_PORTS[HTTP_SCHEMES[scheme]]}" if scheme in HTTP_SCHEMES else ""
     return scheme + slashes + user + at + host.lower().removesuffix(default_port)
 
 

@@ -1,4 +1,4 @@
-"""The vocabulary in words.toml, and how a name is read against it."""
+"""The words that applications name their functions with, from words.toml."""
 
 from dedup.vocabulary import load_toml, words_of
 
@@ -37,7 +37,7 @@ def is_command(text: str) -> bool:
 
 
 def is_function_name(text: str) -> bool:
-    """Whether a programmer is likelier than a user to have chosen this."""
+    """Whether this reads like a function (`auditLog`) and not like a user's name or title."""
     words = words_of(text)
     # `reset-everything` and `getShoeSizes` are commands, but `add-more-salt` is a title.
     return all(map(_is_familiar, words)) or (is_command(text) and (len(words) < 3 or "-" not in text))

@@ -1,4 +1,4 @@
-"""A portrait of the site, from response headers and what was found in bodies."""
+"""Summarises a site's software, cookies, security headers and hosts, for the report."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from addon.protocol.finding import Finding
 from addon.protocol.records import Headers, Lead
-from addon.scope.rules import origin_of, registrable_domain
+from addon.scope.rules import registrable_domain
+from dedup.urls import host_of
 from dedup.vocabulary import load_toml
 
 Row = tuple[str, ...]
@@ -25,11 +26,6 @@ def _products(banner: str) -> list[tuple[str, str]]:
     return _PRODUCT.findall(banner) or [(named[1], named[2]) if named else (banner, "")]
 
 
-def _host(url: str) -> str:
-    origin = origin_of(url)
-    return origin.host if origin else ""
-
-
 def _is_related(host: str, site: str) -> bool:
     if f".{host}".endswith("." + site.removeprefix("www.")):
         return True
@@ -44,7 +40,7 @@ class Portrait:
         self._software: dict[tuple[str, str], str] = {}  # name and version, with the evidence
         self._uses: dict[str, set[str]] = defaultdict(set)
         self._cookies: dict[Row, str] = {}
-        self._origins: set[str] = set()
+        self._crawled_hosts: set[str] = set()
         self._pages: Counter[str] = Counter()  # for each security header, those that need it
         self._protected: dict[str, Counter[str]] = defaultdict(Counter)
         for finding in findings:
@@ -55,10 +51,10 @@ class Portrait:
                 for product in [(finding.name, finding.value)] if named else _products(finding.value):
                     self._software.setdefault(product, finding.url)
         for lead in leads:
-            self._uses[_host(lead.url)].add(_LEAD_USES[lead.kind])
+            self._uses[host_of(lead.url)].add(_LEAD_USES[lead.kind])
 
     def add(self, url: str, is_page: bool, headers: Headers) -> None:
-        self._origins.add("/".join(url.split("/", 3)[:3]))
+        self._crawled_hosts.add(host_of(url))
         named = {}
         for name, value in headers:
             name = name.lower()
@@ -94,7 +90,7 @@ class Portrait:
 
     def hosts(self) -> tuple[list[Row], list[Row]]:
         """The site's own domain and third parties: each host, with what it is used for."""
-        sites = set(map(_host, self._origins))
+        sites = self._crawled_hosts
         own: list[Row] = []
         foreign: list[Row] = []
         for host, uses in sorted(self._uses.items()):

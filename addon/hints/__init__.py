@@ -7,6 +7,8 @@ from addon.hints import feeds, markup, plain, script, structured
 from addon.hints.collector import Collector
 from addon.hints.response import Response
 from addon.protocol.page_model import Found
+from dedup.request import Headers
+from dedup.urls import path_of
 
 __all__ = ["find"]
 
@@ -30,7 +32,7 @@ _EXTRACTORS: tuple[tuple[re.Pattern[str], Extractor], ...] = tuple(
 )
 
 
-def find(url: str, status: int, headers: tuple[tuple[str, str], ...], body: bytes, page: str = "") -> Found:
+def find(url: str, status: int, headers: Headers, body: bytes, page: str = "") -> Found:
     """Read a response whose body is already decompressed. Never raises.
 
     `page` is the document that asked for it, if known: a script's URLs are relative to that.
@@ -41,7 +43,7 @@ def find(url: str, status: int, headers: tuple[tuple[str, str], ...], body: byte
         with found.tolerating_faults():
             plain.read_headers(response, found)
         with found.tolerating_faults():
-            kind = f"{response.media_type} {response.path.lower()}"
+            kind = f"{response.media_type} {path_of(url).lower()}"
             extractor = next((reader for pattern, reader in _EXTRACTORS if pattern.search(kind)), None)
             if extractor and body:
                 extractor(response, found)

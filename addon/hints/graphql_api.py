@@ -12,6 +12,7 @@ from addon.hints.response import Response
 from addon.hints.samples import JSON_HEADERS
 from addon.hints.vocabulary import sample_for
 from addon.protocol.page_model import Hint
+from dedup.urls import path_of
 
 _TYPE = "kind name" + " ofType { kind name" * 6 + " }" * 6
 _INTROSPECTION = (
@@ -44,7 +45,7 @@ def is_endpoint_answer(response: Response) -> bool:
     start = response.body[:1024]
     if b'"__schema"' in start:
         return False
-    return response.path.rstrip("/").endswith(("/graphql", "/gql")) or bool(_ANSWER.match(start))
+    return path_of(response.url).rstrip("/").endswith(("/graphql", "/gql")) or bool(_ANSWER.match(start))
 
 
 def operations(endpoint: str, data: Json) -> Iterator[Hint]:

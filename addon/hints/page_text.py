@@ -1,4 +1,4 @@
-"""What a page says and which scripts it runs, for hunts and link audits."""
+"""A page's visible text and a digest of its scripts, for text search and link audits."""
 
 import re
 from zlib import crc32

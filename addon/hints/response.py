@@ -4,7 +4,6 @@ import codecs
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlsplit
 
 import webencodings
 
@@ -34,10 +33,6 @@ class Response:
     def media_type(self) -> str:
         declared = media_type(self.content_type)
         return declared or ("text/html" if _STARTS_AS_HTML.match(self.body) else "text/plain")
-
-    @property
-    def path(self) -> str:
-        return urlsplit(self.url).path
 
     @cached_property
     def charset(self) -> str:

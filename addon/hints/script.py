@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 import msgspec
 
@@ -12,6 +11,7 @@ from addon.hints.collector import Collector
 from addon.hints.response import Response
 from addon.hints.urls import resolve
 from addon.protocol.cause import Control
+from dedup.urls import host_of
 
 if TYPE_CHECKING:
     from addon.hints.javascript.program import Findings
@@ -59,7 +59,7 @@ def _collect(findings: "Findings", found: Collector, source: str, control: Contr
 
 
 def _site(url: str) -> list[str]:
-    return (urlsplit(url).hostname or "").split(".")[-2:]
+    return host_of(url).split(".")[-2:]
 
 
 def _analyse(code: str) -> "Findings":

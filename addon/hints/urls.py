@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
+from dedup.urls import DEFAULT_PORTS, Origin, is_route
+
 MAX_URL = 4096
 
 _PLAIN_PATH = re.compile(r"(?:/[\w~%+,:;=@-][\w.~%+,:;=@-]*)*/?(?:\?[\w.~%+,:;=@&/-]+)?", re.ASCII)
@@ -11,13 +13,12 @@ _FOLDER = re.compile(r"\w+://[^?#]*/")
 _UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|\[\[")
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _SAFE = "!$%&'()*+,/:;=?@[]^|~"
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def resolve(base: str, reference: str, charset: str = "utf-8") -> str:
     """The absolute http(s) URL, or an empty string. A fragment stays only when it is a route."""
     reference, _, fragment = reference.strip().partition("#")
-    route = "#" + quote(fragment, _SAFE, errors="replace") if fragment.startswith(("/", "!")) else ""
+    route = "#" + quote(fragment, _SAFE, errors="replace") if is_route(fragment) else ""
     if not (reference or route) or len(reference) > MAX_URL or "%7B%7B" in route:
         return ""
     # Join to no more of the base than matters, so that pages share the cache.
@@ -52,12 +53,10 @@ def _join(base: str, reference: str, charset: str) -> str:
         port = parts.port
     except ValueError:
         return ""
-    if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+    if parts.scheme not in DEFAULT_PORTS or not _HOST.fullmatch(host):
         return ""
-    authority = f"[{host}]" if ":" in host else host
-    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
-        authority += f":{port}"
-    url = f"{parts.scheme}://{authority}"
+    port = DEFAULT_PORTS[parts.scheme] if port is None else port
+    url = f"{parts.scheme}://{Origin(parts.scheme, host, port).authority}"
     path = quote(parts.path, _SAFE, errors="replace") or "/"
     # urljoin leaves the dot segments of an absolute reference.
     url = urljoin(url, "/." + path) if "/." in path else url + path

@@ -30,7 +30,7 @@ class RawExchange(NamedTuple):
 
 
 def record_of(exchange: RawExchange) -> Record:
-    """Raises ValueError for what is no request."""
+    """The exchange as a record. Raises ValueError if its method, URL, size or status is not valid."""
     request, response, when, notes = exchange
     if not _TOKEN.fullmatch(request.method):
         raise ValueError(f"{request.method[:20]!r} is not a method")
@@ -64,7 +64,7 @@ def record_of(exchange: RawExchange) -> Record:
 
 
 def _url(request: Request) -> str:
-    """As the proxy would have logged it."""
+    """The URL as the proxy would have logged it: normalised, escaped, and with no fragment but a route."""
     start, path, query, fragment = split_url(request.url)
     origin = origin_of(request.url)
     if not origin or _UNPRINTABLE.search(origin.host) or "\\" in start:
@@ -83,14 +83,14 @@ def _clean(headers: Headers) -> Headers:
 
 @lru_cache(maxsize=4096)  # which also makes records share their headers in memory
 def _clean_header(header: tuple[str, str]) -> tuple[str, str] | None:
-    """A line break in a header would start another one, or another request, in what we export."""
+    """The header without line breaks, which would inject a header into an export. None for a bad name."""
     name = header[0].strip()
     return (name, _CONTROL.sub(" ", header[1])) if _TOKEN.fullmatch(name) else None
 
 
 @lru_cache(maxsize=256)
 def _request_headers(headers: Headers) -> Headers:
-    """Without those meant for a proxy, and with HTTP/2's cookie fields joined."""
+    """The headers without Proxy-*, and with HTTP/2's cookie fields joined."""
     others: list[tuple[str, str]] = []
     cookie_at = None
     for name, value in _clean(headers):

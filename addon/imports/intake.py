@@ -52,18 +52,18 @@ def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
 
 
 def _is_page(record: Record) -> bool:
-    """Such as /wiki/Node.js."""
+    """Whether it is an HTML page, though its URL may look like that of an asset: /wiki/Node.js."""
     asked_for_page = record.request.header("accept").startswith("text/html")
     return asked_for_page and record.content_type == "text/html" and record.status == 200
 
 
 def store(intake: Intake, recorder: Recorder) -> None:
-    """Empties the intake, so that regrouping can reuse its memory."""
+    """Records the requests and their hints. It empties the intake, so that regrouping can reuse the memory."""
     intake.requests.reverse()
     while intake.requests:
         record = intake.requests.pop()
         if recorder.add(record):
-            recorder.add_hints(record.url, [*_itself(record), *_hints(record)])
+            recorder.add_hints(record.url, [*_own_hint(record), *_hints(record)])
         if len(intake.requests) % _BATCH == 0:
             recorder.commit()
     for record in {asset.response_body: asset for asset in intake.assets}.values():
@@ -71,8 +71,8 @@ def store(intake: Intake, recorder: Recorder) -> None:
     intake.assets.clear()
 
 
-def _itself(record: Record) -> Iterable[Hint]:
-    """A crawl has yet to operate the controls of an imported page, and nothing else may link to it."""
+def _own_hint(record: Record) -> Iterable[Hint]:
+    """A hint for the page's own URL, so that a resumed crawl operates its controls."""
     may_be_page = "html" in record.content_type or not record.status
     if record.method == "GET" and may_be_page and not record.risky:
         yield Hint(record.url, "import")

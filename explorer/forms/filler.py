@@ -21,7 +21,7 @@ _MAX_REMEMBERED_FORMS = 256
 
 
 def new_marker() -> str:
-    """Letters only, so that it passes as a name."""
+    """A random word that marks the values typed in one run. It has letters only, to pass as a name."""
     return "gillnet" + "".join(secrets.choice(string.ascii_lowercase) for _ in range(4))
 
 

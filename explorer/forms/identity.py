@@ -1,4 +1,4 @@
-"""What kind of form this is."""
+"""Classifies a form: whether it came blank or filled in, and a key for forms of its kind."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ _STEP_NAME = re.compile(r"step|stage|action|mode|\bop$")
 
 
 def form_state(fields: Sequence[Field], page: str = "") -> FormState:
-    """How a form came. Defaults, and filters that the page's address gave it, are no record's values."""
+    """Whether a form came blank or with a record's values. Defaults and the URL's filters do not count."""
     if all(field.kind == "hidden" for field in fields):
         return "none"
     shown = [field for field in fields if field.kind != "hidden" and not field.invisible]
@@ -104,7 +104,7 @@ def _shows_a_choice(field: Field, first_too: bool = False) -> bool:
 
 
 def form_key(fields: Sequence[Field], action_url: str) -> str:
-    """The same for the forms of all records of a kind, however many rows each has."""
+    """A hash that is equal for forms of one kind, such as the edit forms of all products."""
     parts = set()
     for field in fields:
         name = re.sub(r"[0-9a-f]{8,}|\d+", "0", field.name or field.id or field.label)

@@ -1,18 +1,22 @@
 """What a hint or a page's words say about a link."""
 
 import re
+from typing import Literal, get_args
 
 from addon.protocol.page_model import Hint
 from addon.scope.assets import asset_of
 from dedup import Request
+from dedup.urls import path_of
 from dedup.vocabulary import Topics, load_toml
-from explorer.frontier.link_filter import path_of
 
 # By what the owner of the domain could do to the site's visitors, least first.
-KINDS = ("link", "resource", "image", "stylesheet", "frame", "script")
+LinkKind = Literal["link", "resource", "image", "stylesheet", "frame", "script"]
+KINDS: tuple[LinkKind, ...] = get_args(LinkKind)
 
 _DATA = load_toml(__package__, "classify.toml")
-_KIND_OF: dict[str, str] = {source: kind for kind, sources in _DATA["kinds"].items() for source in sources}
+_KIND_OF: dict[str, LinkKind] = {
+    source: kind for kind, sources in _DATA["kinds"].items() for source in sources
+}
 _DOWNLOADS = tuple(f".{extension}" for extension in _DATA["downloads"])
 _PAGES = Topics({topic: _DATA[topic] for topic in ("not_found", "parked")})
 _FILLERS = re.compile("|".join(sorted(_DATA["title_fillers"], key=len, reverse=True)) + r"|\W", re.I)
@@ -21,24 +25,27 @@ _PARKING_SERVICES = tuple(f".{host}" for host in _DATA["parking_services"])
 _SHORT_PAGE = 2000  # characters; a longer page that has these words is likely to be about them
 
 
-def kind_of(hint: Hint) -> str:
-    """One of KINDS, or empty for what is only a guess at a URL."""
-    kind = _KIND_OF.get(hint.source, "")
+def kind_of(hint: Hint) -> LinkKind | None:
+    """The kind of link that a hint makes, or None if it makes none or is only a guess at a URL."""
+    kind = _KIND_OF.get(hint.source)
     is_guess = hint.guessed and hint.source not in ("a", "area")  # their clicks may be taken over by script
     if is_guess or hint.method != "GET" or hint.role == "data":
-        return ""
+        return None
     if hint.source != "link":
         return kind
     if hint.role == "page":
         return "link"
-    path = path_of(hint.url)
+    path = path_of(hint.url).lower()
     if path.endswith((".js", ".mjs")):
         return "script"
     return kind if path.endswith((".css", ".php")) or "." not in path.rpartition("/")[2] else "resource"
 
 
 def is_file(url: str) -> bool:
-    return path_of(url).endswith(_DOWNLOADS) or asset_of(Request("GET", url.partition("?")[0])) is not None
+    return (
+        path_of(url).lower().endswith(_DOWNLOADS)
+        or asset_of(Request("GET", url.partition("?")[0])) is not None
+    )
 
 
 def says_not_found(text: str) -> bool:

@@ -71,7 +71,7 @@ def _as_value(secret: str) -> str:
 
 
 class Verbatim:
-    """For a report with its secrets."""
+    """Masks nothing, for a report that keeps its secrets."""
 
     def text(self, text: str) -> str:
         return text

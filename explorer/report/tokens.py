@@ -11,7 +11,7 @@ from addon.findings import looks_random
 from addon.protocol.records import Entry, Record
 from addon.storage.store import Store
 from dedup import Request, parameters
-from dedup.urls import split_url
+from dedup.urls import path_of
 
 _ALPHABET = re.compile(r"[\w+/=:.~|$-]{8,}+", re.ASCII)
 _RUN = re.compile(r"[^\W_]{8,}+", re.ASCII)
@@ -86,12 +86,12 @@ class Tokens:
         self._ids: set[str] = set()  # a value that also stands in a path names a record
 
     def learn(self, store: Store, entries: Iterable[Entry], longest_body: int) -> None:
-        """Takes what the server gave to the browser out of sight, and what goes with many routes alike."""
+        """Collects values from cookies, hidden fields and web storage, and those sent to many routes."""
         found = set(_in_web_storage(store))
         routes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         for entry in entries:
             record = entry.record
-            self._ids.update(map(unquote, split_url(record.url)[1].split("/")))
+            self._ids.update(map(unquote, path_of(record.url).split("/")))
             found.update(_handed_out(store, record))
             body = record.body if len(record.body) <= longest_body else b""
             for _, name, value in parameters(Request(record.method, record.url, record.headers, body)):
