@@ -2,7 +2,7 @@
 
 from dedup.bodies import Parameter, parameters
 from dedup.explain import explain
-from dedup.formats import Capture, CapturedResponse, CaptureEntry, FormatError, read_capture
+from dedup.formats import CapturedResponse, CaptureEntry, CaptureFile, FormatError, read_capture
 from dedup.grouping import Group, Observation, dedup_urls, group
 from dedup.identity import exact_key
 from dedup.live import LiveDedup
@@ -17,8 +17,8 @@ from dedup.urls import canonical_url
 __all__ = [
     "WEBSOCKET",
     "Admission",
-    "Capture",
     "CaptureEntry",
+    "CaptureFile",
     "CapturedResponse",
     "FormatError",
     "Group",

@@ -51,7 +51,7 @@ class CaptureEntry(NamedTuple):
 
 
 @dataclass
-class Capture:
+class CaptureFile:
     format: Format
     write: Callable[[Sequence[bytes]], bytes]
     """Makes a file of the same format from some of the records' sources."""
@@ -69,11 +69,13 @@ def detect_format(data: bytes) -> Format:
     return "jsonl" if opening.startswith(b"{") else "urls"
 
 
-def read_capture(data: bytes) -> Capture:
+def read_capture(data: bytes) -> CaptureFile:
     """Read any of the formats. Raises FormatError when a HAR or XML file is broken as a whole."""
     problems: list[str] = []
     reader = CaptureReader(BytesIO(data), problems)
-    return Capture(reader.format, reader.write, [each for entries, _ in reader for each in entries], problems)
+    return CaptureFile(
+        reader.format, reader.write, [each for entries, _ in reader for each in entries], problems
+    )
 
 
 class CaptureReader:
