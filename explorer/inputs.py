@@ -59,8 +59,3 @@ def web_url(text: str) -> str:
     except ValueError:
         pass
     raise UserError(f"{text!r} is not an http or https URL.")
-
-
-def origin(url: str) -> str:
-    scheme, _, host = url.split("/", 3)[:3]
-    return f"{scheme}//{host}"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from addon.protocol.records import Entry, Record
-from addon.scope.rules import origin_of
 from dedup import parameters
+from dedup.urls import origin_of
 
 
 def risk_kind(record: Record) -> str:

@@ -12,10 +12,9 @@ import msgspec
 from addon.formats.notes import Notes
 from addon.protocol import limits
 from addon.protocol.records import Headers, Record
-from addon.scope.rules import origin_of
 from dedup import WEBSOCKET, CapturedResponse, Request
 from dedup.request import header_value, media_type
-from dedup.urls import is_route, split_url
+from dedup.urls import is_route, origin_of, split_url
 
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _UNPRINTABLE = re.compile(r"[^!-~]")

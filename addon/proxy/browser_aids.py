@@ -9,8 +9,8 @@ from mitmproxy import http
 from addon.protocol import limits
 from addon.proxy.flow_state import FlowResult
 from addon.scope.assets import Asset
-from addon.scope.rules import Origin, origin_of
 from dedup import Request
+from dedup.urls import Origin, origin_of
 from dedup.vocabulary import NAMES
 
 _CACHE_FOR_LONG = "private, max-age=86400, immutable"

@@ -7,7 +7,8 @@ from mitmproxy import connection, ctx, http, tls
 from addon.protocol.policy import Policy
 from addon.proxy.compat import start_tls_without_certificate
 from addon.proxy.flows import plain_request
-from addon.scope.rules import Origin, Scope, adoptable, origin_of
+from addon.scope.rules import Scope, adoptable
+from dedup.urls import Origin, origin_of
 
 
 class Tunnels:

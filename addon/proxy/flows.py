@@ -8,11 +8,11 @@ from mitmproxy import http
 
 from addon.protocol.records import Headers
 from dedup.request import Request
+from dedup.urls import DEFAULT_PORTS
 
 # The media types that may hold hints.
 READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
 
-_DEFAULT_PORTS = {b"http": 80, b"https": 443}
 _UNPRINTABLE = re.compile(rb"[^!-~]")
 _FAILURES = (
     ("certificate", re.compile("certificate verify failed", re.IGNORECASE)),
@@ -31,7 +31,7 @@ def plain_request(request: http.Request) -> Request:
     """The URL names the host that is really contacted, whatever the Host header says."""
     data = request.data
     host = f"[{data.host}]" if ":" in data.host else data.host
-    port = "" if data.port == _DEFAULT_PORTS.get(data.scheme) else f":{data.port}"
+    port = "" if data.port == DEFAULT_PORTS.get(data.scheme.decode()) else f":{data.port}"
     path = data.path if data.path.startswith(b"/") else b"/"  # OPTIONS *
     target = quote_from_bytes(path, punctuation) if _UNPRINTABLE.search(path) else path.decode()
     headers = [pair for pair in plain_headers(request) if not pair[0].lower().startswith("proxy-")]

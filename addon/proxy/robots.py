@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from addon.proxy.flow_state import FlowResult
-from addon.scope.rules import Origin, origin_of
+from dedup.urls import Origin, origin_of
 
 REFUSAL = "disallowed by robots.txt"
 

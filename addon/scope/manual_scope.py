@@ -2,8 +2,9 @@
 
 import re
 
-from addon.scope.rules import Origin, origin_of, same_site
+from addon.scope.rules import same_site
 from dedup import Request
+from dedup.urls import Origin, origin_of
 
 _BROWSER_AGENT = re.compile(r"Mozilla/5\.0 .*(Chrome|Firefox|Safari)/")
 

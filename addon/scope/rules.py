@@ -13,49 +13,15 @@ from addon.scope.addresses import AddressRules, Resolver, parse_address, resolve
 from addon.scope.patterns import Patterns, compile_regex, glob_source
 from dedup import Request, operations
 from dedup.operations import only_queries
+from dedup.urls import DEFAULT_PORTS, HTTP_SCHEMES, Origin, ascii_host, origin_of
 
 Admission = Literal["inside", "resource", "lead", "refused"]
 
-_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
-_PORTS = {"http": 80, "https": 443}
 READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # A browser ends the authority at a backslash too.
 _URL = re.compile(r"([a-zA-Z]+://[^/\\?#]*)([^?#]*)")
 _HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
 _ENTRY_FORMS = "use host, host:port, *.host, domain:host, a URL, a /path or re:REGEX"
-
-
-class Origin(NamedTuple):
-    scheme: str
-    host: str
-    port: int
-
-    @property
-    def authority(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == _PORTS[self.scheme] else f"{host}:{self.port}"
-
-
-def _ascii_host(host: str) -> str:
-    host = host.rstrip(".")
-    return host if host.isascii() else host.encode("idna").decode()
-
-
-@lru_cache(maxsize=4096)
-def _parse_origin(text: str) -> Origin | None:
-    try:
-        parts = urlsplit(text)
-        scheme = _SCHEMES[parts.scheme]
-        host = _ascii_host(parts.hostname or "")
-        return Origin(scheme, host, parts.port or _PORTS[scheme]) if host else None
-    except (KeyError, ValueError):
-        return None
-
-
-def origin_of(url: str) -> Origin | None:
-    """None for anything that is not a web address."""
-    match = _URL.match(url)
-    return _parse_origin(match[1]) if match else None
 
 
 @cache
@@ -108,8 +74,8 @@ def _parse_entry(entry: str) -> _Rule:
     text = entry.removeprefix("domain:").strip()
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")
-        host, scheme = _ascii_host(parts.hostname or ""), parts.scheme and _SCHEMES[parts.scheme]
-        port = parts.port or _PORTS.get(scheme, 0)
+        host, scheme = ascii_host(parts.hostname or ""), parts.scheme and HTTP_SCHEMES[parts.scheme]
+        port = parts.port or DEFAULT_PORTS.get(scheme, 0)
     except (KeyError, ValueError):
         host = ""
     if not _HOST.fullmatch(host) or (parse_address(host) and re.fullmatch(r"/(8|[12]\d|3[012])", parts.path)):
@@ -147,7 +113,7 @@ class Scope:
 
     def contains(self, url: str) -> bool:
         match = _URL.match(url)
-        origin = match and _parse_origin(match[1])
+        origin = match and origin_of(url)
         if not match or not origin or (self._exclude and self._exclude.find(url)):
             return False
         paths = self._paths_of(origin)

@@ -15,6 +15,7 @@ from addon.formats import word
 from addon.scope.rules import Scope, adoptable
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
+from dedup.urls import origin
 from explorer.auth.captured import stored_session
 from explorer.auth.folder_sites import check_sites
 from explorer.auth.given import given_state, with_credentials
@@ -24,7 +25,7 @@ from explorer.cli.signals import on_stop_signals
 from explorer.engine.worker import Worker
 from explorer.errors import printable
 from explorer.http.cookies import Cookies
-from explorer.inputs import origin, web_url
+from explorer.inputs import web_url
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
 

@@ -6,9 +6,9 @@ from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from addon.storage.queries import ids_since_crawl
 from addon.storage.store import Store
+from dedup.urls import origin
 from dedup.vocabulary import auth_headers
 from explorer.http.cookies import Cookies, Stored
-from explorer.inputs import origin
 
 
 def browsed_since_crawl(store: Store) -> list[Record]:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from addon.protocol.policy import Policy
 from addon.scope.rules import Scope
 from addon.storage.store import Store
+from dedup.urls import origin
 from explorer.errors import UserError
-from explorer.inputs import origin, web_url
+from explorer.inputs import web_url
 
 # Credentials and leave to write. They name no host, so a new start URL would get them.
 _FOR_ITS_SITES = (

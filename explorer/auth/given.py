@@ -10,9 +10,10 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 from msgspec.structs import replace
 
+from dedup.urls import origin
 from explorer.errors import UserError
 from explorer.http.cookies import Stored
-from explorer.inputs import entries, origin, read_text, web_url
+from explorer.inputs import entries, read_text, web_url
 from explorer.settings import Settings
 
 _USER_INFO = re.compile(r"^(\s*(?:[a-z]+://)?)([^/?#]*)@", re.IGNORECASE)

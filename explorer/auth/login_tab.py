@@ -9,12 +9,12 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
+from dedup.urls import origin
 from dedup.vocabulary import auth_headers
 from explorer.browser.tab import Change, Tab
 from explorer.errors import UserError
 from explorer.http.event_router import TaskTraffic
 from explorer.http.session_check import SessionCheck
-from explorer.inputs import origin
 
 
 class LoginTab:

@@ -12,13 +12,14 @@ from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.scope.rules import Scope
 from dedup import Request
+from dedup.urls import origin
 from explorer.browser.pool import BrowserPool
 from explorer.http.client import Client
 from explorer.http.cookies import Cookies
 from explorer.http.event_router import EventRouter, is_write
 from explorer.http.proxy import Proxy
 from explorer.http.session_check import Probe, kind_of, sounds_like_login
-from explorer.inputs import origin, web_url
+from explorer.inputs import web_url
 from explorer.settings import Settings
 from explorer.tasks.task import Gap
 

@@ -4,9 +4,10 @@ import asyncio
 import re
 from contextlib import suppress
 from time import monotonic
-from urllib.parse import urlsplit
 
 from playwright.async_api import Page, Request, Response
+
+from dedup.urls import path_of
 
 _LONGEST_WAIT = 5.0
 _LONGEST_NAVIGATION = 30.0
@@ -17,8 +18,8 @@ _END_WITH_HEADERS = frozenset({"fetch", "xhr", "ping", "image", "other"})
 _VARYING = re.compile(r"[\w-]{16,}|[\da-f]{6,}|\d+", re.IGNORECASE)
 
 
-def _path_of(url: str) -> str:
-    return _VARYING.sub(lambda run: "#" if any(map(str.isdigit, run[0])) else run[0], urlsplit(url).path)
+def _masked_path(url: str) -> str:
+    return _VARYING.sub(lambda run: "#" if any(map(str.isdigit, run[0])) else run[0], path_of(url))
 
 
 class Network:
@@ -44,14 +45,14 @@ class Network:
                         self._quiet.clear()
                         await self._quiet.wait()
             if self._deadlines.pop(request, None) and not request.is_navigation_request():
-                self._endless.add(_path_of(request.url))
+                self._endless.add(_masked_path(request.url))
         return bool(awaited)
 
     def _is_endless(self, request: Request) -> bool:
         return (
             bool(self._endless)
             and not request.is_navigation_request()
-            and _path_of(request.url) in self._endless
+            and _masked_path(request.url) in self._endless
         )
 
     def _on_request(self, request: Request) -> None:

@@ -9,9 +9,10 @@ from time import monotonic
 import msgspec
 
 from addon.formats import word
-from addon.scope.rules import origin_of, scope_entry
+from addon.scope.rules import scope_entry
 from addon.storage import queries
 from dedup import WEBSOCKET
+from dedup.urls import origin, origin_of
 from explorer.engine.crawl import Crawl
 from explorer.errors import printable
 from explorer.report.data import GAP_NAMES, ReportData
@@ -82,7 +83,7 @@ def _short(path: Path) -> str:
 def _next_step(data: ReportData) -> Iterator[str]:
     records = (entry.record for entry in data.entries)
     scanned = (record.url for record in records if not record.risky and record.method != WEBSOCKET)
-    if origins := dict.fromkeys("/".join(url.split("/", 3)[:3]) for url in scanned):
+    if origins := dict.fromkeys(map(origin, scanned)):
         scope = f"^({'|'.join(map(re.escape, origins))})/"
         file = _short(data.store.folder / "requests.xml")
         yield "Next: " + " ".join(map(word, ["sqlmap", "-l", file, *SQLMAP_FLAGS, "--scope", scope]))

@@ -12,6 +12,7 @@ from addon.protocol.records import Counts
 from addon.scope.rules import Scope
 from addon.storage.regroup import rewrite_files
 from addon.storage.store import DATABASE, Store
+from dedup.urls import origin
 from explorer.auth.captured import browsed_pages, browsed_since_crawl, stored_session
 from explorer.auth.given import given_state, with_credentials
 from explorer.engine.path_probe import paths_to_probe, probe
@@ -24,7 +25,7 @@ from explorer.frontier.focus import FocusedFrontier
 from explorer.frontier.frontier import Frontier
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import EventHandler, Proxy
-from explorer.inputs import origin, read_text, web_url
+from explorer.inputs import read_text, web_url
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Gap

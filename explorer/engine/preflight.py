@@ -11,10 +11,11 @@ from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.scope.rules import adoptable, scope_entry
 from dedup import Request
+from dedup.urls import after_origin, origin
 from explorer.auth.given import typed_cookies
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
-from explorer.inputs import has_scheme, origin, web_url
+from explorer.inputs import has_scheme, web_url
 
 _MOST_REDIRECTS = 5
 _AT_ONCE = 8
@@ -48,7 +49,7 @@ class Preflight:
         moved = {site: now for site, now in zip(firsts, settled, strict=True) if now}
         if not moved:
             raise UserError(next(iter(self.problems.values())))
-        return [moved[origin(url)] + url.removeprefix(origin(url)) for url in urls if origin(url) in moved]
+        return [moved[origin(url)] + after_origin(url) for url in urls if origin(url) in moved]
 
     async def _settle(self, url: str, scheme_given: bool) -> str | None:
         async with self._turns:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from addon.protocol.finding import Finding
 from addon.protocol.records import Counts, Lead, Record
 from addon.storage.recorder import Recorder
+from dedup.urls import origin
 from explorer.engine.crawl import Crawl
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
@@ -35,7 +36,6 @@ from explorer.fleet.messages import (
 from explorer.fleet.rate_shares import most_workers
 from explorer.fleet.sessions import SessionKeeper
 from explorer.http.proxy import EventHandler, Proxy
-from explorer.inputs import origin
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Lane, Task

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from addon.guard import sounds_harmful
 from addon.protocol.page_model import Hint
 from dedup import Request, operations, parameters, url_shape
-from explorer.inputs import origin
+from dedup.urls import after_origin, origin
 from explorer.tasks.task import Task
 from explorer.tasks.words import says
 
@@ -66,7 +66,7 @@ class Guesses:
         """None for a write that a tab has already sent."""
         hint = task.target
         if self._base and _is_call(hint):
-            path = hint.url.removeprefix(origin(hint.url))
+            path = after_origin(hint.url)
             if not path.startswith(urlsplit(self._base).path + "/") and origin(hint.url) == origin(
                 task.cause.page
             ):

@@ -4,6 +4,7 @@ from addon.protocol.page_model import Hint
 from addon.scope.assets import asset_of
 from addon.scope.patterns import Patterns
 from dedup import Request
+from dedup.urls import path_of
 from explorer.errors import UserError
 from explorer.inputs import names
 from explorer.settings import Settings, Texts
@@ -22,10 +23,6 @@ def patterns(entries: Texts) -> Patterns:
         return Patterns(entries)
     except ValueError as error:
         raise UserError(str(error)) from None
-
-
-def path_of(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].split("/", 3)[-1].lower()
 
 
 def _leads_onward(hint: Hint) -> bool:
@@ -52,6 +49,6 @@ class LinkFilter:
         return not is_asset or address.partition("?")[0].endswith(_READ_FOR_HINTS)
 
     def is_ignored(self, hint: Hint) -> bool:
-        if hint.source in self._tags or path_of(hint.url).endswith(self._extensions):
+        if hint.source in self._tags or path_of(hint.url).lower().endswith(self._extensions):
             return True
         return bool(self._focus) and not _leads_onward(hint) and not self._focus.find(hint.url)

@@ -11,6 +11,7 @@ from yarl import URL
 from addon.protocol.cause import CAUSE_HEADER, Cause
 from addon.protocol.events import Exchange
 from dedup import Request
+from dedup.urls import origin
 from explorer.http.cookies import Cookies
 from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
@@ -114,7 +115,7 @@ class Client:
 
 def _provenance(request: Request, page: str) -> dict[str, str]:
     """Referer and Origin as a browser gives them: servers check both before they accept a form."""
-    if not page.startswith("http") or page.split("/", 3)[:3] != request.url.split("/", 3)[:3]:
+    if not page.startswith("http") or origin(page) != origin(request.url):
         return {}
     address = URL(page).with_fragment(None)
     return {"Referer": str(address)} | ({} if request.method == "GET" else {"Origin": str(address.origin())})

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from addon.protocol.cause import Cause
 from dedup import Request
+from dedup.urls import origin
 from explorer.http.client import Client
 from explorer.http.event_router import EventRouter
-from explorer.inputs import origin
 
 _MOST_REDIRECTS = 5
 

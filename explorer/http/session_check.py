@@ -9,6 +9,7 @@ import msgspec
 from addon.protocol.events import Exchange
 from addon.scope.patterns import Patterns
 from dedup import alike, url_shape
+from dedup.urls import after_origin
 from explorer.http.login_words import LOGIN_WORDS, says
 
 # 419 and 440 are Laravel's and IIS's words for an expired session.
@@ -110,7 +111,7 @@ class SessionCheck(msgspec.Struct):
 
 
 def sounds_like_login(url: str) -> bool:
-    return says("login_address", url.split("/", 3)[-1])
+    return says("login_address", after_origin(url))
 
 
 def kind_of(suspect: Exchange) -> tuple[object, ...]:

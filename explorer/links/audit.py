@@ -11,6 +11,7 @@ from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
 from addon.scope.rules import Scope
 from dedup import Request
+from dedup.urls import host_of
 from explorer.auth.session import Session
 from explorer.engine.crawl import Crawl
 from explorer.engine.fetch import Fetch
@@ -22,7 +23,7 @@ from explorer.links.checker import Checker
 from explorer.links.frontier import AuditFrontier
 from explorer.links.link_store import Link
 from explorer.links.names import Names
-from explorer.links.verdicts import PAGE_TEXT, host_of
+from explorer.links.verdicts import PAGE_TEXT
 from explorer.settings import Settings, Texts
 from explorer.tasks.task import Result, Scheduler, Task
 

@@ -8,13 +8,13 @@ from contextlib import nullcontext, suppress
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from dedup import Request
+from dedup.urls import host_of, origin, path_of
 from explorer.auth.session import SessionRenewed
 from explorer.engine.kit import Kit
 from explorer.frontier.link_filter import patterns
-from explorer.inputs import origin
 from explorer.links import classify, verdicts
 from explorer.links.names import Names
-from explorer.links.verdicts import LinkStatus, host_of
+from explorer.links.verdicts import LinkStatus
 
 _MOST_REDIRECTS = 20
 _RETRY_PAUSES = (0.5, 1.5)
@@ -128,7 +128,7 @@ class Checker:
 
     async def _missing_page(self, url: str) -> Exchange:
         """The answer to a URL that cannot exist, in the same part of the site."""
-        folder, slash, _ = url.partition("?")[0].split("/", 3)[-1].partition("/")
+        folder, slash, _ = path_of(url).removeprefix("/").partition("/")
         section = f"{origin(url)}/{folder + slash if slash else ''}"
         async with self._asking[f"missing {section}"]:
             if section not in self._missing:

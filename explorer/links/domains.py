@@ -13,11 +13,12 @@ from addon.scope.rules import registrable_domain
 from addon.storage import link_tables
 from addon.storage.link_tables import DomainRow, DomainVerdict
 from addon.storage.store import Store
+from dedup.urls import host_of
 from explorer.links.classify import KINDS, is_parking_service
 from explorer.links.names import Names
 from explorer.links.registry import Registration, Registry, open_registry
 from explorer.links.tables import DOMAIN_VERDICTS, LAPSED
-from explorer.links.verdicts import PARKED, host_of
+from explorer.links.verdicts import PARKED
 from explorer.settings import Settings
 
 _AT_ONCE = 16

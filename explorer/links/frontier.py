@@ -8,10 +8,10 @@ from addon.hints.urls import resolve
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.scope.rules import Scope
+from dedup.urls import path_of
 from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.frontier import Frontier
 from explorer.frontier.guesses import is_innocent
-from explorer.frontier.link_filter import path_of
 from explorer.links.classify import is_file, kind_of
 from explorer.links.link_store import LinkStore
 from explorer.links.rendering import Rendering
@@ -66,7 +66,9 @@ class AuditFrontier(Frontier):
 
     def crawls(self, url: str, kind: str) -> bool:
         """Whether the crawl reads what this link leads to, so that it needs no check of its own."""
-        holds_links = path_of(url).endswith(".css") or (kind in ("link", "frame") and not is_file(url))
+        holds_links = path_of(url).lower().endswith(".css") or (
+            kind in ("link", "frame") and not is_file(url)
+        )
         return holds_links and self.scope.contains(url)
 
     def _spare_if_harmful(self, hint: Hint) -> None:

@@ -12,7 +12,7 @@ from whoisit import errors
 
 from addon.protocol.policy import Policy
 from addon.system.throttle import Throttle
-from explorer.links.verdicts import host_of
+from dedup.urls import host_of
 
 _IANA = "https://data.iana.org/rdap/dns.json"
 _ATTEMPTS = 2

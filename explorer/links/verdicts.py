@@ -5,8 +5,9 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from addon.protocol.events import Exchange
-from addon.scope.rules import origin_of, registrable_domain
+from addon.scope.rules import registrable_domain
 from addon.storage.link_tables import LinkVerdict
+from dedup.urls import host_of
 from explorer.links import classify
 
 PAGE_TEXT = 8000  # characters that the addon reports
@@ -28,11 +29,6 @@ class LinkStatus(NamedTuple):
     status: str
     location: str = ""  # the verdict is that of where this leads
     sets_cookie: bool = False
-
-
-def host_of(url: str) -> str:
-    origin = origin_of(url)
-    return origin.host if origin else ""
 
 
 def domain_of(url: str) -> str:

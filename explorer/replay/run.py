@@ -16,13 +16,13 @@ from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from addon.storage.regroup import kept
 from addon.storage.store import Store, writing_to
+from dedup.urls import origin
 from explorer.auth.captured import stored_session
 from explorer.auth.given import given_state
 from explorer.engine.preflight import Preflight
 from explorer.engine.worker import Worker
 from explorer.errors import UserError, printable
 from explorer.http.cookies import Cookies
-from explorer.inputs import origin
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings

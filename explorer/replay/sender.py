@@ -11,10 +11,10 @@ from addon.protocol.events import Exchange
 from addon.protocol.records import Record
 from dedup import Request, alike, url_shape
 from dedup.request import header_value
+from dedup.urls import origin
 from explorer.auth.session import SessionRenewed
 from explorer.engine.kit import Kit
 from explorer.http.cookies import Cookies
-from explorer.inputs import origin
 from explorer.replay.refresh import FreshTokens, refreshed, tokens_in
 
 _MOST_TRIES = 10

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 from addon.protocol.policy import Policy
 from addon.scope.addresses import AddressRules, Resolver, resolve
-from addon.scope.rules import Scope, origin_of
+from addon.scope.rules import Scope
+from dedup.urls import origin_of
 from explorer.errors import UserError
 
 

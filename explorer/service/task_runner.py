@@ -11,6 +11,7 @@ from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.protocol.records import Entry, Record
 from addon.storage.recorder import KindCounter, rules_of
+from dedup.urls import origin
 from explorer.browser.pool import BrowserPool
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
@@ -18,7 +19,6 @@ from explorer.fleet.messages import Order
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
 from explorer.http.user_agent import user_agent_for
-from explorer.inputs import origin
 from explorer.settings import Settings
 from explorer.tasks.task import Result, Task
 

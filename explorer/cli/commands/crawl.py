@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from addon.storage.store import DATABASE, Store
+from dedup.urls import origin
 from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
 from explorer.errors import UserError
-from explorer.inputs import entries, has_scheme, name_of, origin, read_text, web_url
+from explorer.inputs import entries, has_scheme, name_of, read_text, web_url
 from explorer.settings import Settings
 
 # These describe one run, so a resumed crawl does not inherit them.

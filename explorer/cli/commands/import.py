@@ -11,9 +11,9 @@ import click
 from addon.imports import Intake, choose, store
 from addon.storage.recorder import Recorder
 from addon.system.collector import gc_paused
+from dedup.urls import origin
 from explorer.cli.capture_input import read_captured
 from explorer.errors import UserError, printable
-from explorer.inputs import origin
 from explorer.settings import Settings
 
 _HOSTS_SHOWN = 8
