@@ -58,7 +58,7 @@ def _is_page(record: Record) -> bool:
 
 
 def store(intake: Intake, recorder: Recorder) -> None:
-    """Records the requests and their hints. It empties the intake, so that regrouping can reuse the memory."""
+    """Records the requests and their hints. It empties the intake, to free its memory for regrouping."""
     intake.requests.reverse()
     while intake.requests:
         record = intake.requests.pop()
