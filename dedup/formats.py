@@ -133,10 +133,8 @@ class CaptureReader:
                 try:
                     entry, position = decode(text, start.start())
                 except MALFORMED:
-                    text, position = (
-                        _read_on(file, text[position:], "an entry is cut short or is not JSON"),
-                        0,
-                    )
+                    text = _read_on(file, text[position:], "an entry is cut short or is not JSON")
+                    position = 0
                 else:
                     yield entry, _bytes(text[start.start() : position])
             self._tail = _bytes(text[position:] + file.read())

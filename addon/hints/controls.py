@@ -1,10 +1,10 @@
 """The one place where the addon makes a Control: from markup, from the names in code, or from two others."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from itertools import islice
-from typing import Any, Literal, NamedTuple
+from itertools import chain, islice, takewhile
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,6 +13,7 @@ from addon.protocol.cause import Control
 from dedup.vocabulary import load_toml
 
 Attributes = Mapping[str, str | None]
+T = TypeVar("T")
 
 RULES = load_toml(__package__, "controls.toml")
 MAX_WORDS = 200  # characters of one text or attribute
@@ -113,7 +114,7 @@ class MarkupReader:
 
     @cached_property
     def _holding_code(self) -> set[int]:
-        return {above.mem_id for node in self._tree.css("script, style") for above in _ancestors(node)}
+        return {above.mem_id for node in self._tree.css("script, style") for above in ancestors(node)}
 
     def _is(self, node: LexborNode, selector: str) -> bool:
         if node.mem_id not in self._noted:
@@ -123,20 +124,9 @@ class MarkupReader:
         return node.mem_id in self._matches[selector]
 
     def _around(self, node: LexborNode) -> _Surroundings:
-        """Each element's are worked out once, from its parent's."""
-        unknown, around = [], _Surroundings()
-        step: LexborNode | None = node
-        while step is not None and step.is_element_node:
-            if (known := self._surroundings.get(step.mem_id)) is not None:
-                around = known
-                break
-            unknown.append(step)
-            step = step.parent
-        for step in reversed(unknown):
-            around = self._surroundings[step.mem_id] = self._entering(step, around)
-        return around
+        return inherited(node, self._surroundings, _Surroundings(), self._entering)
 
-    def _entering(self, node: LexborNode, around: _Surroundings) -> _Surroundings:
+    def _entering(self, around: _Surroundings, node: LexborNode) -> _Surroundings:
         if node.tag == "form":
             around = around._replace(form=node)
         elif node.tag == "label":
@@ -244,11 +234,21 @@ def _confirm(attributes: Attributes) -> str | None:
     return None
 
 
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     parent = node.parent
     while parent is not None:
         yield parent
         parent = parent.parent
+
+
+def inherited(node: LexborNode, known: dict[int, T], top: T, entering: Callable[[T, LexborNode], T]) -> T:
+    """Folds `entering` from the root down to the node. `known` keeps each element's result for the next."""
+    unknown = list(takewhile(lambda each: each.mem_id not in known, chain([node], ancestors(node))))
+    above = unknown[-1].parent if unknown else node
+    value = top if above is None else known[above.mem_id]
+    for each in reversed(unknown):
+        value = known[each.mem_id] = entering(value, each) if each.is_element_node else value
+    return value
 
 
 def _spoken(box: LexborNode, silent: tuple[str, ...]) -> str:
@@ -265,7 +265,7 @@ def _spoken(box: LexborNode, silent: tuple[str, ...]) -> str:
 
 def _heading_before(box: LexborNode) -> LexborNode | None:
     """Among the few elements before the box or the two around it, unless another form comes between."""
-    for start in (box, *islice(_ancestors(box), 2)):
+    for start in (box, *islice(ancestors(box), 2)):
         sibling, left = start.prev, 4
         while sibling is not None and left:
             if sibling.tag == "form":

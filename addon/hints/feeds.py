@@ -16,20 +16,11 @@ _ENTITY = re.compile(r"""<!ENTITY(?:[^>"']|"[^"]*"|'[^']*')*+>?""")
 _STYLESHEET = re.compile(r"""<\?xml-stylesheet[^>]*href=["']([^"']+)""")
 
 
-def read_gzipped_xml(response: Response, found: Collector) -> None:
-    body = response.body
-    if body.startswith(_GZIP_MAGIC):
-        body = zlib.decompressobj(wbits=31).decompress(body, MAX_BODY)
-    _read(replace(response, body=body), found)
-
-
 def read_xml(response: Response, found: Collector) -> None:
-    (read_gzipped_xml if response.body.startswith(_GZIP_MAGIC) else _read)(response, found)
-
-
-def _read(response: Response, found: Collector) -> None:
     from lxml import etree
 
+    if response.body.startswith(_GZIP_MAGIC):
+        response = replace(response, body=zlib.decompressobj(wbits=31).decompress(response.body, MAX_BODY))
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, recover=True)
     # Without their declarations, entities cannot be expanded in attributes either.
     root = etree.fromstring(_ENTITY.sub("", response.text.lstrip()).encode(), parser)

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.hints.collector import Collector
-from addon.hints.controls import Attributes, MarkupReader, text_of
+from addon.hints.controls import Attributes, MarkupReader, ancestors, inherited, text_of
 from addon.hints.response import known_charset
 from addon.hints.vocabulary import DATA, says
 from addon.protocol.page_model import FIELD_ATTRIBUTES, Button, Field, Form, Option
@@ -156,16 +156,7 @@ class _Page:
         return attributes.get("aria-label") or _text_beside(node, beside) or attributes.get("title") or ""
 
     def _place_of(self, node: LexborNode) -> _Place:
-        """Each element's place is worked out once, from its parent's."""
-        unplaced = []
-        step: LexborNode | None = node
-        while step is not None and step.mem_id not in self._places:
-            unplaced.append(step)
-            step = step.parent
-        place = _Place() if step is None else self._places[step.mem_id]
-        for step in reversed(unplaced):
-            place = self._places[step.mem_id] = place.entering(step)
-        return place
+        return inherited(node, self._places, _Place(), _Place.entering)
 
     def _read_complaints(self) -> None:
         seen: set[int] = set()
@@ -206,11 +197,9 @@ def _setting(form: LexborNode, button: LexborNode | None, name: str) -> str:
     return (override or form.attributes.get(name) or "").strip()
 
 
-def _ancestors(node: LexborNode, until: str = "html") -> Iterator[LexborNode]:
-    parent = node.parent
-    while parent is not None and parent.tag not in (until, "html"):
-        yield parent
-        parent = parent.parent
+def _wrappers(node: LexborNode) -> Iterator[LexborNode]:
+    """The two nearest elements around it, within its form."""
+    return takewhile(lambda each: each.tag not in ("form", "html"), islice(ancestors(node), 2))
 
 
 def _hides(attributes: Attributes) -> bool:
@@ -245,7 +234,7 @@ def _siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
 
 def _text_beside(node: LexborNode, direction: str) -> str:
     """Old pages label a field with bare text next to it, or in the next table cell."""
-    for start in (node, *islice(_ancestors(node, until="form"), 2)):
+    for start in (node, *_wrappers(node)):
         for sibling in islice(_siblings(start, direction), 4):
             if sibling.is_element_node and sibling.css_first(_FIELDS):
                 return ""
@@ -256,7 +245,7 @@ def _text_beside(node: LexborNode, direction: str) -> str:
 
 def _field_beside(message: LexborNode) -> LexborNode | None:
     """The one field that shares a wrapper with this message, or that it directly follows."""
-    for wrapper in islice(_ancestors(message, until="form"), 2):
+    for wrapper in _wrappers(message):
         fields = [node for node in wrapper.css(_FIELDS) if _kind(node) not in ("hidden", "submit")]
         if len(fields) == 1 and wrapper.tag != "body" and not wrapper.css_first("form"):
             return fields[0]

@@ -13,9 +13,11 @@ from addon.hints import html_forms, plain, script, structured
 from addon.hints.collector import Collector, Role
 from addon.hints.controls import Attributes, MarkupReader
 from addon.hints.response import Response
-from addon.hints.samples import FORM_HEADERS
+from addon.hints.samples import FORM_HEADERS, with_query
 from addon.hints.vocabulary import DATA, METHODS, says
 from addon.protocol.page_model import Hint
+from dedup.request import Headers, media_type
+from dedup.urls import is_route
 
 _HTML = DATA["html"]
 _EMBEDDING_TAGS = frozenset(_HTML["embedding_tags"])
@@ -125,7 +127,7 @@ class _Document:
         self.found.add(Hint(reference, source, role, method, (), b"", control, guess or self.comment))
 
     def _read_link(self, node: LexborNode, attributes: Attributes, name: str, value: str) -> None:
-        if value[0] == "#" and not value.startswith(("#/", "#!")):
+        if value[0] == "#" and not is_route(value[1:]):
             return
         if ":" in value and (scheme := _JAVASCRIPT_URL.match(value)):
             self._read_handler(node, attributes, unquote(value[scheme.end() :]))
@@ -162,9 +164,9 @@ class _Document:
         values = ""
         with suppress(ValueError):
             values = urlencode(msgspec.json.decode(attributes.get("hx-vals") or "{}", type=dict))
-        headers: tuple[tuple[str, str], ...] = (("HX-Request", "true"),) if "hx-" in name else ()
+        headers: Headers = (("HX-Request", "true"),) if "hx-" in name else ()
         if values and method in ("GET", "DELETE"):
-            value, values = f"{value}{'&' if '?' in value else '?'}{values}", ""
+            value, values = with_query(value, values), ""
         headers += FORM_HEADERS if values else ()
         control = self.controls.control(node)
         self.found.add(
@@ -196,7 +198,7 @@ class _Document:
         self._read_nested(value)
 
     def _read_script(self, node: LexborNode) -> None:
-        kind = (node.attributes.get("type") or "").partition(";")[0].strip().lower()
+        kind = media_type(node.attributes.get("type") or "")
         code = node.text()
         if kind in _HTML["script_types"]:
             self._note_script()
