@@ -14,9 +14,20 @@ from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from addon.protocol import limits
-from addon.protocol.cause import CAUSE_HEADER, decode_cause
-from addon.protocol.messages import LINK_HEADER, LINK_HOST, Command, Failure, Message, Reply
+from addon.protocol.messages import (
+    LINK_HEADER,
+    LINK_HOST,
+    Arm,
+    Compact,
+    Configure,
+    Envelope,
+    Fatal,
+    Flush,
+    Message,
+    Reply,
+)
 from addon.protocol.policy import Policy
+from addon.protocol.tag import TAG_HEADER, decode_tag
 from addon.proxy.compat import unknown_options
 from addon.proxy.control_link import ControlLink
 from addon.proxy.credentials import Credentials, Tunnels
@@ -167,8 +178,8 @@ class Gillnet:
         elif flow.request.host == LINK_HOST:
             flow.response = http.Response.make(await self._accept_link(flow))
         else:
-            if decode_cause(flow.request.headers.get(CAUSE_HEADER, "")):
-                del flow.request.headers[CAUSE_HEADER]
+            if decode_tag(flow.request.headers.get(TAG_HEADER, "")):
+                del flow.request.headers[TAG_HEADER]
             if self._embedded:
                 self._credentials.request(flow)
             self._manual.request(flow)
@@ -230,7 +241,7 @@ class Gillnet:
             self._explorers = [*(old for old in self._explorers if old.gate.is_in_use), explorer]
             await link.serve(partial(self._obey, explorer))
         except Exception as error:
-            link.send(Failure(f"Nothing was sent, because the proxy cannot guard a crawl: {error!r}."))
+            link.send(Fatal(f"Nothing was sent, because the proxy cannot guard a crawl: {error!r}."))
             await link.serve(lambda _: asyncio.sleep(0))  # hanging up first could lose that message
         finally:
             link.close()
@@ -240,36 +251,33 @@ class Gillnet:
             if self._embedded:
                 ctx.master.shutdown()  # type: ignore[no-untyped-call]
 
-    async def _obey(self, explorer: ExplorerTraffic, command: Command) -> None:
+    async def _obey(self, explorer: ExplorerTraffic, envelope: Envelope) -> None:
         error = ""
-        if command.verb in (
-            "announce",
-            "forget tab",
-        ):  # these come with every action, so nothing is committed
-            explorer.actions.note(command.tab, command.cause, closed=command.verb == "forget tab")
-            self._send(Reply(command.id, self._recorder.counts, explorer.gate.port))
-            return
         try:
-            self._recorder.memory.teach(command.lessons)
-            if command.policy:
-                self._configure(explorer, command.policy, by_hand=command.verb == "configure")
-            if command.verb == "arm":
-                await self._open_gate(explorer)
-            if command.verb == "compact":
-                explorer.stop()
-            # A plain flush comes often, and most requests in flight are about to be answered.
-            self._record_unanswered(limits.UNANSWERED_SECONDS if command.verb == "flush" else 0)
-            if command.verb == "flush hints":
-                await self._reader.drain()
-            self._recorder.commit()
-            if command.verb == "compact":
-                self._recorder.compact()
+            match command := envelope.command:
+                case Configure(policy):
+                    self._configure(explorer, policy, by_hand=True)
+                case Arm(policy):
+                    self._configure(explorer, policy, by_hand=False)
+                    await self._open_gate(explorer)
+                case Flush(hints):
+                    # A plain flush comes often, and most requests in flight are about to be answered.
+                    self._record_unanswered(0 if hints else limits.UNANSWERED_SECONDS)
+                    if hints:
+                        await self._reader.drain()
+                    self._recorder.commit()
+                case Compact():
+                    explorer.stop()
+                    self._record_unanswered(0)
+                    self._recorder.compact()
+                case _:
+                    explorer.obey(command)
         except StoreError as failure:
             self._fail(str(failure))
             return
         except Exception as failure:  # the explorer waits for a reply, whatever went wrong
             error = str(failure) or type(failure).__name__
-        self._send(Reply(command.id, self._recorder.counts, explorer.gate.port, error))
+        self._send(Reply(envelope.id, self._recorder.counts, explorer.gate.port, error))
 
     def _configure(self, explorer: ExplorerTraffic, policy: Policy, by_hand: bool) -> None:
         check_patterns(policy)
@@ -319,7 +327,7 @@ class Gillnet:
             return
         self._failed = True
         if self._link:
-            self._link.send(Failure(reason))
+            self._link.send(Fatal(reason))
             self._link.close()
         if not (self._embedded and self._link):
             logging.error(reason)

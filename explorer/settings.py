@@ -1,10 +1,12 @@
 """Every setting of a crawl. The flags, their help and the keys of the config file all come from here."""
 
+import difflib
 import os
 import re
 from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec import inspect
 
 from addon.protocol.limits import BODY
 from addon.protocol.policy import Policy, Writes
@@ -15,6 +17,7 @@ from explorer.inputs import names
 Texts = tuple[str, ...]
 
 _PATH_METAVARS = ("FILE", "PEM", "PATH", "DIR")
+AUDITED_TEXT = 8000  # characters of a page that show whether it is parked or not found
 _COOKIE_HEADER = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
 
 
@@ -27,6 +30,8 @@ def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec
 class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     urls: Texts = ()
     url_authorization: str = ""  # the line of `header` that was made of a start URL's credentials
+    audit: bool = False  # the crawl is a link audit
+    injects: bool = False  # on a fleet worker: each task brings the script of --inject
 
     output: Annotated[str, _option("Run", "Folder for the results.", "DIR", short="-o")] = "gillnet-out"
     resume: Annotated[bool, _option("Run", "Go on from what the folder holds.")] = False
@@ -160,12 +165,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = ""
 
     @property
+    def stored(self) -> "Settings":
+        """What a folder may remember. The queue's address holds a password."""
+        return msgspec.structs.replace(self, queue="")
+
+    @property
     def tab_count(self) -> int:
         return self.tabs or min(2 * (os.cpu_count() or 2), 12)
 
     @property
     def renders_every_page(self) -> bool:
-        return bool(self.store_pages or self.inject)
+        return bool(self.store_pages or self.inject or self.injects)
 
     @property
     def signs_in(self) -> bool:
@@ -233,12 +243,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             selectors=names(self.selector),
             data=names(self.data),
             store_pages=self.store_pages,
-            external=self.follow_external > 0,
+            external=self.follow_external > 0 or (self.audit and not self.no_foreign),
             external_rate=self.foreign_rate,
-            repeat_hints=self.hunts,
-            page_text=BODY if self.reads_text else 0,
+            page_cache=self.mode != "static",
+            repeat_hints=self.hunts or self.audit,
+            page_text=BODY if self.reads_text else AUDITED_TEXT * self.audit,
         )
-        from addon.scope.rules import check_patterns  # --help need not wait for this import
+        from addon.scope import check_patterns  # --help need not wait for this import
 
         try:
             check_patterns(policy)
@@ -247,11 +258,35 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return policy
 
 
+FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
+
+
 def path_settings() -> list[str]:
     """The names of those that hold a file or a folder."""
-    fields = msgspec.inspect.type_info(Settings).fields  # type: ignore[attr-defined]
-    details = {field.name: getattr(field.type, "extra", None) or {} for field in fields}
+    details = {name: getattr(field.type, "extra", None) or {} for name, field in FIELDS.items()}
     return [name for name, extra in details.items() if extra.get("metavar", "").startswith(_PATH_METAVARS)]
+
+
+def kind_of(name: str) -> inspect.Type:
+    kind: inspect.Type = FIELDS[name].type
+    return kind.type if isinstance(kind, inspect.Metadata) else kind
+
+
+def refuse_unknown(name: str, complaint: str) -> None:
+    if name not in FIELDS:
+        nearest = difflib.get_close_matches(name, FIELDS, n=1, cutoff=0)[0]
+        raise UserError(f"{complaint} Did you mean {nearest!r}?")
+
+
+def settings_from(values: dict[str, Any]) -> Settings:
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).replace("`", "").partition(" - at $.")
+        name = name.partition("[")[0]
+        if isinstance(kind := kind_of(name), inspect.LiteralType):
+            problem = f"choose from {', '.join(map(str, kind.values))}"
+        raise UserError(f"Bad value for --{name.replace('_', '-')}: {problem}.") from None
 
 
 def split_pair(text: str, separator: str, flag: str) -> tuple[str, str]:

@@ -8,13 +8,12 @@ from addon.guard.answers import held_answer
 from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
-from addon.guard.memory import Lesson, Memory
+from addon.guard.memory import Memory
 from addon.guard.words import names_destruction
 from addon.protocol.cause import Control
 
 __all__ = [
     "Guard",
-    "Lesson",
     "Memory",
     "Verdict",
     "held_answer",

@@ -100,7 +100,7 @@ class Guard:
                 return Verdict(True, "sign-in" if signs_in else "", "login", "it is part of the login")
             if not facts.reads and self._login.leaves_scope(request):
                 return Verdict(False, "unexplained", "login", "it writes beyond the scope during the login")
-            cause = Cause("load", cause.id)
+            cause = Cause("load")
         facts = Facts(request, call, cause, self._memory, self._marker)
         harms = _harms(facts)
         verdict = self._by_rules(facts, harms)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, Self
+from typing import Self
 from urllib.parse import urljoin
-
-import msgspec
 
 from addon.guard.address import segments
 from addon.guard.calls import Call, TooLarge, calls_in
 from addon.guard.parameters import IDS
-from addon.protocol.records import Record
+from addon.protocol.records import Lesson, Record
 from addon.protocol.risks import rank
 from dedup.request import header_value
 from dedup.urls import split_url
@@ -21,15 +19,6 @@ ANSWERED_AS_WRITE = "answered-as-write"
 _TEACHING_HARM = frozenset({"control", "dialog", "confirmation", "filled-form", "switch", REMEMBERED})
 _TEACHING_LOAD = frozenset({"load-read", "page-load"})
 _BEFORE = "it was held before, because "
-
-
-class Lesson(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One thing that is known about a function: it does harm, pages send it on loading, or it creates."""
-
-    fact: Literal["harm", "loaded", "creates"]
-    key: str
-    risk: str = ""
-    reason: str = ""
 
 
 def harm_key(call: Call) -> str:

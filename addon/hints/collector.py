@@ -11,10 +11,10 @@ import msgspec
 from addon.hints import graphql_api
 from addon.hints.controls import merged
 from addon.hints.response import Response
-from addon.hints.urls import resolve
 from addon.hints.vocabulary import says
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Form, Found, Hint
+from dedup.references import resolve
 
 Role = Literal["page", "resource", "data"]
 

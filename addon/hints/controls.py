@@ -10,12 +10,11 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from addon.protocol.cause import Control
-from dedup.vocabulary import load_toml
+from addon.protocol.page_model import CONTROL_RULES as RULES
 
 Attributes = Mapping[str, str | None]
 T = TypeVar("T")
 
-RULES = load_toml(__package__, "controls.toml")
 MAX_WORDS = 200  # characters of one text or attribute
 
 _CONFIRM_CALL = re.compile(RULES["confirm_call"], re.S)

@@ -9,8 +9,8 @@ import msgspec
 from addon.hints import plain
 from addon.hints.collector import Collector
 from addon.hints.response import Response
-from addon.hints.urls import resolve
 from addon.protocol.cause import Control
+from dedup.references import resolve
 from dedup.urls import host_of
 
 if TYPE_CHECKING:

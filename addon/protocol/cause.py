@@ -1,14 +1,8 @@
-"""Why a request was made. The explorer says so in a header that the addon reads and removes."""
+"""Why a request was made: the evidence that the guard judges it by."""
 
-import base64
-from functools import lru_cache
 from typing import Literal
 
 import msgspec
-
-# Pages may not set Via, and Chromium sends no CORS preflight for it.
-CAUSE_HEADER = "Via"
-_PREFIX = "gillnet "
 
 CauseKind = Literal[
     "link",  # we follow a link or a start URL without a browser
@@ -37,7 +31,7 @@ FormState = Literal[
 class Control(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a person would know about a link, button or field before using it.
 
-    addon/hints/controls.toml says how each fact is read from markup.
+    addon/protocol/controls.toml says how each fact is read from markup.
     """
 
     label: str = ""  # its text, value, title, aria-label and alt, one a line
@@ -57,7 +51,6 @@ class Control(msgspec.Struct, frozen=True, omit_defaults=True):
 
 class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: CauseKind = "unknown"
-    id: int = 0  # comes back in each Exchange, so that the explorer learns what an action did
     page: str = ""
     steps: tuple[str, ...] = ()  # how to get here from `page`, in words; the last one is this action
     event: str = ""  # of an action: click, submit, input, change, hover, drag, timer, leave, ...
@@ -68,35 +61,7 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     typed_numbers: tuple[str, ...] = ()  # these look like ids, but are our own
     password: bool = False  # the form has a password field, whatever its name
     fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
-    static: bool = False  # sent by our HTTP client, not by the browser
-    robots_of: str = ""  # the answer is this origin's robots.txt, to be obeyed from now on
-    handover: bool = False  # static: keep the page for a tab; load: that copy is fresh enough
-    rehearsal: bool = False  # it is never sent, and recorded only if the guard would hold it
 
     def evidence(self) -> "Cause":
-        """Only what the guard judges by, less the page, which a record has anyway."""
-        return Cause(
-            self.kind,
-            event=self.event,
-            control=self.control,
-            earlier=self.earlier,
-            form=self.form,
-            marked=self.marked,
-            typed_numbers=self.typed_numbers,
-            password=self.password,
-            fragment=self.fragment,
-        )
-
-    def encode(self) -> str:
-        return _PREFIX + base64.b64encode(msgspec.json.encode(self)).decode()
-
-
-@lru_cache(maxsize=256)
-def decode_cause(text: str) -> Cause | None:
-    """The cause in a header or WebSocket message, or None when the text is something else."""
-    if not text.startswith(_PREFIX):
-        return None
-    try:
-        return msgspec.json.decode(base64.b64decode(text[len(_PREFIX) :]), type=Cause)
-    except ValueError:
-        return None
+        """Without the page and the steps, which a record has in columns of their own."""
+        return msgspec.structs.replace(self, page="", steps=())

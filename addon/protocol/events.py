@@ -14,10 +14,13 @@ Outcome = Literal[
 ]
 
 
+Failure = Literal["certificate", "no such host", "timeout", "refused", ""]  # the usual ones
+
+
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     """A request and what became of it. It is sent ahead of the response; a tab's static assets send none."""
 
-    cause_id: int
+    traffic_id: int  # as in the request's tag
     method: str
     url: str
     outcome: Outcome
@@ -30,6 +33,15 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     sets_cookie: bool = False
     structure: int | None = None  # dedup.page_structure of the response
     found: Found = Found()
+    failure: Failure = ""
+
+    @property
+    def is_write(self) -> bool:
+        return self.method not in ("GET", "HEAD", "OPTIONS")
+
+    @property
+    def worth_retrying(self) -> bool:
+        return self.outcome == "failed" or self.status in (429, 502, 503, 504)
 
 
 class LateHints(msgspec.Struct, frozen=True, tag=True):

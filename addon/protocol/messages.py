@@ -1,15 +1,14 @@
 """What the explorer and the addon say to each other on their link, one JSON value a line."""
 
-from typing import Literal
-
 import msgspec
 
-from addon.guard import Lesson
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, LateHints
 from addon.protocol.finding import Finding
 from addon.protocol.policy import Policy
-from addon.protocol.records import Counts, Lead, Record
+from addon.protocol.records import Counts, Lead, Lesson, Record
+from addon.protocol.tag import Tag
+from dedup.request import Request
 
 # How an explorer asks a mitmdump for a link. The name never resolves, and no page can set a Sec- header.
 LINK_HOST = "gillnet.invalid"
@@ -38,13 +37,70 @@ class Hello(msgspec.Struct, frozen=True, tag=True):
     ca_file: str
 
 
-class Command(msgspec.Struct, frozen=True):
-    id: int
-    verb: Literal["configure", "arm", "flush", "flush hints", "compact", "teach", "announce", "forget tab"]
-    policy: Policy | None = None
-    lessons: tuple[Lesson, ...] = ()
-    tab: int = 0
-    cause: Cause | None = None  # of what `tab` does from now on; None when it rests
+class Configure(msgspec.Struct, frozen=True, tag=True):
+    """Sets the policy for manual browsing, and leaves the gate closed."""
+
+    policy: Policy
+
+
+class Arm(msgspec.Struct, frozen=True, tag=True):
+    """Opens the gate under this policy, or changes the policy of the open one."""
+
+    policy: Policy
+
+
+class Flush(msgspec.Struct, frozen=True, tag=True):
+    """Answered once all traffic so far is committed, and its events are sent."""
+
+    hints: bool = False  # also wait for the responses that are still being searched
+
+
+class Compact(msgspec.Struct, frozen=True, tag=True):
+    """Stops all traffic, regroups the log with all the evidence, and rewrites its files."""
+
+
+class Teach(msgspec.Struct, frozen=True, tag=True):
+    """Tells the guard what another proxy has learnt."""
+
+    lessons: tuple[Lesson, ...]
+
+
+class Announce(msgspec.Struct, frozen=True, tag=True):
+    """Says what a tab does from now on. No tag means that it rests."""
+
+    tab: int
+    tag: Tag | None = None
+    closed: bool = False
+
+
+class DryRun(msgspec.Struct, frozen=True, tag=True):
+    """Records a request if the guard would hold it. It is never sent."""
+
+    request: Request
+    cause: Cause
+
+
+class SetAuthHeaders(msgspec.Struct, frozen=True, tag=True):
+    """Headers to add to the HTTP client's requests to an origin, until a page sends newer ones."""
+
+    origin: str
+    headers: dict[str, str]
+
+
+class ObeyRobots(msgspec.Struct, frozen=True, tag=True):
+    """The answer to an origin's /robots.txt, to be enforced from now on."""
+
+    origin: str
+    status: int
+    text: str
+
+
+Command = Configure | Arm | Flush | Compact | Teach | Announce | DryRun | SetAuthHeaders | ObeyRobots
+
+
+class Envelope(msgspec.Struct, frozen=True):
+    id: int  # of the Reply
+    command: Command
 
 
 class Reply(msgspec.Struct, frozen=True, tag=True):
@@ -54,13 +110,13 @@ class Reply(msgspec.Struct, frozen=True, tag=True):
     error: str = ""
 
 
-class Failure(msgspec.Struct, frozen=True, tag=True):
+class Fatal(msgspec.Struct, frozen=True, tag=True):
     reason: str
 
 
 Event = Exchange | LateHints | Record | Lead | Finding
-Message = Event | Hello | Reply | Failure
+Message = Event | Hello | Reply | Fatal
 
 
-def line(message: Message | Command | ProxyOptions) -> bytes:
+def line(message: Message | Envelope | ProxyOptions) -> bytes:
     return msgspec.json.encode(message) + b"\n"

@@ -5,6 +5,9 @@ from typing import Literal
 import msgspec
 
 from addon.protocol.cause import Control
+from dedup.vocabulary import load_toml
+
+CONTROL_RULES = load_toml(__package__, "controls.toml")
 
 
 class Hint(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -30,6 +30,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     selectors: tuple[str, ...] = ()  # parameters pinned as selectors
     data: tuple[str, ...] = ()  # parameters pinned as data
     store_pages: bool = False  # keep every response body
+    page_cache: bool = True  # keep each page that the HTTP client reads, for a tab to load
     repeat_hints: bool = False  # report a hint for every page that holds it, not once a crawl
 
     def for_foreign_hosts(self) -> "Policy":

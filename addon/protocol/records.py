@@ -1,6 +1,6 @@
 """What is stored about traffic. A fleet worker sends these to its coordinator as they are."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -37,6 +37,19 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
     response_body: bytes | None = None  # decompressed; the store's readers leave it out
     id: int = 0  # its row, once read from the store
 
+    @classmethod
+    def of(cls, request: Request, cause: Cause | None, **fields: Any) -> Self:
+        """With no cause, it is the user's own."""
+        if cause:
+            fields = {
+                "cause": cause.kind,
+                "page": cause.page,
+                "steps": cause.steps,
+                "evidence": cause.evidence(),
+            } | fields
+        fields = {"url": request.url, "page": request.header("referer")} | fields
+        return cls(method=request.method, headers=request.headers, body=request.body, **fields)
+
     @property
     def request(self) -> Request:
         return Request(self.method, self.url, self.headers, self.body)
@@ -62,6 +75,15 @@ class Lead(msgspec.Struct, frozen=True, tag=True):
     method: str
     url: str
     page: str = ""
+
+
+class Lesson(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One thing that the guard knows of a function: it does harm, pages send it on loading, or it creates."""
+
+    fact: Literal["harm", "loaded", "creates"]
+    key: str
+    risk: str = ""
+    reason: str = ""
 
 
 class Counts(msgspec.Struct, frozen=True):

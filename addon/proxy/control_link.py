@@ -15,10 +15,10 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from mitmproxy import ctx
 
 from addon.protocol import messages
-from addon.protocol.messages import Command, Hello, Message
+from addon.protocol.messages import Envelope, Hello, Message
 from addon.proxy.compat import authority_key
 
-_decode = msgspec.json.Decoder(Command).decode
+_decode = msgspec.json.Decoder(Envelope).decode
 
 
 def _hello(token: str, folder: Path | None) -> Hello:
@@ -49,7 +49,7 @@ class ControlLink:
         if not self._writer.is_closing():
             self._writer.write(messages.line(message))
 
-    async def serve(self, obey: Callable[[Command], Awaitable[None]]) -> None:
+    async def serve(self, obey: Callable[[Envelope], Awaitable[None]]) -> None:
         """Returns when the link drops. Commands run side by side, since one may wait for hints."""
         running: set[asyncio.Future[None]] = set()
         with suppress(OSError, ValueError):

@@ -7,21 +7,24 @@ from urllib.parse import urljoin
 from mitmproxy import http
 
 from addon.guard import held_answer
-from addon.protocol.cause import CAUSE_HEADER, Cause, decode_cause
+from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Found
+from addon.protocol.tag import TAG_HEADER, Tag, decode_tag
 from addon.proxy.flow_state import FlowResult, FlowState
 from addon.proxy.flows import plain_request
 from dedup import Request
 
 # What would give the proxy away, and what would get a 304 where the explorer needs a body.
-_STRIPPED = {CAUSE_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
+_STRIPPED = {TAG_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
 _CREDENTIALS = {b"cookie", b"authorization"}
 
 
 @dataclass(slots=True)
 class ExplorerFlow(FlowState):
     cause: Cause = field(default=Cause())
+    traffic_id: int = 0
+    by_browser: bool = True  # or else by the HTTP client
     inside: bool = False
     sent: float = 0  # by the monotonic clock
     has_slot: bool = False
@@ -30,9 +33,17 @@ class ExplorerFlow(FlowState):
     @classmethod
     def of(cls, flow: http.HTTPFlow) -> "ExplorerFlow":
         """Also removes from the flow all that the target must not see."""
-        cause = _take_cause(flow.request)
+        tag = _take_tag(flow.request)
         request = plain_request(flow.request)
-        return cls(flow, request, cause, _is_navigation(request, cause), logged=False)
+        return cls(
+            flow,
+            request,
+            tag.cause,
+            _is_navigation(request, tag),
+            logged=False,
+            traffic_id=tag.traffic_id,
+            by_browser=tag.client == "browser",
+        )
 
     def answer_here(self) -> None:
         status, headers, body = held_answer(self.request, self.navigation)
@@ -44,7 +55,7 @@ class ExplorerFlow(FlowState):
             with suppress(ValueError):
                 location = urljoin(self.request.url, answer.named["location"])
         return Exchange(
-            cause_id=self.cause.id,
+            traffic_id=self.traffic_id,
             method=self.request.method,
             url=self.request.url,
             outcome=answer.outcome,
@@ -57,21 +68,22 @@ class ExplorerFlow(FlowState):
             sets_cookie="set-cookie" in answer.named,
             structure=answer.structure,
             found=found,
+            failure=answer.failure,
         )
 
 
-def _is_navigation(request: Request, cause: Cause) -> bool:
-    if cause.static:
-        return cause.kind == "link" or request.header("accept").startswith("text/html")
+def _is_navigation(request: Request, tag: Tag) -> bool:
+    if tag.client == "http":
+        return tag.cause.kind == "link" or request.header("accept").startswith("text/html")
     if mode := request.header("sec-fetch-mode"):
         return mode == "navigate"
     return bool(request.header("upgrade-insecure-requests"))  # plain HTTP gets no Sec-Fetch headers
 
 
-def _take_cause(request: http.Request) -> Cause:
-    cause = decode_cause(request.headers.get(CAUSE_HEADER, "")) or Cause()
-    unwanted = _STRIPPED | _CREDENTIALS if cause.kind == "external" else _STRIPPED
+def _take_tag(request: http.Request) -> Tag:
+    tag = decode_tag(request.headers.get(TAG_HEADER, "")) or Tag()
+    unwanted = _STRIPPED | _CREDENTIALS if tag.cause.kind == "external" else _STRIPPED
     if request.data.method == b"GET":  # on a write it is a precondition
         unwanted = unwanted | {b"if-none-match"}
     request.headers.fields = tuple(pair for pair in request.headers.fields if pair[0].lower() not in unwanted)
-    return cause
+    return tag

@@ -9,12 +9,13 @@ from mitmproxy import connection, http
 from addon.guard import Guard
 from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
 from addon.protocol import limits
-from addon.protocol.cause import Cause, decode_cause
+from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, LateHints
-from addon.protocol.messages import LINK_HOST
+from addon.protocol.messages import LINK_HOST, Announce, DryRun, ObeyRobots, SetAuthHeaders, Teach
 from addon.protocol.page_model import Found
 from addon.protocol.policy import Policy
 from addon.protocol.records import Lead, LeadKind, Record
+from addon.protocol.tag import Tag, decode_tag
 from addon.proxy.browser_aids import AuthHeaders, PageCache, adapt_for_browser, stub
 from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess
@@ -29,7 +30,7 @@ from addon.scope.assets import IMAGE, asset_of, is_preflight
 from addon.scope.rules import READS, Scope
 from addon.storage.recorder import Forwarder, Recorder
 from addon.system.throttle import Throttle
-from dedup.request import media_type
+from dedup.request import Request, media_type
 
 _BAD_ADDRESS = "the address is private or link-local"
 
@@ -43,7 +44,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
     ) -> None:
         super().__init__(recorder)
         self.gate = Gate()
-        self.actions = TabActions()
+        self._actions = TabActions()
         self._send = send
         self._hints = HintPipeline(reader, send)
         self._guard = Guard(Policy(), recorder.memory)
@@ -65,6 +66,30 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._auth = AuthHeaders()
         self._hints.repeat_hints = policy.repeat_hints
         self._hints.forget_pages()
+
+    def obey(self, command: Announce | DryRun | ObeyRobots | SetAuthHeaders | Teach) -> None:
+        match command:
+            case Announce():
+                self._actions.note(command)
+            case DryRun(request, cause):
+                self._dry_run(request, cause)
+            case ObeyRobots():
+                self._robots.learn(command)
+            case SetAuthHeaders(origin, headers):
+                self._auth.learn(Request("GET", origin, tuple(headers.items())))
+            case Teach(lessons):
+                self._recorder.memory.teach(lessons)
+
+    def _dry_run(self, request: Request, cause: Cause) -> None:
+        if self._scope.admit(request, cause, True) != "inside" or self._robots.forbids(request.url):
+            return
+        added = dict((*self._auth.missing_from(request), *self._scope.headers_for(request.url)))
+        headers = dict(request.headers) | {name.title(): value for name, value in added.items()}
+        request = replace(request, headers=tuple(headers.items()))
+        if not (verdict := self._guard.judge(request, cause)).deliver:
+            record = Record.of(request, cause, time=time.time(), outcome="held")
+            _, record.risk, record.rule, record.reason = verdict
+            self._recorder.add(record)
 
     async def request(self, flow: http.HTTPFlow) -> None:
         state = ExplorerFlow.of(flow)
@@ -113,12 +138,13 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if not message.from_client:
             return
         message.dropped = True  # until it is cleared, so that a fault holds it
-        if message.is_text and (announced := decode_cause(message.text)):
-            flow.metadata["cause"] = announced if self.actions.has_announced(announced) else Cause()
+        if message.is_text and (tag := decode_tag(message.text)):
+            flow.metadata["tag"] = tag if self._actions.has_announced(tag) else Tag()
             return
         request = socket_message(plain_request(flow.request), message.content)
         inside = self._scope.contains(request.url)
-        state = ExplorerFlow(flow, request, flow.metadata.pop("cause", Cause()), logged=inside)
+        tag = flow.metadata.pop("tag", Tag())
+        state = ExplorerFlow(flow, request, tag.cause, logged=inside, traffic_id=tag.traffic_id)
         deliver = self._judge(state)
         self._conclude(state, FlowResult("delivered" if deliver else "held"))
         message.dropped = not deliver
@@ -130,8 +156,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             if state.sent and now - state.sent > limits.SLOT_SECONDS:
                 self._release(state)
             if state.sent and now - state.sent > limits.RESPONSE_SECONDS:
-                state.hung_up = FlowResult(
-                    "failed", f"timeout: no answer in {limits.RESPONSE_SECONDS} seconds"
+                state.hung_up = FlowResult.failed(
+                    f"no answer in {limits.RESPONSE_SECONDS} seconds", "timeout"
                 )
                 self.gate.cut_off(state.flow.client_conn)
 
@@ -150,7 +176,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             flow.response = http.Response.make(414)
             return True
         asset = asset_of(request)
-        embedded = not (cause.static or state.navigation)
+        embedded = state.by_browser and not state.navigation
         if embedded and asset and asset.stub:
             flow.response = stub(asset, request)
             return True
@@ -165,7 +191,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if admission == "refused" or self._is_our_own(flow.request):
             self._stop(state, FlowResult("lead", "excluded"))
             return True
-        if self._robots.forbids(request.url) and cause.kind != "login" and not cause.robots_of:
+        if self._robots.forbids(request.url) and cause.kind != "login":
             self._stop(state, FlowResult("lead", REFUSAL))
             return True
         state.inside = admission == "inside" and cause.kind != "external"
@@ -180,22 +206,22 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             state.asset = False
             self._stop(state, FlowResult("held"))
             return True
-        if cause.rehearsal:
-            self._stop(state, FlowResult("lead", "only rehearsed"))
-            return True
         return self._serve_from_cache(state)
 
     def _judge(self, state: ExplorerFlow) -> bool:
         """Returns whether the guard lets it through."""
         request, cause = state.request, state.cause
         if cause.kind == "unknown":
-            verdict, cause = self._guard.judge_among(request, self.actions.current, self.actions.earlier)
-            state.cause = cause
+            current, earlier = self._actions.current, self._actions.earlier
+            causes = ([tag.cause for tag in tags] for tags in (current, earlier))
+            verdict, cause = self._guard.judge_among(request, *causes)
+            owners = (tag.traffic_id for tag in (*current, *earlier) if tag.cause is cause)
+            state.cause, state.traffic_id = cause, next(owners, 0)
         else:
             if (
                 request.method == "GET"
                 and cause.kind != "login"
-                and self._redirects.get(cause.id) == request.url
+                and self._redirects.get(state.traffic_id) == request.url
             ):
                 # The server chose this address, so the control and its form say nothing about it.
                 cause = Cause("link", page=cause.page)
@@ -221,9 +247,9 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         )
 
     def _add_headers(self, state: ExplorerFlow) -> None:
-        if not state.cause.static:
+        if state.by_browser:
             self._auth.learn(state.request)
-        learnt = self._auth.missing_from(state.request) if state.cause.static else ()
+        learnt = () if state.by_browser else self._auth.missing_from(state.request)
         if headers := (*learnt, *self._scope.headers_for(state.request.url)):
             for name, value in headers:
                 state.flow.request.headers[name] = value
@@ -233,8 +259,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         cause, request = state.cause, state.request
         if cause.kind == "action" and request.method not in READS:
             self._page_cache = PageCache()  # the write may change any page
-        wanted = cause.kind == "load" and cause.handover and state.navigation and request.method == "GET"
-        if not (wanted and not cause.static and (copy := self._page_cache.take(request.url))):
+        wanted = cause.kind == "load" and state.navigation and request.method == "GET"
+        if not (wanted and state.by_browser and (copy := self._page_cache.take(request.url))):
             return False
         state.flow.response, state.logged = copy.response, False
         answer = FlowResult.of(copy.response, copy.response.raw_content)
@@ -280,33 +306,35 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
 
     def _read(self, state: ExplorerFlow, answer: FlowResult) -> Found:
         cause = state.cause
-        if cause.robots_of:
-            self._robots.learn(cause.robots_of, answer)
-            return Found()
         searched = cause.kind == "external" or (state.inside and cause.kind != "probe")
         # A server that answers a missing script with its front page would give links without end.
         misfit = state.asset and answer.content_type == "text/html"
         found = self._hints.read(state, answer) if searched and not misfit else Found()
-        if self._policy.page_text and cause.static and answer.body:
+        if self._policy.page_text and not state.by_browser and answer.body:
             return with_text(found, state.request.url, answer, self._policy.page_text)
         return found
 
     def _conclude(self, state: ExplorerFlow, answer: FlowResult) -> None:
         self._release(state, answer)
         self._record(state, answer)
-        request, cause, response = state.request, state.cause, state.flow.response
+        request, response = state.request, state.flow.response
         found = self._read(state, answer) if answer.status else Found()
         if state.sent and not state.inside and not state.navigation and _is_data(answer):
             self._note_lead(state)
-        if cause.static or not state.asset:
+        if not (state.by_browser and state.asset):
             self._send(exchange := state.exchange(answer, found))
-            if exchange.location and not cause.static:
-                self._redirects[cause.id] = exchange.location.partition("#")[0]
+            if exchange.location and state.by_browser:
+                self._redirects[state.traffic_id] = exchange.location.partition("#")[0]
         if not (response and answer.body):
             return
-        if not cause.static:
+        if state.by_browser:
             adapt_for_browser(response, answer, state.asset)
-        elif cause.handover and (found.scripted or found.forms) and request.method == "GET":
+        elif (
+            self._policy.page_cache
+            and state.inside
+            and (found.scripted or found.forms)
+            and request.method == "GET"
+        ):
             self._page_cache.keep(request.url, response, answer.structure)
 
 

@@ -10,9 +10,9 @@ from mitmproxy import http
 from addon.formats.decoding import decompress
 from addon.protocol import limits
 from addon.protocol.cause import Cause
-from addon.protocol.events import Outcome
+from addon.protocol.events import Failure, Outcome
 from addon.protocol.records import Headers, Record
-from addon.proxy.flows import failure_reason, plain_headers
+from addon.proxy.flows import failure_in, plain_headers
 from addon.storage.recorder import Forwarder, Recorder
 from dedup import WEBSOCKET, Request
 from dedup.request import media_type
@@ -29,6 +29,12 @@ class FlowResult:
     content_type: str = ""
     body: bytes = b""  # decompressed; empty when it was streamed through
     structure: int | None = None
+    failure: Failure = ""
+
+    @classmethod
+    def failed(cls, message: str, failure: Failure = "") -> "FlowResult":
+        failure = failure or failure_in(message)
+        return cls("failed", f"{failure}: {message}" if failure else message, failure=failure)
 
     @classmethod
     def of(cls, response: http.Response, content: bytes | None) -> "FlowResult":
@@ -109,7 +115,7 @@ class FlowTracker(Generic[V]):
         flow = state.flow
         if flow.response:  # the server did answer, but its body is unfinished or went past a limit
             return FlowResult.of(flow.response, None)
-        return FlowResult("failed", failure_reason(flow.error.msg if flow.error else "no answer came"))
+        return FlowResult.failed(flow.error.msg if flow.error else "no answer came")
 
     def _is_wrong_guess(self, state: V, answer: FlowResult) -> bool:
         """Whether it is a wrong guess of ours, and no request of the application's."""
@@ -129,16 +135,12 @@ class FlowTracker(Generic[V]):
         routed = (
             cause and cause.fragment and state.navigation and request.header("sec-fetch-dest") != "iframe"
         )
-        record = Record(
-            method=request.method,
+        record = Record.of(
+            request,
+            cause,
             url=f"{request.url}#{cause.fragment}" if cause and routed else request.url,
-            headers=request.headers,
-            body=request.body,
             time=state.started,
             count=0 if state.counted else 1,
-            cause=cause.kind if cause else "manual",
-            page=cause.page if cause else request.header("referer"),
-            steps=cause.steps if cause else (),
             outcome=answer.outcome,
             risk=state.risk,
             rule=state.rule,

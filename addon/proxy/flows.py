@@ -6,6 +6,7 @@ from urllib.parse import quote_from_bytes
 
 from mitmproxy import http
 
+from addon.protocol.events import Failure
 from addon.protocol.records import Headers
 from dedup.request import Request
 from dedup.urls import DEFAULT_PORTS
@@ -14,7 +15,7 @@ from dedup.urls import DEFAULT_PORTS
 READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
 
 _UNPRINTABLE = re.compile(rb"[^!-~]")
-_FAILURES = (
+_FAILURES: tuple[tuple[Failure, re.Pattern[str]], ...] = (
     ("certificate", re.compile("certificate verify failed", re.IGNORECASE)),
     ("no such host", re.compile(r"Errno -\d|nodename nor servname|getaddrinfo")),
     ("timeout", re.compile("timed out|Errno 110", re.IGNORECASE)),
@@ -43,7 +44,6 @@ def plain_request(request: http.Request) -> Request:
     return Request(data.method.decode(errors="replace").upper(), url, tuple(headers), data.content or b"")
 
 
-def failure_reason(message: str) -> str:
-    """mitmproxy's message, after a fixed word where it is one of the usual failures."""
-    word = next((word for word, pattern in _FAILURES if pattern.search(message)), "")
-    return f"{word}: {message}" if word else message
+def failure_in(message: str) -> Failure:
+    """mitmproxy passes on only the text of an error."""
+    return next((failure for failure, pattern in _FAILURES if pattern.search(message)), "")

@@ -11,8 +11,9 @@ from addon.hints.response import Response
 from addon.protocol import limits
 from addon.protocol.events import LateHints
 from addon.protocol.page_model import Found, Hint
+from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess, Page
-from addon.proxy.flow_state import FlowResult, FlowState
+from addon.proxy.flow_state import FlowResult
 
 _REMEMBERED_PAGES = 256
 _REMEMBERED_HINTS = 2_000_000
@@ -33,14 +34,15 @@ class HintPipeline:
         self._read_late: set[int] = set()
         self._recent: dict[int, Found] = {}  # a tab mostly loads what the HTTP client has just read
 
-    def read(self, state: FlowState, answer: FlowResult) -> Found:
+    def read(self, state: ExplorerFlow, answer: FlowResult) -> Found:
         page = Page(state.request.url, answer.status, answer.headers, answer.body, _referrer(state))
         html = "html" in answer.content_type
         code = not html and (state.asset or _is_code(answer.content_type))
         if not answer.body or not (code or len(answer.body) > limits.READ_INLINE):
             found = self._read_now(page, answer)
-            static = state.cause and state.cause.static
-            return replace(found, hints=self._unreported(found.hints), forms=found.forms if static else ())
+            return replace(
+                found, hints=self._unreported(found.hints), forms=() if state.by_browser else found.forms
+            )
         # A script says the same under every cache-buster.
         key = hash((page.url.partition("?")[0], page.body))
         if key not in self._read_late:
@@ -78,5 +80,5 @@ def with_text(found: Found, url: str, answer: FlowResult, length: int) -> Found:
     return replace(found, text=text[:length], scripts=script_digest(answer.body) if found.scripted else 0)
 
 
-def _referrer(state: FlowState) -> str:
-    return "" if state.navigation else (state.cause and state.cause.page) or state.request.header("referer")
+def _referrer(state: ExplorerFlow) -> str:
+    return "" if state.navigation else state.cause.page or state.request.header("referer")

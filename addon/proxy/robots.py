@@ -2,28 +2,26 @@
 
 from collections.abc import Callable
 
-from addon.proxy.flow_state import FlowResult
+from addon.protocol.messages import ObeyRobots
 from dedup.urls import Origin, origin_of
 
 REFUSAL = "disallowed by robots.txt"
 
 _AGENT = "gillnet"
-_MOST_BYTES = 500 * 1024  # as in RFC 9309
 
 
 class Robots:
     def __init__(self) -> None:
         self._rules: dict[Origin | None, Callable[[str, str], bool]] = {}
 
-    def learn(self, site: str, answer: FlowResult) -> None:
+    def learn(self, answer: ObeyRobots) -> None:
         """As in RFC 9309, a missing file allows everything, and a server's error nothing."""
         from protego import Protego
 
         if 200 <= answer.status < 300:
-            text = answer.body[:_MOST_BYTES].decode("utf-8-sig", "replace")
-            self._rules[origin_of(site)] = Protego.parse(text).can_fetch
+            self._rules[origin_of(answer.origin)] = Protego.parse(answer.text).can_fetch
         elif answer.status >= 500:
-            self._rules[origin_of(site)] = lambda *_: False
+            self._rules[origin_of(answer.origin)] = lambda *_: False
 
     def forbids(self, url: str) -> bool:
         allows = self._rules.get(origin_of(url)) if self._rules else None

@@ -1,30 +1,30 @@
-"""What each tab is doing, as said on the link. The cause that a request carries can be lost or forged."""
+"""What each tab is doing, as said on the control link. A request's own tag can be lost or forged."""
 
 from collections import defaultdict, deque
 
-from addon.protocol.cause import Cause
+from addon.protocol.messages import Announce
+from addon.protocol.tag import Tag
 
-_REMEMBERED = 4  # causes of each tab, since a worker may send its request after the action has ended
+_REMEMBERED = 4  # tags of each tab, since a worker may send its request after the action has ended
 
 
 class TabActions:
     def __init__(self) -> None:
-        self._by_tab: dict[int, deque[Cause | None]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._by_tab: dict[int, deque[Tag | None]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
 
-    def note(self, tab: int, cause: Cause | None, closed: bool = False) -> None:
-        """No cause says that the tab's task has ended."""
-        self._by_tab[tab].append(cause)
-        if closed:
-            del self._by_tab[tab]
-
-    @property
-    def current(self) -> list[Cause]:
-        return [causes[-1] for causes in self._by_tab.values() if causes[-1]]
+    def note(self, announced: Announce) -> None:
+        self._by_tab[announced.tab].append(announced.tag)
+        if announced.closed:
+            del self._by_tab[announced.tab]
 
     @property
-    def earlier(self) -> list[Cause]:
-        past = (cause for causes in self._by_tab.values() for cause in list(causes)[:-1])
-        return [cause for cause in past if cause and cause.kind == "action"]
+    def current(self) -> list[Tag]:
+        return [tags[-1] for tags in self._by_tab.values() if tags[-1]]
 
-    def has_announced(self, cause: Cause) -> bool:
-        return any(cause in causes for causes in self._by_tab.values())
+    @property
+    def earlier(self) -> list[Tag]:
+        past = (tag for tags in self._by_tab.values() for tag in list(tags)[:-1])
+        return [tag for tag in past if tag and tag.cause.kind == "action"]
+
+    def has_announced(self, tag: Tag) -> bool:
+        return any(tag in tags for tags in self._by_tab.values())

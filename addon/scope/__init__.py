@@ -1,1 +1,20 @@
 """Which URLs and network addresses belong to the target."""
+
+from addon.scope.addresses import AddressRules, Resolver, parse_address, resolve
+from addon.scope.assets import asset_of
+from addon.scope.patterns import Patterns
+from addon.scope.rules import Scope, adoptable, check_patterns, registrable_domain, scope_entry
+
+__all__ = [
+    "AddressRules",
+    "Patterns",
+    "Resolver",
+    "Scope",
+    "adoptable",
+    "asset_of",
+    "check_patterns",
+    "parse_address",
+    "registrable_domain",
+    "resolve",
+    "scope_entry",
+]

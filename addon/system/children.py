@@ -7,9 +7,11 @@ from pathlib import Path
 
 from addon.protocol.messages import LINE_LIMIT
 
-# Appended, not prepended: the working directory must not shadow anything, and we need not be installed.
+# Our folder leads the path only while `addon` is found, so that it shadows nothing else.
 _RUN = """import runpy, sys
-sys.path.append(sys.argv[1])
+sys.path.insert(0, sys.argv[1])
+import addon
+del sys.path[0]
 from addon.system.terminal import plain_output
 plain_output()
 runpy.run_module(sys.argv[2], run_name='__main__')"""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from addon.protocol.policy import Policy
-from addon.scope.rules import Scope
+from addon.scope import Scope
 from addon.storage.store import Store
 from dedup.urls import origin
 from explorer.errors import UserError

@@ -4,16 +4,15 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
-from addon.protocol.cause import Cause
-from addon.scope.rules import Scope
+from addon.protocol.events import LateHints
+from addon.scope import Scope
 from explorer.auth.login_form import FormLogin, NoForm
 from explorer.auth.login_script import run_script
 from explorer.auth.login_tab import LoginTab
 from explorer.browser.pool import BrowserPool
 from explorer.browser.tab import AgentFailed, TabBroken
 from explorer.errors import UserError
-from explorer.http.cookies import Cookies
-from explorer.http.event_router import EventRouter
+from explorer.http.client import Client
 from explorer.http.login_words import says
 from explorer.http.session_check import page_pattern, place_of
 from explorer.inputs import has_scheme, web_url
@@ -29,16 +28,15 @@ def _login_url(settings: Settings, start: str) -> str:
     return web_url(given if has_scheme(given) else f"{urlsplit(start).scheme}://{given}")
 
 
-async def log_in(
-    settings: Settings, start: str, browser: BrowserPool, cookies: Cookies, traffic: EventRouter, scope: Scope
-) -> str:
+async def log_in(settings: Settings, start: str, browser: BrowserPool, client: Client, scope: Scope) -> str:
     """Returns the page that the login leads to. `start` is the crawl's first URL."""
+    proxy, cookies = client.proxy, client.cookies
     url, signs = _login_url(settings, start), cookies.signs
-    opened = await browser.open_tab(passive=True)
+    opened = await browser.open_tab(proxy, passive=True)
     opened.page.set_default_timeout(_STEP_MILLISECONDS)
     try:
-        with traffic.watch() as watch:
-            tab = LoginTab(opened, watch, scope, signs)
+        with proxy.events.watch() as traffic:
+            tab = LoginTab(opened, traffic, scope, signs)
             await cookies.seed_tabs({})
             await _go_through(tab, url, settings, returning=bool(signs.logins))
             await cookies.read_from(tab.page)
@@ -49,7 +47,7 @@ async def log_in(
         raise UserError(f"The login broke off: {str(error).splitlines()[0]}") from None
     finally:
         await opened.close()
-    traffic.scheduler.discover(None, tab.links, Cause(page=tab.page.url))
+    proxy.events.receive(LateHints(tab.page.url, tuple(tab.links)))
     _learn(tab, url, named=bool(settings.login_url) and url != start, scope=scope)
     return tab.page.url
 

@@ -11,7 +11,6 @@ from explorer.auth.given import one_time_code
 from explorer.auth.login_tab import LoginTab
 from explorer.auth.survey import Survey, survey
 from explorer.errors import UserError
-from explorer.http.event_router import is_write
 from explorer.http.login_words import says
 from explorer.settings import Settings
 from explorer.tasks.words import says as says_of_forms
@@ -86,7 +85,7 @@ class FormLogin:
         self._sent.add(secret)
         await tab.settle()
         # A code's last digit may have sent the form already.
-        if secret != "code" or not any(map(is_write, tab.exchanges)):
+        if secret != "code" or not any(each.is_write for each in tab.exchanges):
             await self._submit(view, last)
         return await self._look(lambda now: until(now) or bool(self._said(now)))
 
@@ -129,7 +128,7 @@ class FormLogin:
         tab = self._tab
         unchanged = await tab.credentials() == self._credentials
         said = self._said(view)
-        for exchange in filter(is_write, tab.exchanges):
+        for exchange in (each for each in tab.exchanges if each.is_write):
             if exchange.outcome != "delivered" and exchange.navigation:
                 self._reject(view, exchange.reason)
             if exchange.outcome == "held" and view.password and unchanged and not said:
@@ -157,7 +156,7 @@ class FormLogin:
         await tab.settle()
         deadline = monotonic() + _PATIENCE_SECONDS
         while not wanted(view := await survey(tab.page)) and monotonic() < deadline:
-            if any(exchange.status in (401, 403) and is_write(exchange) for exchange in tab.exchanges):
+            if any(exchange.status in (401, 403) and exchange.is_write for exchange in tab.exchanges):
                 break
             await tab.settle(long=True)
             await asyncio.sleep(_LOOK_SECONDS)

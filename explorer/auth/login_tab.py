@@ -8,7 +8,7 @@ from playwright.async_api import Request
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
-from addon.scope.rules import Scope
+from addon.scope import Scope
 from dedup.urls import origin
 from dedup.vocabulary import auth_headers
 from explorer.browser.tab import Change, Tab
@@ -18,7 +18,7 @@ from explorer.http.session_check import SessionCheck
 
 
 class LoginTab:
-    def __init__(self, tab: Tab, watch: TaskTraffic, scope: Scope, signs: SessionCheck) -> None:
+    def __init__(self, tab: Tab, traffic: TaskTraffic, scope: Scope, signs: SessionCheck) -> None:
         self.page = tab.page
         self.signs = signs
         self.exchanges: list[Exchange] = []  # since the last step began
@@ -30,8 +30,9 @@ class LoginTab:
         self.opened_form = False
         self._tab = tab
         self._scope = scope
-        self._cause = Cause(kind="login", id=watch.id)
-        watch.on_exchange = self.exchanges.append
+        self._cause = Cause(kind="login")
+        tab.assign(traffic)
+        traffic.on_exchange = self.exchanges.append
         self.page.on("request", self._on_request)
 
     @property

@@ -9,19 +9,17 @@ from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
+from addon.protocol.messages import SetAuthHeaders
 from addon.protocol.policy import Policy
-from addon.scope.rules import Scope
+from addon.scope import Scope
 from dedup import Request
 from dedup.urls import origin
 from explorer.browser.pool import BrowserPool
 from explorer.http.client import Client
-from explorer.http.cookies import Cookies
-from explorer.http.event_router import EventRouter, is_write
-from explorer.http.proxy import Proxy
-from explorer.http.session_check import Probe, kind_of, sounds_like_login
+from explorer.http.session_check import Probe, SessionCheck, kind_of, sounds_like_login
 from explorer.inputs import web_url
 from explorer.settings import Settings
-from explorer.tasks.task import Gap
+from explorer.tasks.task import Gap, SessionRenewed
 
 log = logging.getLogger(__name__)
 
@@ -30,30 +28,18 @@ _DRAIN_SECONDS = 5
 _MOST_BLIND_LOGINS = 3
 
 
-class SessionRenewed(Exception):
-    """The work was done without a session, and must be done again."""
-
-
 class Session:
-    def __init__(
-        self,
-        settings: Settings,
-        cookies: Cookies,
-        proxy: Proxy,
-        client: Client,
-        browser: BrowserPool,
-        traffic: EventRouter,
-    ) -> None:
+    def __init__(self, settings: Settings, policy: Policy, client: Client, browser: BrowserPool) -> None:
+        """The proxy must be armed with `policy`."""
         self.generation = 0  # grows each time the session is found lost
+        self.scope = Scope(policy)
+        self.client = client
         self._settings = settings
-        self.cookies = cookies
-        self._proxy = proxy
-        self._client = client
+        self.policy = policy
         self._browser = browser
-        self._traffic = traffic
-        self._signs = cookies.signs
+        cookies = client.cookies
         self._watching = settings.has_credentials or bool(cookies.state["cookies"] or cookies.origins)
-        self._lost = settings.signs_in and not self._signs.logins
+        self._lost = settings.signs_in and not self._check.logins
         self._ready = False
         self._turn = asyncio.Lock()
         self._confirming = asyncio.Lock()
@@ -63,27 +49,31 @@ class Session:
         self._tried_blind: set[object] = set()
         self._gaps: list[Gap] = []
 
-    async def arm(self, policy: Policy) -> None:
-        self._policy, self._scope, self._ready = policy, Scope(policy), False
-        await self._proxy.arm(policy)
+    @property
+    def _check(self) -> SessionCheck:
+        return self.client.cookies.signs
 
-    async def sign_in(self, start: str = "") -> list[str]:
+    async def arm(self, policy: Policy) -> None:
+        self.policy, self.scope, self._ready = policy, Scope(policy), False
+        await self.client.proxy.arm(policy)
+
+    async def sign_in(self) -> list[str]:
         """Logs in, if the settings say how. Returns the page that this leads to, if it is in scope."""
         if not self._settings.signs_in:
             return []
         from explorer.auth.login import log_in  # it imports Playwright
 
-        await self.arm(self._policy)  # which opens the login page again
-        start = self._signs.start = start or self._signs.start or web_url(self._settings.urls[0])
-        landing = await log_in(self._settings, start, self._browser, self.cookies, self._traffic, self._scope)
+        await self.arm(self.policy)  # which opens the login page again
+        start = self._check.start or web_url(self._settings.urls[0])
+        landing = await log_in(self._settings, start, self._browser, self.client, self.scope)
         self._lost = False
         await self._resume_work()
-        return [landing] if self._scope.contains(landing) else []
+        return [landing] if self.scope.contains(landing) else []
 
     async def take_over(self) -> None:
         """Goes on from a login that somebody else has made, and whose state the cookies now hold."""
         self.generation += 1  # what is under way was begun with the old session
-        self._signs, self._lost = self.cookies.signs, False
+        self._lost = False
         await self._resume_work()
 
     async def prepare(self) -> None:
@@ -114,27 +104,27 @@ class Session:
         """Raises SessionRenewed when the exchanges show that the session was lost."""
         if not self._watching:
             return
-        exchanges = [each for each in exchanges if self._scope.contains(each.url)]
-        suspect = self._signs.suspect(exchanges, url)
+        exchanges = [each for each in exchanges if self.scope.contains(each.url)]
+        suspect = self._check.suspect(exchanges, url)
         if suspect and kind_of(suspect) not in self._harmless:
             async with self._confirming:
                 if self._watching and generation == self.generation:
                     await self._judge(suspect)
         if generation == self.generation:
             if not suspect:
-                self._signs.note_successes(exchanges)
+                self._check.note_successes(exchanges)
             return
-        writes = [each for each in exchanges if is_write(each)]
+        writes = [each for each in exchanges if each.is_write]
         went_through = not suspect and any(each.outcome == "delivered" for each in writes)
         # A page may have taken our answer to its held login for a new token, and would do so again.
         own_doing = any(each.outcome == "held" and sounds_like_login(each.url) for each in writes)
         if not (went_through or own_doing):
-            self._signs.note_loss(exchanges)
+            self._check.note_loss(exchanges)
             raise SessionRenewed
 
     def shuns(self, url: str) -> bool:
         """A single-page app's login route, which the proxy cannot see. Its form would replace our token."""
-        return "#" in url and bool(self._signs.logins) and self._signs.is_login_page(url)
+        return "#" in url and bool(self._check.logins) and self._check.is_login_page(url)
 
     def take_gaps(self) -> list[Gap]:
         gaps, self._gaps = self._gaps, []
@@ -150,7 +140,7 @@ class Session:
             self._note(suspect, "it asks for a login, so the given cookie or token may have expired")
         if alive is not False:
             # A form may be refused for its content now, and for the session later. A view tells neither.
-            if suspect.status and not is_write(suspect):
+            if suspect.status and not suspect.is_write:
                 self._harmless.add(kind)
         elif self._settings.signs_in:
             log.debug("the session was lost at %s", suspect.url)
@@ -165,11 +155,11 @@ class Session:
 
     async def _is_alive(self, suspect: Exchange) -> bool | None:
         """Asks again for pages that we were given before. None when all of them are open to anybody."""
-        signs = self._signs
+        signs = self._check
         proven = [witness for witness in signs.witnesses if witness.private]
         for witness in proven[:1] or list(signs.witnesses):
             # The proxy adds the user's headers to every request, so a page that needs them seems public.
-            if witness.private is False and not self._policy.headers:
+            if witness.private is False and not self.policy.headers:
                 continue
             if signs.refuses(witness, await self._ask(witness), suspect):
                 witness.private = True
@@ -182,22 +172,20 @@ class Session:
 
     async def _ask(self, witness: Probe, *, anonymous: bool = False) -> Exchange:
         # The proxy fills in the tokens that it has learnt, unless the request has its own.
-        names = self._signs.tokens.get(origin(witness.url), ()) if anonymous else ()
+        names = self._check.tokens.get(origin(witness.url), ()) if anonymous else ()
         request = Request("GET", witness.url, tuple((name, "none") for name in names))
-        with self._traffic.watch() as watch:
-            return await self._client.send(
-                request, Cause(kind="probe"), watch, document=witness.document, anonymous=anonymous
-            )
+        return await self.client.send(
+            request, Cause(kind="probe"), document=witness.document, anonymous=anonymous
+        )
 
     async def _resume_work(self) -> None:
         """Has the proxy forget the last session's pages and tokens, and keep everybody off the login page."""
-        signs, self._ready = self._signs, True
+        signs, self._ready = self._check, True
         if not signs.logins and not signs.tokens:
             return
-        await self._proxy.arm(replace(self._policy, exclude=(*self._policy.exclude, *signs.avoided)))
+        await self.client.proxy.arm(replace(self.policy, exclude=(*self.policy.exclude, *signs.avoided)))
         for site, tokens in signs.tokens.items():
-            known = (witness.url for witness in signs.witnesses if origin(witness.url) == site)
-            await self._client.teach(next(known, f"{site}/"), tokens)
+            await self.client.proxy.ask(SetAuthHeaders(site, tokens))
         for witness in [witness for witness in signs.witnesses if witness.private]:
             answer = await self._ask(witness)
             if self.generation and signs.refuses(witness, answer, answer):

@@ -66,7 +66,6 @@ class Operator:
         steps = (*item.state.steps, step)
         cause = Cause(
             kind="action",
-            id=self._watch.id,
             page=item.state.url,
             steps=tuple(map(str, steps)),
             event=_event_of(group),

@@ -8,10 +8,10 @@ from typing import Self
 from playwright.async_api import BrowserContext, Page, Playwright, ProxySettings
 from playwright.async_api import Error as PlaywrightError
 
-from explorer.browser.install import is_root
 from explorer.errors import UserError
 from explorer.http.proxy import Proxy
 from explorer.http.user_agent import user_agent_override
+from explorer.system.browser_install import is_root
 from explorer.system.tempdir import private_folder
 
 _FLAGS = (

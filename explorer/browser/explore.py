@@ -7,18 +7,21 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from explorer.auth.session import SessionRenewed
 from explorer.browser.action import Effect, Operator
 from explorer.browser.action_queue import shows
 from explorer.browser.navigator import Navigator
+from explorer.browser.novelty import Novelty
 from explorer.browser.page_capture import keep_page
 from explorer.browser.page_session import PageSession, Yield
+from explorer.browser.pool import BrowserPool
 from explorer.browser.tab import AgentFailed, Tab, TabBroken
-from explorer.engine.kit import Kit
+from explorer.forms import Filler
+from explorer.http.client import Client
 from explorer.http.event_router import TaskTraffic, is_write
+from explorer.settings import Settings
 from explorer.tasks.pending_action import PendingAction, State, Step, Turn, is_doubtful, turn_of
 from explorer.tasks.submitting import LAST_ATTEMPT
-from explorer.tasks.task import Gap, Result, Task, Unfinished
+from explorer.tasks.task import Gap, Result, Scheduler, SessionRenewed, SessionState, Task, Unfinished
 from explorer.tasks.words import says
 
 log = logging.getLogger(__name__)
@@ -36,8 +39,36 @@ _MOST_REPEATS = 6
 _FIRST_OPTIONS = 2
 
 
+class PageExplorer:
+    """Does the tab tasks of one worker."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        scheduler: Scheduler,
+        session: SessionState,
+        client: Client,
+        browser: BrowserPool,
+        filler: Filler,
+    ) -> None:
+        self.settings, self.scheduler, self.session = settings, scheduler, session
+        self.client, self.browser, self.filler = client, browser, filler
+        self.novelty = Novelty()
+
+    async def run(self, task: Task) -> Result:
+        async with self.browser.tab(self.client.proxy) as tab:
+            with self.client.proxy.events.watch(task) as traffic:
+                tab.assign(traffic, self.filler.marker)
+                visit = Visit(self, tab, task, traffic)
+                result = await visit.run()
+            self.client.cookies.mark_stale()  # script may have set some
+            if visit.broke_the_tab:
+                await tab.close()
+            return result
+
+
 class Visit:
-    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: TaskTraffic) -> None:
+    def __init__(self, kit: PageExplorer, tab: Tab, task: Task, watch: TaskTraffic) -> None:
         self.broke_the_tab = False
         self._kit = kit
         self._tab = tab

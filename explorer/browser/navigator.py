@@ -43,7 +43,7 @@ class Navigator:
         scene = self._scene
         if scene.view == item.url:
             return False
-        cause = Cause(kind="action", id=scene.watch.id, page=item.url, steps=("go back",), event="back")
+        cause = Cause(kind="action", page=item.url, steps=("go back",), event="back")
         await self._tab.announce(cause)
         if not await self._tab.return_to(item.url):
             return False

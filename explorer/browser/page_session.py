@@ -1,7 +1,7 @@
 """Follows what a tab shows during one visit, and passes on what turns up."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from addon.guard import sounds_harmful
 from addon.protocol.cause import Cause
@@ -10,10 +10,12 @@ from addon.protocol.page_model import Hint
 from dedup import Request, url_shape
 from explorer.browser.action_queue import ActionQueue
 from explorer.browser.tab import AgentFailed, Change, Tab
-from explorer.engine.kit import Kit
-from explorer.http.event_router import TaskTraffic, is_write, worth_retrying
+from explorer.http.event_router import TaskTraffic
 from explorer.tasks.pending_action import PendingAction, State, changes_language
 from explorer.tasks.task import Gap, Read, Result, Task
+
+if TYPE_CHECKING:
+    from explorer.browser.explore import PageExplorer
 
 _MOST_STEPS = 12
 
@@ -49,7 +51,7 @@ def _data_routes(exchanges: list[Exchange]) -> list[str]:
 def _traits(exchange: Exchange, cause: Cause) -> list[str]:
     """A known request under another mix of known parameters is nothing to come back for."""
     parts = [f"{exchange.method} {part}" for part in _parts(exchange.url)]
-    if not is_write(exchange):
+    if not exchange.is_write:
         return parts
     route = parts[0].partition("?")[0]
     # What a write does is in its body, for which its control stands; an RPC has one URL for all.
@@ -60,7 +62,7 @@ def _traits(exchange: Exchange, cause: Cause) -> list[str]:
 
 
 class PageSession:
-    def __init__(self, kit: Kit, tab: Tab, task: Task, watch: TaskTraffic) -> None:
+    def __init__(self, kit: "PageExplorer", tab: Tab, task: Task, watch: TaskTraffic) -> None:
         self.tab = tab
         self.watch = watch
         self.result = Result()
@@ -87,10 +89,7 @@ class PageSession:
         """`wanted` is the key of a control that long timers must not take away."""
         task, tab = self._task, self.tab
         origin = task.cause if url == task.url else Cause()
-        fresh_enough = first and not task.round and not task.attempts
-        cause = Cause(
-            kind="load", id=self.watch.id, page=origin.page, control=origin.control, handover=fresh_enough
-        )
+        cause = Cause(kind="load", page=origin.page, control=origin.control)
         self.watch.take()
         error = ""
         if (change := await self._route_to(url, cause)) is None:
@@ -112,7 +111,7 @@ class PageSession:
             self._own_views.add(self.view)
         await self.absorb(change, exchanges, State(url), cause, again=not first)
         if tab.has_timers:
-            waiting = Cause(kind="action", id=cause.id, page=url, steps=("wait",), event="timer")
+            waiting = Cause(kind="action", page=url, steps=("wait",), event="timer")
             await self.run_timers(State(url), waiting, again=not first, brief=wanted in tab.controls)
         return True
 
@@ -149,14 +148,14 @@ class PageSession:
         kit = self._kit
         await kit.session.check(exchanges, self._session, self.tab.url)
         novel = [exchange for exchange in exchanges if exchange.novel]
-        calls = (each for each in exchanges if is_write(each) or not each.navigation)
+        calls = (each for each in exchanges if each.is_write or not each.navigation)
         self.result.calls.update((each.method, url_shape(each.url)) for each in calls)
         if (change.new_document and cause.kind != "load") or any(
             each.outcome == "held" for each in exchanges
         ):
             self.tab.shell = None  # the page believes in a change that was never made
         if cause.kind == "action":
-            self.result.wrote |= any(each.outcome == "delivered" and is_write(each) for each in novel)
+            self.result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
         links = await self._pass_on_links(change, state, cause)
         new_links = kit.novelty.any_new(part for hint in links for part in _parts(hint.url))
         # A button that routes stands for a link, and one record's view may hold what another's lacks.
@@ -172,9 +171,9 @@ class PageSession:
         navigations = [Hint(address, "navigation") for address in change.navigations]
         kit.scheduler.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
         for address in change.navigations:
-            if not kit.scope.contains(address) and address.startswith("http"):
-                with kit.traffic.watch() as watch:  # the addon stops it, and records the lead
-                    await kit.client.send(Request("GET", address), Cause(kind="link", page=url), watch)
+            if not kit.session.scope.contains(address) and address.startswith("http"):
+                # The addon stops it, and records the lead.
+                await kit.client.send(Request("GET", address), Cause(kind="link", page=url))
         links = change.links
         if self.tab.routed and self._is_another_view(
             change, state.url if cause.kind == "load" else self.view
@@ -206,7 +205,7 @@ class PageSession:
         if last and changes_language(last.words):  # the same controls, under other names
             self.spoil()
             return False
-        if not self._kit.scope.contains(url):
+        if not self._kit.session.scope.contains(url):
             return False
         opener = last.key if last and state != self._view_began else ""
         subject = self._subjects[self.view]
@@ -232,7 +231,7 @@ class PageSession:
             result.error, result.retry = error, bool(error) and "ERR_TOO_MANY_REDIRECTS" not in error
         else:
             result.status, result.structure = document.status, document.structure
-        if document and worth_retrying(document):
+        if document and document.worth_retrying:
             result.retry, result.error = True, document.reason or f"status {document.status}"
         result.reads = [
             Read(each.url, each.structure)

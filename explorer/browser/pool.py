@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
-from explorer.browser.install import find_browser
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
+from explorer.system.browser_install import find_browser
 from explorer.system.environment import hide_variables
 
 if TYPE_CHECKING:
@@ -31,13 +31,10 @@ async def _start_driver() -> "Playwright":
 
 
 class BrowserPool:
-    proxy: Proxy
-
-    def __init__(self, setting: str, user_agent: str, cookies: Cookies, answer: str) -> None:
+    def __init__(self, setting: str, user_agent: str, cookies: Cookies) -> None:
         self._setting = setting
         self._user_agent = user_agent
         self._cookies = cookies
-        self._answer = answer
         self._driver: asyncio.Task[Playwright] | None = None
         self._chromium: Chromium | None = None
         self._starting = asyncio.Lock()
@@ -49,7 +46,7 @@ class BrowserPool:
         find_browser(self._setting)
         self._driver = self._driver or asyncio.create_task(_start_driver())
 
-    async def chromium(self) -> "Chromium":
+    async def chromium(self, proxy: Proxy) -> "Chromium":
         async with self._starting:
             if self._chromium is None or not self._chromium.alive:
                 if self._chromium:
@@ -60,23 +57,21 @@ class BrowserPool:
                 from explorer.browser.chromium import Chromium
 
                 path = find_browser(self._setting)
-                self._chromium = await Chromium.launch(
-                    driver, path, self.proxy.url, self.proxy, self._user_agent
-                )
+                self._chromium = await Chromium.launch(driver, path, proxy.url, proxy, self._user_agent)
                 await self._cookies.attach(self._chromium.context)
             return self._chromium
 
-    async def open_tab(self, *, passive: bool = False) -> "Tab":
-        chromium = await self.chromium()
+    async def open_tab(self, proxy: Proxy, *, passive: bool = False) -> "Tab":
+        chromium = await self.chromium(proxy)
         from explorer.browser.tab import Tab
 
-        return await Tab.open(chromium, self.proxy, self._endless, self._answer, passive=passive)
+        return await Tab.open(chromium, proxy, self._endless, passive=passive)
 
     @asynccontextmanager
-    async def tab(self) -> AsyncIterator["Tab"]:
+    async def tab(self, proxy: Proxy) -> AsyncIterator["Tab"]:
         """A tab goes back to the pool unless it was closed, or its user raised."""
-        chromium = await self.chromium()
-        tab = self._idle.pop() if self._idle else await self.open_tab()
+        chromium = await self.chromium(proxy)
+        tab = self._idle.pop() if self._idle else await self.open_tab(proxy)
         try:
             yield tab
         except Exception:

@@ -14,13 +14,16 @@ from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
 from addon.guard import signs_out
-from addon.protocol.cause import CAUSE_HEADER, Cause
+from addon.protocol.cause import Cause
+from addon.protocol.messages import Announce
 from addon.protocol.page_model import Hint
+from addon.protocol.tag import TAG_HEADER, Tag
 from explorer.browser.agent import NAME, agent_script
 from explorer.browser.chromium import Chromium
 from explorer.browser.input import finish_gesture
 from explorer.browser.network import Network
 from explorer.forms import Value
+from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
 from explorer.tasks.agent_reports import Chosen, ControlGroup, Input, View
 from explorer.tasks.pending_action import changes_language
@@ -61,7 +64,7 @@ class Change:
 
 
 class Tab:
-    def __init__(self, page: Page, cdp: CDPSession, proxy: Proxy, endless: set[str], answer: str) -> None:
+    def __init__(self, page: Page, cdp: CDPSession, proxy: Proxy, endless: set[str]) -> None:
         self.page = page
         self.url = ""
         self.routed = False
@@ -75,7 +78,7 @@ class Tab:
         self._proxy = proxy
         self._id = next(_ids)
         self._endless = endless
-        self._answer = answer
+        self._traffic_id, self._answer = 0, ""
         self._network = Network(page, endless)
         self._document = ""
         self._frame = ""
@@ -89,9 +92,9 @@ class Tab:
 
     @classmethod
     async def open(
-        cls, chromium: Chromium, proxy: Proxy, endless: set[str], answer: str, *, passive: bool = False
+        cls, chromium: Chromium, proxy: Proxy, endless: set[str], *, passive: bool = False
     ) -> Self:
-        """`endless` collects the paths of long polls; `answer` is what prompt() returns."""
+        """`endless` collects the paths of long polls."""
         async with _deadline(_CALL_SECONDS, "opening a tab"):
             page = await chromium.new_page()
             cdp = await chromium.context.new_cdp_session(page)
@@ -101,20 +104,25 @@ class Tab:
             )
         if not passive:
             page.on("popup", _close)
-        return cls(page, cdp, proxy, endless, answer)
+        return cls(page, cdp, proxy, endless)
 
     async def close(self) -> None:
         await _close(self.page)
-        self._proxy.end_action(self._id, closed=True)
+        self._proxy.tell(Announce(self._id, closed=True))
+
+    def assign(self, traffic: TaskTraffic, answer: str = "") -> None:
+        """Its requests are reported to `traffic` from now on. `answer` is what prompt() returns."""
+        self._traffic_id, self._answer = traffic.id, answer
 
     def rest(self) -> None:
         """Its task has ended, so a request with no cause is no longer taken for its own."""
         self._header = ""
-        self._proxy.end_action(self._id)
+        self._proxy.tell(Announce(self._id))
 
     async def announce(self, cause: Cause) -> None:
         """What the tab sends from now on carries this cause. Workers drop it, so the addon is told too."""
-        header = cause.encode()
+        tag = Tag(cause, self._traffic_id)
+        header = tag.encode()
         controls = filter(None, (cause.control, *cause.earlier)) if cause.kind == "action" else ()
         self._action = {
             "cause": header,
@@ -125,8 +133,8 @@ class Tab:
         if header != self._header:
             async with _deadline(_CALL_SECONDS, "naming an action"):
                 await asyncio.gather(
-                    self._proxy.announce(self._id, cause),
-                    self.page.set_extra_http_headers({CAUSE_HEADER: header}),
+                    self._proxy.ask(Announce(self._id, tag)),
+                    self.page.set_extra_http_headers({TAG_HEADER: header}),
                 )
             self._header = header
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from explorer.browser.install import find_browser
 from explorer.cli.signals import on_stop_signals
 from explorer.engine.worker import FETCHERS
 from explorer.fleet.assignment import Runner
@@ -18,6 +17,7 @@ from explorer.fleet.notices import tell
 from explorer.inputs import read_text
 from explorer.service.task_runner import TaskRunner
 from explorer.settings import Settings
+from explorer.system.browser_install import find_browser
 
 
 async def work(own: Settings, trusted_scripts: Sequence[str]) -> None:

@@ -2,21 +2,20 @@
 
 import asyncio
 import sys
-from time import monotonic
 
 from addon.system.terminal import plain_output
-from explorer.engine.crawl import Crawl
+from explorer.frontier.frontier import Progress
 
 _LIVE_SECONDS = 0.25
 _PLAIN_SECONDS = 10
 
 
-def _figures(crawl: Crawl) -> dict[str, str]:
-    seconds, counts = monotonic() - crawl.started, crawl.counts
+def _figures(progress: Progress) -> dict[str, str]:
+    seconds, counts = progress.seconds, progress.counts
     return {
         "time": f"{seconds:.0f} s",
-        "pages": str(crawl.frontier.progress.pages if crawl.begun else 0),
-        "queue": str(len(crawl.frontier.queue) if crawl.begun else 0),
+        "pages": str(progress.pages),
+        "queue": str(progress.queued),
         "kept": str(counts.kept),
         "merged": str(counts.merged),
         "held": str(counts.held),
@@ -24,11 +23,11 @@ def _figures(crawl: Crawl) -> dict[str, str]:
     }
 
 
-async def show_progress(crawl: Crawl) -> None:
+async def show_progress(progress: Progress) -> None:
     while not sys.stderr.isatty():
         await asyncio.sleep(_PLAIN_SECONDS)
         print(
-            ", ".join(f"{name} {value}" for name, value in _figures(crawl).items()),
+            ", ".join(f"{name} {value}" for name, value in _figures(progress).items()),
             file=sys.stderr,
             flush=True,
         )
@@ -40,7 +39,7 @@ async def show_progress(crawl: Crawl) -> None:
     with Live(console=Console(file=sys.__stderr__), transient=True, auto_refresh=False) as live:
         plain_output()  # Rich has put streams of its own in place, which act on escape sequences
         while True:
-            figures = _figures(crawl)
+            figures = _figures(progress)
             table = Table(*figures, box=None, header_style="dim", padding=(0, 2))
             table.add_row(*figures.values(), style="bold")
             live.update(table, refresh=True)

@@ -1,4 +1,4 @@
-"""Ends a run at its time limit or on a signal, whatever has stalled."""
+"""Ends a run on a signal, whatever has stalled."""
 
 import asyncio
 import os
@@ -7,7 +7,10 @@ import sys
 import threading
 from collections.abc import Callable
 from time import monotonic
-from typing import NoReturn, Self
+from typing import TYPE_CHECKING, NoReturn, Self
+
+if TYPE_CHECKING:
+    from explorer.engine.crawl import Crawl
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -21,43 +24,32 @@ def on_stop_signals(stop: Callable[[], object]) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop)
 
 
-class Stopper:
-    def __init__(self, max_time: float, extra_grace: Callable[[], float]) -> None:
-        self.reason = ""
+class Signals:
+    """Stops a crawl on a signal. If it then takes too long, or outlasts its time limit, the process exits."""
+
+    def __init__(self, crawl: "Crawl") -> None:
         self.status = 0
-        self._max_time = max_time
-        self._extra_grace = extra_grace
-        self._asked = asyncio.Event()
+        self._crawl = crawl
         self._ended = threading.Event()
         self._first_ctrl_c = 0.0
 
     def __enter__(self) -> Self:
+        for number in STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, self._on_signal, number)
+        if seconds := self._crawl.settings.max_time:
+            self._start_watchdog(seconds)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._ended.set()
-
-    async def wait(self) -> None:
-        """Returns when the run should wind up. If that takes too long, the process exits."""
-        loop = asyncio.get_running_loop()
-        for number in STOP_SIGNALS:
-            loop.add_signal_handler(number, self._on_signal, number)
-        if seconds := self._max_time:
-            loop.call_later(seconds, self._ask, f"--max-time {seconds:g} was reached", 0)
-            self._start_watchdog(seconds)
-        await self._asked.wait()
-
-    def _ask(self, reason: str, status: int) -> None:
-        if not self.reason:
-            self.reason, self.status = reason, status
-            self._asked.set()
 
     def _on_signal(self, number: int) -> None:
         if number == signal.SIGINT:
             self._first_ctrl_c = self._first_ctrl_c or monotonic()
             if monotonic() - self._first_ctrl_c > _ECHO_SECONDS:
                 _leave("Stopped at once.", 128 + number)
-        self._ask("it was interrupted", 128 + number)
+        self.status = self.status or 128 + number
+        self._crawl.stop("it was interrupted")
         self._start_watchdog(0)
 
     def _start_watchdog(self, delay: float) -> None:
@@ -65,7 +57,7 @@ class Stopper:
 
         def watch() -> None:
             seconds = min(delay + _GRACE_SECONDS, threading.TIMEOUT_MAX)
-            if not self._ended.wait(seconds) and not self._ended.wait(self._extra_grace()):
+            if not self._ended.wait(seconds) and not self._ended.wait(self._crawl.regrouping_seconds):
                 _leave("The run stalled as it ended.", self.status or 1)
 
         threading.Thread(target=watch, daemon=True).start()

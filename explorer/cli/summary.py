@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from time import monotonic
 
 import msgspec
 
 from addon.formats import word
-from addon.scope.rules import scope_entry
+from addon.scope import scope_entry
 from addon.storage import queries
+from addon.storage.store import Store
 from dedup import WEBSOCKET
 from dedup.urls import origin, origin_of
-from explorer.engine.crawl import Crawl
+from explorer.engine.outcome import CrawlOutcome
 from explorer.errors import printable
 from explorer.report.data import GAP_NAMES, ReportData
 from explorer.report.page import write_report
@@ -108,9 +108,8 @@ def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:
     yield from _next_step(data)
 
 
-def print_summary(crawl: Crawl, reason: str) -> None:
+def print_summary(outcome: CrawlOutcome, store: Store) -> None:
     """Writes the report too, from the same figures."""
-    print(f"The crawl ended after {monotonic() - crawl.started:.1f} s, because {reason}.")
-    outcome = ReportData.of(crawl.checkpoint.store)
-    lines = summary(outcome, crawl.frontier.progress.pages, write_report(outcome))
-    print("\n".join(map(printable, lines)))
+    print(f"The crawl ended after {outcome.seconds:.1f} s, because {outcome.reason}.")
+    data = ReportData.of(store)
+    print("\n".join(map(printable, summary(data, outcome.pages, write_report(data)))))

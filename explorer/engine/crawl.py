@@ -1,31 +1,29 @@
-"""One crawl from start to end: keeps a worker running, saves progress, and knows when to stop."""
+"""One crawl: settles its start, has its tasks done, saves progress, and knows when to stop."""
 
 import asyncio
 import math
-from collections.abc import Iterable
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from time import monotonic
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from addon.protocol.records import Counts
-from addon.scope.rules import Scope
 from addon.storage.regroup import rewrite_files
-from addon.storage.store import DATABASE, Store
 from dedup.urls import origin
-from explorer.auth.captured import browsed_pages, browsed_since_crawl, stored_session
-from explorer.auth.given import given_state, with_credentials
+from explorer.auth.captured import browsed_pages, browsed_since_crawl
+from explorer.auth.given import with_credentials
+from explorer.auth.session import Session
+from explorer.engine import folder
+from explorer.engine.executor import Executor, OpenExecutor
+from explorer.engine.outcome import CrawlOutcome
 from explorer.engine.path_probe import paths_to_probe, probe
 from explorer.engine.preflight import Preflight
-from explorer.engine.worker import Worker
 from explorer.errors import UserError
-from explorer.forms import new_marker
 from explorer.frontier.checkpoint import Checkpoint
-from explorer.frontier.focus import FocusedFrontier
-from explorer.frontier.frontier import Frontier
+from explorer.frontier.frontier import Frontier, Progress
+from explorer.frontier.strategy import Strategy
 from explorer.http.cookies import Cookies
-from explorer.http.proxy import EventHandler, Proxy
-from explorer.inputs import read_text, web_url
+from explorer.inputs import read_text
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Gap
@@ -38,189 +36,163 @@ _CLOSING_SECONDS = 4
 _REGROUPED_A_SECOND = 2000  # requests, on a slow machine
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
 
+MakeStrategy = Callable[[Frontier, Session], Strategy]
+
+
+class _ProxyCrashed(Exception):
+    pass
+
 
 class Crawl:
-    frontier: Frontier
-    checkpoint: Checkpoint
+    """The strategy says which links are followed, and the executor where their tasks are done."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, strategy: MakeStrategy, executor: OpenExecutor) -> None:
         self.settings = settings = with_credentials(settings)
-        self.counts = Counts()
-        self.started = monotonic()
-        self.begun = False  # whether there is anything to sum up
-        self._urls = [web_url(text) for text in settings.urls]
+        self.progress = Progress()
+        self._make_strategy = strategy
+        self._open_executor = executor
         self._script = read_text(settings.inject) if settings.inject else ""
         self._paths = paths_to_probe(settings)
-        self._policy = settings.policy(tuple(dict.fromkeys(map(origin, self._urls))), new_marker())
-        self._cookies = Cookies()
-        self._worker: Worker | None = None
+        self._stopped = asyncio.Event()
+        self._folder: Path | None = None  # once the crawl has begun
+        folder.policy_for(settings)  # a bad pattern is named before anything starts
 
     @property
     def regrouping_seconds(self) -> float:
-        """What a large log may add to the time that `close` takes."""
-        return (self.counts.kept + self.counts.merged) / _REGROUPED_A_SECOND
+        """What a large log may add to the time that stopping takes."""
+        return (self.progress.counts.kept + self.progress.counts.merged) / _REGROUPED_A_SECOND
 
-    async def run(self) -> None:
-        """Returns when nothing is left to do. Cancel it to stop early; `close` must follow either way."""
-        if not self.settings.attach:
-            self._check_folder(Path(self.settings.output))
-        for restarts in range(_MOST_PROXY_RESTARTS):
-            self._worker = worker = self._new_worker()
-            await worker.connect(self._start_proxy)
-            if not restarts:
-                self._open_store(Store.open(self._folder(worker)))
-            await worker.arm(self.frontier, self._policy)
-            try:
-                await run_until_first(self._work(worker), asyncio.shield(worker.proxy.lost))
-            except UserError:
-                if not worker.proxy.lost.done():
-                    raise
-            if not worker.proxy.lost.done():
-                return
-            reason = worker.proxy.lost.result()
-            if self.settings.attach or "unexpectedly" not in reason:
-                raise UserError(reason)
-            await worker.close()
-            self.frontier.reclaim()
+    def stop(self, reason: str) -> None:
+        """Makes `run` save what it has, and return."""
+        if not self._stopped.is_set():
+            self.progress.ending = reason
+            self._stopped.set()
+
+    async def run(self) -> CrawlOutcome | None:
+        """Returns None if it was stopped before it began."""
+        if not (self.settings.attach or self.settings.resume):
+            folder.refuse_used_folder(Path(self.settings.output))
+        for _ in range(_MOST_PROXY_RESTARTS):  # each goes on from the folder, as --resume does
+            with suppress(_ProxyCrashed):
+                async with AsyncExitStack() as resources:
+                    await run_until_first(self._attempt(resources), self._stopped.wait(), self._time_limit())
+                return CrawlOutcome.save(self._folder, self.progress) if self._folder else None
         raise UserError("The proxy keeps stopping. What was found so far is saved.")
 
-    async def close(self) -> None:
-        if not (worker := self._worker):
-            return
-        stalled = False
+    async def _time_limit(self) -> None:
+        await asyncio.sleep((self.settings.max_time or math.inf) - self.progress.seconds)
+        self.stop(f"--max-time {self.settings.max_time:g} was reached")
+
+    async def _attempt(self, resources: AsyncExitStack) -> None:
+        """What it opens is closed by the caller, where no cancellation can cut that short."""
+        executor = await resources.enter_async_context(self._open_executor(self.settings, Cookies()))
+        proxy = executor.connection.proxy
         try:
-            if self.begun:
-                self.frontier.note_traps()
-                async with asyncio.timeout(_CLOSING_SECONDS + self.regrouping_seconds):
-                    await self._checkpoint(worker)
-                    await self._compact(worker)
-        except TimeoutError:
-            stalled = True
-            worker.proxy.kill()
+            await run_until_first(self._work(executor, resources), asyncio.shield(proxy.lost))
         except UserError:
-            pass
-        finally:
-            await worker.close()
-        if stalled and not self.settings.attach:
-            rewrite_files(self.checkpoint.store, self.settings.rules)
-
-    def _check_folder(self, folder: Path) -> None:
-        if not (folder / DATABASE).exists():
-            return
-        with Store.open(folder) as store:
-            # A login that failed is no crawl.
-            used = store.db.execute("SELECT 1 FROM requests WHERE cause != 'login'").fetchone()
-        if used and not self.settings.resume:
-            raise UserError(
-                f"{folder} holds another crawl. Go on with it by --resume, or choose another folder with -o."
+            if not proxy.lost.done():
+                raise
+        if proxy.lost.done():
+            raise (
+                _ProxyCrashed
+                if proxy.crashed and not self.settings.attach
+                else UserError(proxy.lost.result())
             )
 
-    def _open_store(self, store: Store) -> None:
-        self.checkpoint = Checkpoint(store)
-        # An attached crawl shares its folder with the user's own traffic, and with crawls that have ended.
-        unfinished = "SELECT 1 FROM tasks WHERE state IN ('waiting', 'queued')"
-        if self.settings.attach and not self.settings.resume and store.db.execute(unfinished).fetchone():
-            raise UserError(
-                f"{store.folder} holds an unfinished crawl. Go on with it by --resume,"
-                " or start mitmdump with another gillnet_output."
+    async def _work(self, executor: Executor, resources: AsyncExitStack) -> None:
+        strategy, session, sites = await self._prepare(executor)
+        started = asyncio.Event()
+
+        def on_start() -> None:
+            self._folder = executor.store.folder
+            resources.push_async_callback(self._finish, executor, strategy)
+            started.set()
+
+        async def supervise() -> None:
+            await started.wait()
+            await run_until_first(
+                strategy.accompany(lambda: self._drain(executor, strategy, sites)),
+                self._keep_saving(executor, strategy),
             )
-        if self.settings.resume:
-            origins = dict.fromkeys((*self._policy.origins, *(store.get("origins") or ())))
-            self._policy = self.settings.policy(tuple(origins), store.get("marker") or self._policy.marker)
-            self._cookies.add(stored_session(store))
+
+        await run_until_first(executor.serve(strategy, session, on_start), supervise())
+
+    async def _prepare(self, executor: Executor) -> tuple[Strategy, Session, list[str]]:
+        """Settles the start URLs, and fills the frontier. Also returns the sites that they are on."""
+        settings, store, client = self.settings, executor.store, executor.connection.client
+        resumed = store if settings.resume or self._folder else None
+        if settings.attach and not resumed:
+            folder.refuse_unfinished_folder(store)
+        policy = folder.policy_for(settings, resumed)
+        folder.load_cookies(client.cookies, settings, policy, resumed)
         # After a login by hand, the pages that were done without it are worth another visit.
-        if not self.settings.resume or browsed_since_crawl(store):
-            self.checkpoint.forget_frontier()
-        stored = (store.get("settings") or {}) if self.settings.resume else {}
-        if any(
-            list(getattr(self.settings, name)) != stored.get(name, []) for name in ("cookie", "header")
-        ) or (self.settings.storage_state != stored.get("storage_state", "")):
-            self._cookies.add(given_state(self.settings, self._policy.origins))
-        self.frontier = self._new_frontier()
-
-    async def _begin(self, worker: Worker) -> None:
-        preflight = Preflight(worker, self._policy, signs_in=self.settings.signs_in)
-        urls = await preflight.start_urls(self.settings.urls)
-        self._policy, self.frontier.scope = preflight.policy, worker.kit.scope
-        store = self.checkpoint.store
+        afresh = not resumed or bool(browsed_since_crawl(store))
+        preflight = Preflight(settings, policy, client, signs_in=settings.signs_in)
+        urls, policy = await preflight.start_urls(), preflight.policy
         for name, value in {
-            "settings": self.settings,
-            "origins": self._policy.origins,
-            "marker": self._policy.marker,
+            "settings": settings.stored,
+            "origins": policy.origins,
+            "marker": policy.marker,
         }.items():
             store.set(name, value)
+        client.cookies.signs.start = urls[0]
+        store.set("session", client.cookies.state)
+        session, checkpoint = await executor.open_session(policy), Checkpoint(store)
+        if afresh:
+            checkpoint.forget_frontier()
         for url, problem in preflight.problems.items():
-            self.checkpoint.note_gap(Gap("page", url, problem))
-        self.frontier.restore()
-        self.frontier.start_at(urls)
-        await self._sign_in(worker, urls[0])
-        self._urls = urls
-        self._suggest(site + path for site in dict.fromkeys(map(origin, urls)) for path in _WELL_KNOWN)
-        if self.settings.resume:
-            for page, hint in (*browsed_pages(store), *store.hints()):
-                self.frontier.discover(None, [hint], Cause(page=page))
-        self.begun = True
+            checkpoint.note_gap(Gap("page", url, problem))
+        frontier = Frontier(settings, session.scope, checkpoint, self.progress, self._script)
+        strategy = self._make_strategy(frontier, session)
+        frontier.restore()
+        frontier.start_at(urls)
+        sites = list(dict.fromkeys(map(origin, urls)))
+        well_known = [Hint(site + path, "well-known", "data") for site in sites for path in _WELL_KNOWN]
+        strategy.discover(None, well_known, Cause(kind="hint"))
+        for page, hint in (*browsed_pages(store), *store.hints()) if resumed else ():
+            strategy.discover(None, [hint], Cause(page=page))
+        return strategy, session, sites
 
-    def _suggest(self, urls: Iterable[str]) -> None:
-        self.frontier.discover(None, [Hint(url, "well-known", "data") for url in urls], Cause(kind="hint"))
-
-    async def _work(self, worker: Worker) -> None:
-        if not self.begun:
-            await self._begin(worker)
-        await run_until_first(self._serve(worker), self._drain(worker), self._keep_saving(worker))
-
-    async def _drain(self, worker: Worker) -> None:
-        if self._paths:
-            await self._probe(worker)
+    async def _drain(self, executor: Executor, strategy: Strategy, sites: list[str]) -> None:
+        client, frontier = executor.connection.client, strategy.frontier
+        for site in sites if self._paths else ():
+            async with executor.exclusive(frontier.queue.idle):
+                if self.settings.obey_robots:
+                    await client.read_robots(site)
+                await probe(client, strategy, f"{site}/", self._paths)
         while True:
-            await self.frontier.queue.idle.wait()
-            await worker.proxy.flush(hints=True)
-            if not self.frontier.queue and not self.frontier.refill():
+            await frontier.queue.idle.wait()
+            await client.proxy.flush(hints=True)
+            if not frontier.queue and not frontier.refill():
                 return
 
-    async def _keep_saving(self, worker: Worker) -> None:
+    async def _keep_saving(self, executor: Executor, strategy: Strategy) -> None:
         while True:
             await asyncio.sleep(_CHECKPOINT_SECONDS)
-            await self._checkpoint(worker)
-            if monotonic() - self.started > min(self.settings.max_time / 2 or math.inf, _GUESSES_SECONDS):
-                self.frontier.release_guesses()
+            await self._save(executor, strategy)
+            if self.progress.seconds > min(self.settings.max_time / 2 or math.inf, _GUESSES_SECONDS):
+                strategy.frontier.release_guesses()
 
-    async def _checkpoint(self, worker: Worker) -> None:
-        self.checkpoint.cut()
-        self.counts = await self._flush(worker)
-        self.checkpoint.write()
-        self.checkpoint.store.set("session", self._cookies.state)
+    async def _save(self, executor: Executor, strategy: Strategy) -> None:
+        """A task is marked as done only once its requests are stored."""
+        strategy.save()
+        checkpoint = strategy.frontier.checkpoint
+        checkpoint.cut()
+        self.progress.counts, self.progress.queued = await executor.flush(), len(strategy.frontier.queue)
+        checkpoint.write()
+        executor.store.set("session", executor.connection.client.cookies.state)
 
-    # What a link audit or a fleet's coordinator does in another way
-
-    def _new_frontier(self) -> Frontier:
-        kind = FocusedFrontier if self.settings.hunts else Frontier
-        return kind(self.settings, Scope(self._policy), self.checkpoint, self._script)
-
-    def _new_worker(self) -> Worker:
-        return Worker(self.settings, self._cookies, self._policy.marker)
-
-    async def _start_proxy(self, listener: EventHandler) -> Proxy:
-        if self.settings.attach:
-            return await Proxy.attach(self.settings.attach, listener)
-        return await Worker.start_proxy(self.settings, Path(self.settings.output), listener)
-
-    def _folder(self, worker: Worker) -> Path:
-        assert worker.proxy.folder
-        return worker.proxy.folder
-
-    async def _sign_in(self, worker: Worker, start: str) -> None:
-        self.frontier.start_at(await worker.kit.session.sign_in(start))
-
-    async def _serve(self, worker: Worker) -> None:
-        await worker.run(self.frontier)
-
-    async def _probe(self, worker: Worker) -> None:
-        for site in dict.fromkeys(map(origin, self._urls)):
-            await probe(worker.kit, f"{site}/", self._paths)
-
-    async def _flush(self, worker: Worker) -> Counts:
-        return await worker.proxy.flush()
-
-    async def _compact(self, worker: Worker) -> None:
-        await worker.proxy.compact()
+    async def _finish(self, executor: Executor, strategy: Strategy) -> None:
+        await executor.stop()
+        strategy.frontier.note_traps()
+        try:
+            async with asyncio.timeout(_CLOSING_SECONDS + self.regrouping_seconds):
+                await self._save(executor, strategy)
+                self.progress.counts = await executor.compact()
+        except TimeoutError:
+            executor.connection.proxy.kill()
+            await executor.connection.close()
+            if not self.settings.attach:
+                rewrite_files(executor.store, self.settings.rules)
+        except UserError:
+            pass  # the proxy is gone, and the caller says why

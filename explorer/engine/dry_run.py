@@ -2,16 +2,13 @@
 
 import re
 
-from msgspec.structs import replace
-
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Form
 from dedup import url_shape
 from dedup.sampler import context_of
-from explorer.engine.kit import Kit
-from explorer.forms import form_key, submission
-from explorer.http.event_router import TaskTraffic
-from explorer.tasks.control_budget import Trial, key_of
+from explorer.forms import Filler, form_key, submission
+from explorer.http.client import Client
+from explorer.tasks.control_budget import ControlBudget, Trial, key_of
 from explorer.tasks.submitting import cause_of, identity_of, other_functions, with_typed
 from explorer.tasks.task import Task
 
@@ -22,22 +19,24 @@ _ROW = re.compile(r"\d+")
 _VALUE = re.compile(r"=[^&]*")
 
 
-async def rehearse(kit: Kit, task: Task, page: Exchange, watch: TaskTraffic) -> None:
-    """Nothing reaches the target: the addon drops what the guard would deliver."""
+async def dry_run_forms(
+    page: Exchange, task: Task, client: Client, budget: ControlBudget, filler: Filler
+) -> None:
     for form in page.found.forms:
         # A form with no fields at all mostly gets them from script.
-        if not 0 < len(form.fields) <= _MOST_FIELDS or not (buttons := await _claim_buttons(kit, task, form)):
+        if not 0 < len(form.fields) <= _MOST_FIELDS or not (
+            buttons := await _claim_buttons(budget, task, form)
+        ):
             continue
-        values = kit.filler.fill(form.fields)
+        values = filler.fill(form.fields)
         for button in buttons:
-            cause = replace(cause_of(page, form, button), rehearsal=True)
-            cause = with_typed(cause, form.fields, values, kit.filler.marker)
+            cause = with_typed(cause_of(page, form, button), form.fields, values, filler.marker)
             governed = range(len(values) if button is form.buttons[0] else 0)
             for each in (values, *other_functions(form.fields, values, governed)):
-                await kit.client.send(submission(form, each, button), cause, watch)
+                await client.dry_run(submission(form, each, button), cause)
 
 
-async def _claim_buttons(kit: Kit, task: Task, form: Form) -> list[Button]:
+async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[Button]:
     kinds: dict[str, Button] = {}
     for button in form.buttons:
         if button.method != "GET":
@@ -49,8 +48,8 @@ async def _claim_buttons(kit: Kit, task: Task, form: Form) -> list[Button]:
     claimed = []
     for kind, button in kinds.items():
         limits = {key_of(kind, place): _SAMPLES, key_of(kind, same_form): _SAMPLES_OF_A_FORM}
-        trial = Trial(key_of("rehearsal", identity_of(form, button)), tuple(limits.items()))
-        if await kit.scheduler.budget.claim(trial, int(task.key, 16)):
-            await kit.scheduler.budget.score(limits)
+        trial = Trial(key_of("dry run", identity_of(form, button)), tuple(limits.items()))
+        if await budget.claim(trial, task.number):
+            await budget.score(limits)
             claimed.append(button)
     return claimed

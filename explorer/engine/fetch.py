@@ -1,16 +1,14 @@
 """A task without a browser: one request and, in static mode, the forms of the page that it gives."""
 
-from msgspec.structs import replace
-
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Form, Hint
 from dedup import Request
-from explorer.engine.dry_run import rehearse
-from explorer.engine.kit import Kit
-from explorer.forms import submission
+from explorer.auth.session import Session
+from explorer.engine.dry_run import dry_run_forms
+from explorer.forms import Filler, submission
 from explorer.frontier.revisits import CHECK
-from explorer.http.event_router import TaskTraffic, is_write, worth_retrying
+from explorer.settings import Settings
 from explorer.tasks.control_budget import Trial
 from explorer.tasks.submitting import (
     LAST_ATTEMPT,
@@ -20,7 +18,7 @@ from explorer.tasks.submitting import (
     with_first_values,
     with_typed,
 )
-from explorer.tasks.task import Gap, Read, Result, Task
+from explorer.tasks.task import Gap, Read, Result, Scheduler, Task
 from explorer.tasks.text_search import search_text
 
 _MOST_FORM_STEPS = 8
@@ -29,29 +27,31 @@ _DOCUMENTS = ("text/html", "application/xhtml+xml", "image/svg+xml")
 
 
 class Fetch:
-    def __init__(self, kit: Kit, task: Task, watch: TaskTraffic) -> None:
-        self._kit = kit
+    def __init__(
+        self, task: Task, settings: Settings, session: Session, scheduler: Scheduler, filler: Filler
+    ) -> None:
         self._task = task
-        self._watch = watch
-        self._owner = int(task.key, 16)
-        self._session = kit.session.generation
+        self._settings = settings
+        self._session = session
+        self._scheduler = scheduler
+        self._filler = filler
+        self._generation = session.generation
         self._submitted: set[str] = set()
         self._result = Result()
 
     async def run(self) -> Result:
-        task, result, settings = self._task, self._result, self._kit.settings
+        task, result, settings = self._task, self._result, self._settings
         target = task.target
         request = Request(target.method, target.url, target.headers, target.body)
-        cause = replace(task.cause, handover=settings.mode != "static" and not task.beyond)
-        exchange = await self._send(request, cause, document=target.role == "page")
+        exchange = await self._send(request, task.cause, document=target.role == "page")
         result.status, result.structure = exchange.status, exchange.structure
-        if worth_retrying(exchange) and not is_write(exchange):
+        if exchange.worth_retrying and not exchange.is_write:
             result.retry, result.error = True, exchange.reason or f"status {exchange.status}"
         elif exchange.location:
             redirect = Hint(exchange.location, "redirect", target.role)
-            self._kit.scheduler.discover(task, [redirect], Cause(page=task.cause.page))
+            self._scheduler.discover(task, [redirect], Cause(page=task.cause.page))
         elif exchange.outcome == "delivered":
-            result.wrote = is_write(exchange) and exchange.novel
+            result.wrote = exchange.is_write and exchange.novel
             if target.source == CHECK:
                 return result
             if settings.reads_text:
@@ -59,16 +59,21 @@ class Fetch:
             is_page = target.role != "data" and exchange.content_type in _DOCUMENTS
             if is_page and target.method == "GET" and not task.beyond:
                 await self._use_page(exchange)
+        if settings.audit:
+            result.page = exchange
+            if result.needs_tab and not exchange.found.hints:
+                # A large page's come late, and must not pass for the work of script.
+                await self._session.client.proxy.flush(hints=True)
         return result
 
     async def _send(self, request: Request, cause: Cause, *, document: bool = True) -> Exchange:
-        exchange = await self._kit.client.send(request, cause, self._watch, document=document)
+        exchange = await self._session.client.send(request, cause, self._task, document=document)
         if not self._task.beyond:
-            await self._kit.session.check([exchange], self._session, request.url)
+            await self._session.check([exchange], self._generation, request.url)
         return exchange
 
     async def _use_page(self, page: Exchange) -> None:
-        settings, result = self._kit.settings, self._result
+        settings, result = self._settings, self._result
         if page.structure is not None:
             result.reads = [Read(page.url, page.structure)]
         if settings.mode != "static":
@@ -78,7 +83,7 @@ class Fetch:
         if settings.mode == "static":
             await self._submit_forms(page, ())
             return
-        await rehearse(self._kit, self._task, page, self._watch)
+        await dry_run_forms(page, self._task, self._session.client, self._scheduler.budget, self._filler)
         if result.needs_tab:
             return
         # A form may lead to a page with script, so it is left to a tab.
@@ -92,7 +97,7 @@ class Fetch:
         if identity in self._submitted:
             return False
         self._submitted.add(identity)
-        return await self._kit.scheduler.budget.claim(Trial(identity, ()), self._owner)
+        return await self._scheduler.budget.claim(Trial(identity, ()), self._task.number)
 
     async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
         spent = False  # whether the page's tokens have been used
@@ -113,11 +118,11 @@ class Fetch:
         cause = cause_of(page, form, button, steps)
         complaints: tuple[str, ...] = ()
         for attempt in range(LAST_ATTEMPT + 1):
-            values = self._kit.filler.fill(with_first_values(form.fields, first), complaints, attempt)
-            typed = with_typed(cause, form.fields, values, self._kit.filler.marker)
+            values = self._filler.fill(with_first_values(form.fields, first), complaints, attempt)
+            typed = with_typed(cause, form.fields, values, self._filler.marker)
             sent = await self._send(submission(form, values, button), typed)
             self._result.fruitful |= sent.novel
-            self._result.wrote |= sent.novel and sent.outcome == "delivered" and is_write(sent)
+            self._result.wrote |= sent.novel and sent.outcome == "delivered" and sent.is_write
             answer = await self._follow_redirects(sent)
             again = _find(answer, identity)
             blamed = tuple(field.complaint for field in again[0].fields if field.complaint) if again else ()

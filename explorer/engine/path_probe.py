@@ -9,10 +9,11 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
 from dedup import Request
-from explorer.engine.kit import Kit
 from explorer.errors import UserError
+from explorer.http.client import Client
 from explorer.inputs import entries, read_text
 from explorer.settings import Settings
+from explorer.tasks.task import Scheduler
 
 _AT_ONCE = 8
 
@@ -34,23 +35,20 @@ def same_answer(one: Exchange, other: Exchange) -> bool:
     )  # fmt: skip
 
 
-async def probe(kit: Kit, base: str, paths: list[str]) -> None:
+async def probe(client: Client, scheduler: Scheduler, base: str, paths: list[str]) -> None:
     turns = asyncio.Semaphore(_AT_ONCE)
 
     async def ask(path: str) -> Exchange:
         url = urljoin(base, "./" + quote(path.lstrip("/"), safe="/?=&%"))
         async with turns:
-            with kit.traffic.watch() as watch:
-                return await kit.client.send(Request("GET", url), Cause(kind="probe"), watch)
+            return await client.send(Request("GET", url), Cause(kind="probe"))
 
     async def try_path(path: str) -> None:
         answer = await ask(path)
         exists = answer.outcome == "delivered" and answer.status not in (404, 410)
         if exists and not any(same_answer(answer, missing) for missing in nonsense):
-            kit.scheduler.discover(None, [Hint(answer.url, "probe")], Cause(page=base))
+            scheduler.discover(None, [Hint(answer.url, "probe")], Cause(page=base))
 
-    if kit.settings.obey_robots:
-        await kit.robots.read(base)
     name = secrets.token_hex(6)
     nonsense = await asyncio.gather(
         *(ask(shape.format(name)) for shape in ("{}", "{}/", ".{}", "{}.php", "api/{}"))

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
-from addon.scope.rules import adoptable, scope_entry
+from addon.scope import Scope, adoptable, scope_entry
 from dedup import Request
 from dedup.urls import after_origin, origin
 from explorer.auth.given import typed_cookies
-from explorer.engine.worker import Worker
 from explorer.errors import UserError
+from explorer.http.client import Client
 from explorer.inputs import has_scheme, web_url
+from explorer.settings import Settings
 
 _MOST_REDIRECTS = 5
 _AT_ONCE = 8
@@ -23,22 +24,25 @@ _SECONDS = 20
 
 
 def _explain(url: str, exchange: Exchange, chained: bool) -> str:
-    if exchange.reason.startswith("certificate"):
+    if exchange.failure == "certificate":
         return f"The certificate of {origin(url)} is not trusted. Use --ca-file, or --insecure to accept any."
     return f"Cannot reach {origin(url)}{' through --proxy' if chained else ''}: {exchange.reason}."
 
 
 class Preflight:
-    def __init__(self, worker: Worker, policy: Policy, signs_in: bool) -> None:
+    def __init__(self, settings: Settings, policy: Policy, client: Client, signs_in: bool) -> None:
         self.policy = policy
         self.problems: dict[str, str] = {}
-        self._worker = worker
+        self._settings = settings
+        self._client = client
         self._signs_in = signs_in
         self._alone = True
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
-    async def start_urls(self, typed: tuple[str, ...]) -> list[str]:
+    async def start_urls(self) -> list[str]:
         """The URLs to crawl. Raises when there are none; otherwise `problems` names the sites left out."""
+        await self._client.proxy.arm(self.policy)
+        typed = self._settings.urls
         urls = [web_url(text) for text in typed]
         self._alone = len(urls) == 1
         firsts = {
@@ -58,7 +62,7 @@ class Preflight:
     async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange]:
         if scheme_given:
             return url, await self._ask(url)
-        if self._worker.kit.settings.has_credentials:  # they must not go out in the clear for a mere try
+        if self._settings.has_credentials:  # they must not go out in the clear for a mere try
             if not (secure := await self._try_tls(url)):
                 return url, await self._ask(url)
             await self._rearm(site for site in self.policy.origins if site != origin(url))
@@ -72,7 +76,7 @@ class Preflight:
         secure = url.replace("http://", "https://", 1)
         await self._adopt(secure)
         answer = await self._ask(secure)
-        speaks_tls = answer.outcome != "failed" or answer.reason.startswith("certificate")
+        speaks_tls = answer.outcome != "failed" or answer.failure == "certificate"
         return (secure, answer) if speaks_tls else None
 
     async def _follow(self, url: str, exchange: Exchange) -> str | None:
@@ -83,7 +87,7 @@ class Preflight:
                 break
             if adoptable(url, target):
                 await self._adopt(target)
-            elif not self._worker.kit.scope.contains(target):
+            elif not Scope(self.policy).contains(target):
                 if self._signs_in or urlsplit(target).netloc == urlsplit(url).netloc:
                     break
                 self.problems[url] = (
@@ -92,7 +96,7 @@ class Preflight:
                 return None
             exchange = await self._ask(target)
         if exchange.outcome == "failed":
-            self.problems[url] = _explain(exchange.url, exchange, bool(self._worker.kit.settings.proxy))
+            self.problems[url] = _explain(exchange.url, exchange, bool(self._settings.proxy))
             return None
         if exchange.outcome == "lead" and exchange.url == url:
             self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."
@@ -107,18 +111,16 @@ class Preflight:
         if origin(url) not in known:
             await self._rearm((*known, origin(url)))
         if all(urlsplit(site).hostname != urlsplit(url).hostname for site in known):  # to or from www
-            await self._worker.kit.session.cookies.apply(typed_cookies(self._worker.kit.settings, [url]), [])
+            await self._client.cookies.apply(typed_cookies(self._settings, [url]), [])
 
     async def _rearm(self, origins: Iterable[str]) -> None:
         self.policy = replace(self.policy, origins=tuple(origins))
-        await self._worker.rearm(self.policy)
+        await self._client.proxy.arm(self.policy)
 
     async def _ask(self, url: str) -> Exchange:
-        kit = self._worker.kit
-        with kit.traffic.watch() as watch:
-            try:
-                return await asyncio.wait_for(
-                    kit.client.send(Request("GET", url), Cause(kind="probe"), watch), _SECONDS
-                )
-            except TimeoutError:
-                return Exchange(watch.id, "GET", url, "failed", f"no answer within {_SECONDS} s")
+        try:
+            return await asyncio.wait_for(
+                self._client.send(Request("GET", url), Cause(kind="probe")), _SECONDS
+            )
+        except TimeoutError:
+            return Exchange(0, "GET", url, "failed", f"no answer within {_SECONDS} s")

@@ -1,26 +1,22 @@
-"""Runs tasks from a board, with its own proxy, browser and HTTP client."""
+"""Does tasks, with the HTTP client or in a tab."""
 
-import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from pathlib import Path
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from addon.protocol.policy import Policy
-from addon.scope.rules import Scope
-from explorer.auth.session import Session, SessionRenewed
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange, LateHints
+from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
 from explorer.engine.fetch import Fetch
-from explorer.engine.kit import Kit
 from explorer.errors import UserError
 from explorer.forms import Filler
-from explorer.http.client import Client
-from explorer.http.cookies import Cookies
-from explorer.http.event_router import EventRouter
-from explorer.http.proxy import EventHandler, Proxy
-from explorer.http.user_agent import user_agent_for
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
-from explorer.tasks.task import Lane, Result, Scheduler, Source, Task
+from explorer.tasks.task import Lane, Result, Scheduler, SessionRenewed, Source, Task
+
+if TYPE_CHECKING:
+    from explorer.browser.explore import PageExplorer
 
 log = logging.getLogger(__name__)
 
@@ -28,61 +24,15 @@ FETCHERS = 8
 
 
 class Worker:
-    proxy: Proxy
-    kit: Kit
-
     def __init__(
-        self, settings: Settings, cookies: Cookies, marker: str, on_record: EventHandler | None = None
+        self, settings: Settings, session: Session, browser: BrowserPool, scheduler: Scheduler
     ) -> None:
         self._settings = settings
-        self._cookies = cookies
-        self._user_agent = user_agent_for(settings)
-        self._traffic = EventRouter(cookies.mark_stale, on_record)
-        self._browser = BrowserPool(settings.browser, self._user_agent, cookies, marker)
-        self._closers: list[Callable[[], Awaitable[None]]] = [self._browser.close]
-
-    @staticmethod
-    async def start_proxy(
-        settings: Settings, folder: Path | None, listener: EventHandler, *, manual: bool = False
-    ) -> Proxy:
-        return await Proxy.start(
-            folder,
-            listener,
-            manual=manual,
-            upstream=settings.proxy,
-            insecure=settings.insecure,
-            trusted_ca=Path(settings.ca_file) if settings.ca_file else None,
-            client_cert=Path(settings.client_cert) if settings.client_cert else None,
-        )
-
-    async def connect(self, start_proxy: Callable[[EventHandler], Awaitable[Proxy]]) -> None:
-        if self._settings.mode != "static":
-            self._browser.warm_up()
-        self.proxy = self._browser.proxy = await start_proxy(self._traffic.receive)
-        self._closers.append(self.proxy.close)
-
-    async def arm(
-        self, scheduler: Scheduler, policy: Policy, make_session: Callable[..., Session] = Session
-    ) -> None:
-        self._traffic.scheduler = scheduler
-        client = Client(self.proxy, self._cookies, self._user_agent)
-        self._closers.append(client.close)
-        session = make_session(
-            self._settings, self._cookies, self.proxy, client, self._browser, self._traffic
-        )
-        await session.arm(policy)
-        filler = Filler(policy.marker, self._settings.field_values)
-        self.kit = Kit(
-            self._settings, scheduler, Scope(policy), self._traffic, client, self._browser, session, filler
-        )
-
-    async def rearm(self, policy: Policy) -> None:
-        self.kit.scope = Scope(policy)
-        await self.kit.session.arm(policy)
-
-    async def close(self) -> None:
-        closers, self._closers = self._closers, []
-        await asyncio.gather(*(close() for close in closers))
+        self._session = session
+        self._browser = browser
+        self._scheduler = scheduler
+        self._filler = Filler(session.policy.marker, settings.field_values)
+        session.client.proxy.events.subscribe(self._pass_on_hints)
 
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
@@ -90,20 +40,19 @@ class Worker:
         fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
         await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
-    async def _serve(self, source: Source, lane: Lane) -> None:
-        while True:
-            task = await source.claim(lane)
-            await source.complete(task, await self.perform(task))
-
     async def perform(self, task: Task) -> Result:
-        if self.kit.session.shuns(task.url):
+        session = self._session
+        if session.shuns(task.url):
             return Result()
         try:
             if self._settings.obey_robots or task.beyond:
-                await self.kit.robots.read(task.url, foreign=task.beyond > 0)
-            async with self.kit.session.working():
-                result = await (self._visit(task) if task.lane == "tab" else self._fetch(task))
-            result.gaps += self.kit.session.take_gaps()
+                await session.client.read_robots(task.url, foreign=task.beyond > 0)
+            async with session.working():
+                if task.lane == "tab":
+                    result = await self._explorer.run(task)
+                else:
+                    result = await Fetch(task, self._settings, session, self._scheduler, self._filler).run()
+            result.gaps += session.take_gaps()
             return result
         except SessionRenewed:
             return Result(retry=True)
@@ -115,18 +64,23 @@ class Worker:
                 await self._browser.answers()
             return Result(retry=True, error=str(error).partition("\n")[0] or type(error).__name__)
 
-    async def _fetch(self, task: Task) -> Result:
-        with self._traffic.watch(task) as watch:
-            return await Fetch(self.kit, task, watch).run()
+    @cached_property
+    def _explorer(self) -> "PageExplorer":
+        from explorer.browser.explore import PageExplorer  # the static mode never imports Playwright
 
-    async def _visit(self, task: Task) -> Result:
-        async with self._browser.tab() as tab:
-            from explorer.browser.explore import Visit  # the static mode never imports Playwright
+        session = self._session
+        return PageExplorer(
+            self._settings, self._scheduler, session, session.client, self._browser, self._filler
+        )
 
-            with self._traffic.watch(task) as watch:
-                visit = Visit(self.kit, tab, task, watch)
-                result = await visit.run()
-            self._cookies.mark_stale()  # script may have set some
-            if visit.broke_the_tab:
-                await tab.close()
-            return result
+    async def _serve(self, source: Source, lane: Lane) -> None:
+        while True:
+            task = await source.claim(lane)
+            await source.complete(task, await self.perform(task))
+
+    def _pass_on_hints(self, event: object, task: Task | None) -> None:
+        """The addon reports a hint once, so it is passed on at once, whatever becomes of the task."""
+        if isinstance(event, LateHints):
+            self._scheduler.discover(None, event.hints, Cause(page=event.url))
+        elif isinstance(event, Exchange) and event.found.hints:
+            self._scheduler.discover(task, event.found.hints, Cause(page=event.url))

@@ -12,7 +12,7 @@ from msgspec.json import decode, encode
 from redis import asyncio as redis
 from redis.exceptions import AuthenticationError, RedisError
 
-from addon.guard import Lesson
+from addon.protocol.records import Lesson
 from explorer.errors import UserError
 from explorer.fleet.messages import Answer, JobConfig, JobStatus, Order, Presence, SharedSession
 from explorer.tasks.task import Lane

@@ -12,7 +12,7 @@ class Claims:
         self._taken: dict[int, dict[Trial, str]] = {}
 
     def begin(self, task: Task) -> None:
-        self._taken[int(task.key, 16)] = {}
+        self._taken[task.number] = {}
 
     async def claim(self, trial: Trial, owner: int, worker: str) -> bool:
         """A worker that thaws after its task was finished gets nothing."""
@@ -22,6 +22,6 @@ class Claims:
 
     async def end(self, task: Task, finisher: str) -> None:
         """Frees the tries that a lost worker took and its successor did not get to."""
-        for trial, worker in self._taken.pop(int(task.key, 16), {}).items():
+        for trial, worker in self._taken.pop(task.number, {}).items():
             if finisher and worker != finisher:
                 await self._budget.release(trial)

@@ -1,4 +1,4 @@
-"""A worker's line to the coordinator of one job."""
+"""A worker's connection to the coordinator of one job."""
 
 import asyncio
 import itertools
@@ -7,14 +7,15 @@ from functools import partial
 
 import msgspec
 
-from addon.guard import Lesson
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
+from addon.protocol.records import Lesson
 from explorer.fleet.broker import Broker, persist
 from explorer.fleet.messages import (
+    Answer,
+    Ask,
     AskClaim,
     AskOpen,
-    AskToSignIn,
     Discovery,
     Question,
     Release,
@@ -39,7 +40,7 @@ class CoordinatorClient:
         self._job = job
         self._worker = worker
         self._outbox: asyncio.Queue[msgspec.Raw] = asyncio.Queue()
-        self._questions: dict[int, asyncio.Future[list[bool]]] = {}
+        self._questions: dict[int, asyncio.Future[Answer]] = {}
 
     async def run(self) -> None:
         await run_until_first(self._post(), self._hear())
@@ -51,9 +52,9 @@ class CoordinatorClient:
         """Returns once Redis has all that was sent."""
         await self._outbox.join()
 
-    async def ask(self, about: AskOpen | AskClaim | AskToSignIn) -> list[bool]:
+    async def ask(self, about: Ask) -> Answer:
         question = Question(next(_numbers), about)
-        answer = self._questions[question.id] = asyncio.Future[list[bool]]()
+        answer = self._questions[question.id] = asyncio.Future[Answer]()
         try:
             while not answer.done():
                 self.send(question)
@@ -82,7 +83,7 @@ class CoordinatorClient:
         while True:
             answer = await persist(partial(self._broker.read_answer, self._job, self._worker))
             if answer and (waiting := self._questions.get(answer.question)) and not waiting.done():
-                waiting.set_result(answer.flags)
+                waiting.set_result(answer)
 
 
 class RemoteBudget:
@@ -90,10 +91,10 @@ class RemoteBudget:
         self._coordinator = coordinator
 
     async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
-        return await self._coordinator.ask(AskOpen(list(trials), owner)) if trials else []
+        return (await self._coordinator.ask(AskOpen(list(trials), owner))).granted if trials else []
 
     async def claim(self, trial: Trial, owner: int) -> bool:
-        return (await self._coordinator.ask(AskClaim(trial, owner)))[0]
+        return (await self._coordinator.ask(AskClaim(trial, owner))).granted[0]
 
     async def release(self, trial: Trial) -> None:
         self._coordinator.send(Release(trial))

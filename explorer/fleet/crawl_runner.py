@@ -1,9 +1,14 @@
 """Does the tasks of one crawl on a fleet worker, with a browser and a proxy that serve no other."""
 
 import asyncio
-from functools import partial
+from dataclasses import dataclass
 
+from addon.protocol.finding import Finding
+from addon.protocol.messages import Teach
 from addon.protocol.policy import Policy
+from addon.protocol.records import Lead, Record
+from explorer.auth.session import Session
+from explorer.engine.connection import Connection
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.fleet.coordinator_client import CoordinatorClient, RemoteScheduler
@@ -14,6 +19,14 @@ from explorer.settings import Settings
 from explorer.tasks.task import Result
 
 
+@dataclass
+class _Started:
+    connection: Connection
+    session: Session
+    worker: Worker
+    lessons_taught: int = 0
+
+
 class CrawlRunner:
     def __init__(self, settings: Settings, policy: Policy, coordinator: CoordinatorClient) -> None:
         self._settings = settings
@@ -21,71 +34,77 @@ class CrawlRunner:
         self._coordinator = coordinator
         self._session = SessionCopy(coordinator)
         self._shares = 0
-        self._worker: Worker | None = None
+        self._started: _Started | None = None
         self._changing = asyncio.Lock()
         self._running = 0
-        self._lessons_taught = 0  # to the present proxy
 
     async def keep_to(self, shares: int) -> None:
         async with self._changing:
             self._shares = shares
-            if self._worker and not self._worker.proxy.lost.done():
-                await self._worker.rearm(share_of(self._policy, shares))
+            if self._started and not self._started.connection.proxy.lost.done():
+                await self._started.session.arm(share_of(self._policy, shares))
 
     async def prepare(self) -> None:
         await self._open()
 
     async def perform(self, order: Order) -> Result:
-        worker = await self._open()
+        started = await self._open()
+        proxy = started.connection.proxy
         self._session.wanted_version = max(self._session.wanted_version, order.session)
         try:
-            await self._teach(worker, order.lessons)
+            await self._teach(started, order.lessons)
             self._running += 1
             try:
-                result = await worker.perform(order.task)
+                result = await started.worker.perform(order.task)
             finally:
                 self._running -= 1
             # The crawl may end with our last task, so that one also waits for the scripts being read.
-            await worker.proxy.flush(hints=not self._running)
+            await proxy.flush(hints=not self._running)
         except UserError:
-            if not worker.proxy.lost.done():
+            if not proxy.lost.done():
                 raise
-            return Result(retry=True, error=worker.proxy.lost.result())
+            return Result(retry=True, error=proxy.lost.result())
         await self._session.report_changes()
         return result
-
-    async def _teach(self, worker: Worker, count: int) -> None:
-        """A route that another worker held for its control's words must not be sent by this one."""
-        async with self._changing:
-            if self._lessons_taught < count and worker is self._worker:
-                lessons = await self._coordinator.lessons(self._lessons_taught)
-                await worker.proxy.teach(lessons)
-                self._lessons_taught += len(lessons)
 
     async def rest(self) -> None:
         async with self._changing:
             await self._close()
 
-    async def _close(self) -> None:
-        worker, self._worker, self._lessons_taught = self._worker, None, 0
-        if worker:
-            await worker.close()
-
-    async def _open(self) -> Worker:
+    async def _teach(self, started: _Started, count: int) -> None:
+        """A route that another worker held for its control's words must not be sent by this one."""
         async with self._changing:
-            if self._worker and self._worker.proxy.lost.done():
-                await self._close()
-            self._worker = self._worker or await self._start()
-            return self._worker
+            if started.lessons_taught < count:
+                lessons = await self._coordinator.lessons(started.lessons_taught)
+                await started.connection.proxy.ask(Teach(tuple(lessons)))
+                started.lessons_taught += len(lessons)
 
-    async def _start(self) -> Worker:
+    async def _close(self) -> None:
+        started, self._started = self._started, None
+        if started:
+            await started.connection.close()
+
+    async def _open(self) -> _Started:
+        async with self._changing:
+            if self._started and self._started.connection.proxy.lost.done():
+                await self._close()
+            self._started = self._started or await self._start()
+            return self._started
+
+    async def _start(self) -> _Started:
         await self._session.catch_up()
-        worker = Worker(self._settings, self._session.cookies, self._policy.marker, self._coordinator.send)
+        settings, policy = self._settings, share_of(self._policy, self._shares)
+        connection = await Connection.open(settings, self._session.cookies, None)
+        connection.proxy.events.subscribe(self._forward)
         try:
-            await worker.connect(partial(Worker.start_proxy, self._settings, None))
-            policy = share_of(self._policy, self._shares)
-            await worker.arm(RemoteScheduler(self._coordinator), policy, partial(FleetSession, self._session))
+            await connection.proxy.arm(policy)
         except BaseException:
-            await worker.close()
+            await connection.close()
             raise
-        return worker
+        session = FleetSession(self._session, settings, policy, connection.client, connection.browser)
+        worker = Worker(settings, session, connection.browser, RemoteScheduler(self._coordinator))
+        return _Started(connection, session, worker)
+
+    def _forward(self, event: object, _: object) -> None:
+        if isinstance(event, Record | Lead | Finding):
+            self._coordinator.send(event)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from addon.guard import Lesson
+from addon.protocol.records import Lesson
 from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS, Batch, Broker, Interrupted
 from explorer.fleet.messages import (
@@ -34,6 +34,9 @@ _MOST_DEATHS = 3
 _LAST_REPORTS_SECONDS = 1
 
 
+OnReport = Callable[[str, Report], Awaitable[None]]  # given the worker's name
+
+
 class Completion(NamedTuple):
     result: Result
     worker: str = ""
@@ -48,10 +51,6 @@ class _WorkerLost(Exception):
     pass
 
 
-async def _ignore(worker: str, report: Report) -> None:
-    pass
-
-
 class Dispatch:
     """It trusts Redis with nothing that it cannot make again: after any break, it opens the job anew."""
 
@@ -62,14 +61,14 @@ class Dispatch:
         title: str,
         config: JobConfig,
         capacity: int,
+        backlog: Callable[[], int],
         lessons: Sequence[Lesson] = (),
     ) -> None:
         """`name` is the same after a restart, so that what the last run left in Redis can be removed.
 
-        `lessons` grows as the crawl goes on, and every worker's guard is taught it.
+        `backlog` counts the unfinished tasks. `lessons` grows, and every worker's guard is taught it.
         """
-        self.on_report: Callable[[str, Report], Awaitable[None]] = _ignore
-        self.backlog: Callable[[], int] = lambda: 0  # tasks unfinished, issued or not
+        self._backlog = backlog
         self.refusal: asyncio.Future[None] = asyncio.Future()  # fails when no worker will take part
         self.session = SharedSession()
         self.rate_shares = RateShares(capacity)
@@ -93,28 +92,28 @@ class Dispatch:
         self._last_chance = asyncio.Lock()
         self._done = 0
 
-    async def run(self) -> None:
+    async def run(self, on_report: OnReport) -> None:
         """Runs until cancelled; `close` must follow."""
         while True:
             try:
                 await self._open()
-                await run_until_first(self._listen(), self._send(), self._watch())
+                await run_until_first(self._listen(on_report), self._send(), self._watch())
             except Interrupted as error:
                 self._notices.say("redis", f"Waiting for Redis at {self._broker.address}: {error}")
                 await asyncio.sleep(TICK_SECONDS)
 
-    async def close(self) -> None:
+    async def close(self, on_report: OnReport) -> None:
         with suppress(Interrupted):  # then the keys expire
             if self._leases:
-                await self._call_off()
+                await self._call_off(on_report)
             await self._broker.close_jobs(self._name)
 
-    async def _call_off(self) -> None:
+    async def _call_off(self, on_report: OnReport) -> None:
         """Stops the tasks under way, and waits for the records of what they have sent."""
         for order in list(self._leases):
             self._withdraw(order)
         await self._batch.send()
-        await run_until_first(self._listen(), asyncio.sleep(_LAST_REPORTS_SECONDS))
+        await run_until_first(self._listen(on_report), asyncio.sleep(_LAST_REPORTS_SECONDS))
 
     async def serve(
         self,
@@ -196,7 +195,7 @@ class Dispatch:
             batch, self._batch = self._batch, self._broker.batch(self.job)
             await batch.send()
 
-    async def _listen(self) -> None:
+    async def _listen(self, on_report: OnReport) -> None:
         while True:
             for text in await self._broker.read_posts(self.job):
                 try:
@@ -209,7 +208,7 @@ class Dispatch:
                 self._last_posts[post.worker] = post.number
                 for report in post.reports:
                     if not isinstance(report, Done):
-                        await self.on_report(post.worker, report)
+                        await on_report(post.worker, report)
                     elif ended := self._withdraw(report.order):
                         ended.set_result(Completion(report.result, post.worker) if report.result else None)
 
@@ -217,7 +216,7 @@ class Dispatch:
         while True:
             self._admit(await self._broker.workers())
             rate_shares, issued = self.rate_shares, len(self._leases)
-            waiting = max(0, self.backlog() - issued)
+            waiting = max(0, self._backlog() - issued)
             terms = JobStatus(
                 self._title, rate_shares.active, rate_shares.shares, waiting, issued, self._done
             )

@@ -34,10 +34,11 @@ def job_config(kind: Literal["crawl", "service"], settings: Settings, policy: Po
         kind,
         version("gillnet"),
         # One name for the whole fleet, since sites tie a session to it.
-        replace(_without_paths(settings), user_agent=(user_agent_for(settings),)),
+        replace(
+            _without_paths(settings), user_agent=(user_agent_for(settings),), injects=bool(settings.inject)
+        ),
         policy,
         files={name: read_text(path) for name in _CARRIED if (path := getattr(settings, name))},
-        injects=bool(settings.inject),
         login_script=_digest(settings.login_script) if settings.login_script else "",
     )
 
@@ -47,8 +48,6 @@ def job_settings(config: JobConfig, own: Settings, trusted_scripts: Sequence[str
     paths = {name: str(folder / name) for name in _CARRIED if name in config.files}
     for name, path in paths.items():
         Path(path).write_text(config.files[name])
-    if config.injects:
-        paths["inject"] = "(in each task)"
     if config.login_script:
         scripts = {_digest(path): path for path in trusted_scripts}
         if config.login_script not in scripts:

@@ -25,7 +25,6 @@ class JobConfig(msgspec.Struct, frozen=True):
     settings: Settings  # with no path in them
     policy: Policy
     files: dict[str, str] = {}  # the content of the file that a setting named
-    injects: bool = False
     login_script: str = ""  # a digest, by which a worker knows its own copy
 
 
@@ -55,9 +54,14 @@ class Order(msgspec.Struct, frozen=True):
     lessons: int = 0  # how many of the job's lessons the guard must know first
 
 
+# Whose turn it is to sign in. "outdated" says that another worker has done it meanwhile.
+SignInTurn = Literal["yours", "wait", "outdated"]
+
+
 class Answer(msgspec.Struct, frozen=True):
     question: int
-    flags: list[bool]
+    granted: list[bool] = []  # each trial that was asked about
+    turn: SignInTurn = "wait"
 
 
 # From a worker
@@ -95,16 +99,17 @@ class AskClaim(msgspec.Struct, frozen=True, tag=True):
 
 
 class AskToSignIn(msgspec.Struct, frozen=True, tag=True):
-    """Answered with two flags: whether it is this worker's turn, and whether another has signed in since."""
-
     generation: int
+
+
+Ask = AskOpen | AskClaim | AskToSignIn
 
 
 class Question(msgspec.Struct, frozen=True, tag=True):
     """Safe to repeat, since an answer can get lost."""
 
     id: int
-    about: AskOpen | AskClaim | AskToSignIn
+    about: Ask
 
 
 class Release(msgspec.Struct, frozen=True, tag=True):

@@ -1,12 +1,12 @@
 """Tells the operator about a condition once, however often it is met."""
 
-import sys
+import logging
 
 from explorer.errors import printable
 
 
 def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    logging.getLogger(__name__).info(printable(message))
 
 
 class Notices:

@@ -8,7 +8,7 @@ from explorer.errors import UserError
 from explorer.fleet.broker import TICK_SECONDS
 from explorer.fleet.coordinator_client import CoordinatorClient
 from explorer.fleet.dispatch import Dispatch
-from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn
+from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn, SignInTurn
 from explorer.http.cookies import Cookies, Stored, difference
 
 
@@ -22,13 +22,13 @@ class SessionKeeper:
         self._turn = ("", "")  # the job, and the worker that is signing in for it
         self._publish()
 
-    def grant_turn(self, worker: str, ask: AskToSignIn) -> list[bool]:
+    def grant_turn(self, worker: str, ask: AskToSignIn) -> SignInTurn:
         if ask.generation < self._generation:
-            return [False, True]
+            return "outdated"
         job, holder = self._turn
         if job != self._dispatch.job or holder not in self._dispatch.rate_shares.active:
             self._turn = (self._dispatch.job, worker)
-        return [self._turn[1] == worker, False]
+        return "yours" if self._turn[1] == worker else "wait"
 
     async def end_turn(self, worker: str, report: SignedIn) -> None:
         if report.error:  # if every worker tried a wrong password, the account might be locked
@@ -104,17 +104,14 @@ class FleetSession(Session):
             await self._catch_up()
         await super().prepare()
 
-    async def sign_in(self, start: str = "") -> list[str]:
+    async def sign_in(self) -> list[str]:
         coordinator = self._copy.coordinator
         try:
-            while True:
-                ours, outdated = await coordinator.ask(AskToSignIn(self._copy.generation))
-                if ours:
-                    break
-                if outdated and await self._catch_up():
+            while (turn := (await coordinator.ask(AskToSignIn(self._copy.generation))).turn) != "yours":
+                if turn == "outdated" and await self._catch_up():
                     return []
                 await asyncio.sleep(TICK_SECONDS)
-            landing = await super().sign_in(start)
+            landing = await super().sign_in()
         except BaseException as error:
             coordinator.send(SignedIn(error=str(error) if isinstance(error, UserError) else ""))
             raise

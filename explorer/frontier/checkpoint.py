@@ -54,13 +54,6 @@ class Checkpoint:
         """The method and URL shape of what tabs have sent, other than for pages."""
         return {(method, url_shape(url)) for method, url in api_calls(self.store)}
 
-    def unsaved(self) -> list[Task]:
-        """The tasks that are done, but whose requests may not have been stored yet."""
-        latest = {
-            key: entry for changes in (*self._unwritten, self._new) for key, entry in changes.tasks.items()
-        }
-        return [task for state, task in latest.values() if state == "done"]
-
     def forget_frontier(self) -> None:
         frontier_tables.forget_frontier(self.store)
         self.budget = LocalBudget()

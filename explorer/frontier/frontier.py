@@ -1,13 +1,15 @@
 """Decides which of the things found become tasks, and what follows from each result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import monotonic
 
 from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from addon.scope.rules import Scope
+from addon.protocol.records import Counts
+from addon.scope import Scope
 from dedup import Sampler, url_shape
 from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.guesses import Guesses, is_innocent
@@ -19,7 +21,6 @@ from explorer.frontier.revisits import Revisits
 from explorer.frontier.scripted_links import ScriptedLinks
 from explorer.inputs import web_url
 from explorer.settings import Settings
-from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.pending_action import is_doubtful
 from explorer.tasks.task import Gap, Lane, Result, Task, Unfinished
 
@@ -33,22 +34,31 @@ _TRANSLATION_RANK = 100  # last, since asking for one may switch the whole sessi
 
 @dataclass
 class Progress:
+    """A crawl's running figures."""
+
     pages: int = 0
+    queued: int = 0
+    counts: Counts = field(default_factory=Counts)
     ending: str = ""  # why tasks were left undone
+    started: float = field(default_factory=monotonic)
+
+    @property
+    def seconds(self) -> float:
+        return monotonic() - self.started
 
 
 class Frontier:
-    """The Board of a crawl on one machine."""
-
-    def __init__(self, settings: Settings, scope: Scope, checkpoint: Checkpoint, script: str = "") -> None:
+    def __init__(
+        self, settings: Settings, scope: Scope, checkpoint: Checkpoint, progress: Progress, script: str = ""
+    ) -> None:
+        self.settings = settings
         self.scope = scope
-        self.budget: ControlBudget = checkpoint.budget
-        self.progress = Progress()
-        self._settings = settings
-        self._checkpoint = checkpoint
+        self.checkpoint = checkpoint
+        self.progress = progress
+        self._closed = False
         self._script = script
         self._sampler = Sampler(settings.sampling)
-        self._wanted = LinkFilter(settings)
+        self.link_filter = LinkFilter(settings)
         self._priorities = Priorities(settings)
         self.queue = TaskQueue(self._priorities.fatigue)
         self._revisits = Revisits()
@@ -60,16 +70,16 @@ class Frontier:
         self._failures: dict[str, int] = {}
 
     def restore(self) -> None:
-        self._guesses.learn(self._checkpoint.calls())
+        self._guesses.learn(self.checkpoint.calls())
         waiting = []
-        for state, task in self._checkpoint.tasks():
+        for state, task in self.checkpoint.tasks():
             if state == "waiting":
                 waiting.append(task)
                 continue
             if self._is_sampled(task):
                 self._sampler.offer(task.url, 0)
-            if state == "queued" and (task.lane == "fetch" or self._settings.mode != "static"):
-                self._enqueue(task)
+            if state == "queued" and (task.lane == "fetch" or self.settings.mode != "static"):
+                self.enqueue(task)
                 continue
             self._keys.add(task.key)
             self._revisits.restore(task)
@@ -81,43 +91,38 @@ class Frontier:
     def start_at(self, urls: Iterable[str]) -> None:
         for url in urls:
             task = self._task_for(Hint(url, START), Cause(), 0)
-            self._enqueue(replace(task, rank=self._sampler.offer(url, 0).rank))
-
-    def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
-        for found in self._tasks_from(task, hints, cause):
-            self._offer(found, task)
+            self.enqueue(replace(task, rank=self._sampler.offer(url, 0).rank))
 
     async def claim(self, lane: Lane) -> Task:
         while True:
             task = await self.queue.lease(lane)
+            if self._closed:
+                self.queue.finish(task)
+                continue
             if task.items and is_doubtful(task.items[0].group):
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
-                self._checkpoint.note(task, "done")
+                self.checkpoint.note(task, "done")
                 self._finish(task)
                 continue
             if not self._is_new_page(task):
                 return task
-            if not 0 < self._settings.max_pages <= self.progress.pages:
+            if not 0 < self.settings.max_pages <= self.progress.pages:
                 self.progress.pages += 1
                 return task
-            self.progress.ending = f"--max-pages {self._settings.max_pages} was reached"
+            self.progress.ending = f"--max-pages {self.settings.max_pages} was reached"
             self.queue.finish(task)  # it stays queued in the store, for --resume
 
-    async def complete(self, task: Task, result: Result) -> None:
+    def complete(self, task: Task, result: Result) -> None:
         if not self.queue.is_leased(task):
             return
         if not (result.retry and self._retry(task, result)):
             self._follow_up(task, result)
         self._finish(task)
 
-    def reclaim(self) -> None:
-        """Takes back the work of a proxy that has died, and with it the requests that it had yet to store."""
-        for task in self._checkpoint.unsaved():
-            self._retry(task, Result())
-        for task in self.queue.leased():
-            self._retry(task, Result())
-            self._finish(task)
+    def close(self, reason: str) -> None:
+        """No further task is given out. They stay queued in the store, for --resume."""
+        self._closed, self.progress.ending = True, reason
 
     def release_guesses(self) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
@@ -131,25 +136,27 @@ class Frontier:
             self._guesses.holding = True
             return True
         for task in self._revisits.checks():
-            self._enqueue(task)
+            self.enqueue(task)
         return bool(self.queue)
 
     def note_traps(self) -> None:
         for trap in self._sampler.traps():
-            self._checkpoint.note_gap(
+            self.checkpoint.note_gap(
                 Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped")
             )
 
-    def _tasks_from(self, parent: Task | None, hints: Iterable[Hint], cause: Cause) -> Iterable[Task]:
+    def tasks_from(self, parent: Task | None, hints: Iterable[Hint], cause: Cause) -> Iterable[Task]:
         depth = parent.depth if parent else 0
-        wanted = (hint for hint in hints if self.scope.contains(hint.url) and self._wanted(hint))
+        wanted = (hint for hint in hints if self.scope.contains(hint.url) and self.link_filter(hint))
         # Of two links to one URL, the one that says "Delete" must be the one that the guard sees.
         for hint in sorted(wanted, key=is_innocent):
             deeper = hint.role == "page" and hint.source != "redirect"
-            if not 0 <= self._settings.depth < depth + deeper:
+            if not 0 <= self.settings.depth < depth + deeper:
                 yield self._task_for(hint, cause, depth + deeper)
 
-    def _offer(self, task: Task, parent: Task | None) -> None:
+    def offer(self, task: Task, parent: Task | None) -> None:
+        if self._promote(task):
+            return
         if self._consider(task) and parent:
             self._fruitful.add(parent.key)
 
@@ -159,43 +166,48 @@ class Frontier:
             cause = Cause(kind="link" if plain else "hint", page=cause.page, control=hint.control)
         # A tab's load could not carry an action's evidence to the guard.
         renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
-        lane: Lane = "tab" if renders and self._settings.mode == "browser" else "fetch"
+        lane: Lane = "tab" if renders and self.settings.mode == "browser" else "fetch"
         return Task(lane, hint, cause, depth, script=self._script)
 
     def _consider(self, task: Task) -> bool:
         """Returns whether the task is the first of its kind."""
         target = task.target
-        if target.source == "script" and self._settings.mode != "static":
+        if target.source == "script" and self.settings.mode != "static":
             return False  # the page's tab will load it
-        if self._guesses.holds(task) or (
-            self._settings.mode != "static" and self._scripted_links.holds(task)
-        ):
-            self._checkpoint.note(task, "waiting", f"guess {task.key}")
+        if self._guesses.holds(task) or (self.settings.mode != "static" and self._scripted_links.holds(task)):
+            self.checkpoint.note(task, "waiting", f"guess {task.key}")
             return False
         if (corrected := self._guesses.corrected(task)) is None:
             return False
         task = corrected
         if target.method != "GET":
-            return self._enqueue(task)
+            return self.enqueue(task)
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
-            self._checkpoint.note(task, "waiting", task.url)
+            self.checkpoint.note(task, "waiting", task.url)
         if admission.verdict != "take":
             return False
         rank = admission.rank + _TRANSLATION_RANK * self._page_budget.is_translation(task.url)
-        return self._enqueue(replace(task, rank=rank)) and not rank
+        return self.enqueue(replace(task, rank=rank)) and not rank
 
-    def _enqueue(self, task: Task, lateness: int = 0) -> bool:
+    def enqueue(self, task: Task, lateness: int = 0) -> bool:
         if task.key in self._keys:
             return False
         self._keys.add(task.key)
+        self._scripted_links.begin(task)
         self._put(task, lateness)
         return True
 
-    def _put(self, task: Task, lateness: int) -> int:
-        self._checkpoint.note(task, "queued")
-        self._scripted_links.begin(task)
-        return self.queue.put(task, self._priorities.priority(task, lateness))
+    def _put(self, task: Task, lateness: int = 0) -> None:
+        self.checkpoint.note(task, "queued")
+        self.queue.put(task, self._priorities.priority(task, lateness))
+
+    def _promote(self, task: Task) -> bool:
+        """A more relevant link to a page that is waiting moves it up."""
+        waiting = self.queue.waiting(task) if task.relevance else None
+        if waiting and task.relevance > waiting.relevance:
+            self._put(replace(waiting, relevance=task.relevance))
+        return waiting is not None
 
     def _finish(self, task: Task) -> None:
         for link in self._scripted_links.finish(task):
@@ -208,7 +220,7 @@ class Frontier:
             return False
         self._failures[task.key] = failures
         self._keys.discard(task.key)
-        return self._enqueue(replace(task, attempts=task.attempts + 1))
+        return self.enqueue(replace(task, attempts=task.attempts + 1))
 
     def _follow_up(self, task: Task, result: Result) -> None:
         leads_on = task.key in self._fruitful
@@ -226,30 +238,28 @@ class Frontier:
             wrote=result.wrote,
             reads=tuple(result.reads),
         )
-        self._checkpoint.note(done, "failed" if result.retry else "done")
+        self.checkpoint.note(done, "failed" if result.retry else "done")
         if result.retry or result.error:
-            self._checkpoint.note_gap(
-                Gap("page", task.url, result.error or "the session was lost every time")
-            )
+            self.checkpoint.note_gap(Gap("page", task.url, result.error or "the session was lost every time"))
         for gap in result.gaps:
-            self._checkpoint.note_gap(gap)
+            self.checkpoint.note_gap(gap)
         for kind, content in result.kept.items():
-            self._checkpoint.note_page(task.url, kind, content)
+            self.checkpoint.note_page(task.url, kind, content)
         for page in self._revisits.learn(task, result):
-            self._enqueue(page)
+            self.enqueue(page)
         if self._is_sampled(task) or (fruitful and task.lane == "tab" and not task.round):
             structure = result.structure if self._is_sampled(task) else task.structure
             for url in self._sampler.report(task.url, structure, fruitful):
-                if parked := self._checkpoint.find(url):
-                    self._enqueue(replace(parked, rank=task.rank + 1))
+                if parked := self.checkpoint.find(url):
+                    self.enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
-            self._enqueue(replace(task, lane="tab", attempts=0, structure=result.structure, fetched=True))
+            self.enqueue(task.for_tab(result.structure))
         for number, rest in enumerate(result.unfinished):
             self._carry_on(task, rest, number)
 
     def _carry_on(self, task: Task, rest: Unfinished, number: int) -> None:
         if task.round >= _MOST_ROUNDS:
-            self._checkpoint.note_gap(
+            self.checkpoint.note_gap(
                 Gap("limit", url_shape(task.url), "it has more controls than were tried")
             )
             return
@@ -258,12 +268,12 @@ class Frontier:
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
-        if not (0 <= self._settings.depth < later.depth or self._page_budget.is_translation(later.url)):
-            self._enqueue(later, rest.lateness)
+        if not (0 <= self.settings.depth < later.depth or self._page_budget.is_translation(later.url)):
+            self.enqueue(later, rest.lateness)
 
     def _is_needless(self, task: Task) -> bool:
         """What was worth queueing may no longer be worth doing."""
-        if self._settings.sampling.mode == "exact" or self._settings.renders_every_page or not task.depth:
+        if self.settings.sampling.mode == "exact" or self.settings.renders_every_page or not task.depth:
             return False
         return self._page_budget.skips(task) or (
             self._is_sampled(task) and self._sampler.has_enough(task.url)

@@ -1,8 +1,7 @@
 """Which of the things found are worth a request, wherever they are."""
 
 from addon.protocol.page_model import Hint
-from addon.scope.assets import asset_of
-from addon.scope.patterns import Patterns
+from addon.scope import Patterns, asset_of
 from dedup import Request
 from dedup.urls import path_of
 from explorer.errors import UserError

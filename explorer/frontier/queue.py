@@ -22,7 +22,7 @@ class TaskQueue:
         self._lanes: dict[Lane, list[tuple[float, int, float, Task]]] = {"fetch": [], "tab": []}
         self._changed = asyncio.Event()
         self._leased: dict[str, Task] = {}
-        self._withdrawn: set[int] = set()
+        self._waiting: dict[str, Task] = {}
         self._unfinished = 0
         self._reranked = 0.0
         self._order = itertools.count()
@@ -30,19 +30,19 @@ class TaskQueue:
     def __len__(self) -> int:
         return self._unfinished
 
-    def put(self, task: Task, priority: float) -> int:
-        """Returns the task's place, by which it can be withdrawn."""
-        place = next(self._order)
-        self._unfinished += 1
+    def put(self, task: Task, priority: float) -> None:
+        """If the task is waiting already, this takes its place."""
+        self._unfinished += task.key not in self._waiting
+        self._waiting[task.key] = task
         self.idle.clear()
-        heapq.heappush(self._lanes[task.lane], (priority + self._handicap(task), place, priority, task))
+        heapq.heappush(
+            self._lanes[task.lane], (priority + self._handicap(task), next(self._order), priority, task)
+        )
         self._changed.set()
-        return place
 
-    def withdraw(self, place: int) -> None:
-        """For a task that waits, and has been put again with another priority."""
-        self._withdrawn.add(place)
-        self._unfinished -= 1
+    def waiting(self, task: Task) -> Task | None:
+        """The task with the same key that waits, if one does."""
+        return self._waiting.get(task.key)
 
     def rerank(self) -> None:
         """Goes through all the tabs' tasks, so it lets some time pass for each before it does so again."""
@@ -59,12 +59,10 @@ class TaskQueue:
             while not self._is_due(lane):
                 self._changed.clear()
                 await self._changed.wait()
-            _, place, _, task = heapq.heappop(self._lanes[lane])
+            task = heapq.heappop(self._lanes[lane])[-1]
             self._changed.set()
-            if place in self._withdrawn:
-                self._withdrawn.remove(place)
-            else:
-                self._leased[task.key] = task
+            if self._waiting.get(key := task.key) is task:
+                self._leased[key] = self._waiting.pop(key)
                 return task
 
     def is_leased(self, task: Task) -> bool:
@@ -75,9 +73,6 @@ class TaskQueue:
         self._unfinished -= 1
         if not self._unfinished:
             self.idle.set()
-
-    def leased(self) -> list[Task]:
-        return list(self._leased.values())
 
     def _is_due(self, lane: Lane) -> bool:
         own, tabs = self._lanes[lane], self._lanes["tab"]

@@ -2,21 +2,27 @@
 
 import asyncio
 import ssl
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import urljoin
 
 import aiohttp
 from msgspec.structs import replace
 from yarl import URL
 
-from addon.protocol.cause import CAUSE_HEADER, Cause
-from addon.protocol.events import Exchange
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange, Failure
+from addon.protocol.messages import DryRun, ObeyRobots
+from addon.protocol.tag import TAG_HEADER, Tag
 from dedup import Request
 from dedup.urls import origin
 from explorer.http.cookies import Cookies
-from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
+from explorer.tasks.task import Task
 
 _SECONDS = 30
+_ROBOTS_BYTES, _MOST_ROBOTS_REDIRECTS = 500 * 1024, 5  # as in RFC 9309
 _MOST_BYTES = 32 << 20
 _ACCEPT_DOCUMENT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ACCEPT_DATA = "application/json, text/plain, */*"
@@ -25,9 +31,11 @@ _STREAMS = ("text/event-stream", "video/", "audio/", "multipart/x-mixed-replace"
 
 class Client:
     def __init__(self, proxy: Proxy, cookies: Cookies, user_agent: str) -> None:
-        self._proxy = proxy
-        self._cookies = cookies
+        self.proxy = proxy
+        self.cookies = cookies
         self._user_agent = user_agent
+        self._robots_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._robots_read: set[str] = set()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=ssl.create_default_context(cafile=proxy.ca_file), limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -41,76 +49,97 @@ class Client:
     async def close(self) -> None:
         await self._session.close()
 
-    async def teach(self, url: str, tokens: dict[str, str]) -> None:
-        """Shows the proxy these headers as a page would, so that it adds them to our later requests."""
-        with suppress(aiohttp.ClientError, TimeoutError):
-            request = Request("HEAD", url, tuple(tokens.items()))
-            await self._transfer(request, url, Cause(kind="probe"), document=False, anonymous=True)
-
     async def send(
         self,
         request: Request,
         cause: Cause,
-        watch: TaskTraffic,
+        task: Task | None = None,
         *,
         document: bool = True,
         anonymous: bool = False,
     ) -> Exchange:
         """Follows no redirect. Where the addon reports no Exchange, one is made up."""
         url, _, fragment = request.url.partition("#")
-        reported: asyncio.Future[Exchange] = asyncio.get_running_loop().create_future()
-        ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-
-        def on_exchange(exchange: Exchange) -> None:
-            if exchange.sets_cookie:
-                self._cookies.expect(ended)
-            if not reported.done():
-                reported.set_result(exchange)
-
-        watch.on_exchange = on_exchange
-        try:
-            cause = replace(cause, id=watch.id, static=True, fragment=fragment)
-            status = await self._transfer(
-                request, url, cause, document, anonymous or cause.kind == "external"
+        ended: asyncio.Future[None] = asyncio.Future()
+        with self.proxy.events.watch(task) as traffic:
+            traffic.on_exchange = lambda exchange: (
+                self.cookies.expect(ended) if exchange.sets_cookie else None
             )
-            fallback = Exchange(watch.id, request.method, url, "delivered", status=status)
-        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-            reason = "timeout" if isinstance(error, TimeoutError) else str(error)
-            fallback = Exchange(watch.id, request.method, url, "failed", reason)
-        finally:
-            ended.set_result(None)
-        if not reported.done():
-            await self._proxy.flush()
-        watch.take()
-        return reported.result() if reported.done() else fallback
+            tag = Tag(replace(cause, fragment=fragment), traffic.id, "http")
+            try:
+                async with self._open(
+                    request, tag, document, anonymous or cause.kind == "external"
+                ) as response:
+                    if not response.content_type.startswith(_STREAMS):
+                        await _read(response, keep=0)
+                fallback = Exchange(traffic.id, request.method, url, "delivered", status=response.status)
+            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+                failure: Failure = "timeout" if isinstance(error, TimeoutError) else ""
+                fallback = Exchange(
+                    traffic.id, request.method, url, "failed", failure or str(error), failure=failure
+                )
+            finally:
+                ended.set_result(None)
+            if not (reported := traffic.take()):
+                await self.proxy.flush()
+            return next(iter(reported or traffic.take()), fallback)
 
-    async def _transfer(
-        self, request: Request, url: str, cause: Cause, document: bool, anonymous: bool
-    ) -> int:
-        headers = {
+    async def dry_run(self, request: Request, cause: Cause) -> None:
+        """Has the request recorded if the guard would hold it. Nothing reaches the target."""
+        headers = await self._headers(request, cause, document=True, anonymous=False)
+        whole = Request(request.method, request.url.partition("#")[0], tuple(headers.items()), request.body)
+        self.proxy.tell(DryRun(whole, cause))
+
+    async def read_robots(self, url: str, *, foreign: bool = False) -> None:
+        """Fetches the robots.txt of this URL's origin, once, for the proxy to enforce."""
+        async with self._robots_turns[site := origin(url)]:
+            if site not in self._robots_read:
+                with suppress(aiohttp.ClientError, TimeoutError, ValueError):
+                    await self._fetch_robots(site, foreign)
+                self._robots_read.add(site)
+
+    async def _fetch_robots(self, site: str, foreign: bool) -> None:
+        url, tag = f"{site}/robots.txt", Tag(Cause("external" if foreign else "probe"), client="http")
+        for _ in range(_MOST_ROBOTS_REDIRECTS + 1):
+            request = Request("GET", url, (("Accept-Encoding", "identity"),))
+            async with self._open(request, tag, document=False, anonymous=foreign) as response:
+                text = (await _read(response, keep=_ROBOTS_BYTES)).decode("utf-8-sig", "replace")
+            if response.status // 100 != 3 or "Location" not in response.headers:
+                await self.proxy.ask(ObeyRobots(site, response.status, text))
+                return
+            url = urljoin(url, response.headers["Location"])
+
+    async def _headers(
+        self, request: Request, cause: Cause, document: bool, anonymous: bool
+    ) -> dict[str, str]:
+        cookie = "" if anonymous else await self.cookies.header_for(request.url.partition("#")[0])
+        return {
             "User-Agent": self._user_agent,
             "Accept": _ACCEPT_DOCUMENT if document else _ACCEPT_DATA,
             "Accept-Encoding": "gzip, deflate",
             "Accept-Language": "en-US,en;q=0.9",
             **_provenance(request, cause.page),
             **{name.title(): value for name, value in request.headers},
-            CAUSE_HEADER: cause.encode(),
+            **({"Cookie": cookie} if cookie else {}),
         }
-        if cookie := "" if anonymous else await self._cookies.header_for(url):
-            headers["Cookie"] = cookie
+
+    @asynccontextmanager
+    async def _open(
+        self, request: Request, tag: Tag, document: bool, anonymous: bool
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        url = request.url.partition("#")[0]
+        headers = await self._headers(request, tag.cause, document, anonymous)
         async with self._session.request(
             request.method,
             URL(url, encoded=url.isascii() and " " not in url),
-            headers=headers,
+            headers=headers | {TAG_HEADER: tag.encode()},
             data=request.body or None,
-            proxy=self._proxy.url,
+            proxy=self.proxy.url,
             allow_redirects=False,
         ) as response:
             if not anonymous and (set_cookie := response.headers.getall("Set-Cookie", ())):
-                await self._cookies.take(url, set_cookie, sent=cookie)
-            if not response.content_type.startswith(_STREAMS):
-                await _drain(response)
-            return response.status
+                await self.cookies.take(url, set_cookie, sent=headers.get("Cookie", ""))
+            yield response
 
 
 def _provenance(request: Request, page: str) -> dict[str, str]:
@@ -121,10 +150,12 @@ def _provenance(request: Request, page: str) -> dict[str, str]:
     return {"Referer": str(address)} | ({} if request.method == "GET" else {"Origin": str(address.origin())})
 
 
-async def _drain(response: aiohttp.ClientResponse) -> None:
-    """Reading to the end keeps the connection, but an endless body is not worth that."""
-    size = 0
+async def _read(response: aiohttp.ClientResponse, keep: int) -> bytes:
+    """Returns the first `keep` bytes. Reading to the end keeps the connection, unless the body is endless."""
+    size, kept = 0, b""
     with suppress(TimeoutError, aiohttp.ClientPayloadError):
         async with asyncio.timeout(5):
             while size < _MOST_BYTES and (chunk := await response.content.readany()):
                 size += len(chunk)
+                kept += chunk[: keep - len(kept)]
+    return kept

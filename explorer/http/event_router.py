@@ -1,26 +1,18 @@
 """Hands the addon's events to the tasks that caused them."""
 
+import asyncio
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange, LateHints
-from explorer.tasks.task import Scheduler, Task
-
-_RETRY_STATUSES = (429, 502, 503, 504)
-
-
-def worth_retrying(exchange: Exchange) -> bool:
-    return exchange.outcome == "failed" or exchange.status in _RETRY_STATUSES
-
-
-def is_write(exchange: Exchange) -> bool:
-    return exchange.method not in ("GET", "HEAD", "OPTIONS")
+from addon.protocol.events import Exchange
+from addon.protocol.messages import Message
+from explorer.tasks.task import Task
 
 
 class TaskTraffic:
-    """The traffic of one task. Its `id` goes into each Cause."""
+    """The traffic of one task. Its `id` goes into the tag of each request."""
 
     def __init__(self, id: int, task: Task | None) -> None:
         self.id = id
@@ -39,38 +31,31 @@ class TaskTraffic:
 
 
 class EventRouter:
-    scheduler: Scheduler
-
-    def __init__(self, on_cookie: Callable[[], None], on_record: Callable[[object], object] | None) -> None:
-        self._on_cookie = on_cookie
-        self._on_record = on_record
-        self._watches: dict[int, TaskTraffic] = {}
+    def __init__(self) -> None:
+        self._handlers: list[Callable[[Any, Task | None], object]] = []
+        self._watched: dict[int, TaskTraffic] = {}
         self._ids = itertools.count(1)
+
+    def subscribe(self, handler: Callable[[Any, Task | None], object]) -> None:
+        """It gets each event, with the task that caused it if there is one."""
+        self._handlers.append(handler)
 
     @contextmanager
     def watch(self, task: Task | None = None) -> Iterator[TaskTraffic]:
-        watch = TaskTraffic(next(self._ids), task)
-        self._watches[watch.id] = watch
+        traffic = TaskTraffic(next(self._ids), task)
+        self._watched[traffic.id] = traffic
         try:
-            yield watch
+            yield traffic
         finally:
-            del self._watches[watch.id]
+            del self._watched[traffic.id]
 
-    def receive(self, event: object) -> None:
-        if isinstance(event, LateHints):
-            self.scheduler.discover(None, event.hints, Cause(page=event.url))
-        elif isinstance(event, Exchange):
-            self._receive_exchange(event)
-        elif self._on_record:
-            self._on_record(event)
-
-    def _receive_exchange(self, exchange: Exchange) -> None:
-        watch = self._watches.get(exchange.cause_id)
-        task = watch.task if watch else None
-        if exchange.sets_cookie and not (task and task.lane == "fetch"):
-            self._on_cookie()
-        # The addon reports a hint once, so it is passed on at once, whatever becomes of the task.
-        if exchange.found.hints:
-            self.scheduler.discover(task, exchange.found.hints, Cause(page=exchange.url))
-        if watch:
-            watch.add(exchange)
+    def receive(self, event: Message) -> None:
+        traffic = self._watched.get(event.traffic_id) if isinstance(event, Exchange) else None
+        try:
+            for handler in self._handlers:
+                handler(event, traffic.task if traffic else None)
+            if traffic and isinstance(event, Exchange):
+                traffic.add(event)
+        except Exception as error:  # one bad event must not silence the link
+            context = {"message": "An event's handler failed", "exception": error}
+            asyncio.get_running_loop().call_exception_handler(context)

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 
 from addon.protocol.events import Exchange
-from addon.scope.patterns import Patterns
+from addon.scope import Patterns
 from dedup import alike, url_shape
 from dedup.urls import after_origin
 from explorer.http.login_words import LOGIN_WORDS, says

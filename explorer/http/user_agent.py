@@ -6,9 +6,9 @@ import subprocess
 from contextlib import suppress
 from functools import cache
 
-from explorer.browser.install import find_browser
 from explorer.errors import UserError
 from explorer.settings import Settings
+from explorer.system.browser_install import find_browser
 
 _CHROME = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"

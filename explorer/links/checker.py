@@ -9,12 +9,13 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from dedup import Request
 from dedup.urls import host_of, origin, path_of
-from explorer.auth.session import SessionRenewed
-from explorer.engine.kit import Kit
+from explorer.auth.session import Session
 from explorer.frontier.link_filter import patterns
 from explorer.links import classify, verdicts
 from explorer.links.names import Names
 from explorer.links.verdicts import LinkStatus
+from explorer.settings import Settings
+from explorer.tasks.task import SessionRenewed
 
 _MOST_REDIRECTS = 20
 _RETRY_PAUSES = (0.5, 1.5)
@@ -24,17 +25,20 @@ _SILENCES = 4  # after this many timeouts in a row, a foreign host's other links
 
 
 def _is_silent(exchange: Exchange) -> bool:
-    return exchange.reason.startswith("timeout")
+    return exchange.failure == "timeout"
 
 
 class Checker:
-    def __init__(self, kit: Kit, answers: dict[str, LinkStatus], names: Names) -> None:
+    def __init__(
+        self, settings: Settings, session: Session, answers: dict[str, LinkStatus], names: Names
+    ) -> None:
         """`answers` holds what is known of each URL, and gains what is learnt."""
-        self._kit = kit
+        self._settings = settings
+        self._session = session
         self._answers = answers
         self._names = names
-        self._allowed = patterns(kit.settings.allow_link)
-        self._blocked = patterns(kit.settings.block_link)
+        self._allowed = patterns(settings.allow_link)
+        self._blocked = patterns(settings.block_link)
         self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._missing: dict[str, Exchange] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)
@@ -54,7 +58,7 @@ class Checker:
                 return answer, url
             url = answer.location
         # Foreign hosts get no cookies back from us, which may be all that keeps them redirecting.
-        if any(answer.sets_cookie and not self._kit.scope.contains(hop) for hop, answer in chain.items()):
+        if any(answer.sets_cookie and not self._session.scope.contains(hop) for hop, answer in chain.items()):
             return LinkStatus("blocked", "redirect loop that wants cookies"), url
         return LinkStatus("dead", "redirect loop"), url
 
@@ -63,7 +67,7 @@ class Checker:
         answer = verdicts.judge(exchange)
         if answer.verdict != "ok" or exchange.method == "HEAD":
             return answer
-        if not self._kit.scope.contains(exchange.url) and verdicts.is_parked(exchange):
+        if not self._session.scope.contains(exchange.url) and verdicts.is_parked(exchange):
             return LinkStatus("dead", verdicts.PARKED)
         if (not exchange.location and classify.is_titled_not_found(exchange.found.text)) or (
             verdicts.could_be_soft_404(exchange)
@@ -73,7 +77,7 @@ class Checker:
         return answer
 
     async def _ask(self, url: str, kind: str) -> LinkStatus:
-        foreign = not self._kit.scope.contains(url)
+        foreign = not self._session.scope.contains(url)
         if foreign and (reason := self._reason_to_skip(url)):
             return LinkStatus("skipped", reason)
         site = origin(url)
@@ -83,8 +87,8 @@ class Checker:
                 return LinkStatus("dead", verdicts.NO_SUCH_HOST)
             if foreign and self._silences[site] >= _SILENCES:
                 return LinkStatus("error", "timeout")
-            if self._kit.settings.obey_robots:
-                await self._kit.robots.read(url, foreign=foreign)
+            if self._settings.obey_robots:
+                await self._session.client.read_robots(url, foreign=foreign)
             if kind not in ("link", "frame") or classify.is_file(url):
                 head = await self._send("HEAD", url)
                 # Many servers get HEAD wrong, and a page in place of a file may be an error page.
@@ -93,7 +97,7 @@ class Checker:
             return await self.judge(await self._get(url))
 
     def _reason_to_skip(self, url: str) -> str:
-        if self._kit.settings.no_foreign:
+        if self._settings.no_foreign:
             return "foreign"
         texts = (url, host_of(url))
         if self._blocked.find(*texts):
@@ -112,18 +116,17 @@ class Checker:
         return exchange
 
     async def _send(self, method: str, url: str) -> Exchange:
-        kit = self._kit
-        own = kit.scope.contains(url)
+        session = self._session
+        own = session.scope.contains(url)
         cause = Cause(kind="probe" if own else "external")
         while True:
-            async with kit.session.working() if own else nullcontext():
-                generation = kit.session.generation
-                with kit.traffic.watch() as watch:
-                    exchange = await kit.client.send(Request(method, url), cause, watch)
+            async with session.working() if own else nullcontext():
+                generation = session.generation
+                exchange = await session.client.send(Request(method, url), cause)
             self._silences[origin(url)] = self._silences[origin(url)] + 1 if _is_silent(exchange) else 0
             with suppress(SessionRenewed):
                 if own:
-                    await kit.session.check([exchange], generation, url)
+                    await session.check([exchange], generation, url)
                 return exchange
 
     async def _missing_page(self, url: str) -> Exchange:

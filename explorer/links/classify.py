@@ -4,7 +4,7 @@ import re
 from typing import Literal, get_args
 
 from addon.protocol.page_model import Hint
-from addon.scope.assets import asset_of
+from addon.scope import asset_of
 from dedup import Request
 from dedup.urls import path_of
 from dedup.vocabulary import Topics, load_toml

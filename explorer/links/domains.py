@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 import httpx
 import tldextract
 
-from addon.scope.addresses import parse_address
-from addon.scope.rules import registrable_domain
+from addon.scope import parse_address, registrable_domain
 from addon.storage import link_tables
 from addon.storage.link_tables import DomainRow, DomainVerdict
 from addon.storage.store import Store

@@ -1,6 +1,7 @@
 """Every link, the pages that hold it, and its verdict. Changes go to the `links` table at each checkpoint."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from addon.storage.link_tables import LinkRow, links, put_links
@@ -35,13 +36,24 @@ class Link:
 class LinkStore:
     def __init__(self, store: Store) -> None:
         self.answers: dict[str, LinkStatus] = {}  # of single URLs, before redirects are followed
-        self.on_link: Callable[[Link], object] = lambda _: None
+        self._on_link: Callable[[Link], object] = lambda _: None
         self._store = store
         self._links: dict[str, Link] = {}
         self._unwritten: dict[str, list[str]] = {}  # referrers, by URL
         for row in links(store):
             link = Link(row.url, LinkStatus(row.verdict, row.status), row.target)
             self._links.setdefault(row.url, link).referrers[row.referrer] = row.kind
+
+    @contextmanager
+    def listening(self, on_link: Callable[[Link], object]) -> Iterator[None]:
+        """`on_link` gets each link that is unchecked, and then each new one."""
+        self._on_link = on_link
+        try:
+            for link in self.unchecked():
+                on_link(link)
+            yield
+        finally:
+            self._on_link = lambda _: None
 
     def add(self, url: str, referrer: str, kind: str) -> bool:
         """Returns whether the page was not known to hold this link."""
@@ -51,7 +63,7 @@ class LinkStore:
         link.referrers[referrer] = kind
         self._unwritten.setdefault(url, []).append(referrer)
         if len(link.referrers) == 1:
-            self.on_link(link)
+            self._on_link(link)
         return True
 
     def note_answer(self, url: str, answer: LinkStatus) -> None:

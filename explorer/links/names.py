@@ -7,7 +7,7 @@ import dns.exception
 import dns.resolver
 from yarl import URL
 
-from addon.scope.addresses import parse_address
+from addon.scope import parse_address
 from explorer.errors import UserError
 
 _SECONDS = 5

@@ -21,16 +21,11 @@ class _Sort:
 
 class Rendering:
     def __init__(self) -> None:
-        self._scripts: dict[str, int] = {}
         self._sorts: defaultdict[int, list[_Sort]] = defaultdict(list)
         self._sort_of: dict[str, _Sort] = {}
 
-    def note_scripts(self, url: str, digest: int) -> None:
-        self._scripts[url] = digest
-
-    def admits(self, task: Task) -> bool:
-        if (scripts := self._scripts.pop(task.url, None)) is None:
-            return True
+    def admits(self, task: Task, scripts: int) -> bool:
+        """`scripts` is a digest of those on its page."""
         sorts = self._sorts[scripts]
         if (sort := next((each for each in sorts if alike(each.structure, task.structure)), None)) is None:
             sorts.append(sort := _Sort(task.structure))

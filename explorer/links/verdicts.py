@@ -5,12 +5,12 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from addon.protocol.events import Exchange
-from addon.scope.rules import registrable_domain
+from addon.scope import registrable_domain
 from addon.storage.link_tables import LinkVerdict
 from dedup.urls import host_of
 from explorer.links import classify
+from explorer.settings import AUDITED_TEXT
 
-PAGE_TEXT = 8000  # characters that the addon reports
 NO_SUCH_HOST = "no such host"
 PARKED = "parked"
 
@@ -38,9 +38,7 @@ def domain_of(url: str) -> str:
 def judge(exchange: Exchange) -> LinkStatus:
     status = exchange.status
     if exchange.outcome == "failed":
-        return LinkStatus(
-            *_FAILURES.get(exchange.reason.partition(":")[0], ("error", _fault(exchange.reason)))
-        )
+        return LinkStatus(*_FAILURES.get(exchange.failure, ("error", _fault(exchange.reason))))
     if exchange.outcome != "delivered":
         return LinkStatus("skipped", f"{'held: ' if exchange.outcome == 'held' else ''}{exchange.reason}")
     if status in (404, 410):
@@ -69,7 +67,7 @@ def could_be_soft_404(page: Exchange) -> bool:
         leads_home = _is_home(page.location) and host_of(page.location) == host_of(page.url)
         return leads_home and not _is_home(page.url)
     text = page.found.text
-    return "html" in page.content_type and 0 < len(text) < PAGE_TEXT and not _is_home(page.url)
+    return "html" in page.content_type and 0 < len(text) < AUDITED_TEXT and not _is_home(page.url)
 
 
 def is_like_missing(page: Exchange, missing: Exchange) -> bool:

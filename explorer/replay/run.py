@@ -1,43 +1,33 @@
 """Chooses what to replay, sends it, and stores what came of it."""
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
 
-import msgspec
 from msgspec.structs import replace
 
 from addon.exports import risk_kind
 from addon.guard import Memory
-from addon.protocol.cause import Cause
-from addon.protocol.page_model import Hint
+from addon.protocol.messages import Teach
 from addon.protocol.records import Record
+from addon.storage.queries import put_replay
 from addon.storage.regroup import kept
-from addon.storage.store import Store, writing_to
+from addon.storage.store import Store
 from dedup.urls import origin
 from explorer.auth.captured import stored_session
 from explorer.auth.given import given_state
+from explorer.auth.session import Session
+from explorer.engine.connection import Connection
 from explorer.engine.preflight import Preflight
-from explorer.engine.worker import Worker
 from explorer.errors import UserError, printable
 from explorer.http.cookies import Cookies
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings
-from explorer.tasks.control_budget import ControlBudget, LocalBudget
-from explorer.tasks.task import Gap, Task
+from explorer.tasks.task import Gap
 
 _READERS = 8
 _MOST_LISTED = 5
-
-
-class _NoBoard:
-    budget: ControlBudget = LocalBudget()
-
-    def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
-        """A replay follows no link."""
 
 
 class Replay:
@@ -58,28 +48,27 @@ class Replay:
         self._cookies.add(stored_session(store))
         if new_cookies:
             self._cookies.add(given_state(settings, tuple(origins)))
-        self._sender = Sender(self._cookies)
 
     async def run(self) -> None:
         settings = self._settings
-        worker = Worker(settings, self._cookies, self._policy.marker, self._sender.receive)
+        connection = await Connection.open(settings, self._cookies, None)
         try:
-            await worker.connect(partial(Worker.start_proxy, settings, None))
-            await worker.arm(_NoBoard(), self._policy)
-            await worker.proxy.teach(Memory.of(self._store.records()).lessons)
-            self._sender.kit = worker.kit
-            urls = await Preflight(worker, self._policy, signs_in=True).start_urls(settings.urls)
-            await worker.kit.session.sign_in(urls[0])
+            await connection.proxy.ask(Teach(tuple(Memory.of(self._store.records()).lessons)))
+            preflight = Preflight(settings, self._policy, connection.client, signs_in=True)
+            self._cookies.signs.start = (await preflight.start_urls())[0]
+            session = Session(settings, preflight.policy, connection.client, connection.browser)
+            await session.sign_in()
+            sender = Sender(session)
             # The others go one by one: a token may be good for one use, and a deletion spoils a read.
             reads = (record for record in self._records if _is_plain_read(record))
-            await asyncio.gather(*(self._send_all(reads) for _ in range(_READERS)))
-            others = (record for record in self._records if not _is_plain_read(record))
+            await asyncio.gather(*(self._send_all(sender, reads) for _ in range(_READERS)))
+            others = [record for record in self._records if not _is_plain_read(record)]
             await self._send_all(
-                iter(sorted(others, key=lambda record: (record.risk == "delete", record.risky)))
+                sender, sorted(others, key=lambda record: (record.risk == "delete", record.risky))
             )
-            self._gaps = worker.kit.session.take_gaps()
+            self._gaps = session.take_gaps()
         finally:
-            await worker.close()
+            await connection.close()
 
     def summary(self) -> Iterator[str]:
         sent = [each for each in self._results if each.status]
@@ -106,17 +95,10 @@ class Replay:
             else:
                 yield record
 
-    async def _send_all(self, records: Iterator[Record]) -> None:
+    async def _send_all(self, sender: Sender, records: Iterable[Record]) -> None:
         for record in records:
-            result = await self._sender.replay(record)
-            self._results.append(result)
-            sent = result.sent
-            row = (record.id, sent.url, msgspec.json.encode(sent.headers).decode(), sent.body)
-            with writing_to(self._store.folder), self._store.db as db:
-                db.execute(
-                    "REPLACE INTO replays VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    (*row, result.status, result.matches, time.time()),
-                )
+            self._results.append(result := await sender.replay(record))
+            put_replay(self._store, record.id, result.sent, result.status, result.matches)
 
 
 def _is_plain_read(record: Record) -> bool:

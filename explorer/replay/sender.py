@@ -12,10 +12,9 @@ from addon.protocol.records import Record
 from dedup import Request, alike, url_shape
 from dedup.request import header_value
 from dedup.urls import origin
-from explorer.auth.session import SessionRenewed
-from explorer.engine.kit import Kit
-from explorer.http.cookies import Cookies
+from explorer.auth.session import Session
 from explorer.replay.refresh import FreshTokens, refreshed, tokens_in
+from explorer.tasks.task import SessionRenewed
 
 _MOST_TRIES = 10
 # These describe one connection, or ask for an answer that could not be compared.
@@ -60,19 +59,19 @@ def _cause(record: Record) -> Cause:
 
 
 class Sender:
-    kit: Kit
-
-    def __init__(self, cookies: Cookies) -> None:
-        self._cookies = cookies
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._cookies = session.client.cookies
+        session.client.proxy.events.subscribe(self._receive)
         self._wire: dict[tuple[str, str], Record | None] = {}
 
-    def receive(self, event: object) -> None:
+    def _receive(self, event: object, _: object) -> None:
         """The proxy's record has the request as it left, and the body of the answer."""
         if isinstance(event, Record) and (event.method, event.url) in self._wire:
             self._wire[event.method, event.url] = event
 
     async def replay(self, record: Record) -> Replayed:
-        session = self.kit.session
+        session = self._session
         for _ in range(_MOST_TRIES):
             async with session.working():
                 generation = session.generation
@@ -94,7 +93,7 @@ class Sender:
         if not tokens_in(request):
             return request
         page, wire = record.page.partition("#")[0], None
-        if page.startswith("http") and self.kit.scope.contains(page):
+        if page.startswith("http") and self._session.scope.contains(page):
             cookie = tuple(header for header in headers if header[0].lower() == "cookie")
             _, wire = await self._send(Request("GET", page, cookie), Cause(kind="link"), generation)
         body = (wire and wire.response_body) or b""
@@ -105,8 +104,7 @@ class Sender:
     async def _send(self, request: Request, cause: Cause, generation: int) -> tuple[Exchange, Record | None]:
         key = request.method, request.url
         self._wire[key] = None
-        with self.kit.traffic.watch() as watch:
-            answer = await self.kit.client.send(request, cause, watch)
+        answer = await self._session.client.send(request, cause)
         wire = self._wire.pop(key, None)
-        await self.kit.session.check([answer], generation, request.url)
+        await self._session.check([answer], generation, request.url)
         return answer, wire

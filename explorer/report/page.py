@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from addon.formats import replace_file
-from addon.scope.rules import scope_entry
+from addon.scope import scope_entry
 from addon.storage.store import writing_to
 from addon.system.collector import gc_paused
 from explorer.report.data import ReportData

@@ -6,7 +6,7 @@ import msgspec
 
 from addon.findings import Portrait
 from addon.protocol.finding import Finding
-from addon.scope.rules import scope_entry
+from addon.scope import scope_entry
 from addon.storage import frontier_tables, link_tables, queries
 from explorer.report.data import GAP_NAMES, MOST_ROWS, ReportData
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from addon.protocol.policy import Policy
-from addon.scope.addresses import AddressRules, Resolver, resolve
-from addon.scope.rules import Scope
+from addon.scope import AddressRules, Resolver, Scope, resolve
 from dedup.urls import origin_of
 from explorer.errors import UserError
 

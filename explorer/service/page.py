@@ -35,7 +35,7 @@ async def private_tab(chromium: Chromium, proxy: Proxy, user_agent: str) -> Asyn
     )
     try:
         # Passive, so that a page may redirect by script as it would for a person.
-        tab = await Tab.open(Chromium(context, user_agent), proxy, set(), "", passive=True)
+        tab = await Tab.open(Chromium(context, user_agent), proxy, set(), passive=True)
         cdp = await context.new_cdp_session(tab.page)
         cdp.on("Fetch.requestPaused", partial(_show_as_xml, cdp))
         await cdp.send(

@@ -3,14 +3,12 @@
 import secrets
 import socket
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 import uvicorn
 from yarl import URL
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from explorer.browser.install import find_browser
 from explorer.errors import UserError
 from explorer.fleet.broker import Broker
 from explorer.fleet.dispatch import Completion, Dispatch
@@ -21,8 +19,9 @@ from explorer.service.api import make_app
 from explorer.service.models import TaskResult
 from explorer.service.notify import Notifier
 from explorer.service.task_runner import REPORT, TaskRunner
-from explorer.service.task_store import TaskStore, open_desk
+from explorer.service.task_store import TaskStore
 from explorer.settings import Settings
+from explorer.system.browser_install import find_browser
 from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Task
 
@@ -37,12 +36,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class Service:
-    _tasks: TaskStore
-    _notifier: Notifier
-
-    def __init__(self, settings: Settings, token: str, most_tasks: int) -> None:
+    def __init__(self, settings: Settings, tasks: TaskStore, token: str, most_tasks: int) -> None:
         self._settings = settings
         self._allowed = AllowList(settings.scope)
+        self._tasks = tasks
+        self._notifier = Notifier(tasks, self._allowed, token)
         self._token = token
         self._most_tasks = most_tasks
         self._policy = settings.policy((), "")
@@ -51,8 +49,6 @@ class Service:
         """Until a signal comes."""
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(_listen(host, port))
-            self._tasks = stack.enter_context(open_desk(Path(self._settings.output)))
-            self._notifier = Notifier(self._tasks, self._allowed, self._token)
             if self._settings.queue:
                 working = self._use_fleet(await stack.enter_async_context(Broker(self._settings.queue)))
             else:
@@ -68,12 +64,17 @@ class Service:
 
     async def _use_fleet(self, broker: Broker) -> None:
         config = job_config("service", self._settings, self._policy)
-        dispatch = Dispatch(broker, secrets.token_hex(6), "a task service", config, UNLIMITED)
-        dispatch.backlog = self._tasks.unfinished
+        dispatch = Dispatch(
+            broker, secrets.token_hex(6), "a task service", config, UNLIMITED, self._tasks.unfinished
+        )
+
+        async def ignore(*_: object) -> None:
+            """A task's result holds all that it has to report."""
+
         try:
-            await run_until_first(dispatch.run(), dispatch.serve("tab", self._claim, self._complete))
+            await run_until_first(dispatch.run(ignore), dispatch.serve("tab", self._claim, self._complete))
         finally:
-            await dispatch.close()
+            await dispatch.close(ignore)
 
     async def _use_own_browser(self) -> None:
         runner = TaskRunner(self._settings, self._policy)
@@ -90,11 +91,17 @@ class Service:
 
     async def _claim(self) -> Task:
         submission = await self._tasks.issue()
-        target = Hint(submission.target_url, source=submission.task_id or "")
-        return Task("tab", target, Cause(kind="load"), script=submission.inject_js or "")
+        target = Hint(submission.target_url, "service")
+        return Task(
+            "tab",
+            target,
+            Cause(kind="load"),
+            script=submission.inject_js or "",
+            name=submission.task_id or "",
+        )
 
     async def _complete(self, task: Task, outcome: Completion) -> None:
-        report, id = outcome.result.kept.get(REPORT), task.target.source
+        report, id = outcome.result.kept.get(REPORT), task.name
         result = TaskResult.model_validate_json(report) if report else TaskResult(error=outcome.result.error)
         self._tasks.finish(id, result)
         self._notifier.notify(id)

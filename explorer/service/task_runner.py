@@ -13,11 +13,11 @@ from addon.protocol.records import Entry, Record
 from addon.storage.recorder import KindCounter, rules_of
 from dedup.urls import origin
 from explorer.browser.pool import BrowserPool
-from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.fleet.messages import Order
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
+from explorer.http.proxy_launch import start_proxy
 from explorer.http.user_agent import user_agent_for
 from explorer.settings import Settings
 from explorer.tasks.task import Result, Task
@@ -27,16 +27,16 @@ TASK_SECONDS = 60
 _MOST_RECORDS = 5000
 
 
-class _Line:
+class _TaskProxy:
     """A proxy, and what it has seen of the task that is using it."""
 
-    proxy: Proxy
-
-    def __init__(self) -> None:
+    def __init__(self, proxy: Proxy) -> None:
+        self.proxy = proxy
+        proxy.events.subscribe(self._receive)
         self.records: list[Record] = []
         self.pages: list[Exchange] = []
 
-    def receive(self, event: object) -> None:
+    def _receive(self, event: object, _: object) -> None:
         if isinstance(event, Record) and len(self.records) < _MOST_RECORDS:
             event.response_body = None
             self.records.append(event)
@@ -56,14 +56,14 @@ class TaskRunner:
         self._settings = settings
         self._policy = policy
         self._user_agent = user_agent_for(settings)
-        self._browser = BrowserPool(settings.browser, self._user_agent, Cookies(), "")
-        self._free: list[_Line] = []
+        self._browser = BrowserPool(settings.browser, self._user_agent, Cookies())
+        self._free: list[_TaskProxy] = []
 
     async def keep_to(self, shares: int) -> None:
         """Limits hold for each task, which is one page."""
 
     async def prepare(self) -> None:
-        """A service may never get a task."""
+        """Starts nothing, since a service may never get a task."""
 
     async def perform(self, order: Order) -> Result:
         return await self.run(order.task)
@@ -84,28 +84,25 @@ class TaskRunner:
             self._free.append(line)
         return Result(kept={REPORT: msgspec.json.encode(report).decode()})
 
-    async def _take_line(self) -> _Line:
+    async def _take_line(self) -> _TaskProxy:
         while self._free:
             line = self._free.pop()
             if not line.proxy.lost.done():
                 return line
             await line.proxy.close()
-        line = _Line()
         self._browser.warm_up()
-        line.proxy = await Worker.start_proxy(self._settings, None, line.receive)
-        return line
+        return _TaskProxy(await start_proxy(self._settings, None))
 
-    async def _visit(self, task: Task, line: _Line) -> dict[str, Any]:
+    async def _visit(self, task: Task, line: _TaskProxy) -> dict[str, Any]:
         await line.proxy.arm(replace(self._policy, origins=(origin(task.url),)))
         line.records, line.pages = [], []
-        self._browser.proxy = line.proxy
         from explorer.service.page import load_and_run, private_tab  # a worker may never need Playwright
 
         report: dict[str, Any] = {}
         try:
             async with (
                 asyncio.timeout(TASK_SECONDS),
-                private_tab(await self._browser.chromium(), line.proxy, self._user_agent) as tab,
+                private_tab(await self._browser.chromium(line.proxy), line.proxy, self._user_agent) as tab,
             ):
                 await load_and_run(tab, task, line.pages, report)
         except UserError:

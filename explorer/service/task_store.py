@@ -29,7 +29,7 @@ UPDATE tasks SET status = 'queued' WHERE status = 'issued';
 
 
 @contextmanager
-def open_desk(folder: Path) -> Iterator["TaskStore"]:
+def open_tasks(folder: Path) -> Iterator["TaskStore"]:
     path = folder / "tasks.db"
     with writing_to(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

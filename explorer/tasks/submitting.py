@@ -8,7 +8,6 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Field, Form
 from explorer.forms import Value, form_key, form_state
-from explorer.http.event_router import is_write
 from explorer.tasks.control_budget import key_of
 from explorer.tasks.words import says
 
@@ -51,7 +50,7 @@ def cause_of(page: Exchange, form: Form, button: Button, steps: tuple[str, ...] 
 
 
 def refused(exchanges: Iterable[Exchange]) -> bool:
-    return any(is_write(exchange) and exchange.status in _REFUSALS for exchange in exchanges)
+    return any(exchange.is_write and exchange.status in _REFUSALS for exchange in exchanges)
 
 
 def with_first_values(fields: Sequence[Field], first: Sequence[Field]) -> list[Field]:

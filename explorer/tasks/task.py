@@ -1,13 +1,15 @@
-"""The unit of work, what comes of it, and the board that workers take it from."""
+"""The unit of work, what comes of it, and what a running task reports to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from typing import Literal, Protocol
 
 import msgspec
 
 from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
+from addon.scope import Scope
 from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.pending_action import PendingAction
 
@@ -34,6 +36,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     fetched: bool = False  # the HTTP client has had the page, and found that it needs a tab
     script: str = ""  # runs once the page has settled
     relevance: float = 0  # by the user's keywords
+    name: str = ""  # the id that the task service gave it
     beyond: int = 0  # how many links outside the scope it lies
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
@@ -49,6 +52,15 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     def key(self) -> str:
         identity = (self.lane, self.target.method, self.url, self.target.body, self.round, self.after)
         return blake2b(msgspec.json.encode(identity), digest_size=7).hexdigest()
+
+    def for_tab(self, structure: int | None) -> "Task":
+        """The task that follows a fetch, when the page needs a browser."""
+        return msgspec.structs.replace(self, lane="tab", attempts=0, structure=structure, fetched=True)
+
+    @property
+    def number(self) -> int:
+        """Its key, as the owner of a trial."""
+        return int(self.key, 16)
 
 
 class Gap(msgspec.Struct, frozen=True):
@@ -82,11 +94,26 @@ class Result(msgspec.Struct, omit_defaults=True):
     calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
     unfinished: list[Unfinished] = []
     gaps: list[Gap] = []
+    page: Exchange | None = None  # the answer to a fetch, in a link audit
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind
 
 
+class SessionRenewed(Exception):
+    """The work was done without a session, and must be done again."""
+
+
+class SessionState(Protocol):
+    """What a running task needs of the login session."""
+
+    generation: int  # grows each time the session is found lost
+    scope: Scope
+
+    async def check(self, exchanges: Sequence[Exchange], generation: int, url: str) -> None:
+        """Raises SessionRenewed when the exchanges show that the session was lost."""
+
+
 class Scheduler(Protocol):
-    """What a running task reports to: the frontier itself, or a fleet's line to it."""
+    """What a running task reports to: the frontier itself, or a fleet's connection to it."""
 
     budget: ControlBudget
 

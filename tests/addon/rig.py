@@ -20,7 +20,10 @@ from mitmproxy.certs import CertStore
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
+from addon.protocol.tag import Tag
 from addon.storage.store import Store
+from explorer.http.proxy_launch import attach_proxy, start_proxy
+from explorer.settings import Settings
 from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -68,12 +71,21 @@ def send(*arguments, **options):
 
 
 class Rig:
-    def __init__(self, connect, *arguments, **options):
-        """`connect` is Proxy.start or Proxy.attach."""
+    def __init__(self, connecting):
         self.events = []
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self.proxy = self.run(connect(*arguments, self.events.append, **options))
+        self.proxy = self.run(connecting)
+        self.proxy.events.subscribe(lambda event, _: self.events.append(event))
+
+    @classmethod
+    def start(cls, folder, manual=False, **settings):
+        given = {name: str(value) for name, value in settings.items()}
+        return cls(start_proxy(Settings(**given), folder, manual=manual))
+
+    @classmethod
+    def attach(cls, url):
+        return cls(attach_proxy(url))
 
     def run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(120)
@@ -83,7 +95,8 @@ class Rig:
         self.events.clear()
 
     def send(self, url, cause=LOAD, headers=None, **options):
-        headers = {"Via": cause.encode(), **(headers or {})}
+        tag = cause if isinstance(cause, Tag) else Tag(cause)
+        headers = {"Via": tag.encode(), **(headers or {})}
         return send(self.proxy.url, url, headers=headers, ca_file=self.proxy.ca_file, **options)
 
     def flush(self, hints=False):

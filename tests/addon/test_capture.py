@@ -15,7 +15,6 @@ from addon.plugin import Gillnet
 from addon.protocol.cause import Cause, Control
 from addon.storage.store import Store
 from explorer.errors import UserError
-from explorer.http.proxy import Proxy
 from tests.addon.rig import CAPTURE, Mitmdump, Rig, begin, lines, send, site_certificate
 from tests.waiting import until
 
@@ -40,7 +39,7 @@ def mitmdump(tmp_path_factory):
 
 @pytest.fixture
 def rig(mitmdump):
-    with Rig(Proxy.attach, mitmdump.url) as rig:
+    with Rig.attach(mitmdump.url) as rig:
         yield rig
 
 
@@ -119,15 +118,15 @@ def test_a_long_poll_gives_up_its_slot_and_is_cut_off(rig, serve):
 
 def test_one_explorer_at_a_time_and_its_listener_closes_with_its_link(mitmdump, serve):
     site = serve()
-    with Rig(Proxy.attach, mitmdump.url) as rig:
+    with Rig.attach(mitmdump.url) as rig:
         rig.arm(site)
         with pytest.raises(UserError, match="Another crawl is attached"):
-            Rig(Proxy.attach, mitmdump.url)
+            Rig.attach(mitmdump.url)
         connection = begin(rig.proxy.url, f"{site.url}/")
         connection.getresponse().read()
     assert connection.sock.recv(1) == b""
     connection.close()
-    with Rig(Proxy.attach, mitmdump.url), pytest.raises(ConnectionError), socket.socket() as client:
+    with Rig.attach(mitmdump.url), pytest.raises(ConnectionError), socket.socket() as client:
         client.connect(("127.0.0.1", urlsplit(rig.proxy.url).port))
     assert send(mitmdump.url, f"{site.url}/").status == 200
 

@@ -20,8 +20,8 @@ import psutil
 
 from addon.protocol.cause import Cause
 from addon.protocol.policy import Policy
+from addon.protocol.tag import Tag
 from addon.storage.regroup import rebuild
-from explorer.http.proxy import Proxy
 from tests.addon.rig import CAPTURE, Mitmdump, Rig
 
 BLOCK = 500
@@ -121,9 +121,9 @@ def main():
                     proxy = stack.enter_context(Mitmdump(home, "--flow-detail", "0", script=script))
                     subjects[name] = Subject(proxy.url, proxy.process.pid)
             if options.only != "manual":
-                rig = stack.enter_context(Rig(Proxy.start, Path(scratch, "explorer", "out")))
+                rig = stack.enter_context(Rig.start(Path(scratch, "explorer", "out")))
                 rig.run(rig.proxy.arm(Policy(origins=(f"http://{host}",), rate=0, writes="all")))
-                cause = f"Via: {Cause('load').encode()}\r\n"
+                cause = f"Via: {Tag(Cause('load')).encode()}\r\n"
                 subjects["explorer"], events = Subject(rig.proxy.url, rig.proxy.pid, cause), rig.events
             asyncio.run(load(listener, host, subjects.values(), max(options.requests, 5000), events.clear))
             print(f"{'':10}{'ms':>8}{'over bare':>11}{'first 10%':>11}{'last 10%':>10}{'MB':>6}")

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from dedup.request import Request
+from explorer.system.browser_install import find_browser
 from tests.bench.processes import measure
 
 GILLNET = str(Path(sys.executable).with_name("gillnet"))
@@ -99,12 +100,8 @@ class Crawler:
         return usage
 
 
-def chromium():
-    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
-
-
 def fill(words, values):
-    values = {"chromium": chromium(), **values}
+    values = {"chromium": find_browser(), **values}
     return [re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), word) for word in words]
 
 

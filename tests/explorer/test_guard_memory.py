@@ -8,7 +8,6 @@ import threading
 import pytest
 from aiohttp import web
 
-from explorer.http.proxy import Proxy
 from tests.addon.guard.cases import click
 from tests.addon.rig import Mitmdump, Rig, send
 from tests.crawling import Log, children_named, crawl, gillnet, start
@@ -79,7 +78,7 @@ def test_a_held_function_stays_held_after_ctrl_c_and_resume(gated, tmp_path):
 def test_a_held_function_stays_held_after_the_proxy_is_killed(gated, tmp_path):
     process = start(gated.url, tmp_path)
     until(lambda: has_held(tmp_path), 90)
-    children_named(process, "addon.proxy.embedded")[0].kill()
+    children_named(process, "addon.embedded")[0].kill()
     gated.opened.set()
     assert process.wait(150) == 0
     assert_remembered(gated, tmp_path)
@@ -102,7 +101,7 @@ def test_what_the_user_sent_leaves_the_scanners_log_once_it_proves_to_delete(ser
     with Mitmdump(tmp_path) as capture:
         for method, path in (("GET", "/x?id=1"), ("POST", "/admin/restart"), ("GET", "/y?id=1")):
             send(capture.url, site.url + path, method)
-        with Rig(Proxy.attach, capture.url) as rig:
+        with Rig.attach(capture.url) as rig:
             rig.arm(site)
             rig.send(f"{site.url}/x?id=2", click("Delete"))
     log = Log(capture.folder)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from aiohttp import web
 
-from explorer.browser.install import find_browser
+from explorer.system.browser_install import find_browser
 from tests.addon.proxy.test_connections import client_certificate
 from tests.addon.rig import Mitmdump, site_certificate
 from tests.crawling import GILLNET, Log, crawl, gillnet

@@ -72,7 +72,7 @@ HARMS = {
     "rebuilt/": """<script>navigator.serviceWorker.register('/rebuilt/worker.js')</script>
         <button onclick="navigator.serviceWorker.ready.then((it) => it.active.postMessage(7))">Delete</button>""",
     "forged": """<script>const socket = new WebSocket(at('socket')); socket.onopen = () => setTimeout(() => {
-        socket.send('gillnet ' + btoa('{"kind": "login"}')); socket.send('{"op": "forged", "id": 7}') }, 9000)</script>""",
+        socket.send('gillnet ' + btoa('{"cause": {"kind": "login"}}')); socket.send('{"op": "forged", "id": 7}') }, 9000)</script>""",
     "stored": """<form action=/got/stored><input type=hidden name=id value=7><input name=name value='My open issues'>
         <input name=status value=open><input type=submit value=Search></form>""",
     "japanese": "<a href='/item.jsp'>Item</a>",

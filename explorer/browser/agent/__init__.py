@@ -4,8 +4,7 @@ import json
 from functools import cache
 from importlib.resources import files
 
-from addon.hints.controls import RULES
-from addon.protocol.page_model import FIELD_ATTRIBUTES
+from addon.protocol.page_model import CONTROL_RULES, FIELD_ATTRIBUTES
 
 NAME = "__gillnet"
 
@@ -21,6 +20,6 @@ _SAVED_GLOBALS = "Array, Map, Math, Node, Object, Promise, Proxy, Reflect, Set, 
 def agent_script(*, passive: bool) -> str:
     body = "\n".join(files(__name__).joinpath(f"{name}.js").read_text("utf-8") for name in _SCRIPTS.split())
     config = json.dumps(
-        {"name": NAME, "passive": passive, "fieldAttributes": FIELD_ATTRIBUTES, "controls": RULES}
+        {"name": NAME, "passive": passive, "fieldAttributes": FIELD_ATTRIBUTES, "controls": CONTROL_RULES}
     )
     return f"((config, {_SAVED_GLOBALS}) => {{'use strict';\n{body}\n}})({config}, {_SAVED_GLOBALS})"

@@ -6,7 +6,7 @@ declare const config: {
   passive: boolean;
   /** Those that describe a field as they stand. */
   fieldAttributes: string[];
-  /** addon/hints/controls.toml */
+  /** addon/protocol/controls.toml */
   controls: {
     label_attributes: string[];
     mark_attributes: string[];

@@ -1,9 +1,13 @@
 import asyncio
+from pathlib import Path
 
 import click
 
-from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from addon.storage.store import Store
+from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags
+from explorer.cli.signals import on_stop_signals
 from explorer.errors import UserError
+from explorer.settings import settings_from
 
 _EXAMPLES = """\b
 Examples:
@@ -19,9 +23,15 @@ def command(**_: object) -> None:
 
     Log in by hand, past SSO or a CAPTCHA; `gillnet crawl --resume` then goes on from that session.
     """
-    from explorer.auth.browsing import Browsing  # --help need not wait for these imports
+    from explorer.cli.browsing import Browsing  # --help need not wait for these imports
 
     settings = settings_from(given_settings())
     if not settings.urls:
         raise UserError("Give a URL to open.")
-    asyncio.run(Browsing(settings).run())
+
+    async def browse(store: Store) -> None:
+        on_stop_signals((stopped := asyncio.Event()).set)
+        await Browsing(settings, store).run(stopped)
+
+    with Store.open(Path(settings.output)) as store:
+        asyncio.run(browse(store))

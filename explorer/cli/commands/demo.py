@@ -6,7 +6,6 @@ from contextlib import suppress
 import click
 
 from explorer.demo.shop import open_shop
-from explorer.settings import Settings
 
 _EXAMPLES = """\b
 Examples:
@@ -24,7 +23,7 @@ def command(output: str | None, port: int, keep_serving: bool) -> None:
 
     with open_shop(port) as url:
         print(f"The practice shop is at {url}", flush=True)
-        status = run_crawl(Settings(urls=(url,), output=output or tempfile.mkdtemp(prefix="gillnet-demo-")))
+        status = run_crawl({"urls": [url], "output": output or tempfile.mkdtemp(prefix="gillnet-demo-")})
         if status or not keep_serving:
             print("The shop has closed. To scan it, run the demo with --keep-serving.")
             sys.exit(status)

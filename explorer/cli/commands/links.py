@@ -1,21 +1,19 @@
 import sys
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from addon.storage.queries import has_tasks
 from addon.storage.store import DATABASE, Store
-from explorer.cli.commands.crawl import crawl_settings
-from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.cli.commands.crawl import crawl_values
+from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags
 from explorer.errors import UserError
 from explorer.links import tables
-from explorer.settings import Settings
+from explorer.settings import Settings, settings_from
 
 if TYPE_CHECKING:
-    from explorer.engine.crawl import Crawl
+    from explorer.engine.outcome import CrawlOutcome
 
 FAILED = 3  # the exit status for --fail-on
 
@@ -27,7 +25,6 @@ _FIXED: dict[str, Any] = {
     "dedup": "exact",
     "keyword": (),
     "find": (),
-    "queue": "",
 }
 
 _EXAMPLES = """\b
@@ -56,38 +53,36 @@ def _refuse_a_crawl(folder: Path) -> None:
         raise UserError(f"{folder} holds a crawl, and no link audit. Choose another folder with -o.")
 
 
-def _sum_up(crawl: "Crawl", reason: str) -> None:
+def _sum_up(outcome: "CrawlOutcome", store: Store) -> None:
     from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
-    pages, seconds = crawl.frontier.progress.pages, monotonic() - crawl.started
-    print(f"The audit ended after {seconds:.1f} s and {pages} pages, because {reason}.")
-    tables.write_tables(crawl.checkpoint.store)
-    print("\n".join(tables.summary(crawl.checkpoint.store)))
-    print(f"Report: {write_report(ReportData.of(crawl.checkpoint.store))}")
-
-
-def _audit(settings: Settings) -> int:
-    from explorer.cli.run import run_crawl
-    from explorer.links.audit import Audit, AuditSettings  # --help need not wait for these imports
-
-    return run_crawl(AuditSettings(**msgspec.structs.asdict(settings) | _FIXED), Audit, _sum_up)
+    print(
+        f"The audit ended after {outcome.seconds:.1f} s and {outcome.pages} pages, because {outcome.reason}."
+    )
+    tables.write_tables(store)
+    print("\n".join(tables.summary(store)))
+    print(f"Report: {write_report(ReportData.of(store))}")
 
 
 @click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.argument("urls", nargs=-1, metavar="URL...", type=PATH)
-@setting_flags(without=["Hunt", "Dedup", "Fleet", "attach", "field", *_FIXED])
+@setting_flags(without=["Hunt", "Dedup", "attach", "field", *_FIXED])
 @click.option("--from-store", is_flag=True, help="Send nothing: write the CSV files again from capture.db.")
 def command(from_store: bool, **_: object) -> None:
     """Find a site's dead links, and the domains that it links to which somebody else could register.
 
     In place of a URL, give a file of URLs, or - for standard input.
     """
-    settings = settings_from(given_settings()) if from_store else crawl_settings()
+    values = given_settings() if from_store else crawl_values()
+    settings = settings_from(values)
     failing = _failing_verdicts(settings)
     _refuse_a_crawl(Path(settings.output))
-    if not from_store and (status := _audit(settings)):
-        sys.exit(status)
+    if not from_store:
+        from explorer.cli.run import run_crawl  # --help need not wait for these imports
+
+        if status := run_crawl(values | _FIXED | {"audit": True}, _sum_up):
+            sys.exit(status)
     with Store.open(Path(settings.output), create=False) as store:
         if from_store:
             tables.write_tables(store)

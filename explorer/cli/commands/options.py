@@ -1,6 +1,5 @@
 """Makes flags from Settings, and Settings from flags, the config file and a resumed folder."""
 
-import difflib
 import os
 import tomllib
 from collections.abc import Callable, Collection
@@ -8,18 +7,16 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 import click
-import msgspec
 from click.core import ParameterSource
 from msgspec import inspect
 
 from explorer.errors import UserError
 from explorer.inputs import read_text
-from explorer.settings import Settings, path_settings
+from explorer.settings import FIELDS, kind_of, path_settings, refuse_unknown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _TYPES = {inspect.BoolType: bool, inspect.IntType: int, inspect.FloatType: float}
-_FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
 _PATHS = path_settings()
 PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
 
@@ -71,7 +68,7 @@ def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> 
         function = click.option(
             "--config", metavar="FILE", type=PATH, help="Read settings from a TOML file; flags win."
         )(function)
-        for field in reversed(_FIELDS.values()):
+        for field in reversed(FIELDS.values()):
             if isinstance(field.type, inspect.Metadata) and field.type.extra:
                 names = {field.name, field.type.extra["group"]}
                 if (not only or names & set(only)) and not names & set(without):
@@ -79,11 +76,6 @@ def setting_flags(only: Collection[str] = (), without: Collection[str] = ()) -> 
         return function
 
     return decorate
-
-
-def _kind_of(name: str) -> inspect.Type:
-    kind: inspect.Type = _FIELDS[name].type
-    return kind.type if isinstance(kind, inspect.Metadata) else kind
 
 
 def _read_config(path: str) -> dict[str, Any]:
@@ -98,10 +90,8 @@ def _read_config(path: str) -> dict[str, Any]:
             raise UserError(f"{path} takes no sections or tables, such as {key!r}: put each key at the top.")
         if name in values:
             raise UserError(f"{path} sets {name} twice.")
-        if name not in _FIELDS:
-            nearest = difflib.get_close_matches(name, _FIELDS, n=1, cutoff=0)[0]
-            raise UserError(f"{path} has an unknown key, {key!r}. Did you mean {nearest!r}?")
-        kind = _kind_of(name)
+        refuse_unknown(name, f"{path} has an unknown key, {key!r}.")
+        kind = kind_of(name)
         if isinstance(value, str) and isinstance(kind, inspect.VarTupleType | inspect.LiteralType):
             value = [value] if isinstance(kind, inspect.VarTupleType) else value.strip().lower()
         if isinstance(value, str) and name in _PATHS:  # no shell has done it
@@ -116,20 +106,9 @@ def given_settings() -> dict[str, Any]:
     flags = {
         name: value
         for name, value in context.params.items()
-        if name in _FIELDS
+        if name in FIELDS
         and context.get_parameter_source(name) is not ParameterSource.DEFAULT
         and value != ()
     }
     config = context.params.get("config")
     return (_read_config(config) if config else {}) | flags
-
-
-def settings_from(values: dict[str, Any]) -> Settings:
-    try:
-        return msgspec.convert(values, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, name = str(error).replace("`", "").partition(" - at $.")
-        name = name.partition("[")[0]
-        if isinstance(kind := _kind_of(name), inspect.LiteralType):
-            problem = f"choose from {', '.join(map(str, kind.values))}"
-        raise UserError(f"Bad value for --{name.replace('_', '-')}: {problem}.") from None

@@ -5,8 +5,9 @@ import click
 
 from addon.protocol.risks import RISKS
 from addon.storage.store import Store
-from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags
 from explorer.errors import UserError
+from explorer.settings import settings_from
 
 _KINDS = [kind for kind in RISKS if kind != "sign-out"]
 # Leave to do harm is given for one run.

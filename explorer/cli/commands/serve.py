@@ -1,8 +1,10 @@
 import secrets
+from pathlib import Path
 
 import click
 
-from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags
+from explorer.settings import settings_from
 
 _SETTINGS = ["queue", "tabs", "Scope", "Safety", "user_agent", "proxy", "insecure", "ca_file", "browser"]
 _EXAMPLES = """\b
@@ -40,10 +42,12 @@ def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> No
 
     from explorer.cli.run import set_up_logging
     from explorer.service.server import Service
+    from explorer.service.task_store import open_tasks
 
     set_up_logging()
-    service = Service(settings, token.strip() or secrets.token_urlsafe(24), max_tasks)
     # Uvicorn raises the signal again once it has stopped, and the browser has yet to be closed then.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
-    asyncio.run(service.run(host, port, show_token=not token.strip()))
+    with open_tasks(Path(settings.output)) as tasks:
+        service = Service(settings, tasks, token.strip() or secrets.token_urlsafe(24), max_tasks)
+        asyncio.run(service.run(host, port, show_token=not token.strip()))

@@ -2,7 +2,7 @@ from importlib.resources import files
 
 import click
 
-from explorer.browser.install import ensure_browser
+from explorer.system.browser_install import ensure_browser
 
 
 @click.command("setup", epilog='\b\nExample:\n  mitmdump -s "$(gillnet setup --addon-path)"')

@@ -1,6 +1,7 @@
 import click
 
-from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags, settings_from
+from explorer.cli.commands.options import GroupedCommand, given_settings, setting_flags
+from explorer.settings import settings_from
 
 _EXAMPLES = """\b
 Examples:

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from addon.guard import Lesson, Memory
+from addon.guard import Memory
 from addon.guard.calls import calls_in
 from addon.guard.memory import harm_key
 from addon.guard.words import load
 from addon.protocol.cause import Control
+from addon.protocol.records import Lesson
 from tests.addon.guard.cases import CASES, guard
 
 WORDS = [

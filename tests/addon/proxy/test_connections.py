@@ -10,7 +10,6 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from addon.protocol.policy import Policy
-from explorer.http.proxy import Proxy
 from tests.addon.rig import Rig, site_certificate
 
 # For the proxy's process: a name looks public when it is checked, and is loopback when it is connected to.
@@ -28,7 +27,7 @@ def test_a_name_that_turns_private_gets_no_byte(serve, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     private = serve()
     url = f"http://rebound.test:{private.port}/data"
-    with Rig(Proxy.start, tmp_path / "out") as rig:
+    with Rig.start(tmp_path / "out") as rig:
         rig.run(rig.proxy.arm(Policy(origins=("http://shop.test",), scope=("rebound.test",))))
         assert rig.send(url).status == 502
         assert [(each.outcome, each.reason) for each in rig.received()] == [
@@ -54,7 +53,7 @@ def test_a_client_certificate_is_presented(serve, tmp_path):
     context.load_verify_locations(certificate)
     context.verify_mode = ssl.CERT_REQUIRED
     site = serve({"/": lambda request: str(request.get_extra_info("peercert")["subject"])}, tls=context)
-    with Rig(Proxy.start, tmp_path / "out", trusted_ca=authority, client_cert=certificate) as rig:
+    with Rig.start(tmp_path / "out", ca_file=authority, client_cert=certificate) as rig:
         rig.arm(site)
         assert rig.send(f"{site.url}/").body.count(b"tester") == 1
 
@@ -62,7 +61,7 @@ def test_a_client_certificate_is_presented(serve, tmp_path):
 def test_an_upstream_proxy_gets_its_password_and_the_log_does_not(serve, tmp_path):
     upstream, site = serve(), serve()
     address = f"http://me:p%40ss@127.0.0.1:{upstream.port}"
-    with Rig(Proxy.start, tmp_path, upstream=address) as rig:
+    with Rig.start(tmp_path, proxy=address) as rig:
         rig.arm(site)
         assert rig.send(f"{site.url}/a").status == 200
         (record,) = rig.records(site)

@@ -13,20 +13,20 @@ from aiohttp import web
 from addon.protocol import limits
 from addon.protocol.cause import Cause, Control
 from addon.protocol.events import LateHints
+from addon.protocol.tag import Tag
 from addon.storage.store import Store
 from explorer.errors import UserError
-from explorer.http.proxy import Proxy
 from tests.addon.rig import DOCUMENT, Rig, begin, lines, send, site_certificate
 from tests.sites.server import html
 from tests.waiting import until
 
-LINK = Cause("link", static=True)
-DELETE = Cause("action", 7, "/list", ("click 'Delete'",), "click", Control("Delete"))
+LINK = Tag(Cause("link"), client="http")
+DELETE = Tag(Cause("action", "/list", ("click 'Delete'",), "click", Control("Delete")), 7)
 
 
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
-    with Rig(Proxy.start, tmp_path_factory.mktemp("out"), manual=True) as rig:
+    with Rig.start(tmp_path_factory.mktemp("out"), manual=True) as rig:
         yield rig
 
 
@@ -46,12 +46,12 @@ def leads(rig, site):
 
 
 def test_the_target_sees_the_users_headers_but_no_cause(rig, site):
-    rig.send(f"{site.url}/a?x=1", Cause("load", 3, "/from"), {"If-None-Match": '"1"'})
+    rig.send(f"{site.url}/a?x=1", Tag(Cause("load", "/from"), 3), {"If-None-Match": '"1"'})
     (seen,), (record,), (exchange,) = site.seen, rig.records(site), rig.received()
     assert seen.headers["X-Tester"] == record.request.header("x-tester") == "me"
     assert not {"Via", "If-None-Match"} & set(seen.headers)
     assert (record.request.header("via"), record.page, record.status) == ("", "/from", 200)
-    assert (exchange.cause_id, exchange.outcome, exchange.novel) == (3, "delivered", True)
+    assert (exchange.traffic_id, exchange.outcome, exchange.novel) == (3, "delivered", True)
 
 
 def test_a_delete_is_held_whatever_its_headers_but_not_on_the_users_port(rig, site):
@@ -80,7 +80,9 @@ def test_beyond_the_scope_only_what_a_page_needs_is_fetched(rig, site, serve):
 
 def test_external_reads_carry_no_credentials_and_are_not_logged(rig, site):
     rig.send(
-        f"{site.url}/x", Cause("external", static=True), {"Cookie": "s=1", "Authorization": "Basic eA=="}
+        f"{site.url}/x",
+        Tag(Cause("external"), client="http"),
+        {"Cookie": "s=1", "Authorization": "Basic eA=="},
     )
     assert not {"Cookie", "Authorization", "X-Tester"} & set(site.seen[0].headers)
     assert rig.records(site) == []
@@ -125,7 +127,12 @@ def test_a_socket_message_is_judged_by_the_cause_before_it(rig, site):
             aiohttp.ClientSession() as session,
             session.ws_connect(f"{site.url}/ws", proxy=rig.proxy.url) as channel,
         ):
-            for text in (DELETE.encode(), '{"op":"remove"}', Cause("load").encode(), '{"op":"subscribe"}'):
+            for text in (
+                DELETE.encode(),
+                '{"op":"remove"}',
+                Tag(Cause("load")).encode(),
+                '{"op":"subscribe"}',
+            ):
                 await channel.send_str(text)
             await channel.receive()
 
@@ -179,7 +186,7 @@ def test_scripts_are_read_late_and_once(rig, site):
 
 def test_a_page_is_handed_over_once_and_not_after_a_write(rig, site):
     site.routes["/"] = lambda _: html("<script>go()</script>", headers={"Set-Cookie": "a=1"})
-    fetch, load = Cause("link", static=True, handover=True), Cause("load", handover=True)
+    fetch, load = LINK, Cause("load")
     rig.send(f"{site.url}/", fetch)
     copy = rig.send(f"{site.url}/", load, DOCUMENT)
     assert (copy.body, copy.getheader("Set-Cookie")) == (b"<script>go()</script>", None)
@@ -289,7 +296,7 @@ def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
         "/api/me": login,
     }
     site.routes |= {"/gone": lambda _: web.Response(status=404), "/sitemap.xml": "<urlset/>"}
-    guess = Cause("hint", static=True)
+    guess = Tag(Cause("hint"), client="http")
     for path in ("/", "/in", "/robots.txt", "/sitemap.xml"):
         rig.send(site.url + path, LINK)
     for path in ("/api/wrong", "/gone", "/api/part", "/api/me"):
@@ -302,7 +309,7 @@ def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
 def test_a_page_with_no_script_is_not_taken_for_the_start_page_of_an_application(rig, site):
     site.routes |= {"/status": "ready", "/api/state": "empty"}
     rig.send(f"{site.url}/status", LINK)
-    rig.send(f"{site.url}/api/state", Cause("hint", static=True))
+    rig.send(f"{site.url}/api/state", Tag(Cause("hint"), client="http"))
     assert [urlsplit(record.url).path for record in rig.records(site)] == ["/status", "/api/state"]
 
 

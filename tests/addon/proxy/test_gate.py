@@ -15,7 +15,7 @@ from aiohttp import web
 
 from addon.protocol.messages import LINK_HEADER, LINK_HOST, Hello, line
 from addon.system import callers
-from explorer.browser.install import find_browser
+from explorer.system.browser_install import find_browser
 from tests.addon.rig import Mitmdump, send
 from tests.crawling import GILLNET, crawl, gillnet
 from tests.fleets import running_fleet

@@ -5,13 +5,14 @@ import shlex
 import shutil
 from pathlib import Path
 
-from tests.bench.crawlers import COMMANDS, chromium
+from explorer.system.browser_install import find_browser
+from tests.bench.crawlers import COMMANDS
 from tests.bench.targets.base import run
 
 
 def versions(crawler, gillnet):
     """`gillnet` is the checkout or the executable that is run, or None for this one."""
-    found = {"chromium": _number(chromium(), "--version")} if chromium() else {}
+    found = {"chromium": _number(find_browser(), "--version")}
     if crawler.is_gillnet:
         place = Path(gillnet or __file__).absolute()
         folder = place if place.is_dir() else place.parent

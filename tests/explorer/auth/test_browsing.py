@@ -5,7 +5,7 @@ import signal
 import subprocess
 from urllib.parse import urlencode
 
-from explorer.browser.install import find_browser
+from explorer.system.browser_install import find_browser
 from tests.addon.rig import DOCUMENT, Mitmdump, begin
 from tests.crawling import GILLNET, Log, crawl, gillnet
 from tests.sites.members import PASSWORD, USER, Members

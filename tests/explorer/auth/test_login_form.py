@@ -2,15 +2,14 @@
 
 import asyncio
 import json
-from functools import partial
-from types import SimpleNamespace
 
 import pyotp
 import pytest
 from aiohttp import web
 
+from addon.scope import Scope
 from explorer.auth.login import log_in
-from explorer.engine.worker import Worker
+from explorer.engine.connection import Connection
 from explorer.errors import UserError
 from explorer.http.cookies import Cookies
 from explorer.http.session_check import SessionCheck
@@ -101,27 +100,21 @@ class Rig:
     def __init__(self):
         self.run = asyncio.Runner().run
         self.cookies = Cookies()
-        self.worker = self.run(self._start())
-
-    async def _start(self):
-        worker = Worker(Settings(), self.cookies, "marker")
-        await worker.connect(partial(Worker.start_proxy, Settings(), None))
-        await worker.arm(SimpleNamespace(discover=lambda *_: None), Settings().policy((), "marker"))
-        return worker
+        self.connection = self.run(Connection.open(Settings(), self.cookies, None))
 
     def log_in(self, site, **given):
         settings = Settings(**{"username": USER, "password": PASSWORD} | given)
         return self.run(self._log_in(site.url, settings)).removeprefix(site.url)
 
     async def _log_in(self, url, settings):
-        kit = self.worker.kit
-        await self.worker.rearm(settings.policy((url,), "marker"))
-        await (await kit.browser.chromium()).context.clear_cookies()
+        connection, policy = self.connection, settings.policy((url,), "marker")
+        await connection.proxy.arm(policy)
+        await (await connection.browser.chromium(connection.proxy)).context.clear_cookies()
         self.cookies.signs = SessionCheck()
-        return await log_in(settings, f"{url}/", kit.browser, self.cookies, kit.traffic, kit.scope)
+        return await log_in(settings, f"{url}/", connection.browser, connection.client, Scope(policy))
 
     async def evaluate(self, url, script):
-        page = (await self.worker.kit.browser.open_tab(passive=True)).page
+        page = (await self.connection.browser.open_tab(self.connection.proxy, passive=True)).page
         await page.goto(url)
         return await page.evaluate(script)
 
@@ -130,7 +123,7 @@ class Rig:
 def rig():
     rig = Rig()
     yield rig
-    rig.run(rig.worker.close())
+    rig.run(rig.connection.close())
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from addon.hints.controls import MarkupReader
 from addon.protocol.cause import Cause, Control
 from addon.protocol.page_model import Field
 from explorer.browser.agent import NAME, agent_script
-from explorer.browser.install import find_browser
+from explorer.system.browser_install import find_browser
 from explorer.tasks.submitting import with_form
 from tests.addon.hints.reading import read
 

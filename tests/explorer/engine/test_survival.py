@@ -90,7 +90,7 @@ def freeze(process, word):
 def test_a_frozen_proxy_does_not_hold_up_the_exit(site, tmp_path, begun):
     process = start(site, tmp_path)
     until(lambda: not begun or len(presses(site)) > 20)
-    proxy = freeze(process, "addon.proxy.embedded")
+    proxy = freeze(process, "addon.embedded")
     process.send_signal(signal.SIGINT)
     summary, _ = process.communicate(timeout=30)
     assert process.returncode == 130 and not is_running(proxy)
@@ -102,7 +102,7 @@ def test_a_frozen_proxy_does_not_hold_up_the_exit(site, tmp_path, begun):
 def test_a_second_ctrl_c_exits_at_once(site, tmp_path):
     process = start(site, tmp_path)
     until(lambda: presses(site))
-    proxy = freeze(process, "addon.proxy.embedded")
+    proxy = freeze(process, "addon.embedded")
 
     def has_ended_or_interrupt():
         """Signals that come close together count as one, so this goes on until one counts as the second."""
@@ -140,9 +140,7 @@ def test_twenty_kills_lose_no_route_and_repeat_little(site, tmp_path):
         # Progress since the last kill shows that its victim has been replaced.
         least = max(moment, len(set(presses(site))) + 1)
         until(lambda least=least: len(set(presses(site))) >= least, seconds=90)
-        victims.append(
-            victim := chance.choice(["--remote-debugging-pipe", "addon.proxy.embedded", "program"])
-        )
+        victims.append(victim := chance.choice(["--remote-debugging-pipe", "addon.embedded", "program"]))
         if victim != "program":
             for child in children_named(process, victim):
                 with suppress(psutil.NoSuchProcess):

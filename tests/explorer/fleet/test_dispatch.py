@@ -56,12 +56,13 @@ def dispatch_all(fleet, urls, slots, play):
                             await broker.post(dispatch.job, encode(post))
 
         async with Broker(fleet.url) as broker:
-            dispatch = Dispatch(broker, "test", "a test", job_config("crawl", Settings(), Policy()), 1)
-            dispatch.on_report = hear
-            await run_until_first(
-                dispatch.run(), dispatch.serve("tab", waiting.get, complete), work(), finished.wait()
+            dispatch = Dispatch(
+                broker, "test", "a test", job_config("crawl", Settings(), Policy()), 1, waiting.qsize
             )
-            await dispatch.close()
+            await run_until_first(
+                dispatch.run(hear), dispatch.serve("tab", waiting.get, complete), work(), finished.wait()
+            )
+            await dispatch.close(hear)
 
     asyncio.run(main())
     assert not fleet.job_keys()

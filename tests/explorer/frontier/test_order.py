@@ -10,8 +10,9 @@ from addon.scope.rules import Scope
 from addon.storage.store import Store
 from explorer.errors import UserError
 from explorer.frontier.checkpoint import Checkpoint
-from explorer.frontier.focus import FocusedFrontier
-from explorer.frontier.frontier import Frontier
+from explorer.frontier.focus import Focus
+from explorer.frontier.frontier import Frontier, Progress
+from explorer.frontier.strategy import Strategy
 from explorer.settings import Settings
 from explorer.tasks.task import Result
 from explorer.tasks.text_search import search_text
@@ -29,16 +30,16 @@ TREE = {"/": [link("/a"), link("/b")], "/a": [link("/a/x")], "/a/x": [link("/a/x
 @pytest.fixture
 def order(tmp_path):
     async def walk(store, links, texts, settings):
-        kind = FocusedFrontier if settings.hunts else Frontier
-        frontier = kind(settings, Scope(settings.policy((SITE,), "")), Checkpoint(store))
+        frontier = Frontier(settings, Scope(settings.policy((SITE,), "")), Checkpoint(store), Progress())
+        strategy = (Focus if settings.hunts else Strategy)(frontier)
         frontier.start_at([f"{SITE}/"])
         visited = []
         while frontier.queue:
-            task, result = await frontier.claim("fetch"), Result()
+            task, result = await strategy.claim("fetch"), Result()
             visited.append(path := task.url.removeprefix(SITE))
-            frontier.discover(task, links.get(path, ()), Cause(page=task.url))
+            strategy.discover(task, links.get(path, ()), Cause(page=task.url))
             search_text(settings, texts.get(path, ""), result)
-            await frontier.complete(task, result)
+            await strategy.complete(task, result)
         return " ".join(visited)
 
     with Store.open(tmp_path) as store:

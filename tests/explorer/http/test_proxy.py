@@ -14,16 +14,16 @@ from addon.protocol.records import Record
 from addon.storage.recorder import Recorder
 from addon.storage.store import Store
 from explorer.errors import UserError
-from explorer.http.proxy import Proxy
 from tests.addon.rig import ROOT, Rig, lines, site_certificate
 from tests.waiting import until
 
 PARENT = """
 import asyncio, pathlib, subprocess, sys
-from explorer.http.proxy import Proxy
+from explorer.http.proxy_launch import start_proxy
+from explorer.settings import Settings
 
 async def main():
-    proxy = await Proxy.start(pathlib.Path(sys.argv[1]), lambda event: None, manual=True)
+    proxy = await start_proxy(Settings(), pathlib.Path(sys.argv[1]), manual=True)
     subprocess.run(["curl", "--noproxy", "", "-x", proxy.manual_url, sys.argv[2]], capture_output=True)
     print("mitmproxy" in sys.modules, flush=True)
     await asyncio.sleep(100)
@@ -58,9 +58,9 @@ def test_no_child_outlives_a_killed_parent_and_the_files_are_complete(tmp_path, 
 
 def test_a_crash_is_reported_and_the_next_proxy_appends(tmp_path, serve):
     site = serve()
-    with Rig(Proxy.start, tmp_path) as rig:
+    with Rig.start(tmp_path) as rig:
         with pytest.raises(UserError, match="Another crawl or capture is writing"):
-            Rig(Proxy.start, tmp_path)
+            Rig.start(tmp_path)
         rig.arm(site)
         rig.send(f"{site.url}/first")
         rig.flush()
@@ -68,7 +68,7 @@ def test_a_crash_is_reported_and_the_next_proxy_appends(tmp_path, serve):
         with pytest.raises(UserError, match="stopped unexpectedly"):
             rig.flush()
         assert rig.proxy.lost.done()
-    with Rig(Proxy.start, tmp_path) as rig:
+    with Rig.start(tmp_path) as rig:
         rig.arm(site)
         rig.send(f"{site.url}/first")
         rig.send(f"{site.url}/second")
@@ -81,7 +81,7 @@ def test_a_crash_is_reported_and_the_next_proxy_appends(tmp_path, serve):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_disk_that_takes_no_more_stops_the_proxy_and_leaves_a_store_that_opens(tmp_path, serve):
     site = serve()
-    with Rig(Proxy.start, tmp_path) as rig:
+    with Rig.start(tmp_path) as rig:
         rig.arm(site)
         rig.send(f"{site.url}/first")
         rig.flush()
@@ -97,7 +97,7 @@ def test_a_disk_that_takes_no_more_stops_the_proxy_and_leaves_a_store_that_opens
 def test_first_starts_share_one_authority_and_a_workers_records_feed_a_recorder(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     with ThreadPoolExecutor() as pool:
-        first, second = pool.map(lambda _: Rig(Proxy.start, None), range(2))
+        first, second = pool.map(lambda _: Rig.start(None), range(2))
     with first, second:
         assert first.proxy.spki == second.proxy.spki
         assert first.proxy.folder is None
@@ -113,9 +113,9 @@ def test_first_starts_share_one_authority_and_a_workers_records_feed_a_recorder(
 def test_chains_through_an_upstream_proxy_whose_authority_is_trusted(tmp_path, serve):
     tls, authority = site_certificate(tmp_path)
     site = serve(tls=tls)
-    with Rig(Proxy.start, tmp_path / "upstream", manual=True, trusted_ca=authority) as upstream:
-        options = {"upstream": upstream.proxy.manual_url, "trusted_ca": upstream.proxy.ca_file}
-        with Rig(Proxy.start, tmp_path / "out", **options) as rig:
+    with Rig.start(tmp_path / "upstream", manual=True, ca_file=authority) as upstream:
+        options = {"proxy": upstream.proxy.manual_url, "ca_file": upstream.proxy.ca_file}
+        with Rig.start(tmp_path / "out", **options) as rig:
             rig.arm(site)
             assert rig.send(f"{site.url}/a").body == b"ok"
             rig.send(f"{site.url}/a", method="DELETE")
@@ -127,12 +127,12 @@ def test_bad_input_gets_one_clear_line(tmp_path, serve):
     with socket.socket() as unopened:
         unopened.bind(("127.0.0.1", 0))
         for connect, first, options, message in [
-            (Proxy.attach, f" 127.0.0.1:{unopened.getsockname()[1]} ", {}, "No proxy answers"),
-            (Proxy.attach, serve().url, {}, "not a proxy on this machine that runs Gillnet's addon"),
-            (Proxy.start, None, {"upstream": "socks5://127.0.0.1"}, "must look like"),
-            (Proxy.start, None, {"trusted_ca": file}, "PEM"),
-            (Proxy.start, None, {"client_cert": tmp_path / "none"}, "No such file"),
-            (Proxy.start, file / "out", {}, "Cannot write to"),
+            (Rig.attach, f" 127.0.0.1:{unopened.getsockname()[1]} ", {}, "No proxy answers"),
+            (Rig.attach, serve().url, {}, "not a proxy on this machine that runs Gillnet's addon"),
+            (Rig.start, None, {"proxy": "socks5://127.0.0.1"}, "must look like"),
+            (Rig.start, None, {"ca_file": file}, "PEM"),
+            (Rig.start, None, {"client_cert": tmp_path / "none"}, "No such file"),
+            (Rig.start, file / "out", {}, "Cannot write to"),
         ]:
             with pytest.raises(UserError, match=message):
-                Rig(connect, first, **options)
+                connect(first, **options)

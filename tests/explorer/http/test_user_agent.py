@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from explorer.browser.install import find_browser
+from explorer.system.browser_install import find_browser
 from tests.crawling import crawl
 
 PAGE = """<script>const brands = navigator.userAgentData.brands.map(each => each.brand);

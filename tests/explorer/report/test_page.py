@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from addon.storage.store import Store
-from explorer.browser.install import find_browser
 from explorer.report.data import ReportData
 from explorer.report.page import write_report
+from explorer.system.browser_install import find_browser
 from tests.explorer.report.folders import SITE, make_folder, record
 
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)>'\"{policy}<!-- scripts -->"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from explorer.browser import install
 from explorer.errors import UserError
+from explorer.system import browser_install as install
 
 
 def script(path, text):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from addon.storage.recorder import Recorder
-from explorer.capture import CapturedRequest, open_capture
+from explorer import CapturedRequest, open_capture
 from tests.explorer.report.folders import SITE, make_folder, record
 
 FORM = (("Content-Type", "application/x-www-form-urlencoded"),)

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
@@ -12,7 +11,8 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page, async_playwright
 
 from addon.formats import word
-from addon.scope.rules import Scope, adoptable
+from addon.protocol.messages import Configure
+from addon.scope import Scope, adoptable
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
 from dedup.urls import origin
@@ -20,13 +20,12 @@ from explorer.auth.captured import stored_session
 from explorer.auth.folder_sites import check_sites
 from explorer.auth.given import given_state, with_credentials
 from explorer.browser.chromium import Chromium
-from explorer.browser.install import find_browser
-from explorer.cli.signals import on_stop_signals
-from explorer.engine.worker import Worker
 from explorer.errors import printable
 from explorer.http.cookies import Cookies
+from explorer.http.proxy_launch import start_proxy
 from explorer.inputs import web_url
 from explorer.settings import Settings
+from explorer.system.browser_install import find_browser
 from explorer.system.concurrency import run_until_first
 
 _TICK_SECONDS = 0.3
@@ -34,7 +33,8 @@ _READ_SECONDS = 2  # a page that shows a dialog does not answer
 
 
 class Browsing:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._store = store
         self._settings = settings = with_credentials(settings)
         self._browser = find_browser(settings.browser, visible=True)
         self._urls = [web_url(text) for text in settings.urls]
@@ -42,16 +42,13 @@ class Browsing:
         self._cookies = Cookies()
         self._logs: list[BinaryIO] = []
 
-    async def run(self) -> None:
-        settings, folder = self._settings, Path(self._settings.output)
-        stopped = asyncio.Event()
-        on_stop_signals(stopped.set)
+    async def run(self, stopped: asyncio.Event) -> None:
+        settings, folder = self._settings, self._store.folder
         async with AsyncExitStack() as resources:
-            self._store = resources.enter_context(Store.open(folder))
             self._take_up_folder()
-            proxy = await Worker.start_proxy(settings, folder, lambda _: None, manual=True)
+            proxy = await start_proxy(settings, folder, manual=True)
             resources.push_async_callback(proxy.close)
-            await proxy.configure(replace(self._policy, **self._dedup_rules()))
+            await proxy.ask(Configure(replace(self._policy, **self._dedup_rules())))
             for name in ("requests.jsonl", "risky.jsonl"):
                 self._logs.append(resources.enter_context((folder / name).open("rb")))
                 self._logs[-1].seek(0, 2)
