@@ -17,7 +17,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.browser.tab import AgentFailed, Tab, TabBroken
 from explorer.forms import Filler
 from explorer.http.client import Client
-from explorer.http.event_router import TaskTraffic, is_write
+from explorer.http.event_router import TaskTraffic
 from explorer.settings import Settings
 from explorer.tasks.pending_action import PendingAction, State, Step, Turn, is_doubtful, turn_of
 from explorer.tasks.submitting import LAST_ATTEMPT
@@ -225,6 +225,6 @@ class Visit:
     def _state_after(self, state: State, effect: Effect) -> State:
         documents = [exchange for exchange in effect.exchanges if exchange.navigation]
         # A page that a redirect led to can be loaded again without repeating the write.
-        if effect.change.new_document and documents and not is_write(documents[-1]):
+        if effect.change.new_document and documents and not documents[-1].is_write:
             return State(self._tab.url)
         return State(state.url, (*state.steps, effect.step))

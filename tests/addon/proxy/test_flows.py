@@ -1,7 +1,7 @@
 import pytest
 from mitmproxy.test import tutils
 
-from addon.proxy.flows import failure_reason, plain_request
+from addon.proxy.flows import failure_in, plain_request
 from addon.scope.assets import asset_of
 from dedup import Request
 
