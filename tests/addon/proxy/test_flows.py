@@ -1,7 +1,8 @@
 import pytest
 from mitmproxy.test import tutils
 
-from addon.proxy.flows import failure_in, plain_request
+from addon.proxy.flow_state import FlowResult
+from addon.proxy.flows import plain_request
 from addon.scope.assets import asset_of
 from dedup import Request
 
@@ -16,7 +17,7 @@ from dedup import Request
     ],
 )
 def test_a_failure_starts_with_its_word(message, word):
-    assert failure_reason(message).startswith(f"{word}: ")
+    assert FlowResult.failed(message).reason.startswith(f"{word}: ")
 
 
 def test_the_url_is_ascii_and_names_the_host_that_is_contacted():
