@@ -1,11 +1,14 @@
 """Config files, environment variables and start lists, as users save them."""
 
+import asyncio
+
 import click
 import pytest
 from click.testing import CliRunner
 
-from explorer.cli.commands.crawl import crawl_settings
+from explorer.cli.commands.crawl import crawl_values
 from explorer.cli.commands.options import setting_flags
+from explorer.engine.start import settings_for_crawl
 from explorer.errors import UserError
 
 
@@ -17,7 +20,7 @@ def settings(tmp_path, monkeypatch):
     @click.argument("urls", nargs=-1)
     @setting_flags()
     def command(**_):
-        return crawl_settings()
+        return asyncio.run(settings_for_crawl(crawl_values()))
 
     def parse(*arguments, config=None, **options):
         if config is not None:
