@@ -101,7 +101,8 @@ class Call:
         """
         route = "/".join("{id}" if each.record else each.text for each in self.address.path)
         selectors = [*self.names, *self._routes]
-        given = self.parameters.of(*IDS) or ([] if selectors else self.parameters.of("data", "filter"))
+        others = [] if selectors else self.parameters.of("data", "filter", "code")
+        given = self.parameters.of(*IDS) or others
         names = sorted({re.sub(r"\d+", "", _TOP_LEVEL.match(each.name)[0]) + "=" for each in given})  # type: ignore[index]
         return " ".join((self.method, f"{split_url(self.url)[0]}/{route}", *selectors, *names))
 

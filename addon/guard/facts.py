@@ -1,6 +1,8 @@
 """What is known about one call: what it asks for, what caused it, and what its function has done before."""
 
+import re
 from functools import cached_property
+from urllib.parse import unquote
 
 from addon.guard.address import commands, reads
 from addon.guard.calls import Call
@@ -10,11 +12,12 @@ from addon.guard.words import Phrase, phrase
 from addon.protocol.cause import Cause, Control
 from addon.scope.assets import asset_of
 from dedup import Request
-from dedup.urls import split_url
+from dedup.urls import after_origin, split_url
 
 # After any other event, a write is the page saving by itself.
 _PRESSES = frozenset({"click", "submit", "key", "dblclick", "drop"})
 _EMBEDDED = frozenset({"script", "style", "font", "worker", "sharedworker", "serviceworker", "manifest"})
+_IDENTIFIER = re.compile(r"\S*\w[_.\d]\w\S*")  # no command is spelt so
 _NO_CONTROL = Control()
 
 
@@ -43,7 +46,14 @@ class Facts:
         if self._is_bystander():
             self.cause = cause = Cause(cause.kind, page=cause.page, fragment=cause.fragment)
         self.control = cause.control or _NO_CONTROL
-        self.label = lines(self.control)
+        texts = self.control.label.splitlines()
+        self.names = [text for text in texts if self._is_name(text)]
+        self.label = [phrase(text) for text in texts if text not in self.names]
+
+    def _is_name(self, text: str) -> bool:
+        """Whether a link's label is what it leads to, as "reset.css" is for /files/reset.css."""
+        spelt_so = self.control.element == "link" and _IDENTIFIER.fullmatch(text)
+        return bool(spelt_so) and text in unquote(after_origin(self.request.url))
 
     def _is_bystander(self) -> bool:
         """Whether the request only happens to go out while a control is used, and is not what that does."""

@@ -104,7 +104,8 @@ def in_parameters(facts: Facts) -> Iterator[Harm]:
 def _in_control(control: Control, label: list[Phrase], reach: Reach, source: str) -> Iterator[Harm]:
     for line in label:
         if not (line.says("view") and len(line.words) <= TITLE_WORDS):
-            yield from _in_words(line.words, min(reach, Reach.ANY) if reads(line) else reach, source)
+            opens = reads(line) or (reach < Reach.WRITE and line.starts_with("edit"))
+            yield from _in_words(line.words, min(reach, Reach.ANY) if opens else reach, source)
     if reach >= Reach.RECORD and _CROSS.fullmatch(control.label):
         yield Harm("delete", f"{source} is a cross")
     # Classes say "toggle" or "hide" of the looks, so only the plainest words count in them.
@@ -137,6 +138,8 @@ def in_control(facts: Facts) -> Iterator[Harm]:
 def in_title(facts: Facts) -> Iterator[Harm]:
     """A command has its verb first or, in German, last. /issues/7 shows an issue whatever its title."""
     if facts.parameters.has(*IDS, *TOKENS) or not facts.call.shows:
+        for name in facts.names:
+            yield from _in_words(phrase(name).words, Reach.DESTROYS, "the link")
         for line in facts.label:
             if is_title(line, facts):
                 reach = _control_reach(facts) if facts.has_input else Reach.DESTROYS

@@ -149,7 +149,9 @@ def _unknown_verb(facts: Facts) -> Iterator[Harm]:
     suspects = [words for words in address.actions if commands(words) or (aimed and not names_a_thing(words))]
     if address.applied and not names_a_thing(address.applied):
         suspects.append(address.applied)
-    elif (aimed and commands(address.last)) or facts.call.adds_record:
+    elif (
+        aimed and commands(address.last) and not (facts.names and address.ends_in_record)
+    ) or facts.call.adds_record:
         suspects.append(address.last)
     for words in suspects:
         acts = commands(words) or facts.call.adds_record
@@ -234,6 +236,8 @@ def _is_blank_form(facts: Facts) -> bool:
         return bool(facts.marked)
     # With nothing of ours in it, it could as well set something that exists.
     plain = facts.says("create", "advance", "agree") or not facts.label
+    if not any(each.value for each in facts.parameters.of("data", "filter", "view", "unset", *IDS)):
+        return False  # or clear it
     ids = facts.parameters.of(*IDS)
     named = any(role_of(each.name) or each.value not in facts.cause.typed_numbers for each in ids)
     return plain and not (named or facts.address.has_record) and facts.cause.form == "blank"

@@ -29,6 +29,15 @@ def control_in_code(names: str, summary: str = "", confirm: str | None = None) -
     return Control(summary, names, confirm=confirm)
 
 
+def given_link(names: str, summary: str = "") -> Control:
+    """For a URL that the server gave in its data. No handler stands behind it."""
+    return Control(summary, names, element="link")
+
+
+# A route of a single-page application leads to a view, as a menu's link does.
+ROUTE = Control(element="link", role="navigation")
+
+
 def merged(first: Control | None, second: Control | None) -> Control | None:
     """The evidence of two controls that lead to one URL: the second may be the one that says "Delete"."""
     if not (first and second):

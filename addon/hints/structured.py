@@ -8,7 +8,7 @@ import msgspec
 
 from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
-from addon.hints.controls import control_in_code
+from addon.hints.controls import control_in_code, given_link
 from addon.hints.response import Response
 from addon.hints.vocabulary import METHODS, fill_placeholders, says
 from addon.protocol.page_model import Hint
@@ -89,7 +89,7 @@ def _read_string(text: str, keys: str, owner: dict[str, Any], found: Collector) 
     if plain.looks_like_url(reference) or (says("url_name", keys) and re.match(r"[\w.-]*[/?]\w", reference)):
         # {"rel": "delete", "href": ...} and {"delete_url": ...} say what the URL does.
         names = (owner[key][:100] for key in _NAMING_KEYS if isinstance(owner.get(key), str))
-        control = control_in_code(keys, "\n".join(names))
+        control = given_link(keys, "\n".join(names))
         method = str(owner.get("method", "GET")).upper()
         if method != "GET" and method in METHODS:
             found.add(Hint(reference, "json", "data", method, control=control, guessed=True))

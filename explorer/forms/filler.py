@@ -9,6 +9,7 @@ from addon.protocol.page_model import Field
 from explorer.forms import choices
 from explorer.forms.blame import assign_complaints
 from explorer.forms.choices import CHOICE_KINDS
+from explorer.forms.identity import form_state
 from explorer.forms.texts import choose_text
 from explorer.forms.uploads import choose_upload
 from explorer.forms.values import Value
@@ -39,6 +40,9 @@ class Filler:
         for copy, original in originals.items():
             history[original] = history[original] or history[copy]
         values = [self._value(field, fields, history[index]) for index, field in enumerate(fields)]
+        for index in () if attempt else _further_filters(fields):
+            if self._user_value(fields[index]) is None:
+                values[index] = None
         for indexes in _groups(fields, "radio"):
             self._press_one(fields, indexes, values, max(len(history[index]) for index in indexes))
         for indexes in _groups(fields, "checkbox"):
@@ -135,6 +139,21 @@ def _tick_one(fields: Sequence[Field], indexes: list[int], values: list[Value]) 
     free = [index for index in indexes if choices.is_row(fields[index], len(indexes))]
     if free and not any(values[index] or fields[index].checked for index in indexes):
         values[free[0]] = True
+
+
+def _further_filters(fields: Sequence[Field]) -> list[int]:
+    """The optional text fields after the search box, in a form that did not come blank.
+
+    One of them may name the search to store it, and only a blank form may create.
+    """
+    texts = [
+        index
+        for index, field in enumerate(fields)
+        if field.kind in ("text", "search") and not field.invisible
+    ]
+    if len(texts) < 2 or meaning_of(fields[texts[0]]).name != "search" or form_state(fields) == "blank":
+        return []
+    return [index for index in texts[1:] if not fields[index].required]
 
 
 def _is_trap(field: Field) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from addon.hints.controls import control_in_code
+from addon.hints.controls import ROUTE, control_in_code
 from addon.hints.javascript.calls import CallReader, words_around
 from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import (
@@ -93,7 +93,7 @@ def _routes(script: Script, evaluator: Evaluator, code: str) -> Iterator[Hint]:
         paths += [evaluator.text(argument) for call in calls for argument in arguments_of(call)[:1]]
     for path in map(fill_placeholders, paths):
         if re.fullmatch(r"/[\w./@~%-]+", path):
-            yield Hint(prefix + path, "router", "page", guessed=True)
+            yield Hint(prefix + path, "router", "page", control=ROUTE, guessed=True)
 
 
 def _strings(script: Script, evaluator: Evaluator) -> Iterator[Hint]:

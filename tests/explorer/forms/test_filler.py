@@ -176,3 +176,10 @@ def test_an_archive_opens():
 
 def test_a_choice_beyond_the_listed_options_is_kept():
     assert fill(Field("select", "zone", value="utc", options=options("Accra", "Adak"))) == [None]
+
+
+def test_a_search_form_that_came_with_choices_gets_one_term():
+    boxes = [Field("checkbox", f"column{number}", checked=True) for number in range(5)]
+    fields = [Field("text", "search"), Field("text", "store_as")]
+    assert all(Filler("zq7", {}).fill(fields))
+    assert Filler("zq7", {}).fill(fields + boxes)[:2] == ["zq7", None]
