@@ -58,7 +58,7 @@ def crawl_for(settings: Settings) -> Crawl:
             from explorer.links.audit import Audit
 
             return Audit(frontier, session)
-        return Focus(frontier) if settings.hunts else Strategy(frontier)
+        return Focus(frontier) if settings.is_focused else Strategy(frontier)
 
     if settings.queue:
         from explorer.fleet.executor import fleet_executor

@@ -136,12 +136,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = "novelty"
     seed: Annotated[int, _option("Focus", "For the random strategy.", "N")] = 0
 
-    keyword: Annotated[Texts, _option("Hunt", "Go first where links and pages have this word.", "WORD")] = ()
-    prune: Annotated[bool, _option("Hunt", "Drop a link if neither it nor its page has a keyword.")] = False
-    find: Annotated[Texts, _option("Hunt", "Report each page that shows this text.", "PHRASE")] = ()
-    stop_on_find: Annotated[bool, _option("Hunt", "End at the first such page.")] = False
+    keyword: Annotated[
+        Texts, _option("Search", "Go first where links and pages have this word.", "WORD")
+    ] = ()
+    prune: Annotated[bool, _option("Search", "Drop a link if neither it nor its page has a keyword.")] = False
+    find: Annotated[Texts, _option("Search", "Report each page that shows this text.", "PHRASE")] = ()
+    stop_on_find: Annotated[bool, _option("Search", "End at the first such page.")] = False
     follow_external: Annotated[
-        int, _option("Hunt", "Read pages up to this many links beyond the scope.", "N", ge=0)
+        int, _option("Search", "Read pages up to this many links beyond the scope.", "N", ge=0)
     ] = 0
 
     no_foreign: Annotated[bool, _option("Links", "Check only the site's own links.")] = False
@@ -190,7 +192,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return bool(self.keyword or self.find)
 
     @property
-    def hunts(self) -> bool:
+    def is_focused(self) -> bool:
         return self.reads_text or self.follow_external > 0
 
     @property
@@ -199,7 +201,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def sampling(self) -> Rules:
-        """The frontier's rules. Pages of one kind differ in their text, so a hunt reads them all."""
+        """The frontier's rules. Pages of one kind differ in their text, so a search reads them all."""
         exact = self.reads_text and self.dedup == "smart"
         return Rules("exact", self.rules.selectors) if exact else self.rules
 
@@ -246,7 +248,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             external=self.follow_external > 0 or (self.audit and not self.no_foreign),
             external_rate=self.foreign_rate,
             page_cache=self.mode != "static",
-            repeat_hints=self.hunts or self.audit,
+            repeat_hints=self.is_focused or self.audit,
             page_text=BODY if self.reads_text else AUDITED_TEXT * self.audit,
         )
         from addon.scope import check_patterns  # --help need not wait for this import

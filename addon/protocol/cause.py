@@ -12,7 +12,7 @@ CauseKind = Literal[
     "action",  # we operated a control, submitted a form or ran a timer early
     "login",  # we are signing in
     "replay",  # we send again a stored request whose own cause is not known
-    "external",  # we read a page beyond the scope, for a link audit or a keyword hunt
+    "external",  # we read a page beyond the scope, for a link audit or a focused crawl
     "unknown",  # from our browser, but from no tab: service workers, WebSocket handshakes, popups
 ]
 

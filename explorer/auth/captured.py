@@ -26,7 +26,7 @@ def stored_session(store: Store) -> Stored:
         if record.time > saved:
             cookies.saw(record.url, record.request.header("cookie"), _set_cookies(record))
         if tokens := auth_headers(record.headers):
-            cookies.signs.tokens.setdefault(origin(record.url), {}).update(tokens)
+            cookies.session_check.tokens.setdefault(origin(record.url), {}).update(tokens)
     return cookies.state
 
 

@@ -31,18 +31,18 @@ def _login_url(settings: Settings, start: str) -> str:
 async def log_in(settings: Settings, start: str, browser: BrowserPool, client: Client, scope: Scope) -> str:
     """Returns the page that the login leads to. `start` is the crawl's first URL."""
     proxy, cookies = client.proxy, client.cookies
-    url, signs = _login_url(settings, start), cookies.signs
+    url, check = _login_url(settings, start), cookies.session_check
     opened = await browser.open_tab(proxy, passive=True)
     opened.page.set_default_timeout(_STEP_MILLISECONDS)
     try:
         with proxy.events.watch() as traffic:
-            tab = LoginTab(opened, traffic, scope, signs)
+            tab = LoginTab(opened, traffic, scope, check)
             await cookies.seed_tabs({})
-            await _go_through(tab, url, settings, returning=bool(signs.logins))
+            await _go_through(tab, url, settings, returning=bool(check.logins))
             await cookies.read_from(tab.page)
             await cookies.seed_tabs(cookies.tab_storage)
     except (PlaywrightError, TabBroken, AgentFailed) as error:
-        if signs.logins:
+        if check.logins:
             raise  # the credentials are good, so the task that needs them may try again
         raise UserError(f"The login broke off: {str(error).splitlines()[0]}") from None
     finally:
@@ -75,16 +75,16 @@ async def _go_through(tab: LoginTab, url: str, settings: Settings, returning: bo
 
 def _learn(tab: LoginTab, url: str, named: bool, scope: Scope) -> None:
     """`named`: the user calls `url` the login page, and starts the crawl elsewhere."""
-    signs, landing = tab.signs, tab.page.url
-    signs.logins += 1
-    signs.tokens = tab.tokens
-    signs.note_successes([each for each in tab.exchanges if scope.contains(each.url)])
-    if signs.pages:
+    check, landing = tab.session_check, tab.page.url
+    check.logins += 1
+    check.tokens = tab.tokens
+    check.note_successes([each for each in tab.exchanges if scope.contains(each.url)])
+    if check.pages:
         return
-    signs.structures = tab.structures
-    signs.pages = [page for page in dict.fromkeys(tab.forms) if place_of(page) != place_of(landing)]
-    for page in dict.fromkeys((url, *signs.pages)):
+    check.structures = tab.structures
+    check.pages = [page for page in dict.fromkeys(tab.forms) if place_of(page) != place_of(landing)]
+    for page in dict.fromkeys((url, *check.pages)):
         parts = urlsplit(page)
         own_page = named and page == url and not (tab.opened_form or parts.query or parts.fragment)
         if (own_page and parts.path != "/") or says("login_address", f"{parts.path}?{parts.query}"):
-            signs.avoid(page_pattern(page), unless=landing)
+            check.avoid(page_pattern(page), unless=landing)

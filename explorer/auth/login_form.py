@@ -104,10 +104,10 @@ class FormLogin:
             await last.press("Enter", no_wait_after=True)
 
     async def _type_code(self, boxes: list[ElementHandle]) -> None:
-        signs = self._tab.signs
-        while (code := one_time_code(self._settings.totp_secret)) == signs.last_code:
+        check = self._tab.session_check
+        while (code := one_time_code(self._settings.totp_secret)) == check.last_code:
             await asyncio.sleep(0.5)  # a server accepts each code once
-        signs.last_code = code
+        check.last_code = code
         self._sent.add("code")
         if len(boxes) == 1:
             await _type(boxes[0], code)

@@ -18,9 +18,9 @@ from explorer.http.session_check import SessionCheck
 
 
 class LoginTab:
-    def __init__(self, tab: Tab, traffic: TaskTraffic, scope: Scope, signs: SessionCheck) -> None:
+    def __init__(self, tab: Tab, traffic: TaskTraffic, scope: Scope, session_check: SessionCheck) -> None:
         self.page = tab.page
-        self.signs = signs
+        self.session_check = session_check
         self.exchanges: list[Exchange] = []  # since the last step began
         self.alerts: list[str] = []
         self.links: list[Hint] = []

@@ -51,7 +51,7 @@ class Session:
 
     @property
     def _check(self) -> SessionCheck:
-        return self.client.cookies.signs
+        return self.client.cookies.session_check
 
     async def arm(self, policy: Policy) -> None:
         self.policy, self.scope, self._ready = policy, Scope(policy), False
@@ -155,38 +155,38 @@ class Session:
 
     async def _is_alive(self, suspect: Exchange) -> bool | None:
         """Asks again for pages that we were given before. None when all of them are open to anybody."""
-        signs = self._check
-        proven = [witness for witness in signs.witnesses if witness.private]
-        for witness in proven[:1] or list(signs.witnesses):
+        check = self._check
+        proven = [probe for probe in check.probes if probe.private]
+        for probe in proven[:1] or list(check.probes):
             # The proxy adds the user's headers to every request, so a page that needs them seems public.
-            if witness.private is False and not self.policy.headers:
+            if probe.private is False and not self.policy.headers:
                 continue
-            if signs.refuses(witness, await self._ask(witness), suspect):
-                witness.private = True
+            if check.refuses(probe, await self._ask(probe), suspect):
+                probe.private = True
                 return False
-            if witness.private is None:
-                witness.private = signs.refuses(witness, await self._ask(witness, anonymous=True), suspect)
-            if witness.private:
+            if probe.private is None:
+                probe.private = check.refuses(probe, await self._ask(probe, anonymous=True), suspect)
+            if probe.private:
                 return True
         return None
 
-    async def _ask(self, witness: Probe, *, anonymous: bool = False) -> Exchange:
+    async def _ask(self, probe: Probe, *, anonymous: bool = False) -> Exchange:
         # The proxy fills in the tokens that it has learnt, unless the request has its own.
-        names = self._check.tokens.get(origin(witness.url), ()) if anonymous else ()
-        request = Request("GET", witness.url, tuple((name, "none") for name in names))
+        names = self._check.tokens.get(origin(probe.url), ()) if anonymous else ()
+        request = Request("GET", probe.url, tuple((name, "none") for name in names))
         return await self.client.send(
-            request, Cause(kind="probe"), document=witness.document, anonymous=anonymous
+            request, Cause(kind="probe"), document=probe.document, anonymous=anonymous
         )
 
     async def _resume_work(self) -> None:
         """Has the proxy forget the last session's pages and tokens, and keep everybody off the login page."""
-        signs, self._ready = self._check, True
-        if not signs.logins and not signs.tokens:
+        check, self._ready = self._check, True
+        if not check.logins and not check.tokens:
             return
-        await self.client.proxy.arm(replace(self.policy, exclude=(*self.policy.exclude, *signs.avoided)))
-        for site, tokens in signs.tokens.items():
+        await self.client.proxy.arm(replace(self.policy, exclude=(*self.policy.exclude, *check.avoided)))
+        for site, tokens in check.tokens.items():
             await self.client.proxy.ask(SetAuthHeaders(site, tokens))
-        for witness in [witness for witness in signs.witnesses if witness.private]:
-            answer = await self._ask(witness)
-            if self.generation and signs.refuses(witness, answer, answer):
-                signs.witnesses.remove(witness)  # it is refused for another reason
+        for probe in [probe for probe in check.probes if probe.private]:
+            answer = await self._ask(probe)
+            if self.generation and check.refuses(probe, answer, answer):
+                check.probes.remove(probe)  # it is refused for another reason

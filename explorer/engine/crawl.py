@@ -135,7 +135,7 @@ class Crawl:
             "marker": policy.marker,
         }.items():
             store.set(name, value)
-        client.cookies.signs.start = urls[0]
+        client.cookies.session_check.start = urls[0]
         store.set("session", client.cookies.state)
         session, checkpoint = await executor.open_session(policy), Checkpoint(store)
         if afresh:

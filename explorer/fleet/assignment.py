@@ -47,9 +47,9 @@ RunnerFactory = Callable[
 
 
 class Assignment:
-    def __init__(self, broker: Broker, job: str, worker: str, terms: JobStatus) -> None:
-        self.terms = terms
-        self.shares = 0  # of `terms`, once the runner keeps to them
+    def __init__(self, broker: Broker, job: str, worker: str, status: JobStatus) -> None:
+        self.status = status
+        self.shares = 0  # of `status`, once the runner keeps to them
         self.refusal = ""
         self.held: defaultdict[Lane, dict[int, asyncio.Task[None]]] = defaultdict(dict)
         self._broker = broker
@@ -62,7 +62,7 @@ class Assignment:
 
     @property
     def takes_tasks(self) -> bool:
-        return self._worker in self.terms.active and self.shares >= self.terms.shares and not self.refusal
+        return self._worker in self.status.active and self.shares >= self.status.shares and not self.refusal
 
     async def run(self, make_runner: RunnerFactory) -> None:
         with private_folder("gillnet-job-") as folder:
@@ -113,11 +113,11 @@ class Assignment:
     async def _attend(self, make_runner: RunnerFactory, folder: Path) -> None:
         try:
             self._runner = runner = make_runner(await self._read_config(), self._coordinator, folder)
-            tell(f"Joined {self.terms.title}.")
-            await self._keep_to_terms(runner)
+            tell(f"Joined {self.status.title}.")
+            await self._keep_to_shares(runner)
             await runner.prepare()
             while True:
-                await self._keep_to_terms(runner)
+                await self._keep_to_shares(runner)
                 if not any(self.held.values()) and monotonic() - self._last_busy > _IDLE_SECONDS:
                     await runner.rest()
                 await asyncio.sleep(TICK_SECONDS / 2)
@@ -125,8 +125,8 @@ class Assignment:
             self._refuse(error)
             await self._ended.wait()
 
-    async def _keep_to_terms(self, runner: Runner) -> None:
-        if self.shares != (shares := self.terms.shares):
+    async def _keep_to_shares(self, runner: Runner) -> None:
+        if self.shares != (shares := self.status.shares):
             await runner.keep_to(shares)
             self.shares = shares
 
@@ -155,4 +155,4 @@ class Assignment:
     def _refuse(self, error: Exception) -> None:
         if not self.refusal:
             self.refusal = str(error) if isinstance(error, UserError) else repr(error)
-            tell(f"Left {self.terms.title}: {self.refusal}")
+            tell(f"Left {self.status.title}: {self.refusal}")

@@ -59,7 +59,7 @@ async def persist(call: Callable[[], Awaitable[T]]) -> T:
         await asyncio.sleep(TICK_SECONDS)
 
 
-def _key(job: str, part: str = "terms") -> str:
+def _key(job: str, part: str = "status") -> str:
     return f"{_JOBS}:{job}:{part}"
 
 
@@ -127,18 +127,18 @@ class Broker:
 
     async def open_job(self, job: str, config: JobConfig) -> None:
         pipe = self._redis.pipeline()
-        pipe.set(_key(job, "brief"), encode(config), ex=_JOB_SECONDS)
+        pipe.set(_key(job, "config"), encode(config), ex=_JOB_SECONDS)
         for stream in _STREAMS:
             pipe.xgroup_create(_key(job, stream), _GROUP, id="0", mkstream=True)
             pipe.expire(_key(job, stream), _JOB_SECONDS)
         with _talking():
             await pipe.execute()
 
-    async def renew_job(self, job: str, terms: JobStatus) -> None:
+    async def renew_job(self, job: str, status: JobStatus) -> None:
         pipe = self._redis.pipeline()
-        for part in ("brief", "session", "lessons", *_STREAMS):
+        for part in ("config", "session", "lessons", *_STREAMS):
             pipe.expire(_key(job, part), _JOB_SECONDS)
-        pipe.set(_key(job), encode(terms), ex=_JOB_SECONDS).sadd(_JOBS, job).expire(_JOBS, _JOB_SECONDS)
+        pipe.set(_key(job), encode(status), ex=_JOB_SECONDS).sadd(_JOBS, job).expire(_JOBS, _JOB_SECONDS)
         with _talking():
             if not (await pipe.execute())[0]:
                 raise Interrupted("the job has expired")
@@ -181,7 +181,7 @@ class Broker:
             await self._redis.pipeline().delete(_worker_key(name)).srem(_WORKERS, name).execute()
 
     async def config(self, job: str) -> JobConfig:
-        return await self._get(_key(job, "brief"), JobConfig)
+        return await self._get(_key(job, "config"), JobConfig)
 
     async def session(self, job: str) -> SharedSession:
         return await self._get(_key(job, "session"), SharedSession)

@@ -217,10 +217,10 @@ class Dispatch:
             self._admit(await self._broker.workers())
             rate_shares, issued = self.rate_shares, len(self._leases)
             waiting = max(0, self._backlog() - issued)
-            terms = JobStatus(
+            status = JobStatus(
                 self._title, rate_shares.active, rate_shares.shares, waiting, issued, self._done
             )
-            await self._broker.renew_job(self.job, terms)
+            await self._broker.renew_job(self.job, status)
             for order in await self._broker.lapsed_orders(self.job):
                 if ended := self._withdraw(order):
                     ended.set_exception(_WorkerLost())

@@ -73,7 +73,7 @@ class Presence(msgspec.Struct, frozen=True):
     busy: int = 0
     done: int = 0
     rate: float = 0  # tasks a second, lately
-    shares: dict[str, int] = {}  # by job: the `Terms.shares` that it keeps to
+    shares: dict[str, int] = {}  # by job: the `JobStatus.shares` that it keeps to
     refusals: dict[str, str] = {}  # by job: why it takes no part
 
 

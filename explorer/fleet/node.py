@@ -68,11 +68,11 @@ class Node:
         jobs = await self._broker.jobs()
         for job in self._assignments.keys() - jobs.keys():
             self._assignments.pop(job).end()
-        for job, terms in jobs.items():
+        for job, status in jobs.items():
             if job not in self._assignments:
-                self._assignments[job] = Assignment(self._broker, job, self.name, terms)
+                self._assignments[job] = Assignment(self._broker, job, self.name, status)
                 self._group.create_task(self._assignments[job].run(self._make_runner))
-            self._assignments[job].terms = terms
+            self._assignments[job].status = status
 
     def _presence(self) -> Presence:
         while self._lately and self._lately[0] < monotonic() - _RATE_SECONDS:

@@ -72,7 +72,7 @@ class Cookies:
     def __init__(self) -> None:
         self.origins: list[Stored] = []  # local storage and IndexedDB
         self.tab_storage: dict[str, dict[str, str]] = {}  # session storage, for each origin
-        self.signs = SessionCheck()
+        self.session_check = SessionCheck()
         self._seeding = AsyncExitStack()
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._jar = CookieJar(policy)
@@ -87,7 +87,7 @@ class Cookies:
             "cookies": self._all(),
             "origins": self.origins,
             "tab_storage": self.tab_storage,
-            "signs": msgspec.to_builtins(self.signs),
+            "signs": msgspec.to_builtins(self.session_check),
         }
 
     def add(self, state: Stored) -> None:
@@ -97,7 +97,7 @@ class Cookies:
         self.origins = state.get("origins") or self.origins
         self.tab_storage = state.get("tab_storage") or self.tab_storage
         if "signs" in state:
-            self.signs = msgspec.convert(state["signs"], SessionCheck)
+            self.session_check = msgspec.convert(state["signs"], SessionCheck)
 
     async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
         """Takes what another worker has changed, also while a browser is attached."""

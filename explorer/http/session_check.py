@@ -14,8 +14,8 @@ from explorer.http.login_words import LOGIN_WORDS, says
 
 # 419 and 440 are Laravel's and IIS's words for an expired session.
 _REFUSALS = (401, 403, 419, 440)
-_FIRST_WITNESSES = 4
-_LATEST_WITNESSES = 2
+_FIRST_PROBES = 4
+_LATEST_PROBES = 2
 
 
 def place_of(url: str) -> str:
@@ -59,7 +59,7 @@ class SessionCheck(msgspec.Struct):
     avoided: list[str] = []  # patterns for the pages that serve nothing but the login
     blamed: list[str] = []
     structures: list[int] = []  # of the login's pages
-    witnesses: list[Probe] = []
+    probes: list[Probe] = msgspec.field(default=[], name="witnesses")
     tokens: dict[str, dict[str, str]] = {}  # for each origin, the headers by which its pages authorise
 
     def avoid(self, pattern: str, unless: str) -> None:
@@ -81,10 +81,10 @@ class SessionCheck(msgspec.Struct):
         routed = self.is_login_page(url) and all(exchange.url != url for exchange in exchanges)
         return Exchange(0, "GET", url, "delivered") if routed else None
 
-    def refuses(self, witness: Probe, answer: Exchange, suspect: Exchange) -> bool:
+    def refuses(self, probe: Probe, answer: Exchange, suspect: Exchange) -> bool:
         if answer.status in _REFUSALS or answer.location:
             return True
-        now, before = answer.structure, witness.structure
+        now, before = answer.structure, probe.structure
         if now is None or before is None or now == before:
             return False
         forms = [*self.structures, *([suspect.structure] if suspect.found.asks_password else ())]
@@ -92,12 +92,12 @@ class SessionCheck(msgspec.Struct):
         return any(form == now or (alike(form, now) and not alike(form, before)) for form in forms if form)
 
     def note_successes(self, exchanges: Sequence[Exchange]) -> None:
-        if any(witness.private for witness in self.witnesses):
+        if any(probe.private for probe in self.probes):
             return
-        for exchange in filter(_could_testify, exchanges):
-            if all(witness.url != exchange.url for witness in self.witnesses):
-                self.witnesses.append(Probe(exchange.url, exchange.navigation, exchange.structure))
-        del self.witnesses[_FIRST_WITNESSES:-_LATEST_WITNESSES]
+        for exchange in filter(_could_be_probe, exchanges):
+            if all(probe.url != exchange.url for probe in self.probes):
+                self.probes.append(Probe(exchange.url, exchange.navigation, exchange.structure))
+        del self.probes[_FIRST_PROBES:-_LATEST_PROBES]
 
     def _is_suspicious(self, exchange: Exchange) -> bool:
         if exchange.location:
@@ -124,7 +124,7 @@ def kind_of(suspect: Exchange) -> tuple[object, ...]:
     )
 
 
-def _could_testify(exchange: Exchange) -> bool:
+def _could_be_probe(exchange: Exchange) -> bool:
     return (
         exchange.method == "GET"
         and exchange.status == 200

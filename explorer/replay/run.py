@@ -55,7 +55,7 @@ class Replay:
         try:
             await connection.proxy.ask(Teach(tuple(Memory.of(self._store.records()).lessons)))
             preflight = Preflight(settings, self._policy, connection.client, signs_in=True)
-            self._cookies.signs.start = (await preflight.start_urls())[0]
+            self._cookies.session_check.start = (await preflight.start_urls())[0]
             session = Session(settings, preflight.policy, connection.client, connection.browser)
             await session.sign_in()
             sender = Sender(session)

@@ -83,7 +83,7 @@ class Sender:
         return Replayed(record, record.request, lost)
 
     async def _refresh(self, record: Record, generation: int) -> Request:
-        tokens = self._cookies.signs.tokens.get(origin(record.url), {})
+        tokens = self._cookies.session_check.tokens.get(origin(record.url), {})
         headers = tuple(
             (name, tokens.get(name.lower(), value))
             for name, value in record.headers

@@ -45,10 +45,10 @@ class _TaskProxy:
 
 
 def _one_of_each_kind(records: list[Record], policy: Policy) -> list[Entry]:
-    tally = KindCounter(rules_of(policy))
+    counter = KindCounter(rules_of(policy))
     # A slow request is recorded twice, and the second time with its answer.
     latest = {(record.time, record.url): record for record in records}
-    return [Entry(record, template) for record in latest.values() if (template := tally.add(record))]
+    return [Entry(record, template) for record in latest.values() if (template := counter.add(record))]
 
 
 class TaskRunner:
@@ -69,47 +69,49 @@ class TaskRunner:
         return await self.run(order.task)
 
     async def rest(self) -> None:
-        lines, self._free = self._free, []
-        await asyncio.gather(self._browser.close(), *(line.proxy.close() for line in lines))
+        proxies, self._free = self._free, []
+        await asyncio.gather(self._browser.close(), *(task_proxy.proxy.close() for task_proxy in proxies))
 
     async def run(self, task: Task) -> Result:
-        line = await self._take_line()
+        task_proxy = await self._take_proxy()
         try:
-            report = await self._visit(task, line)
+            report = await self._load_and_report(task, task_proxy)
         except UserError:
-            if not line.proxy.lost.done():
+            if not task_proxy.proxy.lost.done():
                 raise
-            return Result(error=line.proxy.lost.result())
+            return Result(error=task_proxy.proxy.lost.result())
         finally:
-            self._free.append(line)
+            self._free.append(task_proxy)
         return Result(kept={REPORT: msgspec.json.encode(report).decode()})
 
-    async def _take_line(self) -> _TaskProxy:
+    async def _take_proxy(self) -> _TaskProxy:
         while self._free:
-            line = self._free.pop()
-            if not line.proxy.lost.done():
-                return line
-            await line.proxy.close()
+            task_proxy = self._free.pop()
+            if not task_proxy.proxy.lost.done():
+                return task_proxy
+            await task_proxy.proxy.close()
         self._browser.warm_up()
         return _TaskProxy(await start_proxy(self._settings, None))
 
-    async def _visit(self, task: Task, line: _TaskProxy) -> dict[str, Any]:
-        await line.proxy.arm(replace(self._policy, origins=(origin(task.url),)))
-        line.records, line.pages = [], []
+    async def _load_and_report(self, task: Task, task_proxy: _TaskProxy) -> dict[str, Any]:
+        await task_proxy.proxy.arm(replace(self._policy, origins=(origin(task.url),)))
+        task_proxy.records, task_proxy.pages = [], []
         from explorer.service.page import load_and_run, private_tab  # a worker may never need Playwright
 
         report: dict[str, Any] = {}
         try:
             async with (
                 asyncio.timeout(TASK_SECONDS),
-                private_tab(await self._browser.chromium(line.proxy), line.proxy, self._user_agent) as tab,
+                private_tab(
+                    await self._browser.chromium(task_proxy.proxy), task_proxy.proxy, self._user_agent
+                ) as tab,
             ):
-                await load_and_run(tab, task, line.pages, report)
+                await load_and_run(tab, task, task_proxy.pages, report)
         except UserError:
             raise
         except Exception as error:  # whatever a page or a script does, it fails only its own task
             report["error"] = str(error).partition("\n")[0] or f"the task did not end within {TASK_SECONDS} s"
             await self._browser.answers()
-        await line.proxy.flush(hints=True)  # which also records what never got an answer
-        entries = _one_of_each_kind(line.records, self._policy)
+        await task_proxy.proxy.flush(hints=True)  # which also records what never got an answer
+        entries = _one_of_each_kind(task_proxy.records, self._policy)
         return report | {"requests": [msgspec.Raw(jsonl_line(entry)) for entry in entries]}

@@ -67,7 +67,7 @@ def _sum_up(outcome: "CrawlOutcome", store: Store) -> None:
 
 @click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.argument("urls", nargs=-1, metavar="URL...", type=PATH)
-@setting_flags(without=["Hunt", "Dedup", "attach", "field", *_FIXED])
+@setting_flags(without=["Search", "Dedup", "attach", "field", *_FIXED])
 @click.option("--from-store", is_flag=True, help="Send nothing: write the CSV files again from capture.db.")
 def command(from_store: bool, **_: object) -> None:
     """Find a site's dead links, and the domains that it links to which somebody else could register.

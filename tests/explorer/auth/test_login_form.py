@@ -110,7 +110,7 @@ class Rig:
         connection, policy = self.connection, settings.policy((url,), "marker")
         await connection.proxy.arm(policy)
         await (await connection.browser.chromium(connection.proxy)).context.clear_cookies()
-        self.cookies.signs = SessionCheck()
+        self.cookies.session_check = SessionCheck()
         return await log_in(settings, f"{url}/", connection.browser, connection.client, Scope(policy))
 
     async def evaluate(self, url, script):

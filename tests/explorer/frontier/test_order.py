@@ -31,7 +31,7 @@ TREE = {"/": [link("/a"), link("/b")], "/a": [link("/a/x")], "/a/x": [link("/a/x
 def order(tmp_path):
     async def walk(store, links, texts, settings):
         frontier = Frontier(settings, Scope(settings.policy((SITE,), "")), Checkpoint(store), Progress())
-        strategy = (Focus if settings.hunts else Strategy)(frontier)
+        strategy = (Focus if settings.is_focused else Strategy)(frontier)
         frontier.start_at([f"{SITE}/"])
         visited = []
         while frontier.queue:
