@@ -16,14 +16,16 @@ from addon.protocol.page_model import Found
 from addon.protocol.policy import Policy
 from addon.protocol.records import Lead, LeadKind, Record
 from addon.protocol.tag import Tag, decode_tag
+from addon.proxy.auth_headers import AuthHeaders
 from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.flow_state import FlowResult, FlowTracker, count_stream, socket_message
 from addon.proxy.flows import READABLE, plain_request
 from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
+from addon.proxy.page_cache import PageCache
 from addon.proxy.robots import REFUSAL, Robots
-from addon.proxy.stubs import AuthHeaders, PageCache, adapt_for_browser, stub
+from addon.proxy.stubs import adapt_for_browser, stub
 from addon.proxy.tab_actions import TabActions
 from addon.proxy.wrong_guesses import WrongGuesses
 from addon.scope.assets import IMAGE, asset_of, is_preflight
