@@ -1,6 +1,7 @@
 """Whole crawls, with a real Redis and real workers."""
 
 import asyncio
+import csv
 import json
 import signal
 import threading
@@ -180,3 +181,18 @@ def test_crawls_share_workers_keep_their_limits_and_resume(fleet, serve):
         worker.stop()
         worker.finish()
     assert not fleet.client.keys()
+
+
+def test_a_fleet_audits_links(fleet, serve):
+    def gone(_):
+        return web.Response(status=404)
+
+    writes_link = "<script>document.write(['<a href=', '/made', '-up>x</a>'].join(''))</script>"
+    site = serve({"/": links(["second", "missing", "lost.zip"]), "/second": f"Two{writes_link}", "*": gone})
+    fleet.workers(2)
+    fleet.gillnet(
+        "links", site.url, "-o", fleet.folder / "out", "--queue", fleet.url, "--no-foreign"
+    ).finish()
+    rows = csv.DictReader((fleet.folder / "out" / "links.csv").read_text().splitlines())
+    verdicts = {row["response"].removeprefix(site.url): row["verdict"] for row in rows}
+    assert verdicts == {"/second": "ok", "/missing": "dead", "/lost.zip": "dead", "/made-up": "dead"}
