@@ -14,7 +14,8 @@ Outcome = Literal[
 ]
 
 
-Failure = Literal["certificate", "no such host", "timeout", "refused", ""]  # the usual ones
+# The usual ones. "proxy": the upstream proxy refused us.
+Failure = Literal["certificate", "no such host", "timeout", "refused", "proxy", ""]
 
 
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
