@@ -1,20 +1,20 @@
-"""The controls that a visit has yet to try, in the order that loses the least."""
+"""The controls that a task has yet to try, in the order that needs the fewest reloads."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from explorer.tasks.agent_reports import ControlGroup
-from explorer.tasks.pending_action import PendingAction, State, Turn, turn_of
+from explorer.tasks.pending_action import PendingAction, State, Precedence, precedence_of
 
 
 @dataclass
-class _Met:
-    way: tuple[int, tuple[str, ...]]
+class _Sighting:
+    branch: tuple[int, tuple[str, ...]]
     openers: set[str] = field(default_factory=set)
     shown_by: str = ""
 
 
-def _way_to(state: State) -> tuple[int, tuple[str, ...]]:
+def _branch_of(state: State) -> tuple[int, tuple[str, ...]]:
     """Equal for states that differ in their last step alone."""
     return len(state.steps), tuple(step.key for step in state.steps[:-1])
 
@@ -26,47 +26,55 @@ def shows(present: dict[str, ControlGroup], group: ControlGroup) -> bool:
 
 class ActionQueue:
     def __init__(self) -> None:
-        self._items: dict[PendingAction, tuple[int, Turn]] = {}
-        self._met: dict[tuple[str, str, bool], _Met] = {}
+        self._actions: dict[PendingAction, tuple[int, Precedence]] = {}
+        self._sightings: dict[tuple[str, str, bool], _Sighting] = {}
         self._batch = 0
 
     def __iter__(self) -> Iterator[PendingAction]:
-        return iter(list(self._items))
+        return iter(list(self._actions))
 
-    def unmet(self, items: Iterable[PendingAction]) -> list[PendingAction]:
-        """A dialog behind two neighbouring buttons is met twice, since it may act on either."""
+    def unseen(self, actions: Iterable[PendingAction]) -> list[PendingAction]:
+        """Those not offered before. A dialog behind two buttons counts twice: it may act on either."""
         fresh = []
-        for item in items:
-            way = _way_to(item.state)
-            met = self._met.setdefault((item.url, item.group.key, item.group.hidden), _Met(way))
-            if met.way == way and not (met.openers and item.group.hidden):
-                met.shown_by = item.opener
-                if item.opener not in met.openers:
-                    met.openers.add(item.opener)
-                    fresh.append(item)
+        for action in actions:
+            branch = _branch_of(action.state)
+            sighting = self._sightings.setdefault(
+                (action.url, action.group.key, action.group.hidden), _Sighting(branch)
+            )
+            if sighting.branch == branch and not (sighting.openers and action.group.hidden):
+                sighting.shown_by = action.opener
+                if action.opener not in sighting.openers:
+                    sighting.openers.add(action.opener)
+                    fresh.append(action)
         return fresh
 
-    def is_as_found(self, item: PendingAction) -> bool:
-        """False when the control now shows because of another opener than the item's."""
-        met = self._met.get((item.url, item.group.key, item.group.hidden))
-        return met is None or met.shown_by == item.opener or met.way != _way_to(item.state)
+    def is_as_found(self, action: PendingAction) -> bool:
+        """False when the control now shows because of another opener than the action's."""
+        sighting = self._sightings.get((action.url, action.group.key, action.group.hidden))
+        return (
+            sighting is None
+            or sighting.shown_by == action.opener
+            or sighting.branch != _branch_of(action.state)
+        )
 
-    def add(self, items: Iterable[PendingAction]) -> None:
+    def add(self, actions: Iterable[PendingAction]) -> None:
         """Later batches go first: what an action revealed is explored while it shows."""
         self._batch -= 1
-        self._items.update((item, (self._batch, turn_of(item.group))) for item in items)
+        self._actions.update((action, (self._batch, precedence_of(action.group))) for action in actions)
 
-    def remove(self, item: PendingAction) -> None:
-        self._items.pop(item, None)
+    def remove(self, action: PendingAction) -> None:
+        self._actions.pop(action, None)
 
-    def turn(self, item: PendingAction) -> Turn:
-        return self._items[item][1]
+    def precedence(self, action: PendingAction) -> Precedence:
+        return self._actions[action][1]
 
-    def next(self, present: dict[str, ControlGroup], latest: Turn) -> PendingAction | None:
-        def order(item: PendingAction) -> tuple[int, bool, int, Turn]:
-            batch, turn = self._items[item]
-            return max(turn, Turn.CLOSES), not shows(present, item.group), batch, turn
+    def next(self, present: dict[str, ControlGroup], latest: Precedence) -> PendingAction | None:
+        def order(action: PendingAction) -> tuple[int, bool, int, Precedence]:
+            batch, precedence = self._actions[action]
+            return max(precedence, Precedence.CLOSES), not shows(present, action.group), batch, precedence
 
         return min(
-            (item for item, (_, turn) in self._items.items() if turn <= latest), key=order, default=None
+            (action for action, (_, precedence) in self._actions.items() if precedence <= latest),
+            key=order,
+            default=None,
         )

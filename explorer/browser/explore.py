@@ -19,7 +19,7 @@ from explorer.forms import Filler
 from explorer.http.client import Client
 from explorer.http.event_router import TaskTraffic
 from explorer.settings import Settings
-from explorer.tasks.pending_action import PendingAction, State, Step, Turn, is_doubtful, turn_of
+from explorer.tasks.pending_action import PendingAction, State, Step, Precedence, is_doubtful, precedence_of
 from explorer.tasks.submitting import LAST_ATTEMPT
 from explorer.tasks.task import Gap, Result, Scheduler, SessionRenewed, SessionState, Task, Unfinished
 from explorer.tasks.words import says
@@ -100,13 +100,13 @@ class Visit:
         return self._result
 
     async def _explore(self) -> None:
-        own_turn = max((turn_of(item.group) for item in self._task.items), default=Turn.CLOSES)
+        own_turn = max((precedence_of(item.group) for item in self._task.items), default=Precedence.CLOSES)
         seconds = _SLICE_SECONDS + self._load_seconds
-        if await self._work(max(own_turn, Turn.CLOSES), seconds):
+        if await self._work(max(own_turn, Precedence.CLOSES), seconds):
             # Leaving the doubtful controls costs another load, so they get as long as that would take.
-            await self._work(Turn.ENDS_THE_PAGE, max(_LEAST_SPARE_SECONDS, self._load_seconds / 2))
+            await self._work(Precedence.ENDS_THE_PAGE, max(_LEAST_SPARE_SECONDS, self._load_seconds / 2))
 
-    async def _work(self, latest: Turn, seconds: float) -> bool:
+    async def _work(self, latest: Precedence, seconds: float) -> bool:
         """Returns whether it got through all the controls up to the `latest` turn."""
         budget = self._kit.scheduler.budget
         self._fruitful_at = monotonic()
@@ -172,13 +172,13 @@ class Visit:
         )
         if got.new_requests or got.new_ways:
             self._result.fruitful, self._fruitful_at = True, monotonic()
-        if not effect.change.complete or turn_of(item.group) is Turn.ENDS_THE_PAGE:
+        if not effect.change.complete or precedence_of(item.group) is Precedence.ENDS_THE_PAGE:
             scene.spoil()
         if effect.rejected and self._tries_again(item, effect):
             return
         # A button that only changes the page's text may be counting clicks.
         only_text = tab.text != text and not (effect.exchanges or effect.change.revealed or any(got))
-        button = item.group.gesture == "click" and not (effect.step.words.toggle or item.group.chrome)
+        button = item.group.gesture == "click" and not (effect.step.words.toggle or item.group.site_nav)
         await self._advance(item, effect, got, only_text and button and item.group.count == 1)
 
     def _tries_again(self, item: PendingAction, effect: Effect) -> bool:
@@ -195,14 +195,20 @@ class Visit:
     async def _advance(self, item: PendingAction, effect: Effect, got: Yield, counts: bool) -> None:
         """Moves on to the group's next member, or uses the same one again, as with "More"."""
         group, fruitful = item.group, got.new_requests or got.new_ways
-        barren, rewarded = ((), item.limits) if fruitful or (counts and not item.index) else (item.limits, ())
-        await self._kit.scheduler.budget.score([*barren, *item.tallies], rewarded)
+        unproductive, rewarded = (
+            ((), item.limits) if fruitful or (counts and not item.index) else (item.limits, ())
+        )
+        await self._kit.scheduler.budget.score([*unproductive, *item.tallies], rewarded)
         item.advance()
         if not effect.rejected:
             item.choices = max(item.choices, effect.choices)
         if item.index < min(item.count, _MOST_MEMBERS):
-            if group.gesture == "select" and item.index >= _FIRST_OPTIONS and not (fruitful or group.faint):
-                item.group = replace(group, faint=True)  # the other options can wait
+            if (
+                group.gesture == "select"
+                and item.index >= _FIRST_OPTIONS
+                and not (fruitful or group.low_signal)
+            ):
+                item.group = replace(group, low_signal=True)  # the other options can wait
                 self._agenda.add([item])
             return
         gives_more = group.gesture == "scroll" or (

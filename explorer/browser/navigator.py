@@ -32,7 +32,7 @@ class Navigator:
         return not scene.stale and shows(self._tab.controls, item.group)
 
     def _is_there(self, item: PendingAction) -> bool:
-        in_view = item.group.chrome or bool(item.attempt) or self._scene.view == item.url
+        in_view = item.group.site_nav or bool(item.attempt) or self._scene.view == item.url
         return in_view and shows(self._tab.controls, item.group) and self._scene.agenda.is_as_found(item)
 
     def _is_ready(self, step: Step) -> bool:

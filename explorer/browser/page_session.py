@@ -209,7 +209,7 @@ class PageSession:
             return False
         opener = last.key if last and state != self._view_began else ""
         subject = self._subjects[self.view]
-        items = self.agenda.unmet(
+        items = self.agenda.unseen(
             PendingAction(group, state, self.view, opener, subject) for group in change.revealed.values()
         )
         unseen = [item for item in items if novelty.any_new([f"{item.group.key} {item.group.hidden}"])]
@@ -222,7 +222,7 @@ class PageSession:
             self.agenda.add(wanted)
         else:
             self.elsewhere += wanted
-        return any(not (item.group.hidden or item.group.faint) for item in unseen)
+        return any(not (item.group.hidden or item.group.low_signal) for item in unseen)
 
     def _note_response(self, exchanges: list[Exchange], error: str) -> None:
         result = self.result

@@ -268,7 +268,7 @@ class Tab:
 
 
 def _is_content(group: ControlGroup) -> bool:
-    return not (group.chrome or group.hidden)
+    return not (group.site_nav or group.hidden)
 
 
 async def _close(page: Page) -> None:

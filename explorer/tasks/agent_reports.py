@@ -14,16 +14,19 @@ Gesture = Literal[
 
 
 class ControlGroup(msgspec.Struct, frozen=True):
-    """Controls that seem to do the same thing, or the options or keys of one control."""
+    """Controls that seem to do the same thing, or the options or keys of one control.
+
+    Groups are stored in capture.db, so a renamed field keeps its stored name.
+    """
 
     key: str
-    kin: str  # the same for controls that are built alike, whatever they say
+    family_key: str = msgspec.field(name="kin")  # the same for controls built alike, whatever they say
     gesture: Gesture
     count: int
     patience: int  # how many tries in a row may give nothing new
     hidden: bool
-    faint: bool  # there is little sign that it does anything
-    chrome: bool  # part of a navigation bar, header or footer
+    low_signal: bool = msgspec.field(name="faint")  # there is little sign that it does anything
+    site_nav: bool = msgspec.field(name="chrome")  # part of a navigation bar, header or footer
     plain: bool  # no button, link, row or widget: only its handler says that it is a control
     record: bool  # one of a table's column of controls, each of which says something else
     again: bool  # it showed before, and only its form has changed

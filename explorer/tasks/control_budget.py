@@ -13,7 +13,7 @@ class Trial(NamedTuple):
     """One try of one control."""
 
     slot: str  # can be taken once
-    limits: tuple[tuple[str, int], ...]  # counters of barren tries in a row, each with its patience
+    limits: tuple[tuple[str, int], ...]  # counters of unproductive tries in a row, each with its patience
 
 
 class ControlBudget(Protocol):
@@ -24,8 +24,8 @@ class ControlBudget(Protocol):
 
     async def release(self, trial: Trial) -> None: ...
 
-    async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
-        """Adds one to the `barren` counters, and starts the `fruitful` ones again."""
+    async def score(self, unproductive: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+        """Adds one to the `unproductive` counters, and starts the `fruitful` ones again."""
 
 
 def is_open(trial: Trial, owner: int, values: dict[str, int]) -> bool:
@@ -52,8 +52,8 @@ class LocalBudget:
         self._values.pop(trial.slot, None)
         self._unsaved.add(trial.slot)
 
-    async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
-        for counter in barren:
+    async def score(self, unproductive: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+        for counter in unproductive:
             self._set(counter, self._values.get(counter, 0) + 1)
         for counter in fruitful:
             self._set(counter, 0)

@@ -17,7 +17,7 @@ from explorer.tasks.words import says
 # Ends a page that keeps making new controls.
 _MOST_ACTIONS_ON_A_URL = 1500
 # Ripples and tooltips put the same handler on every control.
-_KIN_PATIENCE = 5
+_FAMILY_PATIENCE = 5
 _GESTURE_PATIENCE = 2
 _RECORD_PATIENCE = 3
 _RECORD = re.compile(r"(?<=\w)/(\d+|[\da-f-]{16,})(?=[/?]|$)")
@@ -45,7 +45,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     steps: tuple[Step, ...] = ()
 
 
-class Turn(IntEnum):
+class Precedence(IntEnum):
     """The order within one state: what most often sends a request comes first."""
 
     SUBMITS = auto()
@@ -54,10 +54,10 @@ class Turn(IntEnum):
     HARMFUL = auto()
     TYPES = auto()  # a search for our marker empties the list
     AGAIN = auto()
-    CHROME = auto()
+    SITE_NAV = auto()
     CLOSES = auto()
     # From here on they seldom give anything, and wait until other pages have had their turn.
-    FAINT = auto()
+    LOW_SIGNAL = auto()
     HIDDEN = auto()
     ENDS_THE_PAGE = auto()
 
@@ -66,30 +66,30 @@ def changes_language(words: Control) -> bool:
     return says("names_language", words.name) or says("language_field", words.marks)
 
 
-def turn_of(group: ControlGroup) -> Turn:
+def precedence_of(group: ControlGroup) -> Precedence:
     if group.gesture == "leave" or signs_out(group.words) or changes_language(group.words):
-        return Turn.ENDS_THE_PAGE
+        return Precedence.ENDS_THE_PAGE
     if group.hidden:
-        return Turn.HIDDEN
-    if group.faint:
-        return Turn.FAINT
+        return Precedence.HIDDEN
+    if group.low_signal:
+        return Precedence.LOW_SIGNAL
     if says("closes", group.words.name):
-        return Turn.CLOSES
+        return Precedence.CLOSES
     if group.again:
-        return Turn.AGAIN
+        return Precedence.AGAIN
     if group.submits:
-        return Turn.SUBMITS
+        return Precedence.SUBMITS
     if sounds_harmful(group.words):
-        return Turn.HARMFUL
-    if group.chrome:
-        return Turn.CHROME
+        return Precedence.HARMFUL
+    if group.site_nav:
+        return Precedence.SITE_NAV
     if group.gesture in ("type", "enter"):
-        return Turn.TYPES
-    return Turn.PLAIN if group.plain else Turn.OBVIOUS
+        return Precedence.TYPES
+    return Precedence.PLAIN if group.plain else Precedence.OBVIOUS
 
 
 def is_doubtful(group: ControlGroup) -> bool:
-    return turn_of(group) >= Turn.FAINT
+    return precedence_of(group) >= Precedence.LOW_SIGNAL
 
 
 class PendingAction(msgspec.Struct, eq=False, omit_defaults=True):
@@ -112,24 +112,24 @@ class PendingAction(msgspec.Struct, eq=False, omit_defaults=True):
 
     @property
     def limits(self) -> dict[str, int]:
-        """The counters of barren tries that this one adds to, each with its patience."""
+        """The counters of unproductive tries that this one adds to, each with its patience."""
         group = self.group
         alone = self.count == 1 and self.index == 0
-        subject = "" if group.chrome or group.hidden or group.faint else self.subject
+        subject = "" if group.site_nav or group.hidden or group.low_signal else self.subject
         control = (group.key, group.hidden, subject)
         page = _DATA_PARAMETER.sub("", url_shape(self.url))
-        limits = {key_of(*control): 1 if alone and (group.chrome or group.hidden) else group.patience}
-        if group.chrome and alone and not is_doubtful(group) and (record := _RECORD.search(self.url)):
+        limits = {key_of(*control): 1 if alone and (group.site_nav or group.hidden) else group.patience}
+        if group.site_nav and alone and not is_doubtful(group) and (record := _RECORD.search(self.url)):
             # A record's own menu leads to other pages for each record.
             limits = {key_of(*control, record[0]): 1, key_of(*control, "of records"): _RECORD_PATIENCE}
         else:
             limits[key_of(*control, page)] = 1 if alone else group.patience
-        if (group.faint and not (group.gesture == "select" and self.index)) or group.hidden:
-            limits[key_of(group.kin, group.hidden)] = (
-                _KIN_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE
+        if (group.low_signal and not (group.gesture == "select" and self.index)) or group.hidden:
+            limits[key_of(group.family_key, group.hidden)] = (
+                _FAMILY_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE
             )
         elif group.record:
-            limits[key_of(group.kin, url_shape(self.url).partition("?")[0])] = _RECORD_PATIENCE
+            limits[key_of(group.family_key, url_shape(self.url).partition("?")[0])] = _RECORD_PATIENCE
         return limits
 
     @property

@@ -168,18 +168,18 @@ const mutations = new MutationObserver((records) => {
 });
 
 /** @param {Node} root */
-function watch(root) {
+function observeMutations(root) {
   mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
 // Watching the parser costs time, and the first look sees all that it built.
-onFirst(document, ["readystatechange"], () => ((shared.changed = true), watch(document)));
-if (document.readyState !== "loading") watch(document);
+onFirst(document, ["readystatechange"], () => ((shared.changed = true), observeMutations(document)));
+if (document.readyState !== "loading") observeMutations(document);
 
 wrap(Element.prototype, "attachShadow", (proceed, self) => {
   const root = proceed();
   shared.shadowRoots.set(self, root);
-  watch(root);
+  observeMutations(root);
   return root;
 });
 

@@ -3,7 +3,7 @@
 // A feature with more values than this is data, such as the names in a table; with fewer it tells tabs apart.
 const MOST_VARIETIES = 12;
 const MOST_ELEMENTS = 60000;
-const CHROME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+const SITE_NAV = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
 
 /** @type {Map<string, Group>} */
 let groups = new Map();
@@ -83,7 +83,7 @@ function splitFamily(family, use, elements) {
     );
     append(split, telling.join(), element);
   }
-  const kin = digest(use.gesture === "click" ? family : use.gesture + use.source);
+  const familyKey = digest(use.gesture === "click" ? family : use.gesture + use.source);
   /** @type {Map<string, Group>} */
   const found = new Map();
   for (const [variety, members] of split) {
@@ -98,7 +98,7 @@ function splitFamily(family, use, elements) {
       use,
       elements: members,
       patience,
-      kin,
+      familyKey,
       record: inRows && split.size === elements.length && split.size > 2,
     });
   }
@@ -139,7 +139,7 @@ function addPageGroups(root) {
         use: { gesture, source },
         elements: [root],
         patience: 2,
-        kin: gesture,
+        familyKey: gesture,
         record: false,
       });
     }
@@ -195,7 +195,7 @@ function regroup() {
   const families = new Map();
   for (const element of usable) {
     const facts = /** @type {Facts} */ (shared.facts.get(element));
-    const place = pane && !closest(element, `${CHROME}, [role=tablist]`) ? pane : "";
+    const place = pane && !closest(element, `${SITE_NAV}, [role=tablist]`) ? pane : "";
     for (const use of facts.uses) {
       const box = sendsFields(element, use) ? boxOfFields(element) : null;
       if (box && !signatures.has(box)) signatures.set(box, digest(signatureOf(box)));
@@ -234,12 +234,12 @@ function isReady(element, use) {
   );
 }
 
-/** @param {Element} element @param {Use} use @param {boolean} chrome */
-function isFaint(element, use, chrome) {
-  if (use.faint || shared.facts.get(element)?.plainLink || hasOwnTask(element.ownerDocument)) return true;
+/** @param {Element} element @param {Use} use @param {boolean} siteNav */
+function isLowSignal(element, use, siteNav) {
+  if (use.lowSignal || shared.facts.get(element)?.plainLink || hasOwnTask(element.ownerDocument)) return true;
   if (use.gesture === "submit") return !fieldsIn(element).some(isShown);
   // The links of a menu are followed anyway, whether or not it is opened.
-  if (chrome && (use.gesture === "click" ? is(element, PLAIN_LINK) : within(element, PLAIN_LINK).length)) {
+  if (siteNav && (use.gesture === "click" ? is(element, PLAIN_LINK) : within(element, PLAIN_LINK).length)) {
     return true;
   }
   return isPartOfForm(element, use) || (use.gesture === "focus" && firstChildOf(element) !== null);
@@ -253,25 +253,26 @@ function controlChanges() {
   const states = new Map();
   const controls = [];
   const shownNow = new WeakSet();
-  for (const [key, { use, elements, patience, kin, record }] of groups) {
+  for (const [key, { use, elements, patience, familyKey, record }] of groups) {
     const ready = elements.filter((element) => isReady(element, use));
     const first = ready[0] ?? elements[0];
     const state = ready.length ? "ready" : "hidden";
     states.set(key, state);
     if (ready.length) shownNow.add(first);
-    const chrome = Boolean(closest(first, CHROME));
-    if (reported.get(key) === state && (chrome || !moved)) continue;
+    const siteNav = Boolean(closest(first, SITE_NAV));
+    if (reported.get(key) === state && (siteNav || !moved)) continue;
     controls.push({
       key,
-      kin,
+      // Stored tasks fix the names of these three fields.
+      kin: familyKey,
+      faint: isLowSignal(first, use, siteNav),
+      chrome: siteNav,
       record,
       gesture: use.gesture,
       count: use.variants?.length ?? (ready.length || 1),
       patience,
       hidden: !ready.length,
-      faint: isFaint(first, use, chrome),
       again: shownBefore.has(first) && sendsFields(first, use) && !moved,
-      chrome,
       plain: !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`),
       submits: submitsForm(first, use.gesture),
       words: { label: labelLines(first).join("\n"), marks: marksOf(first) },

@@ -85,7 +85,7 @@ interface Use {
   /** What to try in turn: keys, event types or option values. */
   variants?: string[];
   /** Nothing shows that it is a control, so it is tried last. */
-  faint?: boolean;
+  lowSignal?: boolean;
   /** Its handler seems to send what is in the fields around it. */
   readsFields?: boolean;
 }
@@ -107,7 +107,7 @@ interface Group {
   use: Use;
   elements: Element[];
   patience: number;
-  kin: string;
+  familyKey: string;
   record: boolean;
 }
 interface Evidence {

@@ -58,20 +58,22 @@ function usesOfField(field, own, above) {
   const inForm = Boolean(formOf(field));
   // A field that only its form reads is covered by submitting the form.
   const heard = own.size > 0 || !inForm;
-  const faint = !heard;
+  const lowSignal = !heard;
   if (!heard && !["change", "input"].some((type) => above.types.has(type))) return [];
   if (kind === "checkbox" || kind === "radio" || !is(field, `input, select, textarea, ${EDITOR}`)) {
-    return [{ gesture: "click", source, faint }];
+    return [{ gesture: "click", source, lowSignal }];
   }
   if (kind === "select") {
     const variants = [...field.options]
       .filter((option) => !option.disabled)
       .slice(0, 60)
       .map((option) => option.value);
-    return [{ gesture: "select", source, variants: [...variants.slice(1), ...variants.slice(0, 1)], faint }];
+    return [
+      { gesture: "select", source, variants: [...variants.slice(1), ...variants.slice(0, 1)], lowSignal },
+    ];
   }
   /** @type {Use[]} */
-  const uses = [{ gesture: "type", source, faint }];
+  const uses = [{ gesture: "type", source, lowSignal }];
   if (own.has("key") || (!inForm && ["keydown", "keyup", "keypress"].some((type) => above.types.has(type)))) {
     uses.push({ gesture: "enter", source });
   }
@@ -102,7 +104,7 @@ function impliedClick(element, above, looksClickable) {
     const routed =
       shared.listeners.get(windowOf(element))?.has("hashchange") || windowOf(element).onhashchange;
     return routed || above.types.has("click")
-      ? { gesture: "click", source, faint: !routed && attribute(element, "href") !== "#" }
+      ? { gesture: "click", source, lowSignal: !routed && attribute(element, "href") !== "#" }
       : null;
   }
   if (!above.types.has("click") && !above.asksTarget) return null;
@@ -113,10 +115,10 @@ function impliedClick(element, above, looksClickable) {
     const row = closest(element, "tr");
     if (row && row !== element && shared.facts.get(row)?.uses.length && !isNamed(element)) return null;
     return isLeaf(element) || isNamed(element)
-      ? { gesture: "click", source, faint: !is(element, "li, td") && !isNamed(element) }
+      ? { gesture: "click", source, lowSignal: !is(element, "li, td") && !isNamed(element) }
       : null;
   }
-  return isLeaf(element) && isNamed(element) ? { gesture: "click", source, faint: true } : null;
+  return isLeaf(element) && isNamed(element) ? { gesture: "click", source, lowSignal: true } : null;
 }
 
 /** @param {Element} element @param {Handlers} handlers @param {Delegation} above @param {string} cursor @returns {Use[]} */
@@ -136,9 +138,13 @@ function usesOf(element, handlers, above, cursor) {
       clickable &&
       !["click", "drop"].includes(gesture) &&
       (!/dblclick|contextmenu/.test(gesture) || source === pressing);
-    const faint = wholePage || aside || (!/scroll|drop|drag/.test(gesture) && isWrapper(element));
+    const lowSignal = wholePage || aside || (!/scroll|drop|drag/.test(gesture) && isWrapper(element));
     /** @type {Use} */
-    const use = { gesture, source, faint: faint && !(gesture === "drag" && is(element, "[draggable=true]")) };
+    const use = {
+      gesture,
+      source,
+      lowSignal: lowSignal && !(gesture === "drag" && is(element, "[draggable=true]")),
+    };
     if (gesture === "key") use.variants = keysIn(source);
     if (gesture === "dispatch") {
       use.variants = [...handlers.keys()].filter((type) => GESTURE_OF[type] === gesture);
@@ -147,12 +153,12 @@ function usesOf(element, handlers, above, cursor) {
   }
   const held = ["mousedown", "pointerdown"].flatMap((type) => handlers.get(type) ?? []).join();
   if (/setTimeout|setInterval/.test(held)) {
-    uses.push({ gesture: "hold", source: held, faint: true });
+    uses.push({ gesture: "hold", source: held, lowSignal: true });
   }
   if (!own.has("drag") && !wholePage) {
     const looksDraggable = is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor);
     if (looksDraggable || /mousemove|pointermove|drag|PointerCapture/i.test(pressing)) {
-      uses.push({ gesture: "drag", source: held, faint: !looksDraggable });
+      uses.push({ gesture: "drag", source: held, lowSignal: !looksDraggable });
     }
   }
   if (tagOf(element) === "form" && ![...elementsOf(element)].some((part) => is(part, SUBMITTER))) {
