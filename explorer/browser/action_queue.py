@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from explorer.tasks.agent_reports import ControlGroup
-from explorer.tasks.pending_action import PendingAction, State, Precedence, precedence_of
+from explorer.browser.observations import PageSnapshot
+from explorer.tasks.pending_action import PendingAction, Precedence, State, precedence_of
 
 
 @dataclass
@@ -17,11 +17,6 @@ class _Sighting:
 def _branch_of(state: State) -> tuple[int, tuple[str, ...]]:
     """Equal for states that differ in their last step alone."""
     return len(state.steps), tuple(step.key for step in state.steps[:-1])
-
-
-def shows(present: dict[str, ControlGroup], group: ControlGroup) -> bool:
-    now = present.get(group.key)
-    return now is not None and (group.hidden or not now.hidden)
 
 
 class ActionQueue:
@@ -65,13 +60,10 @@ class ActionQueue:
     def remove(self, action: PendingAction) -> None:
         self._actions.pop(action, None)
 
-    def precedence(self, action: PendingAction) -> Precedence:
-        return self._actions[action][1]
-
-    def next(self, present: dict[str, ControlGroup], latest: Precedence) -> PendingAction | None:
+    def next(self, page: PageSnapshot, latest: Precedence) -> PendingAction | None:
         def order(action: PendingAction) -> tuple[int, bool, int, Precedence]:
             batch, precedence = self._actions[action]
-            return max(precedence, Precedence.CLOSES), not shows(present, action.group), batch, precedence
+            return max(precedence, Precedence.CLOSES), not page.shows(action.group), batch, precedence
 
         return min(
             (action for action, (_, precedence) in self._actions.items() if precedence <= latest),

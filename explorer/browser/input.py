@@ -4,12 +4,12 @@ import asyncio
 
 from playwright.async_api import CDPSession, Page
 
-from explorer.tasks.agent_reports import Input, Point
+from explorer.tasks.agent_reports import Gesture, Input, Point
 
 _HOVER = (("mouseMoved", "none", 0),)
 _CLICK = (*_HOVER, ("mousePressed", "left", 1), ("mouseReleased", "left", 1))
 # Type, button and click count of each event.
-_MOUSE_EVENTS = {
+_MOUSE_EVENTS: dict[Gesture, tuple[tuple[str, str, int], ...]] = {
     "hover": _HOVER,
     "unhover": _HOVER,
     "click": _CLICK,
@@ -31,7 +31,7 @@ async def _mouse(cdp: CDPSession, point: Point, events: tuple[tuple[str, str, in
     )
 
 
-async def finish_gesture(page: Page, cdp: CDPSession, gesture: str, wanted: Input) -> None:
+async def finish_gesture(page: Page, cdp: CDPSession, gesture: Gesture, wanted: Input) -> None:
     points = wanted.points
     if wanted.key:
         await page.keyboard.press(wanted.key)

@@ -1,77 +1,81 @@
 """Brings a control back after other actions have taken it away, by the cheapest way that works."""
 
+from collections.abc import Callable
+
 from addon.protocol.cause import Cause
-from explorer.browser.action import Operator
-from explorer.browser.action_queue import shows
+from explorer.browser.observations import Arrival, PageSnapshot
 from explorer.browser.page_session import PageSession
-from explorer.browser.tab import Change
-from explorer.tasks.pending_action import PendingAction, State, Step
+from explorer.browser.reporter import ObservationReporter
+from explorer.tasks.pending_action import PendingAction, State
+from explorer.tasks.task import Task
+
+
+def load_cause(task: Task, url: str) -> Cause:
+    """The task's own URL is loaded with the evidence of the link that led to it."""
+    origin = task.cause if url == task.url else Cause()
+    return Cause(kind="load", page=origin.page, control=origin.control)
+
+
+def _is_visible(page: PageSnapshot, key: str) -> bool:
+    return key in page.controls and not page.controls[key].hidden
 
 
 class Navigator:
-    def __init__(self, scene: PageSession, operator: Operator) -> None:
-        self._scene = scene
-        self._tab = scene.tab
-        self._operator = operator
+    def __init__(
+        self,
+        task: Task,
+        page: PageSession,
+        reporter: ObservationReporter,
+        is_as_found: Callable[[PendingAction], bool],
+    ) -> None:
+        self._task, self._page, self._reporter, self._is_as_found = task, page, reporter, is_as_found
 
-    async def reach(self, item: PendingAction) -> bool:
-        scene, state = self._scene, item.state
-        if not scene.stale:
-            if self._is_there(item) or (await self._go_back(item) and self._is_there(item)):
-                return True
-            ready = [position for position, step in enumerate(state.steps) if self._is_ready(step)]
-            if ready and await self._replay(item, ready[-1]) and self._is_there(item):
-                return True
-        if await scene.load(state.url, wanted=state.steps[0].key if state.steps else item.group.key):
-            await self._replay(item, 0)
-        scene.view = item.url
-        # Each of the others would pay for a reload, and learn the same.
-        for other in scene.agenda:
-            if other.state == state and not shows(self._tab.controls, other.group):
-                scene.agenda.remove(other)
-        return not scene.stale and shows(self._tab.controls, item.group)
+    async def reach(self, action: PendingAction) -> Arrival:
+        """Tries in turn: staying, going back, repeating the last steps, and reloading to repeat them all."""
+        page, state = self._page, action.state
+        if not page.stale:
+            if self._is_there(action) or (await self._go_back(action.url) and self._is_there(action)):
+                return Arrival.REACHED
+            now = page.snapshot()
+            ready = [position for position, step in enumerate(state.steps) if _is_visible(now, step.key)]
+            if ready and await self._replay(action, ready[-1]) and self._is_there(action):
+                return Arrival.REACHED
+        seen = await page.load(state.url, load_cause(self._task, state.url))
+        if seen.error:
+            await self._reporter.check_login(seen)
+        else:
+            wanted = state.steps[0].key if state.steps else action.group.key
+            await self._reporter.report(
+                seen, State(state.url), again=True, brief=wanted in seen.page.controls
+            )
+            await self._replay(action, 0)
+        page.assume_view(action.url)
+        reached = not page.stale and page.snapshot().shows(action.group)
+        return Arrival.REACHED_BY_RELOAD if reached else Arrival.LOST
 
-    def _is_there(self, item: PendingAction) -> bool:
-        in_view = item.group.site_nav or bool(item.attempt) or self._scene.view == item.url
-        return in_view and shows(self._tab.controls, item.group) and self._scene.agenda.is_as_found(item)
+    def _is_there(self, action: PendingAction) -> bool:
+        now = self._page.snapshot()
+        in_view = action.group.site_nav or bool(action.attempt) or now.view == action.url
+        return in_view and now.shows(action.group) and self._is_as_found(action)
 
-    def _is_ready(self, step: Step) -> bool:
-        group = self._tab.controls.get(step.key)
-        return group is not None and not group.hidden
-
-    async def _go_back(self, item: PendingAction) -> bool:
-        scene = self._scene
-        if scene.view == item.url:
+    async def _go_back(self, url: str) -> bool:
+        if self._page.snapshot().view == url or (seen := await self._page.go_back(url)) is None:
             return False
-        cause = Cause(kind="action", page=item.url, steps=("go back",), event="back")
-        await self._tab.announce(cause)
-        if not await self._tab.return_to(item.url):
-            return False
-        change = Change()
-        await self._tab.observe(change)
-        await scene.absorb(change, scene.watch.take(), State(item.url), cause, again=True)
-        if self._tab.has_timers:
-            await scene.run_timers(State(item.url), cause, again=True, brief=True)
-        scene.view = item.url
+        await self._reporter.report(seen, State(url), again=True, brief=True)
+        self._page.assume_view(url)
         return True
 
-    async def _replay(self, item: PendingAction, start: int) -> bool:
-        scene, state = self._scene, item.state
-        upcoming = [*(step.key for step in state.steps[1:]), item.group.key]
-        for position in range(start, len(state.steps)):
-            step = state.steps[position]
-            if (group := self._tab.controls.get(step.key)) is None:
+    async def _replay(self, action: PendingAction, start: int) -> bool:
+        url, steps = action.state.url, action.state.steps
+        upcoming = [*(step.key for step in steps[1:]), action.group.key]
+        for position, step in enumerate(steps[start:], start):
+            now = self._page.snapshot()
+            if (group := now.controls.get(step.key)) is None:
                 continue  # what it dismissed may stay dismissed
-            before = State(state.url, state.steps[:position])
-            effect = await self._operator.operate(
-                PendingAction(group, before, scene.view, index=step.index), step
-            )
-            if effect is None:
+            repeated = PendingAction(group, State(url, steps[:position]), now.view, index=step.index)
+            if (outcome := await self._page.operate(repeated, step)) is None:
                 return False
-            reached = State(state.url, state.steps[: position + 1])
-            await scene.absorb(effect.change, effect.exchanges, reached, effect.cause, again=True)
-            following = self._tab.controls.get(upcoming[position])
-            if self._tab.has_timers:
-                there = following is not None and not following.hidden
-                await scene.run_timers(reached, effect.cause, again=True, brief=there)
+            brief = _is_visible(outcome.observation.page, upcoming[position])
+            reached = State(url, steps[: position + 1])
+            await self._reporter.report(outcome.observation, reached, again=True, brief=brief)
         return True

@@ -2,9 +2,37 @@
 
 from collections.abc import Iterable
 
+from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
 from dedup import url_shape
 
 _SAMPLES = 4
+
+
+def url_traits(url: str) -> list[str]:
+    """The route of a URL with each of its parameters: /a?x&y gives /a?x and /a?y."""
+    route, _, query = url_shape(url).partition("?")
+    return [f"{route}?{parameter}" for parameter in query.split("&")]
+
+
+def request_traits(exchange: Exchange, cause: Cause) -> list[str]:
+    """What can make a request new. Another mix of known parameters does not."""
+    traits = [f"{exchange.method} {trait}" for trait in url_traits(exchange.url)]
+    if not exchange.is_write:
+        return traits
+    route = traits[0].partition("?")[0]
+    # What a write does is in its body, for which its control stands; an RPC has one URL for all.
+    control = f"{route} {cause.steps[-1:]} {cause.page.partition('?')[0]}"
+    return [control] if cause.event == "submit" else [control, *traits]
+
+
+def data_routes(exchanges: Iterable[Exchange]) -> list[str]:
+    """The routes from which JSON was read."""
+    return [
+        url_shape(each.url).partition("?")[0]
+        for each in exchanges
+        if each.method == "GET" and each.content_type.endswith("json")
+    ]
 
 
 class Novelty:

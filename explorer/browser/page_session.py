@@ -1,240 +1,267 @@
-"""Follows what a tab shows during one visit, and passes on what turns up."""
+"""Drives the tab for one task: loads, routes, goes back, operates controls, and says what it observed."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
-from addon.guard import sounds_harmful
+from msgspec.structs import replace
+
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange
-from addon.protocol.page_model import Hint
-from dedup import Request, url_shape
-from explorer.browser.action_queue import ActionQueue
-from explorer.browser.tab import AgentFailed, Change, Tab
+from addon.protocol.page_model import Field
+from explorer.browser.observations import ActionOutcome, PageObservation, PageSnapshot, Rejection, route_of
+from explorer.browser.page_capture import keep_page
+from explorer.browser.tab import AgentFailed, AppShell, Change, Tab
+from explorer.forms import Filler, Value
 from explorer.http.event_router import TaskTraffic
-from explorer.tasks.pending_action import PendingAction, State, changes_language
-from explorer.tasks.task import Gap, Read, Result, Task
+from explorer.settings import Settings
+from explorer.tasks.agent_reports import Chosen, ControlGroup, Gesture
+from explorer.tasks.pending_action import PendingAction, Step
+from explorer.tasks.submitting import (
+    LAST_ATTEMPT,
+    other_functions,
+    refused,
+    with_first_values,
+    with_form,
+    with_typed,
+)
+from explorer.tasks.task import Result, Task
+from explorer.tasks.words import says
 
-if TYPE_CHECKING:
-    from explorer.browser.explore import PageExplorer
+ActionEvent = Gesture | Literal["input", "change", "forced"]
 
-_MOST_STEPS = 12
-
-
-class Yield(NamedTuple):
-    new_requests: bool = False
-    new_ways: bool = False  # controls or kinds of link that this worker had not seen
-    grew: bool = False  # the page shows more than before
-
-    def __or__(self, other: "Yield") -> "Yield":
-        return Yield(*(mine or theirs for mine, theirs in zip(self, other, strict=True)))
-
-
-def _route(url: str) -> str:
-    address, _, fragment = url.partition("#")
-    return address.partition("?")[0] + (fragment.partition("?")[0] if fragment.startswith(("/", "!")) else "")
-
-
-def _parts(url: str) -> list[str]:
-    """The route of a URL, and each of its parameters on that route."""
-    route, _, query = url_shape(url).partition("?")
-    return [f"{route}?{parameter}" for parameter in query.split("&")]
+# Filling a field may add or enable others.
+_FILL_ROUNDS = 3
+_SMALL_PAGE = 600
+_OWN_FIELD: tuple[Gesture, ...] = ("type", "select")
+_DROPPED_FILE = Field("file")
+_EVENT_OF: dict[Gesture, ActionEvent] = {"type": "input", "select": "change", "enter": "key"}
 
 
-def _data_routes(exchanges: list[Exchange]) -> list[str]:
-    return [
-        url_shape(each.url).partition("?")[0]
-        for each in exchanges
-        if each.method == "GET" and each.content_type.endswith("json")
-    ]
+@dataclass
+class _ActiveStep:
+    """An action under way. Its step and cause grow with what is typed, and what the page asks."""
 
-
-def _traits(exchange: Exchange, cause: Cause) -> list[str]:
-    """A known request under another mix of known parameters is nothing to come back for."""
-    parts = [f"{exchange.method} {part}" for part in _parts(exchange.url)]
-    if not exchange.is_write:
-        return parts
-    route = parts[0].partition("?")[0]
-    # What a write does is in its body, for which its control stands; an RPC has one URL for all.
-    return [
-        f"{route} {cause.steps[-1:]} {cause.page.partition('?')[0]}",
-        *(parts if cause.event != "submit" else ()),
-    ]
+    action: PendingAction
+    step: Step
+    cause: Cause
+    first_fields: list[Field]
+    change: Change
+    choices: int = 0
 
 
 class PageSession:
-    def __init__(self, kit: "PageExplorer", tab: Tab, task: Task, watch: TaskTraffic) -> None:
-        self.tab = tab
-        self.watch = watch
-        self.result = Result()
-        self.agenda = ActionQueue()
-        self.elsewhere: list[
-            PendingAction
-        ] = []  # in other views of a single-page application, for other tasks
-        self.view = ""  # the URL at which the current view began
-        self.stale = True  # the next action needs a fresh document
-        self.owner = int(task.key, 16)
-        self._own_views = {task.url}
-        self._view_began: State | None = None
-        self._subjects: dict[str, str] = {}  # by view
-        self._kit = kit
-        self._task = task
-        self._session = kit.session.generation
-        self._shell = (task.structure, self._session)
+    def __init__(self, tab: Tab, traffic: TaskTraffic, filler: Filler, shell: AppShell, routes: bool) -> None:
+        """With `routes`, a tab that already runs `shell` is asked to route to a URL, not to load it."""
+        self._tab = tab
+        self._traffic = traffic
+        self._filler = filler
+        self._shell = shell
+        self._routes = routes
+        self._view = ""
+        self._stale = True
+        tab.assign(traffic, filler.marker)
 
-    async def still_open(self, items: list[PendingAction]) -> list[PendingAction]:
-        flags = await self._kit.scheduler.budget.open([item.trial for item in items], self.owner)
-        return [item for item, is_open in zip(items, flags, strict=True) if is_open]
+    @property
+    def stale(self) -> bool:
+        """Whether the next action needs a fresh document."""
+        return self._stale
 
-    async def load(self, url: str, *, first: bool = False, wanted: str = "") -> bool:
-        """`wanted` is the key of a control that long timers must not take away."""
-        task, tab = self._task, self.tab
-        origin = task.cause if url == task.url else Cause()
-        cause = Cause(kind="load", page=origin.page, control=origin.control)
-        self.watch.take()
-        error = ""
+    def snapshot(self) -> PageSnapshot:
+        tab = self._tab
+        return PageSnapshot(tab.url, self._view, dict(tab.controls), tab.text, tab.has_timers)
+
+    def invalidate(self) -> None:
+        """Keeps this task and the next from using the current document."""
+        self._stale = True
+        self._tab.keep_shell(None)
+
+    def assume_view(self, url: str) -> None:
+        """Takes what shows for the view at `url`, after the steps to that have been repeated."""
+        self._view = url
+
+    async def close(self) -> None:
+        await self._tab.close()
+
+    async def capture(self, settings: Settings, task: Task, result: Result) -> None:
+        await keep_page(self._tab, settings, task, result)
+
+    async def load(self, url: str, cause: Cause) -> PageObservation:
+        tab, error = self._tab, ""
+        self._traffic.take()
         if (change := await self._route_to(url, cause)) is None:
             change = Change()
-            tab.shell = None
+            tab.keep_shell(None)
             if not (error := await tab.load(url, cause)):
                 await tab.observe(change)
-                tab.shell = self._shell
-        exchanges = self.watch.take()
-        await self._kit.session.check(exchanges, self._session, tab.url)
-        if first:
-            self._note_response(exchanges, error)
-        self.stale = False
-        if error or self.result.retry:
-            self.spoil()
-            return False
-        self.view = url if not tab.routed or _route(url) == _route(tab.url) else tab.url
-        if first:
-            self._own_views.add(self.view)
-        await self.absorb(change, exchanges, State(url), cause, again=not first)
-        if tab.has_timers:
-            waiting = Cause(kind="action", page=url, steps=("wait",), event="timer")
-            await self.run_timers(State(url), waiting, again=not first, brief=wanted in tab.controls)
-        return True
+                tab.keep_shell(self._shell)
+        self._stale = bool(error)
+        self._view = url if not tab.routed or route_of(url) == route_of(tab.url) else tab.url
+        return self._observation(change, cause, url, error)
 
-    def spoil(self) -> None:
-        """The document can no longer be trusted, by this visit or the next."""
-        self.stale, self.tab.shell = True, None
+    async def go_back(self, url: str) -> PageObservation | None:
+        """None when the document's history has no such view."""
+        cause = Cause(kind="action", page=url, steps=("go back",), event="back")
+        await self._tab.announce(cause)
+        if not await self._tab.return_to(url):
+            return None
+        await self._tab.observe(change := Change())
+        return self._observation(change, cause, self._view)
+
+    async def run_timers(self, cause: Cause, *, brief: bool) -> PageObservation:
+        """`brief` leaves out the long timers, which may take a wanted control away."""
+        await self._tab.announce(cause)
+        await self._tab.observe(change := Change(), "debounces" if brief else "all")
+        return self._observation(change, cause, self._view)
+
+    async def operate(self, action: PendingAction, known: Step | None = None) -> ActionOutcome | None:
+        """Fills the control's form, performs the gesture, and answers the page's question.
+
+        None when the control is gone. `known` is the step as it worked before, when this is a replay.
+        """
+        tab, group, before = self._tab, action.group, self.snapshot()
+        chosen = await tab.choose(group.key, action.index)
+        if chosen is None:
+            return None
+        fields = chosen.fields if action.first_fields is None else action.first_fields
+        step = Step(group.key, action.index, group.gesture, known.words if known else chosen.words)
+        active = _ActiveStep(action, step, with_form(_cause_of(action, step), fields), fields, Change())
+        has_form = active.cause.form != "none" and group.gesture not in _OWN_FIELD
+        first_text, rejection = "", None
+        if has_form:
+            first_text = await tab.read("text") if action.first_text is None else action.first_text
+            chosen = await self._fill(active, chosen, known)
+        if not active.change.new_document:
+            await self._perform(active, chosen)
+        seen = self._observation(active.change, active.cause, self._view)
+        if has_form and not known and not _was_accepted(seen, before.url):
+            rejection = await self._rejection(active, seen, first_text)
+        return ActionOutcome(active.step, seen, before.text, active.choices, rejection)
 
     async def _route_to(self, url: str, cause: Cause) -> Change | None:
         """A single-page application changes its view much sooner than it starts."""
-        tab, settings = self.tab, self._kit.settings
-        fits = (
-            self._task.structure is not None and tab.shell == self._shell and _route(url) != _route(tab.url)
-        )
-        if not fits or settings.renders_every_page or settings.reads_text or self._task.script:
+        tab = self._tab
+        if not (self._routes and tab.runs_shell(self._shell)) or route_of(url) == route_of(tab.url):
             return None
         change = Change()
         with suppress(AgentFailed):
             if await tab.route_to(url, cause):
                 await tab.observe(change)
-        return change if change.replaced_most and _route(tab.url) == _route(url) else None
+        return change if change.replaced_most and route_of(tab.url) == route_of(url) else None
 
-    async def run_timers(
-        self, state: State, cause: Cause, *, again: bool = False, brief: bool = False
-    ) -> Yield:
-        await self.tab.announce(cause)
-        change = Change()
-        await self.tab.observe(change, "debounces" if brief else "all")
-        return await self.absorb(change, self.watch.take(), state, cause, again=again)
-
-    async def absorb(
-        self, change: Change, exchanges: list[Exchange], state: State, cause: Cause, *, again: bool = False
-    ) -> Yield:
-        """`again`: this state has been seen before, so most of its controls are some task's already."""
-        kit = self._kit
-        await kit.session.check(exchanges, self._session, self.tab.url)
-        novel = [exchange for exchange in exchanges if exchange.novel]
-        calls = (each for each in exchanges if each.is_write or not each.navigation)
-        self.result.calls.update((each.method, url_shape(each.url)) for each in calls)
-        if (change.new_document and cause.kind != "load") or any(
-            each.outcome == "held" for each in exchanges
-        ):
-            self.tab.shell = None  # the page believes in a change that was never made
-        if cause.kind == "action":
-            self.result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
-        links = await self._pass_on_links(change, state, cause)
-        new_links = kit.novelty.any_new(part for hint in links for part in _parts(hint.url))
-        # A button that routes stands for a link, and one record's view may hold what another's lacks.
-        routes = [_route(hint.url) for hint in links if hint.source == "route"]
-        new_links |= any(map(kit.novelty.is_sample, routes))
-        new_controls = await self._take_controls(change, exchanges, state, cause, again)
-        asked = [kit.novelty.any_new(_traits(each, cause)) for each in novel]
-        self.result.new_requests |= any(asked)
-        return Yield(any(asked), new_links or new_controls, new_controls or bool(change.links))
-
-    async def _pass_on_links(self, change: Change, state: State, cause: Cause) -> list[Hint]:
-        kit, url = self._kit, self.tab.url
-        navigations = [Hint(address, "navigation") for address in change.navigations]
-        kit.scheduler.discover(self._task, navigations, cause if cause.kind == "action" else Cause(page=url))
-        for address in change.navigations:
-            if not kit.session.scope.contains(address) and address.startswith("http"):
-                # The addon stops it, and records the lead.
-                await kit.client.send(Request("GET", address), Cause(kind="link", page=url))
-        links = change.links
-        if self.tab.routed and self._is_another_view(
-            change, state.url if cause.kind == "load" else self.view
-        ):
-            harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
-            links = [*links, Hint(url, "route", control=harmful)]
-        kit.scheduler.discover(self._task, links, Cause(page=url))
-        return links + navigations
-
-    def _is_another_view(self, change: Change, before: str) -> bool:
-        """Some applications route by their query string, and others only keep a table's order in it."""
-        url = self.tab.url
-        return _route(url) != _route(before) or (url != before and change.replaced_most)
-
-    async def _take_controls(
-        self, change: Change, exchanges: list[Exchange], state: State, cause: Cause, again: bool
-    ) -> bool:
-        """Returns whether any is new to this worker."""
-        url, novelty = self.tab.url, self._kit.novelty
-        moved = cause.kind != "load" and (change.new_document or self._is_another_view(change, self.view))
-        if moved:
-            self.view, self._view_began = url, state
-            # Where a form led is explored at once: it may not be there for a second visit.
-            if change.new_document or cause.form != "none" or not state.steps:
-                self._own_views.add(url)
-        if not self._subjects.get(self.view):
-            self._subjects[self.view] = novelty.youngest(_data_routes(exchanges))
-        last = state.steps[-1] if state.steps else None
-        if last and changes_language(last.words):  # the same controls, under other names
-            self.spoil()
-            return False
-        if not self._kit.session.scope.contains(url):
-            return False
-        opener = last.key if last and state != self._view_began else ""
-        subject = self._subjects[self.view]
-        items = self.agenda.unseen(
-            PendingAction(group, state, self.view, opener, subject) for group in change.revealed.values()
+    def _observation(self, change: Change, cause: Cause, before: str, error: str = "") -> PageObservation:
+        tab, exchanges, acted = self._tab, tuple(self._traffic.take()), cause.kind != "load"
+        # Some applications route by their query string, and others only keep a table's order in it.
+        moved = route_of(tab.url) != route_of(before) or (tab.url != before and change.replaced_most)
+        if new_view := acted and (change.new_document or moved):
+            self._view = tab.url
+        # After a held request, the page believes in a change that was never made.
+        if (acted and change.new_document) or any(each.outcome == "held" for each in exchanges):
+            tab.keep_shell(None)
+        return PageObservation(
+            self.snapshot(),
+            cause,
+            exchanges,
+            revealed=tuple(change.revealed.values()),
+            links=tuple(change.links),
+            navigations=tuple(change.navigations),
+            alerts=tuple(change.alerts),
+            new_document=change.new_document,
+            routed=tab.routed and moved,
+            new_view=new_view,
+            complete=change.complete,
+            error=error,
         )
-        unseen = [item for item in items if novelty.any_new([f"{item.group.key} {item.group.hidden}"])]
-        if len(state.steps) > _MOST_STEPS:
-            if unseen:
-                self.result.gaps.append(Gap("limit", url, f"controls lie more than {_MOST_STEPS} steps deep"))
-            return False
-        wanted = await self.still_open(unseen if again else items)
-        if self.view in self._own_views:
-            self.agenda.add(wanted)
-        else:
-            self.elsewhere += wanted
-        return any(not (item.group.hidden or item.group.low_signal) for item in unseen)
 
-    def _note_response(self, exchanges: list[Exchange], error: str) -> None:
-        result = self.result
-        document = next((each for each in exchanges if each.navigation and not each.location), None)
-        if document is None:
-            result.error, result.retry = error, bool(error) and "ERR_TOO_MANY_REDIRECTS" not in error
+    async def _fill(self, active: _ActiveStep, chosen: Chosen, known: Step | None) -> Chosen:
+        tab, action, change = self._tab, active.action, active.change
+        # The button's words must not vouch for what the page sends while we type.
+        await tab.announce(replace(active.cause, event="input", control=None))
+        for _ in range(_FILL_ROUNDS):
+            fields = with_first_values(chosen.fields, active.first_fields)
+            values = self._filler.fill(fields, action.complaints, action.attempt)
+            if known and len(known.values) == len(values):
+                values = list(known.values)
+            elif action.group.submits:
+                others = other_functions(chosen.fields, values, chosen.governed)
+                active.choices = len(others)
+                if 0 <= (choice := action.index - action.group.count) < len(others):
+                    values = others[choice]
+            active.step = replace(active.step, values=tuple(values))
+            active.cause = with_typed(active.cause, chosen.fields, values, self._filler.marker)
+            if not await tab.fill(values):
+                break
+            await tab.observe(change)
+            if tab.has_timers and not change.new_document:
+                await tab.observe(change, "all")
+            now = await tab.review()
+            if now is None or _layout(now) == _layout(chosen):
+                return now or chosen
+            chosen = now
+        return chosen
+
+    async def _perform(self, active: _ActiveStep, chosen: Chosen) -> None:
+        action, gesture = active.action, active.step.gesture
+        value: Value = None
+        if gesture == "type":
+            value = self._filler.fill([replace(each, invisible=False) for each in chosen.fields])[0]
+        elif gesture == "drop":
+            value = self._filler.fill([_DROPPED_FILE])[0]
+        while True:
+            await self._tab.announce(active.cause)
+            try:
+                await self._tab.perform(gesture, value, insist=action.attempt >= LAST_ATTEMPT)
+            except AgentFailed:
+                if not action.group.submits:  # a submitted form may take its document with it
+                    raise
+            await self._tab.observe(active.change)
+            words, question = active.step.words, active.change.question
+            if question is None or words.confirm is not None or active.change.new_document:
+                return
+            active.step = replace(active.step, words=replace(words, confirm=question))
+            active.cause = replace(active.cause, control=active.step.words)
+
+    async def _rejection(self, active: _ActiveStep, seen: PageObservation, before: str) -> Rejection | None:
+        """`before` is the page's text before the form was filled."""
+        group = active.action.group
+        now = await self._tab.choose(group.key, active.action.index)
+        text = await self._tab.read("text")
+        lines = set(text.splitlines()) - set(before.splitlines())
+        complaints = [line[:300] for line in [*seen.alerts, *sorted(lines)] if says("complains", line)]
+        moved_on = any(not each.hidden for each in seen.revealed) and not seen.new_document
+        if now is None or seen.page.controls.get(group.key, group).hidden:
+            complained = bool(complaints) and seen.new_document and len(text) < _SMALL_PAGE
         else:
-            result.status, result.structure = document.status, document.structure
-        if document and document.worth_retrying:
-            result.retry, result.error = True, document.reason or f"status {document.status}"
-        result.reads = [
-            Read(each.url, each.structure)
-            for each in exchanges
-            if each.method == "GET" and each.outcome == "delivered" and each.structure is not None
-        ]
+            stopped = now.invalid and group.submits and all(each.method == "GET" for each in seen.exchanges)
+            blamed = any(says("complains", each.complaint) for each in now.fields) and group.submits
+            complained = stopped or blamed or (bool(complaints) and (group.submits or not moved_on))
+        if complained or refused(seen.exchanges):
+            return Rejection(tuple(complaints[:10]), tuple(active.first_fields), before)
+        return None
+
+
+def _event_of(group: ControlGroup) -> ActionEvent:
+    # Whatever would have shown a hidden control might have said "Delete", so its own words vouch for nothing.
+    if group.hidden:
+        return "forced"
+    return "submit" if group.submits else _EVENT_OF.get(group.gesture, group.gesture)
+
+
+def _cause_of(action: PendingAction, step: Step) -> Cause:
+    return Cause(
+        kind="action",
+        page=action.state.url,
+        steps=tuple(map(str, (*action.state.steps, step))),
+        event=_event_of(action.group),
+        control=step.words,
+        earlier=tuple(earlier.words for earlier in action.state.steps),
+    )
+
+
+def _was_accepted(seen: PageObservation, url_before: str) -> bool:
+    """Whether the page moved on or the guard held the form, so that no complaint need be looked for."""
+    routed = seen.page.url != url_before and not seen.new_document and not refused(seen.exchanges)
+    return routed or bool(seen.navigations) or any(each.outcome == "held" for each in seen.exchanges)
+
+
+def _layout(chosen: Chosen) -> list[tuple[str, bool, int]]:
+    return [(each.name, each.invisible, len(each.options)) for each in chosen.fields]

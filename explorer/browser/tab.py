@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ from explorer.browser.network import Network
 from explorer.forms import Value
 from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
-from explorer.tasks.agent_reports import Chosen, ControlGroup, Input, View
+from explorer.tasks.agent_reports import Chosen, ControlGroup, Gesture, Input, View
 from explorer.tasks.pending_action import changes_language
 
 T = TypeVar("T")
@@ -47,6 +47,13 @@ class TabBroken(Exception):
 
 class AgentFailed(Exception):
     """A call into the page threw, or its document went away."""
+
+
+class AppShell(NamedTuple):
+    """The document that a single-page application serves for all its routes, under one login."""
+
+    structure: int | None
+    generation: int  # of the login session
 
 
 @dataclass
@@ -72,8 +79,7 @@ class Tab:
         self.controls: dict[str, ControlGroup] = {}
         self.has_timers = False
         self.loads = 0
-        # The structure of a single-page application's shell, while that is fit to show another view.
-        self.shell: object = None
+        self._shell: AppShell | None = None
         self._cdp = cdp
         self._proxy = proxy
         self._id = next(_ids)
@@ -113,6 +119,13 @@ class Tab:
     def assign(self, traffic: TaskTraffic, answer: str = "") -> None:
         """Its requests are reported to `traffic` from now on. `answer` is what prompt() returns."""
         self._traffic_id, self._answer = traffic.id, answer
+
+    def keep_shell(self, shell: AppShell | None) -> None:
+        """Notes that the document is fit to show other views of `shell`, or with None that it is not."""
+        self._shell = shell
+
+    def runs_shell(self, shell: AppShell) -> bool:
+        return self._shell == shell
 
     def rest(self) -> None:
         """Its task has ended, so a request with no cause is no longer taken for its own."""
@@ -190,7 +203,7 @@ class Tab:
         self._arrived.clear()
         return await self._call("fill", bool, self._action, values)
 
-    async def perform(self, gesture: str, value: Value, *, insist: bool) -> None:
+    async def perform(self, gesture: Gesture, value: Value, *, insist: bool) -> None:
         self._arrived.clear()
         wanted: Input = await self._call("start", Input, self._action, value, insist, seconds=_INPUT_SECONDS)
         async with _deadline(_INPUT_SECONDS, "a control's handler"):
@@ -204,7 +217,7 @@ class Tab:
         self.loads += 1
         return await self._call("routeTo", bool, self._action, url)
 
-    async def read(self, what: str) -> str:
+    async def read(self, what: Literal["dom", "text"]) -> str:
         return await self._call("read", str, what)
 
     async def evaluate(self, expression: str, seconds: float, **options: object) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A control that is still to be tried, and the way to it. It can travel in a task."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum, auto
 
 import msgspec
@@ -10,7 +11,7 @@ from addon.protocol.cause import Control
 from addon.protocol.page_model import Field
 from dedup import url_shape
 from explorer.forms import Value
-from explorer.tasks.agent_reports import ControlGroup
+from explorer.tasks.agent_reports import ControlGroup, Gesture
 from explorer.tasks.control_budget import Trial, key_of
 from explorer.tasks.words import says
 
@@ -29,7 +30,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
 
     key: str  # of the agent's group of controls
     index: int
-    gesture: str
+    gesture: Gesture
     words: Control
     values: tuple[Value, ...] = ()
 
@@ -145,6 +146,10 @@ class PendingAction(msgspec.Struct, eq=False, omit_defaults=True):
     def tallies(self) -> list[str]:
         """The counters that every try adds to, fruitful or not."""
         return [key_of(self.url)] if self.group.hidden else [key_of(self.url), key_of(self.group.key, "used")]
+
+    def retry(self, complaints: Iterable[str], first_fields: Iterable[Field], first_text: str) -> None:
+        self.attempt += 1
+        self.complaints, self.first_fields, self.first_text = list(complaints), list(first_fields), first_text
 
     def advance(self) -> None:
         self.index += 1
