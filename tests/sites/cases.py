@@ -24,10 +24,13 @@ def case_site(cases, routes=None):
 
 
 def crawl_cases(cases, folder, routes=None, flags=()):
-    """Returns the site, already stopped, and the log. Every case is a start URL, so none is sampled away."""
-    site = case_site(cases, routes)
+    """Returns the site, already stopped, and the log. One start page links the cases, as on a real site."""
+    index = "".join(f"<a href='/{name}'>Page</a>" for name in cases)
+    site = case_site(cases, {"/cases": index, **(routes or {})})
     try:
-        first, *others = (f"{site.url}/{name}" for name in cases)
-        return site, crawl(first, folder, *others, "--rate", 0, *flags)
+        log = crawl(f"{site.url}/cases", folder, "--rate", 0, *flags)
+        # Of a case that was passed over, "it was never sent" would prove nothing.
+        assert not [name for name in cases if not site.got(f"/{name}")]
+        return site, log
     finally:
         site.close()
