@@ -70,13 +70,13 @@ class _ActionLoop:
 
     async def run(self, settings: Settings) -> Result:
         task, planner, started = self.task, self.planner, monotonic()
-        if task.items:
+        if task.actions:
             planner.resume(await self.reporter.within_budget(planner.inherited()))
         elif not await self._open():
             return planner.result
         elif not task.round:
             await self.page.capture(settings, task, planner.result)
-        load_seconds = 0 if task.items else monotonic() - started
+        load_seconds = 0 if task.actions else monotonic() - started
         log.debug("%s: round %d began in %.2f s", task.url, task.round, load_seconds)
         if settings.no_actions:
             return planner.finish([], monotonic() - started)

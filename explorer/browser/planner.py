@@ -81,13 +81,13 @@ class Planner:
         self._view_began: State | None = None
         self._subjects: dict[str, str] = {}  # by view
         self._lost: Counter[str] = Counter()  # controls, by view
-        self._latest = max([Precedence.CLOSES, *(precedence_of(action.group) for action in task.items)])
+        self._latest = max([Precedence.CLOSES, *(precedence_of(action.group) for action in task.actions)])
         self._in_spare_time = self._ran_dry = False
         self._load_seconds = self._productive_at = self._deadline = 0.0
 
     def inherited(self) -> list[PendingAction]:
         """Copies of the actions that an earlier task left to this one."""
-        return [copy.copy(action) for action in self._task.items]
+        return [copy.copy(action) for action in self._task.actions]
 
     def resume(self, actions: Iterable[PendingAction]) -> None:
         self._queue.add(actions)
@@ -190,7 +190,7 @@ class Planner:
         """Scores a try, and moves the action on. `gain` and `page` include what the page's timers did."""
         group, seen, rejection = action.group, outcome.observation, outcome.rejection
         if gain.novel:
-            self.result.fruitful, self._productive_at = True, now
+            self.result.productive, self._productive_at = True, now
         reload = not seen.complete or precedence_of(group) is Precedence.ENDS_THE_PAGE
         if rejection and action.attempt < LAST_ATTEMPT and action.index < group.count:
             action.retry(rejection.complaints, rejection.first_fields, rejection.first_text)

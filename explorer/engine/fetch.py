@@ -90,7 +90,7 @@ class Fetch:
         for form in page.found.forms:
             for button in form.buttons:
                 result.needs_tab |= await self._claim(form, button)
-        result.fruitful = result.needs_tab
+        result.productive = result.needs_tab
 
     async def _claim(self, form: Form, button: Button) -> bool:
         identity = identity_of(form, button)
@@ -121,7 +121,7 @@ class Fetch:
             values = self._filler.fill(with_first_values(form.fields, first), complaints, attempt)
             typed = with_typed(cause, form.fields, values, self._filler.marker)
             sent = await self._send(submission(form, values, button), typed)
-            self._result.fruitful |= sent.novel
+            self._result.productive |= sent.novel
             self._result.wrote |= sent.novel and sent.outcome == "delivered" and sent.is_write
             answer = await self._follow_redirects(sent)
             again = _find(answer, identity)

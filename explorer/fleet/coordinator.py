@@ -66,8 +66,8 @@ class Coordinator:
                 self._dispatch.answer(worker, await self._answer(id, worker, about))
             case messages.Release(trial):
                 await self._strategy.budget.release(trial)
-            case messages.Score(barren, fruitful):
-                await self._strategy.budget.score(barren, fruitful)
+            case messages.Score(unproductive, productive):
+                await self._strategy.budget.score(unproductive, productive)
             case messages.CookieChanges():
                 await self._keeper.merge(report)
             case messages.SignedIn():

@@ -99,8 +99,8 @@ class RemoteBudget:
     async def release(self, trial: Trial) -> None:
         self._coordinator.send(Release(trial))
 
-    async def score(self, barren: Iterable[str], fruitful: Iterable[str] = ()) -> None:
-        self._coordinator.send(Score(list(barren), list(fruitful)))
+    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
+        self._coordinator.send(Score(list(unproductive), list(productive)))
 
 
 class RemoteScheduler:

@@ -117,8 +117,8 @@ class Release(msgspec.Struct, frozen=True, tag=True):
 
 
 class Score(msgspec.Struct, frozen=True, tag=True):
-    barren: list[str]
-    fruitful: list[str]
+    unproductive: list[str]
+    productive: list[str]
 
 
 class CookieChanges(msgspec.Struct, frozen=True, tag=True):

@@ -66,7 +66,7 @@ class Frontier:
         self._guesses = Guesses()
         self._scripted_links = ScriptedLinks()
         self._page_budget = PageBudget(tuple(map(web_url, settings.urls)))
-        self._fruitful: set[str] = set()
+        self._productive: set[str] = set()
         self._failures: dict[str, int] = {}
 
     def restore(self) -> None:
@@ -84,7 +84,7 @@ class Frontier:
             self._keys.add(task.key)
             self._revisits.restore(task)
             if self._is_sampled(task):
-                self._sampler.report(task.url, task.structure, task.fruitful)
+                self._sampler.report(task.url, task.structure, task.productive)
         for task in waiting:
             self._consider(task)
 
@@ -99,7 +99,7 @@ class Frontier:
             if self._closed:
                 self.queue.finish(task)
                 continue
-            if task.items and is_doubtful(task.items[0].group):
+            if task.actions and is_doubtful(task.actions[0].group):
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
                 self.checkpoint.note(task, "done")
@@ -158,7 +158,7 @@ class Frontier:
         if self._promote(task):
             return
         if self._consider(task) and parent:
-            self._fruitful.add(parent.key)
+            self._productive.add(parent.key)
 
     def _task_for(self, hint: Hint, cause: Cause, depth: int) -> Task:
         if cause.kind != "action":
@@ -223,18 +223,20 @@ class Frontier:
         return self.enqueue(replace(task, attempts=task.attempts + 1))
 
     def _follow_up(self, task: Task, result: Result) -> None:
-        leads_on = task.key in self._fruitful
-        fruitful = result.fruitful or leads_on
-        self._fruitful.discard(task.key)
+        leads_on = task.key in self._productive
+        productive = result.productive or leads_on
+        self._productive.discard(task.key)
         self._failures.pop(task.key, None)
         self._guesses.learn(result.calls)
         self._priorities.learn(task, result)
         self.queue.rerank()
-        self._page_budget.learn(task, leads_on or result.new_requests or bool(result.unfinished and fruitful))
+        self._page_budget.learn(
+            task, leads_on or result.new_requests or bool(result.unfinished and productive)
+        )
         done = replace(
             task,
             structure=result.structure or task.structure,
-            fruitful=fruitful,
+            productive=productive,
             wrote=result.wrote,
             reads=tuple(result.reads),
         )
@@ -247,9 +249,9 @@ class Frontier:
             self.checkpoint.note_page(task.url, kind, content)
         for page in self._revisits.learn(task, result):
             self.enqueue(page)
-        if self._is_sampled(task) or (fruitful and task.lane == "tab" and not task.round):
+        if self._is_sampled(task) or (productive and task.lane == "tab" and not task.round):
             structure = result.structure if self._is_sampled(task) else task.structure
-            for url in self._sampler.report(task.url, structure, fruitful):
+            for url in self._sampler.report(task.url, structure, productive):
                 if parked := self.checkpoint.find(url):
                     self.enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
@@ -264,7 +266,7 @@ class Frontier:
             )
             return
         later = replace(
-            task, items=rest.items, round=task.round + 1, attempts=0, after=f"{task.key} {number}"
+            task, actions=rest.actions, round=task.round + 1, attempts=0, after=f"{task.key} {number}"
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)

@@ -26,7 +26,7 @@ def _without_language(url: str) -> tuple[str, str]:
 
 class PageBudget:
     def __init__(self, start_urls: tuple[str, ...]) -> None:
-        self._barren: Counter[tuple[str, int | None]] = Counter()
+        self._unproductive: Counter[tuple[str, int | None]] = Counter()
         self._looks: dict[str, list[int]] = defaultdict(list)
         self._own_languages = {"", *(_without_language(url)[1] for url in start_urls)}
         self._language_of: dict[int, str] = {}
@@ -44,13 +44,13 @@ class PageBudget:
             return False
         counters = self._counters(task)
         return self.is_translation(task.url) or any(
-            self._barren[key] >= patience for key, patience in counters
+            self._unproductive[key] >= patience for key, patience in counters
         )
 
-    def learn(self, task: Task, fruitful: bool) -> None:
+    def learn(self, task: Task, productive: bool) -> None:
         if task.lane == "tab" and not task.round:
             for key, _ in self._counters(task):
-                self._barren[key] = 0 if fruitful else self._barren[key] + 1
+                self._unproductive[key] = 0 if productive else self._unproductive[key] + 1
 
     def _counters(self, task: Task) -> list[tuple[tuple[str, int | None], int]]:
         if task.structure is None:  # nobody has seen the page yet

@@ -92,12 +92,12 @@ class Priorities:
 
     def _familiarity(self, task: Task) -> float:
         part, page = ((task.lane, section) for section in _sections(task.url))
-        self._sections[part] += not task.items
+        self._sections[part] += not task.actions
         contexts, context = self._siblings[page], context_of(task.url, task.cause.page)
         if context not in contexts and len(contexts) >= _MOST_FOR_SIBLINGS:
             context = next(reversed(contexts))
         before = contexts.setdefault(context, 0) + list(contexts).index(context)
-        contexts[context] += not task.items
+        contexts[context] += not task.actions
         siblings = min(before / _SIBLINGS_A_RANK[task.lane], _MOST_FOR_SIBLINGS)
         priority = max(task.rank, siblings) + self._sections[part] / _TASKS_A_RANK[task.lane]
         if task.lane == "tab" and task.structure is not None and not task.round:

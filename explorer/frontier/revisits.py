@@ -27,7 +27,7 @@ class Revisits:
         """Returns the pages to visit again."""
         self._written |= result.wrote
         if task.target.source != CHECK:
-            for read in result.reads if task.rank < 3 and not task.items else ():
+            for read in result.reads if task.rank < 3 and not task.actions else ():
                 if read.url in self._watched or len(self._watched) < _MOST_WATCHED:
                     self._watched[read.url] = (read.structure, task)
             return []

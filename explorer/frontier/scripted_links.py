@@ -44,4 +44,4 @@ class ScriptedLinks:
 
 
 def _explores(task: Task) -> bool:
-    return not (task.items and is_doubtful(task.items[0].group))
+    return not (task.actions and is_doubtful(task.actions[0].group))

@@ -24,7 +24,7 @@ class ControlBudget(Protocol):
 
     async def release(self, trial: Trial) -> None: ...
 
-    async def score(self, unproductive: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
         """Adds one to the `unproductive` counters, and starts the `fruitful` ones again."""
 
 
@@ -52,10 +52,10 @@ class LocalBudget:
         self._values.pop(trial.slot, None)
         self._unsaved.add(trial.slot)
 
-    async def score(self, unproductive: Iterable[str], fruitful: Iterable[str] = ()) -> None:
+    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
         for counter in unproductive:
             self._set(counter, self._values.get(counter, 0) + 1)
-        for counter in fruitful:
+        for counter in productive:
             self._set(counter, 0)
 
     def take_changes(self) -> dict[str, int | None]:

@@ -29,7 +29,8 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     cause: Cause  # where the target was found, and by which words
     depth: int = 0
     rank: int = 0  # how many of its kind came before it
-    items: tuple[PendingAction, ...] = ()  # the controls that an earlier visit left to this one
+    # The controls that an earlier task left to this one.
+    actions: tuple[PendingAction, ...] = msgspec.field(default=(), name="items")
     round: int = 0  # grows when a tab leaves part of a page for later, or comes back to it
     attempts: int = 0
     after: str = ""  # the key of the task that this one carries on from
@@ -40,7 +41,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     beyond: int = 0  # how many links outside the scope it lies
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
-    fruitful: bool = False
+    productive: bool = msgspec.field(default=False, name="fruitful")
     wrote: bool = False
     reads: tuple[Read, ...] = ()
 
@@ -75,7 +76,7 @@ class Unfinished(msgspec.Struct, frozen=True):
     """Controls of one view that a tab did not get to."""
 
     url: str
-    items: tuple[PendingAction, ...]
+    actions: tuple[PendingAction, ...]
     lateness: int  # how much later than usual they may come
 
 
@@ -85,7 +86,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     error: str = ""
     retry: bool = False
     needs_tab: bool = False
-    fruitful: bool = False  # a control or form gave something new
+    productive: bool = False  # a control or form gave something new
     new_requests: bool = False  # the tab sent one of a new kind
     seconds: float = 0  # that the tab took
     wrote: bool = False  # a new kind of write was delivered

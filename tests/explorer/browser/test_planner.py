@@ -58,7 +58,7 @@ def test_a_page_that_gives_nothing_leaves_the_rest_for_later():
     planner, page = loaded(group("Details"), group("Secret", hidden=True))
     assert planner.next_action(page, now=1) is None
     left = planner.finish(planner.remaining(), seconds=1).unfinished
-    assert [(part.items[0].group.key, part.lateness) for part in left] == [("Details", 2), ("Secret", 8)]
+    assert [(part.actions[0].group.key, part.lateness) for part in left] == [("Details", 2), ("Secret", 8)]
 
 
 def test_a_productive_page_goes_on_until_its_time_slice_ends():
@@ -71,7 +71,7 @@ def test_a_productive_page_goes_on_until_its_time_slice_ends():
 
 
 def test_the_time_of_a_follow_up_starts_once_it_is_back_in_its_state():
-    planner, page = Planner(task(items=(pending("Details"),)), Novelty()), showing(group("Details"))
+    planner, page = Planner(task(actions=(pending("Details"),)), Novelty()), showing(group("Details"))
     planner.resume(planner.inherited())
     planner.start(load_seconds=0, now=0)
     planner.arrived(planner.next_action(page, now=0), Arrival.REACHED_BY_RELOAD, page, began=0, now=5)

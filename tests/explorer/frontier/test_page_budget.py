@@ -8,9 +8,9 @@ def order(number, **fields):
     return task(f"/orders/{number}", structure=1, **fields)
 
 
-def budget_after(*fruitful):
+def budget_after(*productive):
     budget = PageBudget((SITE,))
-    for number, each in enumerate(fruitful, 100):
+    for number, each in enumerate(productive, 100):
         budget.learn(order(number), each)
     return budget
 

@@ -22,7 +22,7 @@ def test_a_link_waits_for_the_last_task_of_its_page():
 
 
 def test_a_link_does_not_wait_for_other_pages_or_for_doubtful_controls():
-    assert not exploring(task("/help"), task(items=(pending("Secret", hidden=True),))).holds(link())
+    assert not exploring(task("/help"), task(actions=(pending("Secret", hidden=True),))).holds(link())
 
 
 def test_a_link_without_a_handler_clears_its_like():
