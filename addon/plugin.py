@@ -265,7 +265,7 @@ class Gillnet:
                     self._record_unanswered(0 if hints else limits.UNANSWERED_SECONDS)
                     if hints:
                         await self._reader.drain()
-                    self._recorder.commit()
+                    await self._recorder.flush()
                 case Compact():
                     explorer.stop()
                     self._record_unanswered(0)

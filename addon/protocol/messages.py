@@ -4,9 +4,8 @@ import msgspec
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, LateHints
-from addon.protocol.finding import Finding
 from addon.protocol.policy import Policy
-from addon.protocol.records import Counts, Lead, Lesson, Record
+from addon.protocol.records import Counts, Lesson, Storable
 from addon.protocol.tag import Tag
 from dedup.request import Request
 
@@ -114,7 +113,7 @@ class Fatal(msgspec.Struct, frozen=True, tag=True):
     reason: str
 
 
-Event = Exchange | LateHints | Record | Lead | Finding
+Event = Exchange | LateHints | Storable
 Message = Event | Hello | Reply | Fatal
 
 

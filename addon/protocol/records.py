@@ -6,9 +6,19 @@ import msgspec
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Outcome
+from addon.protocol.finding import Finding
 from dedup.request import Request
 
 Headers = tuple[tuple[str, str], ...]
+GapKind = Literal[
+    "page",  # it did not load, or a request of it kept failing
+    "view",  # it loaded, but its script showed nothing
+    "session",  # the login was lost
+    "form",
+    "control",
+    "trap",
+    "limit",
+]
 LeadKind = Literal["navigation", "write", "data"]
 
 
@@ -75,6 +85,18 @@ class Lead(msgspec.Struct, frozen=True, tag=True):
     method: str
     url: str
     page: str = ""
+
+
+class Gap(msgspec.Struct, frozen=True, tag=True):
+    """Something that the crawl could not do."""
+
+    kind: GapKind
+    page: str
+    detail: str
+
+
+# All that the recorder stores.
+Storable = Record | Lead | Finding | Gap
 
 
 class Lesson(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -1,8 +1,11 @@
 """The tables that let a crawl resume: tasks, tried, gaps and pages. Each task is the explorer's own JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from msgspec.structs import astuple
+
+from addon.protocol.records import Gap, GapKind
 from addon.storage.store import Store, encode_json
 
 TaskState = Literal["waiting", "queued", "done", "failed"]
@@ -37,6 +40,21 @@ def phrases(store: Store) -> list[tuple[str, str]]:
     return list(store.db.execute("SELECT url, content FROM pages WHERE kind = 'phrase' ORDER BY rowid"))
 
 
+def put_gaps(store: Store, gaps: Iterable[Gap]) -> None:
+    """Leaves the transaction to the caller."""
+    store.db.executemany("INSERT OR IGNORE INTO gaps VALUES (?, ?, ?)", map(astuple, gaps))
+
+
+def forget_gaps(store: Store, *kinds: GapKind) -> None:
+    with store.transaction() as db:
+        db.executemany("DELETE FROM gaps WHERE kind = ?", zip(kinds))
+
+
+def forget_control_budget(store: Store) -> None:
+    with store.transaction() as db:
+        db.execute("DELETE FROM tried")
+
+
 def forget_frontier(store: Store) -> None:
     with store.transaction() as db:
         db.execute("DELETE FROM tasks")
@@ -47,7 +65,7 @@ def put_changes(
     store: Store,
     tasks: Mapping[str, tuple[TaskState, object]],
     budget: Mapping[str, int | None],
-    gaps: list[tuple[str, str, str]],
+    gaps: list[Gap],
     pages: list[tuple[str, str, str]],
 ) -> None:
     """Leaves the transaction to the caller. A budget entry of None is deleted."""
@@ -58,5 +76,5 @@ def put_changes(
     )
     db.executemany("REPLACE INTO tried VALUES (?, ?)", (row for row in budget.items() if row[1] is not None))
     db.executemany("DELETE FROM tried WHERE key = ?", ((key,) for key in budget if budget[key] is None))
-    db.executemany("INSERT OR IGNORE INTO gaps VALUES (?, ?, ?)", gaps)
+    put_gaps(store, gaps)
     db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", pages)

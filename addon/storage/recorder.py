@@ -1,5 +1,6 @@
 """Takes records as they come, says which are new in kind, and commits them in batches."""
 
+import asyncio
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -11,12 +12,14 @@ from typing import NamedTuple
 from addon.findings.scanner import Scanner
 from addon.guard import Memory
 from addon.guard.memory import calls_of, harm_key
+from addon.protocol import limits
 from addon.protocol.finding import Finding
 from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
-from addon.protocol.records import Counts, Entry, Lead, Record
+from addon.protocol.records import Counts, Entry, Gap, Lead, Record, Storable
 from addon.protocol.risks import rank
 from addon.storage import logfiles
+from addon.storage.frontier_tables import put_gaps
 from addon.storage.regroup import kept, observation, rewrite_files, stored_rules, write_files
 from addon.storage.store import Store, sole_writer, writing_to
 from addon.system.collector import gc_paused
@@ -90,10 +93,13 @@ class Recorder:
             self._recall(rules)
             self._compacted = rewrite_files(self.store, rules)
 
-    def add(self, record: Record | Lead | Finding) -> bool:
+    def add(self, record: Storable) -> bool:
         """Queues it for the next commit. Returns whether it is the first request of its kind."""
         if isinstance(record, Lead):
             self._writes.append(partial(self.store.put_lead, record))
+            return False
+        if isinstance(record, Gap):
+            self._writes.append(partial(put_gaps, self.store, [record]))
             return False
         if isinstance(record, Finding):
             if self._scanner.admits(record):
@@ -127,9 +133,10 @@ class Recorder:
     def add_hints(self, page: str, hints: Sequence[Hint]) -> None:
         self._writes.append(partial(self.store.put_hints, page, hints))
 
-    def commit(self) -> None:
+    def commit(self) -> bool:
+        """Returns False if another process is writing. The batch then waits for the next commit."""
         if not self._writes:
-            return
+            return True
         with writing_to(self.store.folder):
             try:
                 with self.store.db:
@@ -138,7 +145,7 @@ class Recorder:
                     moved = self._apply_lessons()
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                    return  # another process is writing; the batch waits for the next commit
+                    return False
                 raise
             self._writes.clear()
             entries, self._entries = self._entries, []
@@ -146,6 +153,12 @@ class Recorder:
         if moved:
             self._recall(self._counter.rules)
             self._compacted = rewrite_files(self.store, self._counter.rules)
+        return True
+
+    async def flush(self) -> None:
+        """Returns once all records so far are stored."""
+        while not self.commit():
+            await asyncio.sleep(limits.TICK_SECONDS)
 
     def _apply_lessons(self) -> bool:
         """Applies risks that the guard has newly learned to stored rows. Returns whether one became risky."""
@@ -196,7 +209,7 @@ def _merit(record: Record) -> tuple[int, ...]:
 class Forwarder:
     """Stands in for the Recorder on a fleet worker, whose coordinator has the real one."""
 
-    def __init__(self, send: Callable[[Record | Lead | Finding], None]) -> None:
+    def __init__(self, send: Callable[[Storable], None]) -> None:
         self._send = send
         self._counter = KindCounter(Rules())
         self._store_pages = False
@@ -211,7 +224,7 @@ class Forwarder:
         self._counter = KindCounter(rules_of(policy))
         self._store_pages = policy.store_pages
 
-    def add(self, record: Record | Lead | Finding) -> bool:
+    def add(self, record: Storable) -> bool:
         novel = False
         if isinstance(record, Record):
             self.memory.learn(record)
@@ -227,6 +240,9 @@ class Forwarder:
 
     def commit(self) -> None:
         """Does nothing: `add` sends each record at once."""
+
+    async def flush(self) -> None:
+        """As `commit`."""
 
     def compact(self) -> Counts:
         return self.counts

@@ -64,7 +64,7 @@ CREATE TABLE tried (
     value INTEGER NOT NULL
 ) WITHOUT ROWID;
 
--- What the crawl could not do. kind is one of: form, control, page, trap, limit.
+-- What the crawl could not do. kind is one of: page, view, session, form, control, trap, limit.
 CREATE TABLE gaps (
     kind TEXT NOT NULL,
     page TEXT NOT NULL,

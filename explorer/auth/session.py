@@ -11,6 +11,7 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.messages import SetAuthHeaders
 from addon.protocol.policy import Policy
+from addon.protocol.records import Gap
 from addon.scope import Scope
 from dedup import Request
 from dedup.urls import origin
@@ -19,7 +20,7 @@ from explorer.http.client import Client
 from explorer.http.session_check import Probe, SessionCheck, kind_of, sounds_like_login
 from explorer.inputs import web_url
 from explorer.settings import Settings
-from explorer.tasks.task import Gap, SessionRenewed
+from explorer.tasks.task import SessionRenewed
 
 log = logging.getLogger(__name__)
 

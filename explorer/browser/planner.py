@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from addon.guard import sounds_harmful
 from addon.protocol.page_model import Hint
+from addon.protocol.records import Gap
 from dedup import url_shape
 from explorer.browser.action_queue import ActionQueue
 from explorer.browser.novelty import Novelty, data_routes, request_traits, url_traits
@@ -23,7 +24,7 @@ from explorer.tasks.pending_action import (
     precedence_of,
 )
 from explorer.tasks.submitting import LAST_ATTEMPT
-from explorer.tasks.task import Gap, Read, Result, Task, Unfinished
+from explorer.tasks.task import Read, Result, Task, Unfinished
 from explorer.tasks.words import says
 
 # What is left after this goes back to the frontier, so that one rich page cannot keep others waiting.

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
+from addon.protocol.records import Gap
+from addon.storage.frontier_tables import forget_frontier
 from addon.storage.regroup import rewrite_files
 from dedup.urls import origin
 from explorer.auth.captured import browsed_pages, browsed_since_crawl
@@ -26,7 +28,6 @@ from explorer.http.cookies import Cookies
 from explorer.inputs import read_text
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
-from explorer.tasks.task import Gap
 
 _CHECKPOINT_SECONDS = 0.2
 _MOST_PROXY_RESTARTS = 30
@@ -137,9 +138,9 @@ class Crawl:
             store.set(name, value)
         client.cookies.session_check.start = urls[0]
         store.set("session", client.cookies.state)
-        session, checkpoint = await executor.open_session(policy), Checkpoint(store)
         if afresh:
-            checkpoint.forget_frontier()
+            forget_frontier(store)
+        session, checkpoint = await executor.open_session(policy), Checkpoint(store)
         for url, problem in preflight.problems.items():
             checkpoint.note_gap(Gap("page", url, problem))
         frontier = Frontier(settings, session.scope, checkpoint, self.progress, self._script)

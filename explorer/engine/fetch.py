@@ -3,6 +3,7 @@
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Form, Hint
+from addon.protocol.records import Gap
 from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import dry_run_forms
@@ -18,7 +19,7 @@ from explorer.tasks.submitting import (
     with_first_values,
     with_typed,
 )
-from explorer.tasks.task import Gap, Read, Result, Scheduler, Task
+from explorer.tasks.task import Read, Result, Scheduler, Task
 from explorer.tasks.text_search import search_text
 
 _MOST_FORM_STEPS = 8

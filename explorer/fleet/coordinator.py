@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from addon.protocol.finding import Finding
-from addon.protocol.records import Lead, Record
+from addon.protocol.records import Gap, Lead, Record
 from addon.storage.recorder import Recorder
 from explorer.auth.session import Session
 from explorer.fleet import messages
@@ -58,7 +58,7 @@ class Coordinator:
 
     async def _receive(self, worker: str, report: messages.Report) -> None:
         match report:
-            case Record() | Lead() | Finding():
+            case Record() | Lead() | Finding() | Gap():
                 self._recorder.add(report)
             case messages.Discovery(task, hints, cause):
                 self._strategy.discover(task, hints, cause)

@@ -3,10 +3,9 @@
 import asyncio
 from dataclasses import dataclass
 
-from addon.protocol.finding import Finding
 from addon.protocol.messages import Teach
 from addon.protocol.policy import Policy
-from addon.protocol.records import Lead, Record
+from addon.protocol.records import Storable
 from explorer.auth.session import Session
 from explorer.engine.connection import Connection
 from explorer.engine.worker import Worker
@@ -106,5 +105,5 @@ class CrawlRunner:
         return _Started(connection, session, worker)
 
     def _forward(self, event: object, _: object) -> None:
-        if isinstance(event, Record | Lead | Finding):
+        if isinstance(event, Storable):
             self._coordinator.send(event)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from addon.protocol.finding import Finding
 from addon.protocol.policy import Policy
-from addon.protocol.records import Counts, Lead, Record
+from addon.protocol.records import Counts, Storable
 from addon.storage.recorder import Recorder
 from explorer.auth.session import Session
 from explorer.engine.connection import Connection
@@ -78,14 +77,14 @@ class FleetExecutor:
         await self._job.aclose()
 
     async def flush(self) -> Counts:
-        self._recorder.commit()
+        await self._recorder.flush()
         return self._recorder.counts
 
     async def compact(self) -> Counts:
         return self._recorder.compact()
 
     def _record(self, event: object, _: object) -> None:
-        if isinstance(event, Record | Lead | Finding):
+        if isinstance(event, Storable):
             self._recorder.add(event)
 
 

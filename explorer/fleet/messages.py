@@ -5,10 +5,9 @@ from typing import Literal
 import msgspec
 
 from addon.protocol.cause import Cause
-from addon.protocol.finding import Finding
 from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
-from addon.protocol.records import Lead, Record
+from addon.protocol.records import Storable
 from explorer.http.cookies import Stored
 from explorer.settings import Settings
 from explorer.tasks.control_budget import Trial
@@ -135,7 +134,7 @@ class SignedIn(msgspec.Struct, frozen=True, tag=True):
     error: str = ""
 
 
-Report = Done | Discovery | Record | Lead | Finding | Question | Release | Score | CookieChanges | SignedIn
+Report = Done | Discovery | Storable | Question | Release | Score | CookieChanges | SignedIn
 
 
 class Post(msgspec.Struct, frozen=True):

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from addon.protocol.records import Gap
 from addon.storage import frontier_tables
 from addon.storage.frontier_tables import TaskState
 from addon.storage.queries import api_calls
 from addon.storage.store import Store
 from dedup import url_shape
 from explorer.tasks.control_budget import LocalBudget
-from explorer.tasks.task import Gap, Task
+from explorer.tasks.task import Task
 
 _decode_task = msgspec.json.Decoder(Task).decode
 
@@ -19,7 +20,7 @@ _decode_task = msgspec.json.Decoder(Task).decode
 class Changes(NamedTuple):
     tasks: dict[str, tuple[TaskState, Task]]
     budget: dict[str, int | None]
-    gaps: list[tuple[str, str, str]]
+    gaps: list[Gap]
     pages: list[tuple[str, str, str]]
 
 
@@ -34,7 +35,7 @@ class Checkpoint:
         self._new.tasks[key or task.key] = (state, task)
 
     def note_gap(self, gap: Gap) -> None:
-        self._new.gaps.append((gap.kind, gap.page, gap.detail))
+        self._new.gaps.append(gap)
 
     def note_page(self, url: str, kind: str, content: str) -> None:
         self._new.pages.append((url, kind, content))
@@ -53,10 +54,6 @@ class Checkpoint:
     def calls(self) -> set[tuple[str, str]]:
         """The method and URL shape of what tabs have sent, other than for pages."""
         return {(method, url_shape(url)) for method, url in api_calls(self.store)}
-
-    def forget_frontier(self) -> None:
-        frontier_tables.forget_frontier(self.store)
-        self.budget = LocalBudget()
 
     def cut(self) -> None:
         """Ends a batch. Write it once its requests are stored, or a crash could lose those of a done task."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from addon.protocol.records import Counts
+from addon.protocol.records import Counts, Gap
 from addon.scope import Scope
 from dedup import Sampler, url_shape
 from explorer.frontier.checkpoint import Checkpoint
@@ -22,7 +22,7 @@ from explorer.frontier.scripted_links import ScriptedLinks
 from explorer.inputs import web_url
 from explorer.settings import Settings
 from explorer.tasks.pending_action import is_doubtful
-from explorer.tasks.task import Gap, Lane, Result, Task, Unfinished
+from explorer.tasks.task import Lane, Result, Task, Unfinished
 
 START = "start"  # the source of a start URL's hint
 

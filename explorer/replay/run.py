@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from addon.exports import risk_kind
 from addon.guard import Memory
 from addon.protocol.messages import Teach
-from addon.protocol.records import Record
+from addon.protocol.records import Gap, Record
 from addon.storage.queries import put_replay
 from addon.storage.regroup import kept
 from addon.storage.store import Store
@@ -24,7 +24,6 @@ from explorer.http.cookies import Cookies
 from explorer.replay.refresh import tokens_in
 from explorer.replay.sender import Replayed, Sender
 from explorer.settings import Settings
-from explorer.tasks.task import Gap
 
 _READERS = 8
 _MOST_LISTED = 5

@@ -15,6 +15,8 @@ from explorer.report.redaction import Redactor, Verbatim
 
 GAP_NAMES = {
     "page": "Pages that failed",
+    "view": "Views that never rendered",
+    "session": "Lost sessions",
     "form": "Forms never accepted",
     "control": "Controls that could not be operated",
     "trap": "Traps ended",

@@ -9,6 +9,7 @@ import msgspec
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
+from addon.protocol.records import Gap
 from addon.scope import Scope
 from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.pending_action import PendingAction
@@ -42,6 +43,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
     productive: bool = msgspec.field(default=False, name="fruitful")
+    finished: float = 0  # seconds since the epoch
     wrote: bool = False
     reads: tuple[Read, ...] = ()
 
@@ -64,12 +66,13 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
         return int(self.key, 16)
 
 
-class Gap(msgspec.Struct, frozen=True):
-    """Something that the crawl could not do."""
+class FailedRequest(msgspec.Struct, frozen=True):
+    """A request in scope that got no usable answer, so that its task may have missed something."""
 
-    kind: Literal["form", "control", "page", "trap", "limit"]
-    page: str
-    detail: str
+    method: str
+    url: str
+    status: int  # 0 if there was no answer
+    reason: str
 
 
 class Unfinished(msgspec.Struct, frozen=True):
@@ -84,7 +87,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     status: int = 0
     structure: int | None = None
     error: str = ""
-    retry: bool = False
+    retry: bool = False  # with no error, because the session was lost meanwhile
     needs_tab: bool = False
     productive: bool = False  # a control or form gave something new
     new_requests: bool = False  # the tab sent one of a new kind
@@ -94,6 +97,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     reads: list[Read] = []
     calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
     unfinished: list[Unfinished] = []
+    failed: list[FailedRequest] = []
     gaps: list[Gap] = []
     page: Exchange | None = None  # the answer to a fetch, in a link audit
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 import stat
 from contextlib import closing
@@ -128,3 +129,19 @@ def test_a_folder_that_is_not_ours_is_refused_and_left_alone(tmp_path):
     with pytest.raises(StoreError, match="Cannot read"):
         Recorder(tmp_path)
     assert (tmp_path / "requests.jsonl").read_text() == "theirs"
+
+
+def test_a_flush_waits_until_a_busy_database_has_taken_the_records(tmp_path):
+    async def main():
+        recorder.add(get("/waiting"))
+        flushing = asyncio.create_task(recorder.flush())
+        await asyncio.sleep(0)
+        assert not flushing.done()
+        other.db.rollback()
+        await flushing
+
+    with closing(Recorder(tmp_path)) as recorder, Store.open(tmp_path) as other:
+        recorder.store.db.execute("PRAGMA busy_timeout = 0")
+        other.db.execute("BEGIN IMMEDIATE")
+        asyncio.run(main())
+        assert [record.url.rpartition("/")[2] for record in other.records()] == ["waiting"]
