@@ -6,11 +6,11 @@ until its input ends. The link to the explorer is a socket that it inherits.
 
 import asyncio
 import gc
+import hashlib
 import logging
 import os
 import signal
 import socket
-import ssl
 import sys
 from pathlib import Path
 
@@ -18,6 +18,18 @@ import msgspec
 
 from addon.protocol.messages import ProxyOptions
 from addon.storage.store import StoreError, sole_writer, writing_to
+from addon.system.trust import trusted_bundle, trusted_folder
+
+_OLD_TLS = {"tls_version_server_min": "UNBOUNDED", "ciphers_server": "ALL:!aNULL:@SECLEVEL=0"}
+
+
+def _bundle_file(folder: Path, extra: str | None) -> str:
+    """mitmproxy takes one file of authorities."""
+    bundle = trusted_bundle(extra)
+    path = folder / f"trusted-{hashlib.sha256(bundle).hexdigest()[:16]}.pem"
+    if not path.exists() or path.stat().st_size != len(bundle):
+        path.write_bytes(bundle)
+    return str(path)
 
 
 async def _run(settings: ProxyOptions) -> None:
@@ -39,12 +51,11 @@ async def _run(settings: ProxyOptions) -> None:
                 listen_port=0,
                 upstream_auth=settings.upstream_auth,
                 ssl_insecure=settings.insecure,
-                ssl_verify_upstream_trusted_ca=settings.trusted_ca,
-                # Naming a file would otherwise end the trust in public authorities.
-                ssl_verify_upstream_trusted_confdir=settings.trusted_ca
-                and ssl.get_default_verify_paths().capath,
+                ssl_verify_upstream_trusted_ca=_bundle_file(authority, settings.trusted_ca),
+                ssl_verify_upstream_trusted_confdir=trusted_folder(),
                 client_certs=settings.client_cert,
                 gillnet_output=settings.folder,
+                **(_OLD_TLS if settings.insecure else {}),
             )
     gillnet.start()
     await gillnet.link_to_parent(socket.socket(fileno=settings.link))

@@ -28,13 +28,14 @@ from addon.protocol.messages import (
 )
 from addon.protocol.policy import Policy
 from addon.protocol.tag import TAG_HEADER, decode_tag
-from addon.proxy.compat import unknown_options
+from addon.proxy.compat import read_responses_as_chromium, undivert, unknown_options
 from addon.proxy.control_link import ControlLink
 from addon.proxy.credentials import Credentials, Tunnels
 from addon.proxy.explorer_traffic import ExplorerTraffic
 from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.gate_check import GateCheck
 from addon.proxy.manual_traffic import ManualTraffic
+from addon.proxy.pinning import Pinning
 from addon.scope.rules import check_patterns
 from addon.storage.recorder import Forwarder, Recorder
 from addon.storage.store import StoreError
@@ -67,6 +68,7 @@ class Gillnet:
         self._check: GateCheck | None = None
         self._tunnels = Tunnels()
         self._credentials = Credentials(Policy())
+        self._pinning = Pinning(Policy())
         self._failed = False
         self._ran = False
 
@@ -99,6 +101,7 @@ class Gillnet:
         if unknown := [name for name in unknown_options() if name.startswith("gillnet_")]:
             raise ValueError(f"Gillnet has no option {unknown[0]}. mitmdump --options lists those it has.")
         check_patterns(_own_policy())
+        read_responses_as_chromium()
         if output := ctx.options.gillnet_output:
             self._folder = Path(output).expanduser().absolute()
             self._recorder = Recorder(self._folder, ctx.options.gillnet_store_pages)
@@ -153,14 +156,24 @@ class Gillnet:
             client.alpn, client.alpn_offers = b"http/1.1", [b"http/1.1"]
 
     def tls_start_server(self, data: tls.TlsData) -> None:
-        if self._embedded or self._gated(data.context.client):
+        if self._follows_policy(data.context.client):
             self._credentials.start_tls(data)
 
     def server_connect(self, data: ServerConnectionHookData) -> None:
         if (explorer := self._gated(data.client)) and not explorer.gate.permits(data.client):
             data.server.error = "Gillnet lets only judged requests through."
+        elif self._follows_policy(data.client):
+            self._pinning.connect(data.server)
+
+    def server_connect_error(self, data: ServerConnectionHookData) -> None:
+        undivert(data.server)
+
+    def http_connect_upstream(self, flow: http.HTTPFlow) -> None:
+        if self._follows_policy(flow.client_conn):
+            self._pinning.ask_upstream(flow.request)
 
     async def server_connected(self, data: ServerConnectionHookData) -> None:
+        undivert(data.server)
         if explorer := self._gated(data.client):
             await explorer.server_connected(data.client, data.server)
 
@@ -168,6 +181,8 @@ class Gillnet:
 
     async def request(self, flow: http.HTTPFlow) -> None:
         self._tunnels.remove_proxy_password(flow)
+        if flow.server_conn.via and flow.request.scheme == "http" and self._follows_policy(flow.client_conn):
+            self._pinning.ask_upstream(flow.request)
         if explorer := self._gated(flow.client_conn):
             try:
                 self._credentials.request(flow)
@@ -202,6 +217,10 @@ class Gillnet:
     def _gated(self, client: connection.Client) -> ExplorerTraffic | GateCheck | None:
         """The owner of the gate that the client came in through, if it did."""
         return self._check if self._check and self._check.gate.serves(client) else self._explorer_of(client)
+
+    def _follows_policy(self, client: connection.Client) -> bool:
+        """False for the user's own traffic through their own mitmdump."""
+        return self._embedded or self._gated(client) is not None
 
     def _traffic_of(self, flow: http.HTTPFlow) -> ExplorerTraffic | ManualTraffic:
         return self._explorer_of(flow.client_conn) or self._manual
@@ -283,6 +302,7 @@ class Gillnet:
         check_patterns(policy)
         self._recorder.configure(policy)
         self._credentials = Credentials(policy, follow_moves=by_hand)
+        self._pinning = Pinning(policy)
         explorer.arm(policy)
         if not (ctx.options.gillnet_scope or ctx.options.gillnet_exclude):
             self._manual.configure(policy)

@@ -12,6 +12,7 @@ _PLAIN_PATH = re.compile(r"(?:/[\w~%+,:;=@-][\w.~%+,:;=@-]*)*/?(?:\?[\w.~%+,:;=@
 _FOLDER = re.compile(r"\w+://[^?#]*/")
 _UNRENDERED = re.compile(r"\{\{|\$\{|<[%?]|\{%|\[\[")
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
+_CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
 _SAFE = "!$%&'()*+,/:;=?@[]^|~"
 
 
@@ -60,5 +61,7 @@ def _join(base: str, reference: str, charset: str) -> str:
     path = quote(parts.path, _SAFE, errors="replace") or "/"
     # urljoin leaves the dot segments of an absolute reference.
     url = urljoin(url, "/." + path) if "/." in path else url + path
-    query = quote(parts.query, _SAFE + "{}`\\", charset, "xmlcharrefreplace")
+    # A character that the charset lacks becomes &#NNN; which must not be read as separators.
+    encoded = _CHARACTER_REFERENCE.sub(rb"%26%23\1%3B", parts.query.encode(charset, "xmlcharrefreplace"))
+    query = quote(encoded, _SAFE + "{}`\\")
     return f"{url}?{query}" if query else url

@@ -106,7 +106,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     attach: Annotated[
         str, _option("Network", "Explore through your running mitmdump, into its folder.", "URL")
     ] = ""
-    insecure: Annotated[bool, _option("Network", "Accept any TLS certificate.", short="-k")] = False
+    resolve: Annotated[
+        Texts, _option("Network", "Reach this name at this address, whatever DNS says.", "HOST:ADDRESS")
+    ] = ()
+    insecure: Annotated[bool, _option("Network", "Accept any TLS certificate, and old TLS.", short="-k")] = (
+        False
+    )
     ca_file: Annotated[str, _option("Network", "Trust this certificate authority.", "PEM")] = ""
     client_cert: Annotated[str, _option("Network", "Present this certificate and key.", "PEM")] = ""
     browser: Annotated[
@@ -230,6 +235,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             origins=origins,
             scope=self.scope,
             exclude=self.exclude,
+            resolve=self.resolve,
             writes=self.writes,
             allow=self.allow,
             hold=self.hold,
@@ -245,7 +251,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             selectors=names(self.selector),
             data=names(self.data),
             store_pages=self.store_pages,
-            external=self.follow_external > 0 or (self.audit and not self.no_foreign),
+            # robots.txt may redirect to any host.
+            external=self.follow_external > 0 or self.obey_robots or (self.audit and not self.no_foreign),
             external_rate=self.foreign_rate,
             page_cache=self.mode != "static",
             repeat_hints=self.is_focused or self.audit,

@@ -1,5 +1,6 @@
 """Writes one request as bytes in a given format. Nothing here reads the store."""
 
+from addon.formats.decoding import decompress
 from addon.formats.files import replace_file, replace_files
 from addon.formats.jsonl import jsonl_line
 from addon.formats.multipart import Part, encode_multipart
@@ -11,6 +12,7 @@ from addon.formats.sqlmap import harmless
 __all__ = [
     "Part",
     "curl_command",
+    "decompress",
     "encode_multipart",
     "harmless",
     "jsonl_line",

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from addon.hints.charsets import known_charset
 from addon.hints.collector import Collector
 from addon.hints.controls import Attributes, MarkupReader, ancestors, inherited, text_of
-from addon.hints.response import known_charset
 from addon.hints.vocabulary import DATA, says
 from addon.protocol.page_model import FIELD_ATTRIBUTES, Button, Field, Form, Option
 

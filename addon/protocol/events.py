@@ -10,12 +10,21 @@ Outcome = Literal[
     "delivered",
     "held",  # by the guard
     "lead",  # out of scope, and stopped
-    "failed",  # no answer came; `reason` says why
+    "failed",  # no whole answer came; `reason` says why
 ]
 
 
-# The usual ones. "proxy": the upstream proxy refused us.
-Failure = Literal["certificate", "no such host", "timeout", "refused", "proxy", ""]
+Failure = Literal[
+    "certificate",
+    "old TLS",  # which --insecure accepts
+    "no such host",
+    "DNS",  # no answer about the name, which may well exist
+    "timeout",
+    "refused",
+    "proxy",  # the upstream proxy refused us
+    "cut short",  # the server broke off its answer
+    "",
+]
 
 
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):

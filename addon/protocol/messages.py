@@ -90,8 +90,12 @@ class ObeyRobots(msgspec.Struct, frozen=True, tag=True):
     """The answer to an origin's /robots.txt, to be enforced from now on."""
 
     origin: str
-    status: int
+    status: int  # 0 if no answer came
     text: str
+
+    @property
+    def is_unreachable(self) -> bool:
+        return self.status in (0, 429) or self.status >= 500
 
 
 Command = Configure | Arm | Flush | Compact | Teach | Announce | DryRun | SetAuthHeaders | ObeyRobots

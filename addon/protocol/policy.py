@@ -11,6 +11,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     origins: tuple[str, ...] = ()  # scheme://host:port of the start URLs, and of adopted redirects
     scope: tuple[str, ...] = ()  # --scope entries, which widen or narrow `origins`
     exclude: tuple[str, ...] = ()
+    resolve: tuple[str, ...] = ()  # --resolve entries
     writes: Writes = "safe"
     allow: tuple[str, ...] = ()
     hold: tuple[str, ...] = ()

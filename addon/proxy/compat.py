@@ -4,6 +4,7 @@ Any release may change these parts. pyproject.toml caps the version, and `gate_c
 start of each crawl.
 """
 
+import asyncio
 import dataclasses
 import importlib.util
 import sys
@@ -14,11 +15,21 @@ from typing import TYPE_CHECKING, Any, cast
 from mitmproxy import connection, ctx, hooks, http, tls
 from mitmproxy.addonmanager import AddonManager, safecall
 from mitmproxy.options import Options
+from mitmproxy.proxy import commands, events
+from mitmproxy.proxy.layer import CommandGenerator
+from mitmproxy.proxy.layers import http as http_layers
+from mitmproxy.proxy.layers.http._base import ReceiveHttp
+from mitmproxy.proxy.layers.http._events import ResponseData, ResponseEndOfMessage, ResponseProtocolError
+from mitmproxy.proxy.layers.http._http1 import Http1Client
 from mitmproxy.proxy.mode_servers import ProxyConnectionHandler, ServerInstance
 from mitmproxy.proxy.mode_specs import ProxyMode, RegularMode, UpstreamMode
 
+from addon.proxy.framing import Dechunker, FramingError, is_whole_page, split_head
+
 if TYPE_CHECKING:
     from mitmproxy.master import Master
+
+CUT_SHORT = "gillnet_cut_short"  # in the metadata of a flow whose server broke off its answer
 
 
 class _Overridden:
@@ -89,6 +100,93 @@ class EventHandler:
     def close_socket(self, client: connection.Client, server: connection.Server) -> None:
         if writer := self.connections[client.id].transports[server].writer:
             writer.close()
+
+    def reader_of(self, client: connection.Client, server: connection.Server) -> asyncio.StreamReader:
+        return cast(asyncio.StreamReader, self.connections[client.id].transports[server].reader)
+
+
+class _ForgivingClient(Http1Client):
+    """Puts each response into strict form before mitmproxy parses and validates it. Requests stay strict."""
+
+    _is_first = True
+    _dechunker: Dechunker | None = None
+
+    def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
+        if self.request and self.buf:
+            data, closed = bytes(self.buf), isinstance(event, events.ConnectionClosed)
+            if closed and data.endswith(b"\n") and not self.conn.tls:  # Chromium needs no blank line then
+                data += b"\n"
+            try:
+                parts = split_head(data, headless=self._is_first and self.request.port in (80, 443))
+            except FramingError as error:
+                return (yield from self._refuse(error))
+            if parts:
+                self._is_first = False
+                self._dechunker = Dechunker()
+                self.buf.maybe_extract_at_most(len(self.buf))
+                self.buf += b"".join(parts)
+                yield from super().read_headers(events.DataReceived(self.conn, b""))
+                if closed and self.state == self.read_body:
+                    yield from self.read_body(event)
+                if closed and self.conn.state is not connection.ConnectionState.CLOSED:
+                    yield commands.CloseConnection(self.conn)
+            if parts or not closed:
+                return None
+        return (yield from super().read_headers(event))
+
+    def read_body(self, event: events.Event) -> CommandGenerator[None]:
+        if type(self.body_reader).__name__ != "ChunkedReader" or not isinstance(event, events.DataReceived):
+            return (yield from super().read_body(event))
+        assert self.stream_id and self._dechunker
+        try:
+            data = self._dechunker.feed(bytes(self.buf.maybe_extract_at_most(len(self.buf)) or b""))
+        except FramingError as error:
+            return (yield from self._refuse(error))
+        if data:
+            yield ReceiveHttp(ResponseData(self.stream_id, data))
+        if self._dechunker.rest is not None:
+            self.buf += self._dechunker.rest  # if there is any, mitmproxy hangs up
+            yield ReceiveHttp(ResponseEndOfMessage(self.stream_id))
+            yield from self.mark_done(response=True)
+        return None
+
+    def _refuse(self, error: FramingError) -> CommandGenerator[None]:
+        assert self.stream_id
+        self.state = self.done
+        yield commands.CloseConnection(self.conn)
+        yield ReceiveHttp(ResponseProtocolError(self.stream_id, str(error), ResponseProtocolError.code))
+
+
+class _SalvagingStream(http_layers.HttpStream):
+    """Keeps what came of a body that the server broke off, which mitmproxy would throw away."""
+
+    def handle_protocol_error(self, event: Any) -> CommandGenerator[None]:
+        if isinstance(event, ResponseProtocolError) and (response := self.flow.response):
+            if self.server_state == self.state_consume_response_body:
+                body = response.raw_content = bytes(self.response_body_buf)
+                if is_whole_page(body, response.headers.get("content-encoding", "")):
+                    if "content-length" in response.headers:
+                        response.headers["content-length"] = str(len(body))
+                    yield from self.server_state(ResponseEndOfMessage(self.stream_id))
+                    return None
+            self.flow.metadata[CUT_SHORT] = self.server_state != self.state_done
+        return (yield from super().handle_protocol_error(event))
+
+
+def read_responses_as_chromium() -> None:
+    vars(http_layers).update(Http1Client=_ForgivingClient, HttpStream=_SalvagingStream)
+
+
+def divert(server: connection.Server, address: str) -> None:
+    """Has a connection that is about to be opened go to this address. `undivert` must follow."""
+    assert server.address
+    vars(server).update(gillnet_name=server.address, address=(address, server.address[1]))
+
+
+def undivert(server: connection.Server) -> None:
+    """Gives it its name back, by which mitmproxy finds it for the next request."""
+    if name := vars(server).pop("gillnet_name", None):
+        vars(server)["address"] = name
 
 
 def unknown_options() -> list[str]:

@@ -21,14 +21,18 @@ from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.flow_state import FlowResult, FlowTracker, count_stream, socket_message
 from addon.proxy.flows import READABLE, plain_request
+from addon.proxy.framing import is_whole_page
 from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
 from addon.proxy.page_cache import PageCache
-from addon.proxy.robots import REFUSAL, Robots
+from addon.proxy.robots import Robots, is_robots_file
 from addon.proxy.stubs import adapt_for_browser, stub
 from addon.proxy.tab_actions import TabActions
+from addon.proxy.virtual_host import VirtualHost
 from addon.proxy.wrong_guesses import WrongGuesses
 from addon.scope.assets import IMAGE, asset_of, is_preflight
+from addon.scope.pins import Pins
+from addon.scope.ports import BAD_PORTS
 from addon.scope.rules import READS, Scope
 from addon.storage.recorder import Forwarder, Recorder
 from addon.system.throttle import Throttle
@@ -64,6 +68,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._throttle.update(policy)
         self._foreign_throttle.update(policy.for_foreign_hosts())
         self._policy = policy
+        self._pins = Pins(policy.resolve)
+        self._virtual_host = VirtualHost.of(policy)
         self._page_cache = PageCache()
         self._auth = AuthHeaders()
         self._hints.repeat_hints = policy.repeat_hints
@@ -83,7 +89,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
                 self._recorder.memory.teach(lessons)
 
     def _dry_run(self, request: Request, cause: Cause) -> None:
-        if self._scope.admit(request, cause, True) != "inside" or self._robots.forbids(request.url):
+        if self._scope.admit(request, cause, True) != "inside" or self._robots.refusal(request.url):
             return
         added = dict((*self._auth.missing_from(request), *self._scope.headers_for(request.url)))
         headers = dict(request.headers) | {name.title(): value for name, value in added.items()}
@@ -113,6 +119,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
     async def server_connected(self, client: connection.Client, server: connection.Server) -> None:
         """The name was resolved again to connect, and a DNS server may have changed its answer."""
         assert server.address and server.peername
+        self.gate.watch(client, server)
         if self.gate.is_direct and not await self._scope.permits_peer(server.address[0], server.peername[0]):
             self.gate.abort(client, server)
             for state in self._waiting.values():
@@ -125,7 +132,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if not (state := self._waiting.get(flow.id)):
             return
         headers = flow.response.headers
-        if READABLE.search(media_type(headers.get("content-type", ""))):
+        if READABLE.search(media_type(headers.get("content-type", ""))) or flow.response.status_code == 407:
             return
         length = headers.get("content-length", "")
         if not length.isdecimal() or int(length) > limits.READ_INLINE:
@@ -193,9 +200,11 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if admission == "refused" or self._is_our_own(flow.request):
             self._stop(state, FlowResult("lead", "excluded"))
             return True
-        if self._robots.forbids(request.url) and cause.kind != "login":
-            self._stop(state, FlowResult("lead", REFUSAL))
+        if cause.kind != "login" and (refusal := self._robots.refusal(request.url)):
+            self._stop(state, FlowResult("lead", refusal))
             return True
+        if admission == "resource" and embedded and cause.kind != "login" and flow.request.port in BAD_PORTS:
+            admission = "lead"  # Chromium would refuse it, had we not opened all ports for the target's sake
         state.inside = admission == "inside" and cause.kind != "external"
         if state.inside:
             state.logged = cause.kind != "probe"
@@ -245,7 +254,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
 
     def _is_our_own(self, request: http.Request) -> bool:
         return request.host == LINK_HOST or (
-            request.port == self.gate.port and request.host in ("127.0.0.1", "localhost")
+            request.port == self.gate.port
+            and (self._pins.address(request.host, request.port) or request.host) in ("127.0.0.1", "localhost")
         )
 
     def _add_headers(self, state: ExplorerFlow) -> None:
@@ -255,6 +265,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if headers := (*learnt, *self._scope.headers_for(state.request.url)):
             for name, value in headers:
                 state.flow.request.headers[name] = value
+            if self._virtual_host:
+                self._virtual_host.show_name(state.flow.request)
             state.request = plain_request(state.flow.request)
 
     def _serve_from_cache(self, state: ExplorerFlow) -> bool:
@@ -271,7 +283,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
 
     def _note_lead(self, state: ExplorerFlow) -> None:
         request = state.request
-        if state.cause.kind != "external" and not state.asset:
+        if state.cause.kind != "external" and not state.asset and not is_robots_file(request.url):
             kind: LeadKind = "navigation" if state.navigation else "data"
             kind = kind if request.method in READS else "write"
             self._recorder.add(Lead(kind, request.method, request.url, state.cause.page))
@@ -282,10 +294,27 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         state.logged &= answer.outcome == "held"
         self._conclude(state, answer)
 
+    def _answered(self, state: ExplorerFlow, response: http.Response) -> FlowResult:
+        flow = state.flow
+        if self._virtual_host and state.inside:
+            self._virtual_host.show_address(flow.request, response)
+        answer = super()._answered(state, response)
+        if answer.failure == "proxy":
+            flow.response = http.Response.make(502, answer.reason)  # a browser would take the 407 for ours
+        elif (
+            (state.hung_up or self.gate.was_reset(flow.server_conn))
+            and answer.body
+            and not answer.named.keys() & {"content-length", "transfer-encoding"}
+            and not is_whole_page(answer.body)
+        ):
+            return FlowResult.broken_off(response)  # only the connection's end marks the end of this body
+        return answer
+
     def _cut_short(self, state: ExplorerFlow) -> FlowResult:
-        if state.hung_up and not state.flow.response:
-            return state.hung_up
-        return super()._cut_short(state)
+        answer = super()._cut_short(state)
+        if state.hung_up and answer.outcome == "failed":
+            return replace(state.hung_up, fragment=answer.fragment)
+        return answer
 
     def _is_wrong_guess(self, state: ExplorerFlow, answer: FlowResult) -> bool:
         return self._wrong_guesses.is_wrong_guess(state, answer)
@@ -320,7 +349,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._release(state, answer)
         self._record(state, answer)
         request, response = state.request, state.flow.response
-        found = self._read(state, answer) if answer.status else Found()
+        readable = answer.fragment or answer
+        found = self._read(state, readable) if readable.status else Found()
         if state.sent and not state.inside and not state.navigation and _is_data(answer):
             self._note_lead(state)
         if not (state.by_browser and state.asset):

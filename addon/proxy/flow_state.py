@@ -7,15 +7,15 @@ from typing import Generic, TypeVar
 
 from mitmproxy import http
 
-from addon.formats.decoding import decompress
+from addon.formats.decoding import decompress, sniffed_type
 from addon.protocol import limits
 from addon.protocol.cause import Cause
 from addon.protocol.events import Failure, Outcome
 from addon.protocol.records import Headers, Record
+from addon.proxy.compat import CUT_SHORT
 from addon.proxy.flows import failure_in, plain_headers
 from addon.storage.recorder import Forwarder, Recorder
 from dedup import WEBSOCKET, Request
-from dedup.request import media_type
 from dedup.structure import asks_password, page_structure
 
 
@@ -30,6 +30,7 @@ class FlowResult:
     body: bytes = b""  # decompressed; empty when it was streamed through
     structure: int | None = None
     failure: Failure = ""
+    fragment: "FlowResult | None" = None  # what came of an answer that was cut short
 
     @classmethod
     def failed(cls, message: str, failure: Failure = "") -> "FlowResult":
@@ -37,13 +38,19 @@ class FlowResult:
         return cls("failed", f"{failure}: {message}" if failure else message, failure=failure)
 
     @classmethod
+    def broken_off(cls, response: http.Response) -> "FlowResult":
+        result = cls.failed(f"the server broke off its answer ({response.status_code})", "cut short")
+        result.fragment = cls.of(response, response.raw_content)
+        return result
+
+    @classmethod
     def of(cls, response: http.Response, content: bytes | None) -> "FlowResult":
         headers = plain_headers(response)
         named = {name.lower(): value for name, value in headers}
         body = content or b""
-        if body and (encoding := named.get("content-encoding")):
-            body = decompress(body, encoding)
-        content_type = media_type(named.get("content-type", ""))
+        if body and "content-encoding" in named:
+            body = decompress(body, response.headers["content-encoding"])  # of all such fields
+        content_type = sniffed_type(named.get("content-type", ""), body)
         return cls("delivered", "", response.status_code, headers, named, content_type, body)
 
 
@@ -93,7 +100,7 @@ class FlowTracker(Generic[V]):
 
     def response(self, flow: http.HTTPFlow) -> None:
         if flow.response and (state := self._waiting.pop(flow.id, None)):
-            self._conclude(state, FlowResult.of(flow.response, flow.response.raw_content))
+            self._conclude(state, self._answered(state, flow.response))
 
     def error(self, flow: http.HTTPFlow) -> None:
         if state := self._waiting.pop(flow.id, None):
@@ -111,9 +118,17 @@ class FlowTracker(Generic[V]):
     def _conclude(self, state: V, answer: FlowResult) -> None:
         raise NotImplementedError
 
+    def _answered(self, state: V, response: http.Response) -> FlowResult:
+        if response.status_code == 407 and state.flow.server_conn.via:
+            return FlowResult.failed("the upstream proxy answered 407, and wants other credentials", "proxy")
+        return FlowResult.of(response, response.raw_content)
+
     def _cut_short(self, state: V) -> FlowResult:
         flow = state.flow
-        if flow.response:  # the server did answer, but its body is unfinished or went past a limit
+        if flow.response and flow.metadata.get(CUT_SHORT):
+            return FlowResult.broken_off(flow.response)
+        # The server did answer, but the body flows on, went past a limit, or was not waited for.
+        if flow.response and (flow.response.stream or flow.error):
             return FlowResult.of(flow.response, None)
         return FlowResult.failed(flow.error.msg if flow.error else "no answer came")
 

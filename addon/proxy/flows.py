@@ -12,11 +12,23 @@ from dedup.request import Request
 from dedup.urls import DEFAULT_PORTS
 
 # The media types that may hold hints.
-READABLE = re.compile(r"^$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$")
+READABLE = re.compile(
+    r"^$|unknown$|^\*/\*$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$"
+)
 
 _UNPRINTABLE = re.compile(rb"[^!-~]")
 _FAILURES: tuple[tuple[Failure, re.Pattern[str]], ...] = (
     ("certificate", re.compile("certificate verify failed", re.IGNORECASE)),
+    # With a status of 5xx, it is the target that the proxy could not reach.
+    ("proxy", re.compile("refused HTTP CONNECT request: [34]")),
+    (
+        "old TLS",
+        re.compile(
+            "TLS version|unsupported protocol|key too small|legacy reneg|legacy sigalg"
+            "|wrong signature type|alert handshake failure"
+        ),
+    ),
+    ("DNS", re.compile("(Temporary|Non-recoverable) failure in name resolution|Errno -[34]\\]")),
     ("no such host", re.compile(r"Errno -\d|nodename nor servname|getaddrinfo")),
     ("timeout", re.compile("timed out|Errno 110", re.IGNORECASE)),
     ("refused", re.compile("Connect call failed|Connection refused|unreachable", re.IGNORECASE)),

@@ -1,7 +1,8 @@
 """The explorer's own listener. Only the crawl gets in, and only requests that were cleared get out."""
 
+from asyncio import StreamReader
 from collections.abc import Callable
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from mitmproxy import connection, ctx
 
@@ -30,6 +31,7 @@ class Gate:
         self.is_open = False
         self.port = 0
         self._cleared: WeakSet[connection.Client] = WeakSet()
+        self._readers: WeakKeyDictionary[connection.Server, StreamReader] = WeakKeyDictionary()
 
     @property
     def is_in_use(self) -> bool:
@@ -69,6 +71,13 @@ class Gate:
     def permits(self, client: connection.Client) -> bool:
         """False for a tunnel that carries anything but HTTP, since no request on it was ever cleared."""
         return self.is_open and client in self._cleared
+
+    def watch(self, client: connection.Client, server: connection.Server) -> None:
+        self._readers[server] = self._listener.reader_of(client, server)
+
+    def was_reset(self, server: connection.Server) -> bool:
+        """Of a connection that is watched. mitmproxy takes a reset for an orderly end."""
+        return server in self._readers and self._readers[server].exception() is not None
 
     def abort(self, client: connection.Client, server: connection.Server) -> None:
         """Closes a new connection to a server at once, so that not a byte can be written to it."""

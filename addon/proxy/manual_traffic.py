@@ -10,6 +10,7 @@ from addon.protocol.policy import Policy
 from addon.proxy.extractor_process import ExtractorProcess, Page
 from addon.proxy.flow_state import FlowResult, FlowState, FlowTracker, socket_message
 from addon.proxy.flows import READABLE, plain_request
+from addon.proxy.framing import is_whole_page
 from addon.scope.assets import asset_of, is_preflight
 from addon.scope.manual_scope import OpenedSites
 from addon.scope.patterns import Patterns
@@ -108,7 +109,8 @@ class ManualTraffic(FlowTracker[FlowState]):
 
     def _conclude(self, state: FlowState, answer: FlowResult) -> None:
         if (copy := self._copies.pop(state.flow.id, None)) and state.flow.response:
-            answer = FlowResult.of(state.flow.response, bytes(copy))
+            copied = FlowResult.of(state.flow.response, bytes(copy))
+            answer = copied if answer.outcome == "delivered" or is_whole_page(copied.body) else answer
         self._record(state, answer)
         if answer.body and READABLE.search(answer.content_type) and self._is_unread(state, answer):
             page = Page(

@@ -24,17 +24,17 @@ def stub(asset: Asset, request: Request) -> http.Response:
     return http.Response.make(200, asset.stub, headers)
 
 
-def _replace_body(response: http.Response, body: bytes) -> None:
+def replace_body(response: http.Response, body: bytes) -> None:
     response.headers.pop("content-encoding", None)
     response.content = body
 
 
 def adapt_for_browser(response: http.Response, answer: FlowResult, asset: bool) -> None:
     if len(answer.body) >= limits.BODY:  # a bomb, which the browser must not unpack
-        _replace_body(response, answer.body[: limits.STORED_BODY])
+        replace_body(response, answer.body[: limits.STORED_BODY])
     elif answer.content_type == "text/html":
         if b"shadowrootmode" in answer.body.lower():
-            _replace_body(response, _CLOSED_SHADOW.sub(rb"\1open", answer.body))
+            replace_body(response, _CLOSED_SHADOW.sub(rb"\1open", answer.body))
     elif asset and answer.status == 200:
         response.headers["Cache-Control"] = _CACHE_FOR_LONG
         response.headers.pop("pragma", None)

@@ -3,11 +3,15 @@
 from addon.scope.addresses import AddressRules, Resolver, parse_address, resolve
 from addon.scope.assets import asset_of
 from addon.scope.patterns import Patterns
+from addon.scope.pins import Pins
+from addon.scope.ports import BAD_PORTS
 from addon.scope.rules import Scope, adoptable, check_patterns, registrable_domain, scope_entry
 
 __all__ = [
+    "BAD_PORTS",
     "AddressRules",
     "Patterns",
+    "Pins",
     "Resolver",
     "Scope",
     "adoptable",

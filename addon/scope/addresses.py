@@ -4,7 +4,7 @@ import asyncio
 import ipaddress
 import socket
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Literal
 
@@ -50,7 +50,11 @@ async def resolve(host: str) -> list[str]:
 
 
 class AddressRules:
-    def __init__(self, start_hosts: Iterable[str], resolver: Resolver = resolve) -> None:
+    def __init__(
+        self, start_hosts: Iterable[str], resolver: Resolver = resolve, pinned: Mapping[str, list[str]] = {}
+    ) -> None:
+        """`pinned`: the addresses that the user gave to names, which no DNS server can change."""
+        self._pinned = pinned
         self._start_hosts = dict.fromkeys(map(_normal, start_hosts))
         self._resolver = resolver
         self._cache: dict[str, tuple[float, frozenset[Zone]]] = {}
@@ -59,7 +63,7 @@ class AddressRules:
 
     async def permits(self, host: str) -> bool:
         host = _normal(host)
-        if host in self._start_hosts:
+        if host in self._start_hosts or host in self._pinned:
             return True
         zones = await self._zones(host)
         if "link-local" in zones:
@@ -70,6 +74,8 @@ class AddressRules:
     async def permits_peer(self, host: str, peer: str) -> bool:
         """Whether to speak to the address that a connection reached: a name may resolve anew to another."""
         host, address = _normal(host), parse_address(peer)
+        if host in self._pinned:
+            return address in map(parse_address, self._pinned[host])
         zone = _zone(address) if address else "link-local"
         if host in self._start_hosts and zone in self._first_zones.setdefault(host, frozenset({zone})):
             return True
@@ -86,9 +92,9 @@ class AddressRules:
         expires, zones = self._cache.get(host, (0.0, frozenset()))
         if expires > time.monotonic():
             return zones
-        if host == "localhost" or host.endswith(".localhost"):
+        if host not in self._pinned and (host == "localhost" or host.endswith(".localhost")):
             return frozenset({"private"})
-        texts = [host] if parse_address(host) else await self._resolver(host)
+        texts = [host] if parse_address(host) else self._pinned.get(host) or await self._resolver(host)
         zones = frozenset(_zone(address) for address in map(parse_address, texts) if address)
         if len(self._cache) >= _CACHE_SIZE:
             self._cache.clear()

@@ -11,6 +11,7 @@ from addon.protocol.cause import Cause
 from addon.protocol.policy import Policy
 from addon.scope.addresses import AddressRules, Resolver, parse_address, resolve
 from addon.scope.patterns import Patterns, compile_regex, glob_source
+from addon.scope.pins import Pins
 from dedup import Request, operations
 from dedup.operations import only_queries
 from dedup.urls import DEFAULT_PORTS, HTTP_SCHEMES, Origin, ascii_host, origin_of
@@ -94,6 +95,7 @@ def _parse_entries(policy: Policy) -> list[_Rule]:
 def check_patterns(policy: Policy) -> None:
     """Raise ValueError, with a one-line message, for a bad scope entry or pattern."""
     _parse_entries(policy)
+    Pins(policy.resolve)
     Patterns((*policy.exclude, *policy.allow, *policy.hold))
 
 
@@ -108,7 +110,8 @@ class Scope:
         self._headers = policy.headers
         self._shared_headers = tuple(pair for pair in policy.headers if pair[0] not in policy.start_headers)
         self._external = policy.external
-        self._addresses = AddressRules((origin.host for origin in self._origins), resolver)
+        pinned = {host: list(ports.values()) for host, ports in Pins(policy.resolve).by_host.items()}
+        self._addresses = AddressRules((origin.host for origin in self._origins), resolver, pinned)
         self._paths_of = lru_cache(maxsize=4096)(self._find_paths)
 
     def contains(self, url: str) -> bool:

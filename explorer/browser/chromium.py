@@ -2,12 +2,14 @@
 
 import asyncio
 import re
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from typing import Self
 
 from playwright.async_api import BrowserContext, Page, Playwright, ProxySettings
 from playwright.async_api import Error as PlaywrightError
 
+from addon.scope import BAD_PORTS
 from explorer.errors import UserError
 from explorer.http.proxy import Proxy
 from explorer.http.user_agent import user_agent_override
@@ -67,7 +69,9 @@ class Chromium:
         user_agent: str | None,
         *,
         visible: bool = False,
+        ports: Iterable[int] = BAD_PORTS,
     ) -> Self:
+        """`ports` are opened, of those that Chromium shuns. The gate keeps them shut beyond the scope."""
         # Unlike an incognito context, a profile on disk keeps compiled scripts from page to page.
         files = ExitStack()
         try:
@@ -79,6 +83,7 @@ class Chromium:
                     *_FLAGS,
                     *(() if visible else _FRUGAL_FLAGS),
                     f"--ignore-certificate-errors-spki-list={proxy.spki}",
+                    f"--explicitly-allowed-ports={','.join(map(str, ports))}",
                 ],
                 proxy=proxy_settings(proxy_url),
                 user_agent=user_agent,

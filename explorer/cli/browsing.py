@@ -15,7 +15,7 @@ from addon.protocol.messages import Configure
 from addon.scope import Scope, adoptable
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
-from dedup.urls import origin
+from dedup.urls import origin, origin_of
 from explorer.auth.captured import stored_session
 from explorer.auth.folder_sites import check_sites
 from explorer.auth.given import given_state, with_credentials
@@ -53,8 +53,9 @@ class Browsing:
                 self._logs.append(resources.enter_context((folder / name).open("rb")))
                 self._logs[-1].seek(0, 2)
             playwright = await resources.enter_async_context(async_playwright())
+            ports = [site.port for site in map(origin_of, self._urls) if site]
             chromium = await Chromium.launch(
-                playwright, self._browser, proxy.manual_url, proxy, None, visible=True
+                playwright, self._browser, proxy.manual_url, proxy, None, visible=True, ports=ports
             )
             resources.push_async_callback(chromium.close)
             await self._cookies.attach(chromium.context)

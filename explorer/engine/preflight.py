@@ -14,18 +14,27 @@ from dedup import Request
 from dedup.urls import after_origin, origin
 from explorer.auth.given import typed_cookies
 from explorer.errors import UserError
-from explorer.http.client import Client
+from explorer.http.client import Client, robots_problem
 from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
 _MOST_REDIRECTS = 5
 _AT_ONCE = 8
 _SECONDS = 20
+_ROBOTS_PAUSES = (1, 2)
 
 
 def _explain(url: str, exchange: Exchange, chained: bool) -> str:
     if exchange.failure == "certificate":
         return f"The certificate of {origin(url)} is not trusted. Use --ca-file, or --insecure to accept any."
+    if exchange.failure == "old TLS":
+        return (
+            f"{origin(url)} offers only outdated TLS, or wants a --client-cert. --insecure accepts old TLS."
+        )
+    if exchange.reason == "connection closed" and url.startswith("https"):  # in the handshake
+        return f"{origin(url)} hangs up on TLS. If it speaks only old TLS, --insecure accepts that."
+    if exchange.failure == "proxy":
+        return f"The upstream proxy refuses us. Check the name and password in --proxy ({exchange.reason})."
     return f"Cannot reach {origin(url)}{' through --proxy' if chained else ''}: {exchange.reason}."
 
 
@@ -76,7 +85,7 @@ class Preflight:
         secure = url.replace("http://", "https://", 1)
         await self._adopt(secure)
         answer = await self._ask(secure)
-        speaks_tls = answer.outcome != "failed" or answer.failure == "certificate"
+        speaks_tls = answer.outcome != "failed" or answer.failure in ("certificate", "old TLS", "cut short")
         return (secure, answer) if speaks_tls else None
 
     async def _follow(self, url: str, exchange: Exchange) -> str | None:
@@ -95,10 +104,15 @@ class Preflight:
                 )
                 return None
             exchange = await self._ask(target)
-        if exchange.outcome == "failed":
+        if exchange.outcome == "failed" and exchange.failure != "cut short":  # which the crawl tries again
             self.problems[url] = _explain(exchange.url, exchange, bool(self._settings.proxy))
             return None
-        if exchange.outcome == "lead" and exchange.url == url:
+        if exchange.outcome == "lead" and "robots.txt" in exchange.reason:
+            if obstacle := await self._client.read_robots(exchange.url):
+                self.problems[url] = f"{robots_problem(exchange.url, obstacle)} under --obey-robots."
+                return None
+            self.problems[url] = f"{exchange.url} is {exchange.reason}."
+        elif exchange.outcome == "lead" and exchange.url == url:
             self.problems[url] = f"{url} is outside the scope that --scope and --exclude leave."
             return None
         if exchange.outcome == "held" and exchange.url == url and self._alone:
@@ -119,8 +133,20 @@ class Preflight:
 
     async def _ask(self, url: str) -> Exchange:
         try:
-            return await asyncio.wait_for(
-                self._client.send(Request("GET", url), Cause(kind="probe")), _SECONDS
-            )
+            async with asyncio.timeout(_SECONDS):
+                obstacle = await self._read_robots(url) if self._settings.obey_robots else None
+                if obstacle and obstacle.outcome == "failed":
+                    if obstacle.failure not in ("", "cut short") and origin(obstacle.url) == origin(url):
+                        return replace(obstacle, url=url)  # it is the host that is out of reach
+                    return Exchange(0, "GET", url, "failed", robots_problem(url, obstacle))
+                return await self._client.send(Request("GET", url), Cause(kind="probe"))
         except TimeoutError:
             return Exchange(0, "GET", url, "failed", f"no answer within {_SECONDS} s")
+
+    async def _read_robots(self, url: str) -> Exchange | None:
+        for pause in _ROBOTS_PAUSES:
+            obstacle = await self._client.read_robots(url)
+            if not (obstacle and obstacle.status):
+                return obstacle
+            await asyncio.sleep(pause)  # a moment's error must not cost the whole site
+        return await self._client.read_robots(url)

@@ -11,6 +11,7 @@ from explorer.browser.pool import BrowserPool
 from explorer.engine.fetch import Fetch
 from explorer.errors import UserError
 from explorer.forms import Filler
+from explorer.http.client import robots_problem
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
 from explorer.tasks.task import Lane, Result, Scheduler, SessionRenewed, Source, Task
@@ -46,7 +47,9 @@ class Worker:
             return Result()
         try:
             if self._settings.obey_robots or task.beyond:
-                await session.client.read_robots(task.url, foreign=task.beyond > 0)
+                obstacle = await session.client.read_robots(task.url, foreign=task.beyond > 0)
+                if obstacle and not task.beyond:
+                    return Result(retry=True, error=robots_problem(task.url, obstacle))
             async with session.working():
                 if task.lane == "tab":
                     result = await self._explorer.run(task)

@@ -1,16 +1,18 @@
 """The HTTP client. It goes through the same proxy as the browser, and the addon reads the responses."""
 
 import asyncio
+import math
 import ssl
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from urllib.parse import urljoin
 
 import aiohttp
 from msgspec.structs import replace
 from yarl import URL
 
+from addon.formats import decompress
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Failure
 from addon.protocol.messages import DryRun, ObeyRobots
@@ -23,6 +25,8 @@ from explorer.tasks.task import Task
 
 _SECONDS = 30
 _ROBOTS_BYTES, _MOST_ROBOTS_REDIRECTS = 500 * 1024, 5  # as in RFC 9309
+_ROBOTS_PAUSE, _FOREIGN_ROBOTS_PAUSE = 0.5, 60  # seconds before an unreachable one is asked for again
+_PROBE, _EXTERNAL = Cause("probe"), Cause("external")
 _MOST_BYTES = 32 << 20
 _ACCEPT_DOCUMENT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ACCEPT_DATA = "application/json, text/plain, */*"
@@ -35,7 +39,7 @@ class Client:
         self.cookies = cookies
         self._user_agent = user_agent
         self._robots_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._robots_read: set[str] = set()
+        self._robots_read: dict[str, tuple[Exchange | None, float]] = {}
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=ssl.create_default_context(cafile=proxy.ca_file), limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -44,6 +48,7 @@ class Client:
             skip_auto_headers=("Content-Type",),
             max_field_size=1 << 17,
             max_line_size=1 << 17,
+            max_headers=1 << 14,
         )
 
     async def close(self) -> None:
@@ -59,7 +64,14 @@ class Client:
         anonymous: bool = False,
     ) -> Exchange:
         """Follows no redirect. Where the addon reports no Exchange, one is made up."""
+        return (await self._exchange(request, cause, task, document, anonymous, keep=0))[0]
+
+    async def _exchange(
+        self, request: Request, cause: Cause, task: Task | None, document: bool, anonymous: bool, keep: int
+    ) -> tuple[Exchange, bytes]:
+        """With the first `keep` bytes of the body."""
         url, _, fragment = request.url.partition("#")
+        body = b""
         ended: asyncio.Future[None] = asyncio.Future()
         with self.proxy.events.watch(task) as traffic:
             traffic.on_exchange = lambda exchange: (
@@ -71,7 +83,7 @@ class Client:
                     request, tag, document, anonymous or cause.kind == "external"
                 ) as response:
                     if not response.content_type.startswith(_STREAMS):
-                        await _read(response, keep=0)
+                        body = await _read(response, keep)
                 fallback = Exchange(traffic.id, request.method, url, "delivered", status=response.status)
             except (aiohttp.ClientError, TimeoutError, ValueError) as error:
                 failure: Failure = "timeout" if isinstance(error, TimeoutError) else ""
@@ -82,7 +94,7 @@ class Client:
                 ended.set_result(None)
             if not (reported := traffic.take()):
                 await self.proxy.flush()
-            return next(iter(reported or traffic.take()), fallback)
+            return next(iter(reported or traffic.take()), fallback), body
 
     async def dry_run(self, request: Request, cause: Cause) -> None:
         """Has the request recorded if the guard would hold it. Nothing reaches the target."""
@@ -90,24 +102,33 @@ class Client:
         whole = Request(request.method, request.url.partition("#")[0], tuple(headers.items()), request.body)
         self.proxy.tell(DryRun(whole, cause))
 
-    async def read_robots(self, url: str, *, foreign: bool = False) -> None:
-        """Fetches the robots.txt of this URL's origin, once, for the proxy to enforce."""
-        async with self._robots_turns[site := origin(url)]:
-            if site not in self._robots_read:
-                with suppress(aiohttp.ClientError, TimeoutError, ValueError):
-                    await self._fetch_robots(site, foreign)
-                self._robots_read.add(site)
+    async def read_robots(self, url: str, *, foreign: bool = False) -> Exchange | None:
+        """Fetches the robots.txt of this URL's origin, once, for the proxy to enforce.
 
-    async def _fetch_robots(self, site: str, foreign: bool) -> None:
-        url, tag = f"{site}/robots.txt", Tag(Cause("external" if foreign else "probe"), client="http")
+        If it is unreachable, which disallows the whole site until a later try, returns what stood in the way.
+        """
+        async with self._robots_turns[site := origin(url)]:
+            obstacle, valid_until = self._robots_read.get(site, (None, 0.0))
+            if time.monotonic() >= valid_until:
+                answer, text = await self._fetch_robots(site, foreign)
+                await self.proxy.ask(rules := ObeyRobots(site, answer.status, text))
+                obstacle = answer if rules.is_unreachable else None
+                pause = _FOREIGN_ROBOTS_PAUSE if foreign else _ROBOTS_PAUSE
+                self._robots_read[site] = obstacle, time.monotonic() + (pause if obstacle else math.inf)
+            return obstacle
+
+    async def _fetch_robots(self, site: str, foreign: bool) -> tuple[Exchange, str]:
+        url = f"{site}/robots.txt"
         for _ in range(_MOST_ROBOTS_REDIRECTS + 1):
             request = Request("GET", url, (("Accept-Encoding", "identity"),))
-            async with self._open(request, tag, document=False, anonymous=foreign) as response:
-                text = (await _read(response, keep=_ROBOTS_BYTES)).decode("utf-8-sig", "replace")
-            if response.status // 100 != 3 or "Location" not in response.headers:
-                await self.proxy.ask(ObeyRobots(site, response.status, text))
-                return
-            url = urljoin(url, response.headers["Location"])
+            # Beyond the scope, be that another host or only another path, it is read without credentials.
+            for cause in (_EXTERNAL,) if foreign or origin(url) != site else (_PROBE, _EXTERNAL):
+                answer, body = await self._exchange(request, cause, None, False, False, keep=_ROBOTS_BYTES)
+                if answer.outcome != "lead":
+                    break
+            if not (url := answer.location).startswith("http"):
+                break
+        return answer, body.decode("utf-8-sig", "replace")
 
     async def _headers(
         self, request: Request, cause: Cause, document: bool, anonymous: bool
@@ -142,6 +163,11 @@ class Client:
             yield response
 
 
+def robots_problem(url: str, obstacle: Exchange) -> str:
+    cause = obstacle.reason if obstacle.outcome != "delivered" else f"status {obstacle.status}"
+    return f"{origin(url)}/robots.txt cannot be fetched ({cause}), which disallows the whole site"
+
+
 def _provenance(request: Request, page: str) -> dict[str, str]:
     """Referer and Origin as a browser gives them: servers check both before they accept a form."""
     if not page.startswith("http") or origin(page) != origin(request.url):
@@ -158,4 +184,4 @@ async def _read(response: aiohttp.ClientResponse, keep: int) -> bytes:
             while size < _MOST_BYTES and (chunk := await response.content.readany()):
                 size += len(chunk)
                 kept += chunk[: keep - len(kept)]
-    return kept
+    return kept and decompress(kept, response.headers.get("Content-Encoding", ""))[:keep]

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
+from addon.scope import Pins
 from dedup import Request
 from dedup.urls import host_of, origin, path_of
 from explorer.auth.session import Session
@@ -37,6 +38,7 @@ class Checker:
         self._session = session
         self._answers = answers
         self._names = names
+        self._pinned = Pins(settings.resolve).by_host
         self._allowed = patterns(settings.allow_link)
         self._blocked = patterns(settings.block_link)
         self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -83,12 +85,15 @@ class Checker:
         site = origin(url)
         turns = asyncio.Semaphore(_AT_ONCE_FOREIGN if foreign else _AT_ONCE_OWN)
         async with self._host_turns.setdefault(site, turns), self._turns:
-            if foreign and await self._names.rules_out(host_of(url)):
-                return LinkStatus("dead", verdicts.NO_SUCH_HOST)
+            host = host_of(url)
+            if foreign and host not in self._pinned and (failure := await self._names.failure(host)):
+                return LinkStatus(*verdicts.FAILURES[failure])
             if foreign and self._silences[site] >= _SILENCES:
                 return LinkStatus("error", "timeout")
             if self._settings.obey_robots:
-                await self._session.client.read_robots(url, foreign=foreign)
+                obstacle = await self._session.client.read_robots(url, foreign=foreign)
+                if obstacle and obstacle.outcome == "failed" and origin(obstacle.url) == site:
+                    return verdicts.judge(obstacle)  # the host is down, which is the link's verdict too
             if kind not in ("link", "frame") or classify.is_file(url):
                 head = await self._send("HEAD", url)
                 # Many servers get HEAD wrong, and a page in place of a file may be an error page.

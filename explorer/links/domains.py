@@ -1,6 +1,7 @@
 """Finds out whether somebody else could take over a domain that the site links to."""
 
 import asyncio
+import ssl
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from addon.scope import parse_address, registrable_domain
 from addon.storage import link_tables
 from addon.storage.link_tables import DomainRow, DomainVerdict
 from addon.storage.store import Store
+from addon.system.trust import trusted_bundle
 from dedup.urls import host_of
 from explorer.links.classify import KINDS, is_parking_service
 from explorer.links.names import Names
@@ -139,7 +141,9 @@ async def audit_domains(store: Store, settings: Settings, names: Names, own_host
         async with turns:
             link_tables.put_domain(store, await examiner.examine(domain, suspect))
 
-    async with httpx.AsyncClient(follow_redirects=True, timeout=10) as client:
+    tls = ssl.create_default_context()
+    tls.load_verify_locations(cadata=trusted_bundle(settings.ca_file).decode())
+    async with httpx.AsyncClient(follow_redirects=True, timeout=10, verify=tls) as client:
         registry = await open_registry(client, settings.rdap_bootstrap, settings.foreign_rate)
         examiner = Examiner(names, registry)
         await asyncio.gather(*(settle(*case) for case in open_cases.items()))

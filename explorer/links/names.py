@@ -7,6 +7,7 @@ import dns.exception
 import dns.resolver
 from yarl import URL
 
+from addon.protocol.events import Failure
 from addon.scope import parse_address
 from explorer.errors import UserError
 
@@ -35,11 +36,16 @@ class Names:
             self._records[name, kind] = await self._ask(name, kind)
         return self._records[name, kind]
 
-    async def rules_out(self, host: str) -> bool:
-        """Whether the user's chosen server has no address for the host. The proxy asks only the system's."""
+    async def failure(self, host: str) -> Failure:
+        """Why the user's chosen server gives the host no address, if so. The proxy asks only the system's."""
         if not self._is_chosen or parse_address(host) or host == "localhost":
-            return False
-        return not ((await self.look_up(host, "A")).values or (await self.look_up(host, "AAAA")).values)
+            return ""
+        states = set()
+        for kind in ("A", "AAAA"):
+            if (records := await self.look_up(host, kind)).values:
+                return ""
+            states.add(records.state)
+        return "DNS" if "failed" in states and "NXDOMAIN" not in states else "no such host"
 
     def _use(self, server: str) -> None:
         try:

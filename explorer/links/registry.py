@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
@@ -66,43 +67,55 @@ class Registry:
 
     async def _ask(self, domain: str) -> Registration:
         try:
-            return _registration(await self._query(domain))
+            url = whoisit.build_query(query_type="domain", query_value=domain)[1]
+            for _ in range(_ATTEMPTS):
+                if (answer := await self._get(url)).status_code not in (429, 503):
+                    break
+            if (status := answer.status_code) != 200:
+                return Registration("absent" if status == 404 else "unknown", f"RDAP: {status}")
+            return _registration(answer.json())
         except errors.UnsupportedError:
             return Registration("unknown", f"RDAP: .{domain.rpartition('.')[2]} has no server")
-        except errors.ResourceDoesNotExist:
-            return Registration("absent", "RDAP: 404")
-        except errors.QueryError as error:
-            return Registration("unknown", f"RDAP: {error.status_code or 'no answer'}")
-        except (errors.WhoisItError, AttributeError, TypeError, ValueError):  # whoisit trusts any JSON
+        except (httpx.HTTPError, httpx.InvalidURL):
+            return Registration("unknown", "RDAP: no answer")
+        except (errors.WhoisItError, AttributeError, LookupError, TypeError, ValueError):  # any JSON may come
             return Registration("unknown", "RDAP: the answer cannot be read")
 
-    async def _query(self, domain: str, attempt: int = 1) -> dict[str, Any]:
-        server = host_of(whoisit.build_query(query_type="domain", query_value=domain)[1])
-        await self._throttle.acquire(server)
-        status, started = 200, time.monotonic()
+    async def _get(self, url: str) -> httpx.Response:
+        """Not through whoisit, which would hide Retry-After."""
+        await self._throttle.acquire(server := host_of(url))
+        status, retry_after, started = 0, "", time.monotonic()
         try:
-            record: dict[str, Any] = await whoisit.domain_async(
-                domain, async_client=self._client, follow_related=False
+            answer = await self._client.get(
+                url, headers={"Accept": "application/rdap+json, application/json"}
             )
-            return record
-        except errors.RateLimitedError:
-            status = 429
-            if attempt == _ATTEMPTS:
-                raise
+            status, retry_after = answer.status_code, answer.headers.get("retry-after", "")
+            return answer
         finally:
-            self._throttle.release(server, status, "", time.monotonic() - started, 0)
-        return await self._query(domain, attempt + 1)
+            self._throttle.release(server, status, retry_after, time.monotonic() - started, 0)
 
 
-def _registration(record: dict[str, Any]) -> Registration:
-    statuses = tuple(status.lower() for status in record["status"])
-    registrars = record["entities"].get("registrar") or [{}]
-    expires = record["expiration_date"]
+def _registration(answer: dict[str, Any]) -> Registration:
+    """RFC 9083 makes every member optional, where whoisit's parser insists on some."""
+    if answer.get("errorCode") == 404:
+        return Registration("absent", "RDAP: 404")
+    if not answer.keys() & {"ldhName", "unicodeName", "handle", "status"}:
+        raise ValueError("it describes no domain")
+    statuses = tuple(status.lower() for status in answer.get("status") or ())
+    events = {event.get("eventAction"): event.get("eventDate") for event in answer.get("events") or ()}
+    servers = (server.get("ldhName", "") for server in answer.get("nameservers") or ())
     return Registration(
         "registered",
         f"RDAP: {', '.join(statuses) or 'registered'}",
         statuses,
-        registrars[0].get("name", ""),
-        expires.date() if expires else None,
-        tuple(record["nameservers"]),
+        next(_registrars(answer), ""),
+        date.fromisoformat(expires[:10]) if (expires := events.get("expiration")) else None,
+        tuple(name.lower().rstrip(".") for name in servers if name),
     )
+
+
+def _registrars(answer: dict[str, Any]) -> Iterator[str]:
+    for entity in answer.get("entities") or ():
+        if "registrar" in (entity.get("roles") or ()):
+            _, card = entity.get("vcardArray") or ("vcard", ())
+            yield from (str(line[3]) for line in card if line[0] == "fn")

@@ -15,8 +15,11 @@ NO_SUCH_HOST = "no such host"
 PARKED = "parked"
 
 _BLOCKED = (401, 402, 403, 407, 429, 451, 999)
-_FAILURES: dict[str, tuple[LinkVerdict, str]] = {
+FAILURES: dict[str, tuple[LinkVerdict, str]] = {
     NO_SUCH_HOST: ("dead", NO_SUCH_HOST),
+    "DNS": ("error", "DNS failure"),
+    "proxy": ("skipped", "refused by the upstream proxy"),
+    "old TLS": ("error", "TLS: outdated"),
     "refused": ("dead", "refused"),
     "timeout": ("error", "timeout"),
     "certificate": ("error", "TLS certificate"),
@@ -38,7 +41,7 @@ def domain_of(url: str) -> str:
 def judge(exchange: Exchange) -> LinkStatus:
     status = exchange.status
     if exchange.outcome == "failed":
-        return LinkStatus(*_FAILURES.get(exchange.failure, ("error", _fault(exchange.reason))))
+        return LinkStatus(*FAILURES.get(exchange.failure, ("error", _fault(exchange.reason))))
     if exchange.outcome != "delivered":
         return LinkStatus("skipped", f"{'held: ' if exchange.outcome == 'held' else ''}{exchange.reason}")
     if status in (404, 410):

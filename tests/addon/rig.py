@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-from cryptography.x509 import IPAddress
+from cryptography.x509 import DNSName, IPAddress
 from mitmproxy.certs import CertStore
 
 from addon.protocol.cause import Cause
@@ -37,11 +37,13 @@ def lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def site_certificate(folder):
-    """A TLS context for a fixture site on 127.0.0.1, and the file of the authority that signed it."""
+def site_certificate(folder, name=None):
+    """A TLS context for a site on 127.0.0.1 or `name`, and the file of the authority that signed it."""
 
     store = CertStore.from_store(folder, "site", 2048)
-    entry = store.get_cert("127.0.0.1", [IPAddress(ip_address("127.0.0.1"))])
+    entry = store.get_cert(
+        name or "127.0.0.1", [DNSName(name) if name else IPAddress(ip_address("127.0.0.1"))]
+    )
     key = entry.privatekey.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
     (folder / "server.pem").write_bytes(entry.cert.to_pem() + key)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

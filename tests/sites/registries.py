@@ -57,10 +57,12 @@ def registration(status="active", expires="2999-01-01", registrar="Example Regis
 
 
 def rdap_server(domains):
-    """Serves .test. `domains` maps a name to its registration, or to a status. Others give 404."""
+    """Serves .test. `domains` maps a name to its registration, a status or a function. Others give 404."""
 
     def answer(request):
         record = domains.get(request.path.removeprefix("/domain/"), 404)
+        if callable(record):
+            return record()
         return web.Response(status=record) if isinstance(record, int) else web.json_response(record)
 
     site = Site({"*": answer})

@@ -43,14 +43,14 @@ class Site:
         ("xml", "text/xml"),
     )
 
-    def __init__(self, routes=None, tls: ssl.SSLContext | None = None, host="127.0.0.1"):
+    def __init__(self, routes=None, tls: ssl.SSLContext | None = None, host="127.0.0.1", port=0):
         self.routes = routes if routes is not None else {}
         self.seen: list[Seen] = []
         self._loop = asyncio.new_event_loop()
         self._runner = web.ServerRunner(web.Server(self._handle, loop=self._loop), shutdown_timeout=0.1)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self.port = self._call(self._start(host, tls))
+        self.port = self._call(self._start(host, port, tls))
         self.url = f"{'https' if tls else 'http'}://{host}:{self.port}"
 
     def got(self, path, method=None):
@@ -64,9 +64,9 @@ class Site:
     def _call(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    async def _start(self, host, tls):
+    async def _start(self, host, port, tls):
         await self._runner.setup()
-        await web.TCPSite(self._runner, host, 0, ssl_context=tls).start()
+        await web.TCPSite(self._runner, host, port, ssl_context=tls).start()
         return self._runner.addresses[0][1]
 
     async def _stop(self):

@@ -31,6 +31,7 @@ REGISTRY = {
     "deleted.test": registration("pending delete"),
     "overdue.test": registration(expires="2020-02-03"),
     "busy.test": 429,
+    "terse.test": {"ldhName": "terse.test", "status": ["pending delete"]},
     "garbled.test": ["no", "record"],
 }
 DOMAINS = {
@@ -44,6 +45,7 @@ DOMAINS = {
     "quiet.test": "registered",
     "broken.test": "registered",
     "busy.test": "unknown",
+    "terse.test": "expiring",
     "garbled.test": "unknown",
     "lagging.test": "unknown",
     "no-rdap.example": "unknown",
