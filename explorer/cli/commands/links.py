@@ -80,7 +80,12 @@ def command(from_store: bool, **_: object) -> None:
     _refuse_a_crawl(Path(settings.output))
     if not from_store:
         from explorer.cli.run import run_crawl  # --help need not wait for these imports
+        from explorer.frontier.link_filter import patterns
+        from explorer.links.names import Names
 
+        # These refuse a bad value, which is to be named before anything is sent.
+        Names(settings.resolver)
+        patterns((*settings.allow_link, *settings.block_link))
         if status := run_crawl(values | _FIXED | {"audit": True}, _sum_up):
             sys.exit(status)
     with Store.open(Path(settings.output), create=False) as store:

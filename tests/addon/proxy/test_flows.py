@@ -11,7 +11,7 @@ from dedup import Request
     ("message", "word"),
     [
         ("[Errno -2] Name or service not known", "no such host"),
-        ("[Errno -3] Temporary failure in name resolution", "no such host"),
+        ("[Errno -3] Temporary failure in name resolution", "DNS"),
         ("[Errno 110] Connect call failed ('192.0.2.1', 80)", "timeout"),
         ("[Errno 111] Connect call failed ('192.0.2.1', 80)", "refused"),
     ],

@@ -22,7 +22,8 @@ from tests.sites.registries import NameServer, rdap_server, registration
     ],
 )
 def test_a_link_that_gave_no_answer(outcome, reason, verdict):
-    assert judge(Exchange(1, "GET", "http://other.test/", outcome, reason))[:2] == verdict
+    failure = reason.partition(":")[0] if outcome == "failed" else ""
+    assert judge(Exchange(1, "GET", "http://other.test/", outcome, reason, failure=failure))[:2] == verdict
 
 
 @pytest.mark.parametrize(
