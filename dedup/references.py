@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from dedup.urls import DEFAULT_PORTS, Origin, is_route
+from dedup.urls import DEFAULT_PORTS, Origin, is_route, punycode
 
 MAX_URL = 4096
 
@@ -49,8 +49,7 @@ def _join(base: str, reference: str, charset: str) -> str:
     path, mark, query = reference.partition("?")
     try:
         parts = urlsplit(urljoin(base, path.replace("\\", "/") + mark + query))
-        host = parts.hostname or ""
-        host = host if host.isascii() else host.encode("idna").decode()
+        host = punycode(unquote(parts.hostname or "").lower())
         port = parts.port
     except ValueError:
         return ""

@@ -81,8 +81,17 @@ def host_of(url: str) -> str:
 
 
 def ascii_host(host: str) -> str:
-    host = host.rstrip(".")
-    return host if host.isascii() else host.encode("idna").decode()
+    return punycode(host).rstrip(".")
+
+
+def punycode(host: str) -> str:
+    """The name as a browser looks it up (UTS 46). Python's own codec makes `faß` into `fass`, another host."""
+    if host.isascii():
+        return host
+    from idna import uts46_remap
+
+    labels = uts46_remap(host, std3_rules=False).split(".")
+    return ".".join(each if each.isascii() else "xn--" + each.encode("punycode").decode() for each in labels)
 
 
 @lru_cache(maxsize=4096)

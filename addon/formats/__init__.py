@@ -3,17 +3,14 @@
 from addon.formats.decoding import decompress
 from addon.formats.files import replace_file, replace_files
 from addon.formats.jsonl import jsonl_line
-from addon.formats.multipart import Part, encode_multipart
 from addon.formats.paths import marked_url
 from addon.formats.raw import raw_request
 from addon.formats.shell import curl_command, word
 from addon.formats.sqlmap import harmless
 
 __all__ = [
-    "Part",
     "curl_command",
     "decompress",
-    "encode_multipart",
     "harmless",
     "jsonl_line",
     "marked_url",

@@ -1,5 +1,6 @@
 """A page's forms and error messages, read without a browser."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
@@ -18,6 +19,7 @@ _FIELDS = "input, select, textarea"
 _COMPLAINTS = '[class*="rror"], [class*="valid"], [class*="alert"], [class*="danger"], [role="alert"]'
 _CAN_BE_DISABLED = ("fieldset", "button", "input", "select", "textarea")
 _ENCTYPES = ("multipart/form-data", "text/plain")
+_HTML_SPACE = re.compile(r"[ \t\n\f\r]+")  # a no-break space is part of a value
 _MAX_COMPLAINTS = 50
 
 
@@ -80,13 +82,15 @@ class _Page:
         return [(form, members[form.mem_id]) for form in forms if self._action(form, None)]
 
     def form(self, form: LexborNode, members: list[LexborNode]) -> Form:
-        fields, buttons = [], []
+        fields: list[Field] = []
+        placed = []
         for node in members:
             kind = _kind(node)
             if kind in ("submit", "image"):
-                buttons.append(self._button(form, node))
+                placed.append((node, len(fields)))
             elif kind not in ("button", "reset"):
                 fields.append(self._field(node, kind))
+        buttons = [self._button(form, node, at if at < len(fields) else None) for node, at in placed]
         if all(field.invisible for field in fields if field.kind != "hidden"):  # a dialog, not a trap
             fields = [msgspec.structs.replace(field, invisible=False) for field in fields]
         accepted = (form.attributes.get("accept-charset") or "").replace(",", " ").split()
@@ -100,7 +104,7 @@ class _Page:
         action = _setting(form, button, "action").partition("#")[0]
         return self.found.resolve(action) if action else self.url
 
-    def _button(self, form: LexborNode, node: LexborNode | None) -> Button:
+    def _button(self, form: LexborNode, node: LexborNode | None, position: int | None = None) -> Button:
         attributes = node.attributes if node else {}
         enctype = _setting(form, node, "enctype").lower()
         unlabelled = node is not None and node.tag == "input" and "value" not in attributes
@@ -112,6 +116,7 @@ class _Page:
             attributes.get("name") or "",
             "Submit" if unlabelled else attributes.get("value") or "",
             image=node is not None and _kind(node) == "image",
+            position=position,
         )
 
     def _field(self, node: LexborNode, kind: str) -> Field:
@@ -216,9 +221,8 @@ def _options(select: LexborNode) -> Iterator[Option]:
     for node in select.css("option"):
         attributes = node.attributes
         if "disabled" not in attributes and not (node.parent and "disabled" in node.parent.attributes):
-            label = text_of(node)
-            value = attributes["value"] or "" if "value" in attributes else label
-            yield Option(value, label, "selected" in attributes)
+            value = attributes.get("value", _HTML_SPACE.sub(" ", node.text()).strip(" "))
+            yield Option(value or "", text_of(node), "selected" in attributes)
 
 
 def _length(text: str | None) -> int:

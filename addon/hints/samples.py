@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from addon.formats.multipart import encode_multipart
+from dedup.multipart import encode_multipart
 from dedup.request import Headers
 
 FORM_HEADERS: Headers = (("Content-Type", "application/x-www-form-urlencoded"),)

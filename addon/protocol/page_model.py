@@ -67,6 +67,7 @@ class Button(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = ""
     value: str = ""
     image: bool = False
+    position: int | None = None  # the index of the field that follows it, if one does
 
 
 class Form(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote_plus
 
-from addon.formats import Part, encode_multipart
+from dedup.multipart import Part, encode_multipart
 from addon.protocol.page_model import Button, Field, Form
 from dedup.request import Request
 from explorer.forms.values import Upload, Value
@@ -44,13 +44,20 @@ def submission(form: Form, values: Sequence[Value], button: Button) -> Request:
 def _entries(form: Form, values: Sequence[Value], button: Button) -> Iterator[tuple[str, str | Upload]]:
     pairs = list(zip(form.fields, values, strict=True))
     pressed = {field.name for field, value in pairs if field.kind == "radio" and value is True}
-    for field, value in pairs:
+    for position, (field, value) in enumerate(pairs):
+        if position == button.position:
+            yield from _submitter(button)
         if not field.name or (field.kind == "radio" and value is None and field.name in pressed):
             continue
         if field.kind == "hidden" and field.name.lower() == "_charset_":
             yield field.name, form.charset.upper()
         else:
             yield from ((field.name, sent) for sent in _sent(field, value))
+    if button.position is None:
+        yield from _submitter(button)
+
+
+def _submitter(button: Button) -> Iterator[tuple[str, str]]:
     if button.image:
         yield from ((f"{button.name}.{axis}".lstrip("."), "1") for axis in "xy")
     elif button.name:
