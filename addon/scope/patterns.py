@@ -1,11 +1,15 @@
 """The patterns of --exclude, --allow and --hold: a keyword, a glob or a regular expression."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
 _ORIGIN = re.compile(r"(?<!\w)\w++://[^/?#]*")
 _REGEX_SIGNS = re.compile(r"^\^|\$$|[\\|]|\.[*+]|\(\?|\[.+\][*+{]")
+# What RE2 lacks or reads otherwise: escapes, group options, counts, classes and possessive repeats.
+_BEYOND_RE2 = re.compile(r"[\\{\[]|\(\?|[*+?]\+")
+
+_Search = Callable[[str], object]
 
 
 def compile_regex(source: str, entry: str) -> re.Pattern[str]:
@@ -21,18 +25,27 @@ def glob_source(glob: str) -> str:
     return first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + (f".*{rest[-1]}" if rest else "")
 
 
-def _compile(entry: str) -> re.Pattern[str]:
+def _compile(entry: str) -> list[_Search]:
+    """One search for each way in which the entry reads."""
     if entry.startswith("re:"):
-        return compile_regex(entry[3:], entry)
-    glob = glob_source(entry.strip("*"))
+        return [compile_regex(entry[3:], entry).search]
+    glob = glob_source(f"*{entry.strip('*')}")  # matched from the start, so that it is tried only once
     if entry.startswith("*.") and "/" not in entry:
         glob += r"(?![\w.-])"  # *.doc is not *.docx
+    searches: list[_Search] = [re.compile(glob, re.IGNORECASE | re.DOTALL).match]
     if _REGEX_SIGNS.search(entry):
         # "report.*" reads both ways, and either reading may be the one that the user meant.
-        if entry.startswith("*"):
-            return compile_regex(f"{glob}|.{entry}", entry)
-        return compile_regex(f"{entry}|{glob}", entry)
-    return compile_regex(glob, entry)
+        source = f".{entry}" if entry.startswith("*") else entry
+        search = compile_regex(source, entry).search
+        searches.append(search if _BEYOND_RE2.search(source) else _linear_search(source))
+    return searches
+
+
+def _linear_search(source: str) -> _Search:
+    import re2
+
+    pattern = re2.compile(f"(?i){source}".encode(errors="replace"))
+    return lambda text: pattern.search(text.encode(errors="replace"))
 
 
 class Patterns:
@@ -50,7 +63,7 @@ class Patterns:
             return ""
         texts += tuple(_ORIGIN.sub("", text, count=1) for text in texts)  # so that ^/admin matches
         texts += tuple(unquote(text) for text in texts if "%" in text)
-        for entry, pattern in self._patterns.items():
-            if any(map(pattern.search, texts)):
+        for entry, searches in self._patterns.items():
+            if any(search(text) for search in searches for text in texts):
                 return entry
         return ""
