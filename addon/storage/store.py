@@ -3,12 +3,14 @@
 import errno
 import fcntl
 import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import msgspec
@@ -51,6 +53,19 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
+def _decoding() -> Iterator[None]:
+    """SQLite has no checksums, so damage within a row shows only when that is decoded."""
+    try:
+        yield
+    except (ValueError, TypeError, zlib.error) as error:
+        raise sqlite3.DatabaseError(f"a row is damaged ({error})") from error
+
+
+def _is_writable(folder: Path) -> bool:
+    return os.access(folder, os.W_OK) and os.access(folder / DATABASE, os.W_OK)
+
+
+@contextmanager
 def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
     """Locks the folder against other writers. The system lifts the lock if this process dies."""
     descriptor = os.open(folder, os.O_RDONLY)
@@ -80,6 +95,11 @@ def _record(row: tuple[Any, ...]) -> Record:
         response_headers=decode_headers(fields["response_headers"]),
     )
     return Record(**fields)
+
+
+def _records(rows: Iterable[tuple[Any, ...]]) -> Iterator[Record]:
+    with _decoding():
+        yield from map(_record, rows)
 
 
 def _row(record: Record) -> dict[str, Any]:
@@ -127,8 +147,34 @@ class Store:
                 if not create:
                     raise StoreError(f"{folder} holds no {DATABASE}. Name the output folder of a crawl.")
                 _create_database(folder)
-            db = sqlite3.connect(path, timeout=10)
+            if not _is_writable(folder):
+                raise StoreError(f"Cannot write to {folder}: it is read-only. Work on a copy of it.")
+        return cls._connect(folder, path)
+
+    @classmethod
+    @contextmanager
+    def reading(cls, folder: Path) -> Iterator[Self]:
+        """Opens a folder that may be read-only. SQLite's log and a migration need to write: they get a copy."""
+        if _is_writable(folder) or not os.path.exists(folder / DATABASE):
+            with cls.open(folder, create=False) as store:
+                yield store
+            return
+        with TemporaryDirectory(prefix="gillnet-") as scratch:
+            try:
+                for path in filter(Path.exists, (folder / DATABASE, folder / f"{DATABASE}-wal")):
+                    shutil.copyfile(path, Path(scratch, path.name))
+            except OSError as error:
+                raise StoreError(f"Cannot copy {path} to {scratch} to read it: {error.strerror}.") from error
+            with cls._connect(folder, Path(scratch, DATABASE)) as store:
+                yield store
+
+    @classmethod
+    def _connect(cls, folder: Path, file: Path) -> Self:
+        path = folder / DATABASE
+        with writing_to(folder):
+            db = sqlite3.connect(file, timeout=10)
         try:
+            db.execute("PRAGMA synchronous = NORMAL")
             version = format_of(db)
         except sqlite3.DatabaseError as error:
             db.close()
@@ -139,8 +185,13 @@ class Store:
         if version < FORMAT:
             with writing_to(folder):
                 migrate(db)
-        db.execute("PRAGMA synchronous = NORMAL")
         return cls(folder, db)
+
+    def default_path(self, name: str) -> Path:
+        """Where a report or an export goes: into the folder or, if that is read-only, the working directory."""
+        if os.access(self.folder, os.W_OK):
+            return self.folder / name
+        return Path(f"{self.folder.resolve().name}-{name}")
 
     def close(self) -> None:
         self.db.close()
@@ -148,8 +199,10 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            raise StoreError(f"Cannot read {self.folder / DATABASE}: {error}.") from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -163,7 +216,8 @@ class Store:
     def get(self, name: str) -> Any:
         """The meta value with this name, or None."""
         row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-        return msgspec.json.decode(row[0]) if row else None
+        with _decoding():
+            return msgspec.json.decode(row[0]) if row else None
 
     def set(self, name: str, value: object) -> None:
         with self.transaction() as db:
@@ -172,21 +226,23 @@ class Store:
     def records(self, ids: Collection[int] | None = None) -> Iterator[Record]:
         """Every record, or those with these ids; oldest first, and without response bodies."""
         if ids is None:
-            return map(_record, self.db.execute(f"{_SELECT} ORDER BY id"))
+            return _records(self.db.execute(f"{_SELECT} ORDER BY id"))
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-        return map(_record, self.db.execute(query, (encode_json(list(ids)),)))
+        return _records(self.db.execute(query, (encode_json(list(ids)),)))
 
     def response_body(self, record: Record) -> bytes | None:
         row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
-        return zlib.decompress(row[0]) if row else None
+        with _decoding():
+            return zlib.decompress(row[0]) if row else None
 
     def leads(self) -> list[Lead]:
         return [Lead(*row) for row in self.db.execute("SELECT kind, method, url, page FROM leads")]
 
     def hints(self) -> Iterator[tuple[str, Hint]]:
         """Each hint from manual browsing, after the URL of the response that held it."""
-        for page, hint in self.db.execute("SELECT page, hint FROM hints").fetchall():
-            yield page, msgspec.json.decode(hint, type=Hint)
+        with _decoding():
+            for page, hint in self.db.execute("SELECT page, hint FROM hints").fetchall():
+                yield page, msgspec.json.decode(hint, type=Hint)
 
     # The writers below leave the transaction to their caller.
 

@@ -1,9 +1,12 @@
 """The `gillnet` command."""
 
 import copy
+import errno
 import importlib
+import os
 import signal
 import sys
+from typing import NoReturn
 
 import click
 from click.shell_completion import CompletionItem
@@ -51,7 +54,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            print(end="", flush=True)  # or a full disk would show only as Python exits
+            return result
+        except BrokenPipeError as error:  # click would end without a word
+            _end_unwritten(error)
         except KeyboardInterrupt:  # click would give status 1
             sys.exit(128 + signal.SIGINT)
 
@@ -75,11 +82,18 @@ def gillnet() -> None:
     """Find every request that a web application can make. Only for systems you are authorised to test."""
 
 
+def _end_unwritten(error: OSError) -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes standard output once more as it exits
+    sys.exit(printable(f"gillnet: Cannot write {error.filename or 'the output'}: {error.strerror}."))
+
+
 def main() -> None:
     plain_output()
     try:
         gillnet(prog_name="gillnet")
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            _end_unwritten(error)
         from addon.storage.store import StoreError  # --help need not wait for this import
 
         if not isinstance(error, UserError | StoreError):

@@ -55,7 +55,7 @@ def open_capture(folder: str | Path) -> Capture:
     path = Path(folder).expanduser()
     if not (path / DATABASE).is_file():
         raise FileNotFoundError(f"{path} holds no {DATABASE}. Name the output folder of a crawl.")
-    with Store.open(path, create=False) as store:
+    with Store.reading(path) as store:
         requests = [_captured(entry) for entry in kept(store)]
     return Capture(
         requests=tuple(request for request in requests if not request.risk),

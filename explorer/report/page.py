@@ -59,7 +59,7 @@ def write_report(data: ReportData) -> Path:
     head, tail = page.split("<!-- scripts -->")
     head += '<script type="application/json" id="data">'
     tail = f"</script><script>{script}</script>{tail}"
-    path = data.store.folder / REPORT
+    path = data.store.default_path(REPORT)
     with writing_to(path.parent):
         replace_file(path, [head.encode(), _data(data), tail.encode()])
     return path

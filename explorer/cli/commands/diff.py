@@ -50,7 +50,7 @@ def _load(path: Path) -> tuple[list[Record], Rules]:
         from explorer.cli.capture_input import read_captured
 
         return choose(read_captured(path), Policy()).requests, Rules()
-    with Store.open(path, create=False) as store:
+    with Store.reading(path) as store:
         return list(store.records()), stored_rules(store)
 
 

@@ -85,7 +85,7 @@ def command(
     hosts = tuple(split_url(each)[0].rpartition("/")[2] for each in host)  # a URL will do too
     methods = tuple(map(str.upper, method))
     selection = Selection(hosts, methods, status, has_parameters, risky if only_risky else ("", *risky))
-    with gc_paused(), Store.open(folder, create=False) as store:
+    with gc_paused(), Store.reading(folder) as store:
         entries = _choose(store, selection, name)
         _write(_refresh(entries, store) if refreshed else entries, store, name, output)
 
@@ -133,7 +133,7 @@ def _write(entries: list[Entry], store: Store, name: str, output: Path | None) -
         return
     if output and to_pipe:
         raise UserError(f"--format {name} makes a folder. Name one with -o.")
-    output = output or store.folder / name
+    output = output or store.default_path(name)
     with writing_to(output):
         if form.folder:
             replace_files(output, form.folder(entries, store))

@@ -14,10 +14,13 @@ Examples:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--with-secrets", is_flag=True, help="Keep cookies, tokens and passwords in the requests.")
 def command(folder: Path, with_secrets: bool) -> None:
-    """Write DIR/report.html, one page that needs no network. Every crawl writes it too."""
+    """Write DIR/report.html, one page that needs no network. Every crawl writes it too.
+
+    The report of a read-only folder goes to the working directory.
+    """
     from addon.storage.store import Store
     from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
-    with Store.open(folder.expanduser(), create=False) as store:
+    with Store.reading(folder.expanduser()) as store:
         print(printable(str(write_report(ReportData.of(store, with_secrets)))))
