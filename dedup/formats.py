@@ -3,30 +3,33 @@
 import json
 import re
 from base64 import b64decode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from html import unescape
 from io import BytesIO, TextIOWrapper
 from typing import Any, BinaryIO, Literal, NamedTuple
 from urllib.parse import urlencode
 
+from dedup.multipart import Part, encode_multipart
+from dedup.raw_messages import split_message
 from dedup.request import WEBSOCKET, Headers, Request, header_value
+from dedup.url_lists import absolute_url, read_urls
 
 Format = Literal["urls", "har", "burp", "jsonl"]
 
-_URL = re.compile(r"(?i:https?|wss?)://[^\s/?#]++(?:[/?#][^\x00-\x1f]*+)?")
-_SCHEMELESS = re.compile(
-    r"(?://)?(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\da-f:]+\]|[\w-]+(?=:\d))(?::\d+)?(?:[/?#][^\x00-\x1f]*)?",
-    re.I,
-)
-_HAR_OPENING = re.compile(rb'\{\s*"log"\s*:\s*\{')
-_HAR_ENTRIES = re.compile(r'"entries"\s*:\s*\[')
+_MEMBER = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*+)"\s*:\s*')
+_decode_value = json.JSONDecoder(strict=False).raw_decode
 _NEXT_ENTRY = re.compile(r"[^\s,]|\Z")
 _BLANK = b"\xef\xbb\xbf \t\r\n"
 _CHUNK = 1 << 20
+# Burp writes any byte into its XML. The parser gets a stand-in for each, so that all offsets stay right.
+_STAND_IN = "\x7f"
+_PARSEABLE = bytes(byte if 32 <= byte < 127 or byte in b"\t\n\r" else ord(_STAND_IN) for byte in range(256))
+_XML_TEXT = re.compile(r"<!\[CDATA\[(.*?)\]\]>|(&#?\w+;)", re.DOTALL)
 # What a record of the wrong form raises, when JSON holds another type than the one expected.
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
 class FormatError(ValueError):
@@ -61,12 +64,22 @@ class CaptureFile:
 
 
 def detect_format(data: bytes) -> Format:
-    opening = data[:4096].lstrip(_BLANK)
+    opening = data[:_CHUNK].lstrip(_BLANK)
     if opening.startswith((b"<?xml", b"<!DOCTYPE items", b"<items")):
         return "burp"
-    if _HAR_OPENING.match(opening):
-        return "har"
-    return "jsonl" if opening.startswith(b"{") else "urls"
+    if not opening.startswith(b"{"):
+        return "urls"
+    return "har" if _member(opening.decode(errors="replace"), 0, "log", "{") else "jsonl"
+
+
+def _member(text: str, position: int, name: str, bracket: str) -> int:
+    """Where this member's bracket stands in the JSON object at `position`, or else 0."""
+    with suppress(*MALFORMED):
+        while member := _MEMBER.match(text, position):
+            if member[1] == name and text.startswith(bracket, member.end()):
+                return member.end()
+            position = _decode_value(text, member.end())[1]
+    return 0
 
 
 def read_capture(data: bytes) -> CaptureFile:
@@ -92,10 +105,10 @@ class CaptureReader:
     def __iter__(self) -> Iterator[tuple[list[CaptureEntry], Any]]:
         """The requests of each line, entry or item, and its parsed JSON or XML, which may say more."""
         if self.format == "urls":
-            lines, urls, problems = read_urls(self._file.read())
+            lines, urls, methods, problems = read_urls(self._file.read())
             self._problems += problems
-            for line, url in zip(lines, urls, strict=True):
-                yield [CaptureEntry(Request("GET", url), None, _bytes(line))], None
+            for index, (line, url) in enumerate(zip(lines, urls, strict=True)):
+                yield [CaptureEntry(Request(methods.get(index, "GET"), url), None, _bytes(line))], None
             return
         name, parts, read = {
             "har": ("entry", self._har_entries, _from_har),
@@ -107,7 +120,8 @@ class CaptureReader:
                 if source:
                     yield read(parsed, source), parsed
             except MALFORMED:
-                self._problems.append(f"{name} {number} is not a request with an http URL")
+                cause = "with an http URL" if parsed is not None else "as one whole line of JSON"
+                self._problems.append(f"{name} {number} is not a request {cause}")
 
     def write(self, sources: Sequence[bytes]) -> bytes:
         """The file that was read, with only these parts. sqlmap needs Burp's items byte for byte."""
@@ -123,15 +137,15 @@ class CaptureReader:
             yield parsed, source
 
     def _har_entries(self) -> Iterator[tuple[Any, bytes]]:
-        decode = json.JSONDecoder().raw_decode
         with TextIOWrapper(self._file, "utf-8-sig", "surrogateescape", newline="") as file:
             text = ""
-            while not (opening := _HAR_ENTRIES.search(text)):
+            while not (position := _member(text, _member(text, 0, "log", "{"), "entries", "[")):
                 text = _read_on(file, text, "it has no entries")
-            self._head, position = _bytes(text[: opening.end()]), opening.end()
+            position += 1
+            self._head = _bytes(text[:position])
             while (start := _NEXT_ENTRY.search(text, position)) and start[0] != "]":
                 try:
-                    entry, position = decode(text, start.start())
+                    entry, position = _decode_value(text, start.start())
                 except MALFORMED:
                     text = _read_on(file, text[position:], "an entry is cut short or is not JSON")
                     position = 0
@@ -147,11 +161,14 @@ class CaptureReader:
         from dedup.markup import xml_elements
 
         try:
-            for element, start, end in xml_elements(iter(partial(self._file.read, _CHUNK), b"")):
+            chunks = iter(partial(self._file.read, _CHUNK), b"")
+            for element, start, end in xml_elements(chunk.translate(_PARSEABLE) for chunk in chunks):
                 if element.tag == "item":
                     self._head = self._head or self._slice(0, start)
                     yield element, self._slice(start, end) + b"</item>"
                     element.clear()
+                elif _may_be_altered(element):
+                    element.text = _xml_text(self._slice(start, end))
         except ValueError as error:
             raise FormatError(f"not readable as Burp XML: {error}") from error
         if element.tag != "items":  # the last to end is the root
@@ -173,77 +190,99 @@ def _read_on(file: TextIOWrapper, text: str, problem: str) -> str:
     return text + more
 
 
-def _read_lines(data: bytes) -> list[str]:
-    """Stripped lines. Bytes that are not UTF-8 survive the trip through `write_lines`."""
-    return list(map(str.strip, TextIOWrapper(BytesIO(data), "utf-8-sig", "surrogateescape")))
+def _may_be_altered(element: Any) -> bool:
+    """The parser saw stand-ins, and turns CRLF into LF, which would break a multipart body."""
+    if not element.text or element.get("base64") == "true":
+        return False
+    return _STAND_IN in element.text or element.tag in ("request", "response")
 
 
-def write_lines(lines: Iterable[str]) -> bytes:
-    return "".join(line + "\n" for line in lines).encode(errors="surrogateescape")
+def _xml_text(element: bytes) -> str:
+    """The text after an element's start tag, with every byte that it had."""
+    content = element.partition(b">")[2].decode(errors="surrogateescape")
+    return _XML_TEXT.sub(lambda piece: unescape(piece[2]) if piece[2] else piece[1], content)
 
 
-def _absolute_url(line: str) -> str | None:
-    """The URL that a line stands for, if any. Without a scheme it is taken as http."""
-    if _URL.fullmatch(line):
-        return line
-    line = line.lstrip("\ufeff")  # Files joined with `cat` have a BOM in the middle.
-    if _SCHEMELESS.fullmatch(line):
-        return "http://" + line.removeprefix("//")
-    return line if _URL.fullmatch(line) else None
-
-
-def read_urls(data: bytes) -> tuple[list[str], list[str], list[str]]:
-    """The lines of a list that are URLs, the absolute URL of each, and a complaint about each other line."""
-    lines = _read_lines(data)
-    if all(map(_URL.fullmatch, lines)):
-        return lines, lines, []
-    good, urls, problems = [], [], []
-    for number, line in enumerate(lines, 1):
-        if url := _absolute_url(line):
-            good.append(line)
-            urls.append(url)
-        elif line:
-            problems.append(f"line {number} is not a URL: {line[:80]!r}")
-    return good, urls, problems
+def _response(read: Callable[[], tuple[Any, Headers, bytes]]) -> CapturedResponse | None:
+    """None for an answer that is missing or unreadable, which must not cost its request."""
+    with suppress(*MALFORMED):
+        status, headers, body = read()
+        if 100 <= int(status) <= 999:
+            return CapturedResponse(int(status), headers, body)
+    return None
 
 
 def _from_jsonl(entry: Any, source: bytes) -> list[CaptureEntry]:
-    sent, answer = entry.get("request") or entry, entry.get("response") or {}
+    """In katana's form, or in httpx's, which is flat and has the messages as text."""
+    sent, answer = (entry.get(key) for key in ("request", "response"))
+    sent = sent if sent and isinstance(sent, dict) else {"raw": sent, "url": entry.get("url")} | _sent(entry)
     headers, body = _headers(sent.get("headers")), _body(sent)
     if sent.get("raw"):
-        _, raw_headers, raw_body = _split_message(_bytes(sent["raw"]))
+        _, raw_headers, raw_body = split_message(_bytes(sent["raw"]))
         headers, body = raw_headers or headers, body or raw_body
     request = _request(sent.get("method") or "GET", sent.get("endpoint") or sent["url"], headers, body)
-    status = int(answer.get("status_code") or 0)
-    headers = _headers(answer.get("headers"))
-    if not headers and answer.get("content_type"):
-        headers = (("Content-Type", str(answer["content_type"])),)
-    return [
-        CaptureEntry(request, CapturedResponse(status, headers, _body(answer)) if status else None, source)
-    ]
+
+    def answered() -> tuple[Any, Headers, bytes]:
+        if isinstance(answer, str):
+            return entry["status_code"], *split_message(_bytes(answer))[1:]
+        fields = answer or entry
+        headers = _headers(answer and answer.get("headers"))
+        if not headers and fields.get("content_type"):
+            headers = (("Content-Type", str(fields["content_type"])),)
+        return fields["status_code"], headers, _body(fields)
+
+    return [CaptureEntry(request, _response(answered), source)]
+
+
+def _sent(flat: dict[str, Any]) -> dict[str, Any]:
+    """Beside a status, `body` is that of the answer."""
+    return {"method": flat.get("method")} if "status_code" in flat and "url" in flat else flat
 
 
 def _from_har(entry: Any, source: bytes) -> list[CaptureEntry]:
-    sent, answer = entry["request"], entry.get("response") or {}
-    posted, content = sent.get("postData") or {}, answer.get("content") or {}
-    fields = [(each["name"], each.get("value", "")) for each in posted.get("params") or ()]
-    body = _har_body(posted) or urlencode(fields).encode()
-    request = _request(sent["method"], sent["url"], _har_headers(sent, posted), body)
-    status = int(answer.get("status") or 0)
-    response = (
-        CapturedResponse(status, _har_headers(answer, content), _har_body(content)) if status > 0 else None
-    )
+    sent = entry["request"]
+    posted = sent.get("postData") or {}
+    headers, body = _har_headers(sent, posted), _har_body(posted)
+    if not body and posted.get("params"):
+        headers, body = _from_params(headers, posted["params"])
+    request = _request(sent["method"], sent["url"], headers, body)
+
+    def answered() -> tuple[Any, Headers, bytes]:
+        answer = entry["response"]
+        content = answer.get("content") or {}
+        return answer["status"], _har_headers(answer, content), _har_body(content)
+
     messages = [
         b64decode(message["data"]) if message.get("opcode") == 2 else _bytes(message["data"])
         for message in entry.get("_webSocketMessages") or ()
         if message["type"] == "send"
     ]
-    frames = (Request(WEBSOCKET, request.url, request.headers, each) for each in messages)
-    return [CaptureEntry(request, response, source), *(CaptureEntry(each, None, source) for each in frames)]
+    frames = (CaptureEntry(Request(WEBSOCKET, request.url, headers, each), None, source) for each in messages)
+    return [CaptureEntry(request, _response(answered), source), *frames]
+
+
+def _from_params(headers: Headers, params: Any) -> tuple[Headers, bytes]:
+    """The body that a HAR gives only as its fields, and the headers that go with it."""
+    parts: list[Part] = [
+        (
+            str(each["name"]),
+            _bytes("" if each.get("value") is None else str(each["value"])),
+            each.get("fileName") or None,
+            each.get("contentType") or "application/octet-stream",
+        )
+        for each in params
+    ]
+    content_type = header_value(headers, "content-type") or "application/x-www-form-urlencoded"
+    if content_type.lower().startswith("multipart/"):
+        content_type, body = encode_multipart(parts)
+    else:
+        body = urlencode([part[:2] for part in parts]).encode()
+    others = (pair for pair in headers if pair[0].lower() not in ("content-type", "content-length"))
+    return (*others, ("Content-Type", content_type)), body
 
 
 def _har_headers(message: Any, content: Any) -> Headers:
-    pairs = [(str(each["name"]), str(each["value"])) for each in message.get("headers") or ()]
+    pairs = [(str(each["name"]), str(each.get("value", ""))) for each in message.get("headers") or ()]
     if content.get("mimeType") and all(name.lower() != "content-type" for name, _ in pairs):
         pairs.append(("Content-Type", str(content["mimeType"])))
     return tuple(pair for pair in pairs if not pair[0].startswith(":"))
@@ -257,27 +296,22 @@ def _har_body(content: Any) -> bytes:
 def _from_burp(item: Any, source: bytes) -> list[CaptureEntry]:
     def message(tag: str) -> tuple[list[str], Headers, bytes]:
         text = item.findtext(tag) or ""
-        return _split_message(
+        return split_message(
             b64decode(text) if text and item.find(tag).get("base64") == "true" else _bytes(text)
         )
 
     opening, headers, body = message("request")
     request = _request(opening[0], item.findtext("url"), headers, body)
-    opening, headers, body = message("response")
-    status = int(opening[1] if opening else item.findtext("status") or 0)
-    return [CaptureEntry(request, CapturedResponse(status, headers, body) if status else None, source)]
 
+    def answered() -> tuple[Any, Headers, bytes]:
+        opening, headers, body = message("response")
+        return opening[1] if opening else item.findtext("status"), headers, body
 
-def _split_message(raw: bytes) -> tuple[list[str], Headers, bytes]:
-    """The words of an HTTP message's first line, its headers and its body."""
-    head, *body = re.split(rb"\r?\n\r?\n", raw, maxsplit=1)
-    opening, *lines = _read_lines(head) or [""]
-    pairs = (line.partition(":") for line in lines)
-    return opening.split(), tuple((name, value.strip()) for name, _, value in pairs if name), b"".join(body)
+    return [CaptureEntry(request, _response(answered), source)]
 
 
 def _request(method: str, url: str, headers: Headers, body: bytes) -> Request:
-    if not (absolute := _absolute_url(url.strip())):
+    if not (absolute := absolute_url(url.strip())):
         raise ValueError("not a URL")
     return Request(method.strip().upper(), absolute, headers, body)
 
@@ -286,7 +320,8 @@ def _headers(mapping: Any) -> Headers:
     # katana writes content-type as content_type in responses.
     return tuple(
         ("content-type" if name == "content_type" else name, str(value))
-        for name, value in (mapping or {}).items()
+        for name, values in (mapping or {}).items()
+        for value in (values if isinstance(values, list) else [values])  # Go's tools write lists
     )
 
 

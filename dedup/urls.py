@@ -85,7 +85,7 @@ def ascii_host(host: str) -> str:
 
 
 def punycode(host: str) -> str:
-    """The name as a browser looks it up (UTS 46). Python's own codec makes `faß` into `fass`, another host."""
+    """The name as a browser looks it up (UTS 46). Python's codec makes `faß` into `fass`, another host."""
     if host.isascii():
         return host
     from idna import uts46_remap

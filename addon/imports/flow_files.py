@@ -1,40 +1,57 @@
 """The files of `mitmdump -w`."""
 
-import gc
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from itertools import count
+from typing import Any, BinaryIO
 
 from mitmproxy import http
-from mitmproxy.exceptions import FlowReadException
-from mitmproxy.io import FlowReader
+from mitmproxy.io import compat, tnetstring
 
 from addon.formats.decoding import decompress
 from addon.imports.cleaning import RawExchange
 from addon.proxy.flows import plain_headers, plain_request
+from addon.scope.addresses import parse_address
 from dedup import WEBSOCKET, CapturedResponse
 from dedup.formats import MALFORMED
 
+_UNREADABLE = (*MALFORMED, AssertionError, MemoryError)
+_EXPLICIT_MODES = ("regular", "upstream", "reverse")  # in the others, mitmproxy may know only an address
+
 
 def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
-    """A file that was cut short gives the flows before the cut."""
-    try:
-        for flow in FlowReader(file).stream():
-            if isinstance(flow, http.HTTPFlow):
-                yield from _exchanges(flow)
-            gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
-    except (*MALFORMED, FlowReadException, AssertionError, MemoryError) as error:
-        problems.append(f"the rest of the flows cannot be read: {error}")
+    """mitmproxy's FlowReader would build each flow's connections too, and stop at the first bad flow."""
+    for number in count(1):
+        if not file.read(1):
+            return
+        file.seek(-1, 1)
+        try:
+            saved = tnetstring.load(file)
+        except _UNREADABLE as error:
+            problems.append(f"the rest of the flows cannot be read: {error}")
+            return
+        try:
+            yield from _exchanges(saved)
+        except _UNREADABLE as error:
+            problems.append(f"flow {number} cannot be read: {error}")
 
 
-def _exchanges(flow: http.HTTPFlow) -> Iterator[RawExchange]:
-    request, response = plain_request(flow.request), None
-    if received := flow.response:
+def _exchanges(saved: Any) -> Iterator[RawExchange]:
+    old_mode = saved.get("mode")  # a migration drops it
+    flow: Any = compat.migrate_flow(saved)
+    if flow["type"] != "http":
+        return
+    sent = http.Request.from_state(flow["request"])  # type: ignore[no-untyped-call]
+    mode = old_mode or flow["client_conn"]["proxy_mode"]
+    if parse_address(sent.host) and not mode.startswith(_EXPLICIT_MODES):
+        sent.data.host = sent.pretty_host
+    request, response = plain_request(sent), None
+    if flow["response"]:
+        received = http.Response.from_state(flow["response"])  # type: ignore[no-untyped-call]
         body = decompress(received.raw_content or b"", received.headers.get("content-encoding", ""))
         response = CapturedResponse(received.status_code, plain_headers(received), body)
-    yield RawExchange(request, response, flow.request.timestamp_start)
-    for message in flow.websocket.messages if flow.websocket else ():
-        if message.from_client:
-            yield RawExchange(
-                replace(request, method=WEBSOCKET, body=message.content), None, message.timestamp
-            )
+    yield RawExchange(request, response, sent.timestamp_start)
+    for _, from_client, content, when, *_ in (flow["websocket"] or {}).get("messages", ()):
+        if from_client:
+            body = content.encode() if isinstance(content, str) else content  # text, before mitmproxy 7
+            yield RawExchange(replace(request, method=WEBSOCKET, body=body), None, when)

@@ -1,6 +1,8 @@
 """The scope of the addon alone: the sites that the user opens, but not their third parties."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from addon.scope.rules import same_site
 from dedup import Request
@@ -13,6 +15,29 @@ class OpenedSites:
     def __init__(self) -> None:
         self._opened: set[str] = set()
         self._third_parties: set[str] = set()
+
+    @classmethod
+    def in_capture(cls, requests: Sequence[Request]) -> "OpenedSites":
+        """A site counts from the start of a capture, wherever it was opened.
+
+        The user may have come by a link on a site that is not in it. That link's redirects keep its Referer,
+        so of the sites that it led to, the busiest is the one that was meant.
+        """
+        sites = cls()
+        counts: Counter[str] = Counter()
+        arrivals: dict[str, list[str]] = defaultdict(list)  # by the site that they came from
+        for request in requests:
+            if (origin := origin_of(request.url)) is None:
+                continue
+            counts[origin.authority] += 1
+            if not sites.covers(request) and _navigates(request):
+                sender = origin_of(request.header("referer"))
+                if sender or not sites._opened:  # a link in a mail has no Referer
+                    arrivals[sender.authority if sender else ""].append(origin.authority)
+        for source, reached in arrivals.items():
+            if source not in counts:
+                sites._opened.add(max(reached, key=counts.__getitem__))
+        return sites
 
     def covers(self, request: Request) -> bool:
         origin = origin_of(request.url)

@@ -154,7 +154,7 @@ class Store:
     @classmethod
     @contextmanager
     def reading(cls, folder: Path) -> Iterator[Self]:
-        """Opens a folder that may be read-only. SQLite's log and a migration need to write: they get a copy."""
+        """A read-only folder is read from a copy, since SQLite's log and a migration need to write."""
         if _is_writable(folder) or not os.path.exists(folder / DATABASE):
             with cls.open(folder, create=False) as store:
                 yield store
@@ -188,7 +188,7 @@ class Store:
         return cls(folder, db)
 
     def default_path(self, name: str) -> Path:
-        """Where a report or an export goes: into the folder or, if that is read-only, the working directory."""
+        """For a report or an export: in the folder or, if that is read-only, the working directory."""
         if os.access(self.folder, os.W_OK):
             return self.folder / name
         return Path(f"{self.folder.resolve().name}-{name}")

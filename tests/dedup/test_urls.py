@@ -1,6 +1,7 @@
 import pytest
 
 from dedup import Request, canonical_url, exact_key, url_shape
+from dedup.references import resolve
 from dedup.urls import after_origin, host_of, origin, path_of
 
 
@@ -80,3 +81,17 @@ def test_exact_key_counts_the_method_and_its_override():
 )
 def test_the_parts_of_a_url(url, parts):
     assert (origin(url), host_of(url), path_of(url), after_origin(url)) == parts
+
+
+@pytest.mark.parametrize(
+    ("typed", "host"),
+    [
+        ("faß.test", "xn--fa-hia.test"),
+        ("βόλος.test", "xn--nxasmm1c.test"),
+        ("BÜCHER。test", "xn--bcher-kva.test"),
+        ("a_b.☃.test", "a_b.xn--n3h.test"),
+    ],
+)
+def test_a_host_is_the_one_that_a_browser_asks(typed, host):
+    assert host_of(f"http://{typed}/") == host
+    assert resolve("http://shop.test/", f"//{typed}/a") == f"http://{host}/a"

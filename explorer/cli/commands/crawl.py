@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from dedup.url_lists import url_column
 from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags
 from explorer.errors import UserError
 from explorer.inputs import entries, has_scheme, name_of, read_text, web_url
@@ -25,7 +26,7 @@ def _urls_in(argument: str) -> list[str]:
     """An argument is a URL, a file of URLs, or - for standard input."""
     if has_scheme(argument) or not (os.path.isfile(argument) or _FILE_NAME.fullmatch(argument)):
         return [argument]
-    if not (urls := entries(read_text(argument))):
+    if not (urls := list(url_column(entries(read_text(argument))))):
         raise UserError(f"{name_of(argument)} holds no URL.")
     try:
         for url in urls:

@@ -9,8 +9,9 @@ import click
 
 from addon.system.collector import gc_paused
 from dedup import CaptureEntry, FormatError, Observation, Rules, dedup_urls, explain, group, page_structure
-from dedup.formats import detect_format, read_capture, read_urls, write_lines
+from dedup.formats import detect_format, read_capture
 from dedup.rules import Mode
+from dedup.url_lists import read_urls, write_lines
 from explorer.errors import UserError
 from explorer.inputs import name_of, names, read_bytes
 
@@ -65,10 +66,11 @@ def command(
 
 def _filter(data: bytes, rules: Rules, explaining: bool) -> bytes:
     if detect_format(data) == "urls" and not explaining:
-        lines, urls, problems = read_urls(data)
-        del data
-        _report(problems, len(urls))
-        return write_lines(lines[index] for index in dedup_urls(urls, rules))
+        lines, urls, methods, problems = read_urls(data)
+        if not methods:
+            del data
+            _report(problems, len(urls))
+            return write_lines(lines[index] for index in dedup_urls(urls, rules))
     capture = read_capture(data)
     _report(capture.problems, len(capture.records))
     observations = list(map(_observation, capture.records))

@@ -1,6 +1,8 @@
 """format1.sql is a dump of what commit 7ab359c stored of a crawl of ROUTES, stopped while /later stalled."""
 
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import pytest
 
 from addon.storage.migrations import FORMAT
 from addon.storage.store import Store, StoreError
-from tests.crawling import crawl, gillnet
+from tests.crawling import GILLNET, crawl, gillnet
 
 ROUTES = {
     "/": """<button onclick="fetch(['/x', 'id=7'].join('?'))">Delete</button>
@@ -71,3 +73,28 @@ def test_a_newer_format_is_refused_and_left_alone(folder):
     with pytest.raises(StoreError, match=f"has format {FORMAT + 1}"):
         Store.open(folder)
     assert tables(folder) == before
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_a_read_only_folder_is_exported_reported_and_left_as_it_is(folder, site, tmp_path_factory, migrated):
+    if migrated:
+        with Store.open(folder) as store:
+            store.db.execute("PRAGMA journal_mode = WAL")
+    here, before = tmp_path_factory.mktemp("here"), (folder / "capture.db").read_bytes()
+    (folder / "capture.db").chmod(0o400)
+    folder.chmod(0o500)
+    as_user = (
+        ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    )  # modes do not bind root
+
+    def run(*arguments):
+        return subprocess.run(
+            [*as_user, GILLNET, *arguments, folder], cwd=here, capture_output=True, text=True
+        )
+
+    assert f"{site.url}/notes" in run("export", "--format", "curl").stdout
+    assert run("export", "--format", "raw").returncode == run("report").returncode == 0
+    assert {each.name.removeprefix(folder.name) for each in here.iterdir()} == {"-raw", "-report.html"}
+    assert "read-only" in run("dedup").stderr
+    assert [each.read_bytes() for each in folder.iterdir()] == [before]
+    folder.chmod(0o700)

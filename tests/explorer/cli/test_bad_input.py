@@ -1,12 +1,16 @@
 """A mistake gets one clear line and a non-zero exit, and nothing is overwritten."""
 
+import os
 import socket
+import subprocess
 
 import pytest
 from aiohttp import web
 
+from addon.storage.store import Store
+from tests.addon.exports.samples import awkward, folder_of
 from tests.addon.rig import site_certificate
-from tests.crawling import Log, crawl, gillnet
+from tests.crawling import GILLNET, Log, crawl, gillnet
 
 
 @pytest.fixture
@@ -97,3 +101,38 @@ def test_a_folder_that_holds_another_crawl(refusal, serve, tmp_path):
 )
 def test_a_bad_argument_is_named(refusal, arguments, cause):
     assert cause in refusal(*arguments)
+
+
+@pytest.mark.parametrize("damage", ["page", "row"])
+@pytest.mark.parametrize(
+    "command", ["export {} -f har", "report {}", "diff {0} {0}", "dedup {}", "import - -o {}"]
+)
+def test_a_damaged_store_is_named(tmp_path, damage, command):
+    database = folder_of(tmp_path / "out", awkward()) / "capture.db"
+    if damage == "page":
+        content = database.read_bytes()
+        database.write_bytes(content[:4096] + b"\xff" * 4096 + content[8192:])
+    else:
+        with Store.open(database.parent) as store, store.db as db:
+            db.execute("UPDATE requests SET headers = '[['")
+    done = gillnet(*command.format(database.parent).split(), input="https://shop.test/")
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "malformed" in line or "damaged" in line
+
+
+@pytest.mark.parametrize(
+    "command", ["export {} -f urls", "report {}", "diff {0} {0}", "dedup {}/requests.jsonl"]
+)
+def test_a_full_disk_or_a_closed_pipe_is_named(tmp_path, command):
+    folder = folder_of(tmp_path / "out", awkward()[:2])
+    reader, closed = os.pipe()
+    os.close(reader)
+    for output, cause in (
+        (os.open("/dev/full", os.O_WRONLY), "No space left on device"),
+        (closed, "Broken pipe"),
+    ):
+        arguments = [GILLNET, *command.format(folder).split()]
+        done = subprocess.run(arguments, stdout=output, stderr=subprocess.PIPE, text=True)
+        os.close(output)
+        assert (done.returncode, done.stderr) == (1, f"gillnet: Cannot write the output: {cause}.\n")

@@ -43,3 +43,13 @@ def test_multipart():
     parts = [(part.get_filename(), part.get_payload(decode=True)) for part in message.get_payload()]
     assert parts == [(None, b"text"), ("a.png", b"\x89\0")]
     assert b'name="a%22"' in request.body
+
+
+def test_the_submitter_stands_in_tree_order():
+    html = "<form method=post><input name=a><button name=go value=1></button><input name=b>"
+    assert send(html, ["x", "y"]).body == b"a=x&go=1&b=y"
+
+
+def test_an_option_with_no_value_sends_all_of_its_text():
+    html = f"<form method=post><select name=s><option> a\n b&nbsp;{'c' * 300} </select>"
+    assert send(html, [None]).body == b"s=a+b%C2%A0" + b"c" * 300

@@ -104,7 +104,7 @@ def test_start_urls_come_from_files_and_standard_input(settings, tmp_path):
         ("urls.txt", b"", "Cannot read urls.txt"),
         ("./urls", b"", "Cannot read ./urls"),
         ("-", b"\n# none\n", "holds no URL"),
-        ("-", b"a.test\nhttps://b.test [200]", r"Standard input must hold one URL a line: .*\[200\]"),
+        ("-", b"a.test\nnot a URL", "Standard input must hold one URL a line: 'not a URL'"),
         ("--resume", b"", "gillnet-out holds no crawl"),
         ("-", "a.test".encode("utf-16"), "not UTF-8"),
     ],
