@@ -4,8 +4,10 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
+from dedup.frames import SEPARATOR, as_text_frame
 from dedup.request import WEBSOCKET, Request
 from dedup.urls import query_pairs, split_url
 
@@ -56,11 +58,14 @@ def _parse(request: Request) -> Iterator[Parameter]:
     if len(request.body) > MAX_PARSED_BYTES:
         raise ValueError("too large")
     # Scripts often send JSON as text/plain or as a form, so the body outranks its label.
-    body = request.body.removeprefix(BOM_UTF8).strip()
+    body = as_text_frame(request.body) if request.method == WEBSOCKET else request.body
+    body = body.removeprefix(BOM_UTF8).strip()
     if request.method == WEBSOCKET and (prefix := _FRAME_PREFIX.match(body)):
         body = body[prefix.end() :]
     if body.startswith((b"{", b"[")):
-        return _json(json.loads(_text(body).rstrip("\x1e"), parse_int=str, parse_float=str), "", 0)
+        texts = filter(None, _text(body).split(SEPARATOR))
+        documents = (json.loads(text, parse_int=str, parse_float=str) for text in texts)
+        return chain.from_iterable(_json(document, "", 0) for document in documents)
     if body.startswith(b"<"):
         return _xml(body)
     if "urlencoded" in request.header("content-type").lower() or _FORM.fullmatch(body):

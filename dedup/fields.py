@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from dedup.bodies import Parameter, parameters
+from dedup.frames import is_binary, page_events
 from dedup.identity import selecting_headers
 from dedup.memo import Memo
 from dedup.operations import operations_in
@@ -172,6 +174,8 @@ def _selector_value(use: Use, value: str) -> tuple[str, Role]:
 
 def _raw_value(request: Request, text: str) -> tuple[str, Role]:
     """A plain message is known by its first word, if that is a command: `ping`, `SUBSCRIBE prices`."""
+    if request.method == WEBSOCKET and is_binary(request.body):
+        return _frame_name(request.body), "selector"
     word = _WORD.match(text) if request.method == WEBSOCKET else None
     if (
         word
@@ -182,9 +186,17 @@ def _raw_value(request: Request, text: str) -> tuple[str, Role]:
     return VALUE, "data"
 
 
+def _frame_name(frame: bytes) -> str:
+    """Any byte of an unknown protocol may select, so its frames merge only as a crowd of names does."""
+    digest = blake2b(re.sub(rb"\d+", b"", frame), digest_size=6).digest()
+    return "".join(chr(ord("a") + byte % 26) for byte in digest)
+
+
 def _calls(request: Request, found: list[Parameter]) -> Iterator[ShapedParameter]:
     for name, value in selecting_headers(request):
         yield ShapedParameter("header", name, printable(value), "pinned")
+    for event in page_events(request.body) if request.method == WEBSOCKET else ():
+        yield ShapedParameter("event", "", printable(event), "pinned")
     for call in operations_in(found):
         detail = " ".join(map(printable, (*call.names, *sorted(call.selection))))
         yield ShapedParameter(call.protocol, call.kind, detail, "pinned")

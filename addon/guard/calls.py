@@ -23,12 +23,12 @@ class TooLarge(Exception):
 
 
 class Call:
-    def __init__(self, request: Request, message: str = "") -> None:
+    def __init__(self, request: Request, message: str = "", is_event: bool = False) -> None:
         """`message` is the name of the WebSocket message whose arguments are the request's body."""
         found = parameters(request)
         if len(found) > MAX_PARAMETERS:
             raise TooLarge
-        self.url = request.url
+        self.url, self.is_event = request.url, is_event
         operations = operations_in(found) if request.body or "query" in request.url else []
         if any(each.protocol == "json-rpc" for each in operations):
             found = [each for each in found if each.name not in ("id", "[].id")]  # the call's, not a record's
@@ -119,7 +119,8 @@ def calls_in(request: Request) -> tuple[Call, ...]:
         return (Call(request),)
     socket = split_url(request.url)[0]
     return tuple(
-        Call(Request("POST", socket, _JSON, each.body), each.name) for each in messages(request.body)
+        Call(Request("POST", socket, _JSON, each.body), each.name, each.is_event)
+        for each in messages(request.body)
     )
 
 

@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 import msgspec
 
 from addon.guard.parameters import role_of
+from dedup.frames import SEPARATOR, as_text_frame, page_event
 
 # Engine.IO's pings and Socket.IO's connects, acknowledgements and disconnects.
 _CONTROL = re.compile(r"\s*|[1-6](probe)?|4[013]([/{\[\d].*)?", re.S)
 _NUMBERED_EVENT = re.compile(r"(?:\d+:)?4[25](?:\d+-)?(?:/[^,]*,)?\d*(\[.*)", re.S)
 _STOMP_CONTROL = re.compile(r"(CONNECT|STOMP|SUBSCRIBE|UNSUBSCRIBE|DISCONNECT|ACK|NACK)\r?\n")
 _STOMP_SEND = re.compile(r"SEND\r?\n(?:.+\n)*?destination:(.*)")
+# What Blazor sends to start a page, and to acknowledge what the server has drawn or called.
+_CIRCUIT = (
+    "StartCircuit",
+    "ConnectCircuit",
+    "UpdateRootComponents",
+    "OnRenderCompleted",
+    "EndInvokeJSFromDotNet",
+)
 _NAME_KEYS = ("action", "method", "target", "event", "command", "cmd", "op", "type", "msg", "t")
 _INNER_KEYS = ("data", "payload")
 
@@ -20,11 +29,12 @@ _INNER_KEYS = ("data", "payload")
 class Message(NamedTuple):
     name: str  # what it asks for, if it says
     body: bytes = b""  # its arguments, as JSON
+    is_event: bool = False  # it passes on an event of the page, and only the server knows what that does
 
 
 def messages(body: bytes) -> list[Message]:
     """The application's own messages in a frame; none when it only serves the protocol."""
-    texts = body.decode(errors="replace").split("\x1e")
+    texts = as_text_frame(body).decode(errors="replace").split(SEPARATOR)
     return [message for text in texts for message in _unwrap(text)]
 
 
@@ -49,6 +59,10 @@ def _unwrap(text: str) -> list[Message]:
             return _named(name, arguments[0] if arguments else {})
         case {"type": 6} | {"protocol": str(), "version": int()}:  # SignalR
             return []
+        case {"type": 1, "target": str(target)} if target in _CIRCUIT:
+            return []
+        case dict(value) if dispatched := page_event(value):
+            return [Message(dispatched[0], msgspec.json.encode(dispatched[1]), is_event=True)]
         case dict(value):
             return _from_object(value)
     return _named(text.split(maxsplit=1)[0][:80], {})

@@ -248,6 +248,19 @@ def _is_typed_lookup(facts: Facts) -> bool:
     return typing and bool(facts.marked) and facts.reads and not facts.has_object
 
 
+def _is_view_event(facts: Facts) -> bool:
+    """Where the server draws the page, each click is the same message. One unknown word holds it."""
+    clicked = facts.call.is_event and facts.cause.event == "click" and facts.cause.form == "none"
+    return clicked and bool(facts.label) and all(map(_only_views, facts.label))
+
+
+def _only_views(line: Phrase) -> bool:
+    """As "Show details" and "Next page" do; not "Show to everyone", nor "Next", which may end a wizard."""
+    if line.starts_with("advance"):
+        return [role_of(word.text) for word in line.words[1:]] == ["page"]
+    return reads(line) and all(word.classes & {"read", "view"} for word in line.words)
+
+
 class Holding(NamedTuple):
     name: str
     find: Callable[[Facts], Iterable[Harm]]
@@ -293,6 +306,7 @@ SENDING = (
     Sending("page-load", "safe", _is_page_load, "the page sends it by itself on loading"),
     Sending("blank-form", "safe", _is_blank_form, "its form came blank"),
     Sending("typed-lookup", "safe", _is_typed_lookup, "it looks up what is typed into a blank field"),
+    Sending("view-event", "safe", _is_view_event, "it is a click on a control that only shows something"),
 )
 
 # What these send is taken to have changed nothing.
@@ -300,5 +314,6 @@ READING_RULES = (
     "protocol",
     "get-form",
     "typed-lookup",
+    "view-event",
     *(rule.name for rule in SENDING if rule.level == "none"),
 )
