@@ -36,8 +36,8 @@ def introspection(endpoint: str) -> Hint:
 
 
 @cache
-def _introspection_body() -> bytes:
-    return msgspec.json.encode({"operationName": "IntrospectionQuery", "query": _INTROSPECTION})
+def _introspection_body(query: str = _INTROSPECTION) -> bytes:
+    return msgspec.json.encode({"operationName": "IntrospectionQuery", "query": query})
 
 
 def is_endpoint_answer(response: Response) -> bool:
@@ -51,6 +51,13 @@ def is_endpoint_answer(response: Response) -> bool:
 def operations(endpoint: str, data: Json) -> Iterator[Hint]:
     schema = data["__schema"]
     types = {entry["name"]: entry for entry in schema["types"]}
+    # An older server refuses a query that names isOneOf, so only one whose schema has it is asked.
+    knows_one_of = any(each["name"] == "isOneOf" for each in types.get("__Type", {}).get("fields") or ())
+    ambiguous = any(_may_be_one_of(each) for each in types.values())
+    if knows_one_of and ambiguous:
+        query = _INTROSPECTION.replace("inputFields", "isOneOf inputFields")
+        yield Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, _introspection_body(query))
+        return
     for keyword in ("query", "mutation"):
         root = types.get((schema.get(f"{keyword}Type") or {}).get("name"), {})
         for field in root.get("fields") or ():
@@ -65,6 +72,12 @@ def operations(endpoint: str, data: Json) -> Iterator[Hint]:
             }
             body = msgspec.json.encode(request)
             yield Hint(endpoint, "graphql", "data", "POST", JSON_HEADERS, body, control_in_code("", name))
+
+
+def _may_be_one_of(definition: Json) -> bool:
+    fields = definition.get("inputFields") or ()
+    optional = bool(fields) and all(each["type"]["kind"] != "NON_NULL" for each in fields)
+    return optional and "isOneOf" not in definition
 
 
 def _spelling(reference: Json) -> str:
@@ -89,6 +102,13 @@ def _selection(reference: Json, types: Json) -> str:
     return f" {{ {' '.join(leaves[:_MAX_SELECTED]) or '__typename'} }}"
 
 
+def _input_fields(definition: Json) -> list[Json]:
+    """A @oneOf input takes exactly one field."""
+    fields = definition.get("inputFields") or []
+    filled = [each for each in fields if _is_leaf(each["type"]) or each["type"]["kind"] == "NON_NULL"]
+    return (filled or fields)[:1] if definition.get("isOneOf") else filled
+
+
 def _sample(name: str, reference: Json, types: Json, depth: int = 0) -> object:
     kind = reference["kind"]
     if kind in ("NON_NULL", "LIST"):
@@ -98,11 +118,8 @@ def _sample(name: str, reference: Json, types: Json, depth: int = 0) -> object:
     if kind == "ENUM":
         return next((value["name"] for value in definition.get("enumValues") or ()), None)
     if kind == "INPUT_OBJECT":
-        return {
-            field["name"]: _sample(field["name"], field["type"], types, depth + 1)
-            for field in definition.get("inputFields") or ()
-            if _is_leaf(field["type"]) or (field["type"]["kind"] == "NON_NULL" and depth < _MAX_DEPTH)
-        }
+        fields = _input_fields(definition) if depth < _MAX_DEPTH else []
+        return {field["name"]: _sample(field["name"], field["type"], types, depth + 1) for field in fields}
     return _SCALARS.get(
         reference["name"], sample_for(name if reference["name"] == "String" else reference["name"])
     )

@@ -28,7 +28,7 @@ def read_json(response: Response, found: Collector) -> None:
         plain.read_prose(text.replace("\\/", "/"), "text", found)
         return
     top = document if isinstance(document, dict) else {}
-    if "paths" in top and ("openapi" in top or "swagger" in top):
+    if openapi.is_description(top):
         openapi.read_description(top, found)
     elif "mappings" in top and "sources" in top:
         _read_source_map(top, response, found)
@@ -43,10 +43,12 @@ def read_yaml(response: Response, found: Collector) -> None:
     if response.text.lstrip().startswith("{"):
         read_json(response, found)
     elif _YAML_API.search(response.text):
-        import yaml
+        from addon.hints.yaml_documents import load_yaml
 
-        # Not the C loader: deep nesting overflows its stack and ends the process.
-        openapi.read_description(yaml.safe_load(response.text), found)
+        try:
+            openapi.read_description(load_yaml(response.text), found)
+        except ValueError:
+            plain.read_prose(response.text, "text", found)
     else:
         plain.read_prose(response.text, "text", found)
 

@@ -1,6 +1,19 @@
-"""Takes traffic that another tool captured into a folder, as if it had been browsed through the addon."""
+"""Takes what another tool captured, or what an API description lists, into a folder."""
 
+from addon.imports.description_files import load_description
+from addon.imports.descriptions import Description
 from addon.imports.intake import Intake, choose, store
+from addon.imports.postman import is_environment, variables_of
 from addon.imports.reading import Imported, read_records
 
-__all__ = ["Imported", "Intake", "choose", "read_records", "store"]
+__all__ = [
+    "Description",
+    "Imported",
+    "Intake",
+    "choose",
+    "is_environment",
+    "load_description",
+    "read_records",
+    "store",
+    "variables_of",
+]

@@ -9,7 +9,7 @@ from addon.hints import find
 from addon.imports.reading import Imported
 from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
-from addon.protocol.records import Record
+from addon.protocol.records import DESCRIBED, Record
 from addon.scope.assets import asset_of, is_preflight
 from addon.scope.manual_scope import OpenedSites
 from addon.scope.patterns import Patterns
@@ -24,21 +24,26 @@ _BATCH = 1000
 class Intake:
     requests: list[Record] = field(default_factory=list)
     assets: list[Record] = field(default_factory=list)  # only searched for hints
+    described: list[Hint] = field(default_factory=list)  # of the requests that descriptions list
     other_hosts: Counter[str] = field(default_factory=Counter)
 
 
 def choose(imported: Sequence[Imported], policy: Policy) -> Intake:
     """Takes the scope or, with none, the sites that were opened but not their third parties."""
-    scope, opened, excluded = Scope(policy), OpenedSites(), Patterns(policy.exclude)
-    for record, _ in imported:  # a site counts from the start of the file, wherever it was opened
-        opened.covers(record.request)
+    scope, excluded = Scope(policy), Patterns(policy.exclude)
+    opened = OpenedSites.in_capture([each.record.request for each in imported if not each.hint])
     intake = Intake()
-    for record, ours in imported:
+    for record, ours, hint in imported:
         request = record.request
         if is_preflight(request) or record.method == "CONNECT" or excluded.find(record.url):
             continue
-        if not (scope.contains(record.url) if policy.scope else ours or opened.covers(request)):
+        if not (
+            scope.contains(record.url) if policy.scope else ours or (not hint and opened.covers(request))
+        ):
             intake.other_hosts[scope_entry(record.url)] += 1
+        elif hint:
+            intake.requests.append(record)
+            intake.described.append(hint)
         elif not ours and asset_of(request) and not _is_page(record):
             intake.assets.append(record)
         else:
@@ -69,11 +74,12 @@ def store(intake: Intake, recorder: Recorder) -> None:
     for record in {asset.response_body: asset for asset in intake.assets}.values():
         recorder.add_hints(record.url, _hints(record))
     intake.assets.clear()
+    recorder.add_hints("", intake.described)
 
 
 def _own_hint(record: Record) -> Iterable[Hint]:
     """A hint for the page's own URL, so that a resumed crawl operates its controls."""
-    may_be_page = "html" in record.content_type or not record.status
+    may_be_page = "html" in record.content_type or not (record.status or record.cause == DESCRIBED)
     if record.method == "GET" and may_be_page and not record.risky:
         yield Hint(record.url, "import")
 

@@ -13,6 +13,7 @@ import msgspec
 from addon.formats.decoding import decompress
 from addon.formats.notes import Notes
 from addon.imports.cleaning import RawExchange, record_of
+from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from addon.protocol.risks import RISKS
 from dedup.formats import CaptureEntry, CaptureReader
@@ -24,7 +25,8 @@ _OUR_COMMENT = re.compile(rf"(?P<risk>{'|'.join(RISKS)}|held):\s(?P<reason>.*)|h
 
 class Imported(NamedTuple):
     record: Record  # with its whole response body
-    ours: bool  # from Gillnet's own export, and so in scope and judged already
+    ours: bool  # from Gillnet's own export or a description's main server, and so in scope
+    hint: Hint | None = None  # if it comes from a description: what a crawl is to send
 
 
 def read_records(file: BinaryIO, problems: list[str]) -> Iterator[Imported]:

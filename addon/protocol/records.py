@@ -21,6 +21,8 @@ GapKind = Literal[
 ]
 LeadKind = Literal["navigation", "write", "data"]
 
+DESCRIBED = "description"  # the cause of a request that an imported API description lists
+
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=False):
     """A request in scope, why it was made, and what became of it."""
@@ -31,7 +33,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
     body: bytes = b""
     time: float = 0  # seconds since the epoch
     count: int = 1  # how often it was made; 0 brings the answer to a request that is already counted
-    cause: str = "manual"  # a CauseKind, or "manual" for the user's own traffic
+    cause: str = "manual"  # a CauseKind, DESCRIBED, or "manual" for the user's own traffic
     page: str = ""
     steps: tuple[str, ...] = ()
     outcome: Outcome = "delivered"

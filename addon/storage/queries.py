@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from addon.protocol.finding import Finding
-from addon.protocol.records import Headers
+from addon.protocol.records import DESCRIBED, Headers
 from addon.storage.store import Store, decode_headers, encode_json
 from dedup import Request
 
@@ -38,9 +38,9 @@ def has_unfinished_tasks(store: Store) -> bool:
 
 def ids_since_crawl(store: Store) -> list[int]:
     """The requests that the user made by hand after the explorer's last."""
-    query = """SELECT id FROM requests
-        WHERE time > (SELECT ifnull(max(time), 0) FROM requests WHERE cause != 'manual')"""
-    return [id for (id,) in store.db.execute(query)]
+    query = """SELECT id FROM requests WHERE cause = 'manual'
+        AND time > (SELECT ifnull(max(time), 0) FROM requests WHERE cause NOT IN ('manual', ?))"""
+    return [id for (id,) in store.db.execute(query, (DESCRIBED,))]
 
 
 def safe_page_ids(store: Store) -> dict[str, int]:

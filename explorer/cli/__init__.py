@@ -24,7 +24,7 @@ _COMMANDS = {
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
     "diff": "Show the routes and parameters that one crawl has and another lacks.",
-    "import": "Add HAR, Burp XML or mitmproxy flows to an output folder.",
+    "import": "Add HAR, Burp XML, mitmproxy flows, OpenAPI or Postman files to an output folder.",
     "dedup": "Keep one URL of each kind, from a list or a capture.",
     "links": "Find dead links, and linked domains that anybody could register.",
     "worker": "Do the tasks of crawls and services on a Redis queue.",

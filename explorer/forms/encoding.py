@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote_plus
 
-from dedup.multipart import Part, encode_multipart
 from addon.protocol.page_model import Button, Field, Form
+from dedup.multipart import Part, encode_multipart
 from dedup.request import Request
 from explorer.forms.values import Upload, Value
 

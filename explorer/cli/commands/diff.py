@@ -49,7 +49,7 @@ def _load(path: Path) -> tuple[list[Record], Rules]:
         from addon.imports import choose
         from explorer.cli.capture_input import read_captured
 
-        return choose(read_captured(path), Policy()).requests, Rules()
+        return choose(read_captured([path]), Policy()).requests, Rules()
     with Store.reading(path) as store:
         return list(store.records()), stored_rules(store)
 

@@ -1,4 +1,4 @@
-"""`gillnet import`: another tool's capture, into a folder."""
+"""`gillnet import`: another tool's capture or an API description, into a folder."""
 
 import re
 import shlex
@@ -14,14 +14,17 @@ from addon.system.collector import gc_paused
 from dedup.urls import origin
 from explorer.cli.capture_input import read_captured
 from explorer.errors import UserError, printable
+from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
 _HOSTS_SHOWN = 8
+_DESCRIBED = "A crawl sends their reads; their writes stay in risky.* unless --allow names them."
 
 _EXAMPLES = """\b
 Examples:
   gillnet import session.har -o out
   gillnet import history.xml phone.flows -o out --scope '*.example.com'
+  gillnet import openapi.yaml --server https://app.example.com -o out
   gillnet crawl https://app.example.com --resume -o out"""
 
 
@@ -39,14 +42,29 @@ Examples:
     "--scope", multiple=True, help="Take only this host or URL. Default: the sites that were opened."
 )
 @click.option("--exclude", multiple=True, help="Leave out URLs that match this keyword, glob or regex.")
-def command(files: tuple[Path, ...], output: Path, scope: tuple[str, ...], exclude: tuple[str, ...]) -> None:
-    """Add HAR, Burp XML, JSON Lines, URL lists or mitmproxy flows to a folder. Nothing is sent.
+@click.option("--server", metavar="URL", default="", help="The real address of the API that is described.")
+@click.option("--var", multiple=True, metavar="NAME=VALUE", help="The value of a Postman variable.")
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    scope: tuple[str, ...],
+    exclude: tuple[str, ...],
+    server: str,
+    var: tuple[str, ...],
+) -> None:
+    """Add captured traffic or API descriptions to a folder. Nothing is sent.
 
-    Static assets and third parties are left out, and risky requests are set apart.
+    Reads HAR, Burp XML, JSON Lines, URL lists, mitmproxy flows, OpenAPI, Swagger, and Postman collections and
+    environments. Static assets and third parties are left out, and risky requests are set apart.
     """
+    if not all("=" in each for each in var):
+        raise UserError("--var takes NAME=VALUE.")
+    if server and not has_scheme(server):
+        raise UserError("--server needs http:// or https://, since an import cannot ask which is right.")
+    variables = {name.strip(): value for name, _, value in (each.partition("=") for each in var)}
     policy = Settings(scope=scope, exclude=exclude).policy((), "")
     with gc_paused():
-        _import(choose([each for path in files for each in read_captured(path)], policy), output)
+        _import(choose(read_captured(files, server and web_url(server), variables), policy), output)
 
 
 def _import(intake: Intake, folder: Path) -> None:
@@ -61,6 +79,7 @@ def _import(intake: Intake, folder: Path) -> None:
         counts = recorder.compact()
     lines = [
         taken,
+        f"From descriptions: {len(intake.described)}. {_DESCRIBED}" if intake.described else "",
         advice,
         f"{folder} now has {counts.kept} kept, {counts.risky} risky, {counts.merged} merged.",
         f"To crawl on from here: {shlex.join(['gillnet', 'crawl', site, '--resume', '-o', str(folder)])}",

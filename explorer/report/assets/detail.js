@@ -2,6 +2,7 @@
 const CAUSES = {
   link: "Follow a link",
   hint: "Send what a script, an API description or a word list suggests",
+  description: "Send what an imported API description lists",
   load: "Let the page load",
   login: "Sign in",
   replay: "Replay a stored request",

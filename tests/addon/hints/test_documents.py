@@ -159,3 +159,48 @@ def test_any_body_gives_only_absolute_ascii_urls(body, content_type):
     for hint in read(body, content_type).hints:
         assert hint.url.startswith(("http://", "https://"))
         assert hint.url.isascii()
+
+
+def test_parameters_and_bodies_as_the_description_spells_them():
+    description = """
+openapi: 3.1.0
+paths:
+  /find:
+    get:
+      parameters:
+        - {in: query, name: q, examples: {first: {$ref: "#/components/examples/lamp"}}}
+        - {in: query, name: op, schema: {enum: [=, on]}}
+        - {in: query, name: live, schema: {enum: [on, off]}}
+        - {in: query, name: day, example: 2024-02-30}
+        - {in: query, name: page, schema: &size {properties: {size: {type: integer}}}}
+        - {in: query, name: f, style: deepObject, schema: *size}
+        - {in: query, name: ids, explode: false, example: [1, 2]}
+        - {in: header, name: Api-Version, required: true, example: "2"}
+        - {in: header, name: Host, required: true, example: other.test}
+  /note:
+    post: {requestBody: {content: {application/json: {schema: {type: string}}}}}
+  /upload:
+    post:
+      requestBody:
+        content: {multipart/form-data: {schema: {properties: {f: {type: string, format: binary}}}}}
+components: {examples: {lamp: {value: lamp}}}
+"""
+    find, note, upload = read(description, "application/yaml").hints
+    assert find.url == f"{SITE}/find?q=lamp&op=%3D&live=on&day=2024-02-30&size=1&f%5Bsize%5D=1&ids=1%2C2"
+    assert find.headers == (("Api-Version", "2"),)
+    assert note.body == b'"gillnet"'
+    assert b'name="f"; filename="gillnet.txt"' in upload.body
+
+
+def test_a_one_of_input_gets_one_field_and_any_other_gets_all():
+    schema = graphql.build_schema(
+        """input By @oneOf { id: ID, email: String } input Filter { a: Int, b: Int }
+        type Query { user(by: By!, filter: Filter): String }"""
+    )
+    (hint,) = [
+        each for each in read("fetch('/graphql')", "text/javascript").hints if each.source == "graphql"
+    ]
+    while "__schema" in (request := json.loads(hint.body))["query"]:
+        answer = graphql.graphql_sync(schema, request["query"])
+        (hint,) = read(json.dumps(answer.formatted), "application/json", "/graphql").hints
+    assert request["variables"] == {"by": {"id": "1"}, "filter": {"a": 1, "b": 1}}

@@ -1,10 +1,11 @@
 import gzip
 import json
 from base64 import b64encode
+from email import message_from_string
 
 import pytest
 from mitmproxy import http
-from mitmproxy.io import FlowWriter
+from mitmproxy.io import FlowWriter, tnetstring
 from mitmproxy.test import tflow
 
 from explorer.errors import UserError
@@ -175,3 +176,79 @@ def test_a_crawl_goes_on_from_an_import_in_its_session(tmp_path, serve):
     assert site.got("/inner")
     assert site.got("/deep")[0].headers.get("Cookie") == "sid=imported"
     assert not site.got("/logout")
+
+
+def sent_from(url, referer, destination="empty"):
+    return entry(
+        "GET", url, {"Referer": referer, "Sec-Fetch-Dest": destination, "Sec-Fetch-Site": "cross-site"}
+    )
+
+
+def test_a_har_that_begins_with_a_click_on_another_site(tmp_path):
+    entries = [
+        sent_from("https://short.test/x", "https://portal.test/", "document"),
+        sent_from(f"{SITE}/", "https://portal.test/", "document"),
+        sent_from("https://login.test/auth", "https://portal.test/", "document"),
+        sent_from(f"{SITE}/api/orders", f"{SITE}/"),
+        sent_from("https://tracker.test/hit", f"{SITE}/"),
+        sent_from("https://news.test/story", f"{SITE}/", "document"),
+    ]
+    document = {"_meta": {"entries": []}, "log": {"pages": [{"entries": []}], "entries": entries}}
+    assert imported(tmp_path, json.dumps(document, indent=1).encode()).kept == ["GET /", "GET /api/orders"]
+
+
+def test_a_har_s_params_and_broken_answers_and_a_cut_lose_no_request(tmp_path):
+    upload, odd = entry("POST", f"{SITE}/reviews", {}), entry("GET", f"{SITE}/odd", {})
+    params = [{"name": "n", "value": 5}, {"name": "f", "fileName": "a.txt", "value": "lamp"}]
+    upload["request"]["postData"] = {"mimeType": "multipart/form-data; boundary=X", "params": params}
+    odd["response"]["status"] = float("inf")
+    log = imported(tmp_path, har(upload, odd, entry("GET", f"{SITE}/cut", {}))[:-40])
+    assert log.kept == ["POST /reviews", "GET /odd"]
+    assert "not a complete HAR" in log.summary
+    form = message_from_string(log.entries[0]["request"]["raw"].partition("\r\n")[2]).get_payload()
+    assert [(part.get_filename(), part.get_payload()) for part in form] == [(None, "5"), ("a.txt", "lamp")]
+
+
+def test_burp_items_without_base64_keep_every_byte(tmp_path):
+    def item(path, rest, response):
+        return (
+            b'<item><url><![CDATA[%b%b]]></url><request base64="false"><![CDATA[POST / HTTP/1.1\r\n%b]]>'
+            b'</request><response base64="false"><![CDATA[%b]]></response></item>'
+        ) % (SITE.encode(), path, rest, response)
+
+    chunked = b"Transfer-Encoding: chunked\r\n\r\n2;x=y\r\nq=\r\n4\r\nlamp\r\n0\r\nTrailer: 1\r\n\r\n"
+    items = item(b"/blob", b"\r\n" + BINARY + b"\r\n]]]]><![CDATA[>", b"HTTP/1.1 200 OK\r\n\r\n\x89PNG\0")
+    items += item("/é".encode(), chunked, b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 201 Created\r\n\r\n")
+    log = imported(tmp_path, b'<?xml version="1.1"?><items burpVersion="1">%b</items>' % items)
+    assert log.query("SELECT url, body, status, headers FROM requests") == [
+        (f"{SITE}/blob", BINARY + b"\r\n]]>", 200, "[]"),
+        (f"{SITE}/%C3%A9", b"q=lamp", 201, "[]"),
+    ]
+
+
+def test_flows_of_transparent_mode_and_old_sockets_and_a_bad_flow_between(tmp_path):
+    flow = tflow.tflow(req=http.Request.make("GET", "https://192.0.2.1:8443/h2"), resp=True)
+    flow.request.http_version, flow.request.authority = "HTTP/2.0", "shop.test:8443"
+    transparent, socket = flow.get_state(), tflow.twebsocketflow().get_state()
+    transparent["client_conn"]["proxy_mode"] = "transparent"
+    socket["websocket"]["messages"] = [(1, True, '{"action":"list"}', 1.8e9, False, False)]
+    log = imported(tmp_path, b"".join(map(tnetstring.dumps, (transparent, {"version": 999}, socket))))
+    assert log.entries[0]["request"]["endpoint"] == f"{SITE}/h2"
+    assert log.find("WS", "/ws")[0]["request"]["body"] == '{"action":"list"}'
+    assert "flow 2 cannot be read" in log.summary
+
+
+def test_the_json_lines_of_httpx(tmp_path):
+    flat = {
+        "url": f"{SITE}/a",
+        "method": "GET",
+        "status_code": 403,
+        "body": "<p>No",
+        "content_type": "text/html",
+    }
+    raw = {"request": "GET /b HTTP/1.1\r\nX-A: 1\r\n\r\n", "response": "HTTP/1.1 403 No\r\n\r\n"}
+    log = imported(tmp_path, f"{json.dumps(flat)}\n{json.dumps(flat | raw | {'url': f'{SITE}/b'})}".encode())
+    assert log.query("SELECT body, status, headers FROM requests") == [
+        (b"", 403, "[]"),
+        (b"", 403, '[["X-A","1"]]'),
+    ]
