@@ -282,7 +282,8 @@ def _from_params(headers: Headers, params: Any) -> tuple[Headers, bytes]:
 
 
 def _har_headers(message: Any, content: Any) -> Headers:
-    pairs = [(str(each["name"]), str(each.get("value", ""))) for each in message.get("headers") or ()]
+    named = (each for each in message.get("headers") or () if each.get("name"))
+    pairs = [(str(each["name"]), str(each.get("value", ""))) for each in named]
     if content.get("mimeType") and all(name.lower() != "content-type" for name, _ in pairs):
         pairs.append(("Content-Type", str(content["mimeType"])))
     return tuple(pair for pair in pairs if not pair[0].startswith(":"))

@@ -19,6 +19,8 @@ _URL_IN_LINE = re.compile(r"""(?<!\S)([\["'<(]?)((?i:https?|wss?)://)""")
 _CLOSING = dict(zip("[\"'<(", "]\"'>)", strict=True))
 # A path may hold a single space, so only these end a URL that starts its line.
 _NEXT_COLUMN = re.compile(r"\t| (?:[ \t\[(#|]|(?:-|[-=]>|[1-5]\d\d|[A-Z]{3,})(?!\S)|\w+://)")
+# JSON, YAML, a header or a command says more of its request than a URL does, and must not pass for a list.
+_NOT_COLUMNS = re.compile(r"""^[\[\s]*\{|^(?:- )?["']?[\w-]+["']?:\s|^[a-z]+ (?:\S+ )?--?[A-Za-z]""")
 _COMPLETE = re.compile(r"(?:\w+://)?[^/]*|[^?]*(?:/|\.[A-Za-z]{2,5})")
 _STATUS_OR_NOTHING = re.compile(r"(?:[1-5]\d\d)?")
 _METHOD = re.compile(r"\[?(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\]?")
@@ -96,6 +98,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _delimiter(lines: list[str]) -> str:
     """That of a table. A URL may hold the same signs, so a header or a column must show that it is one."""
     listed = [line for line in lines if "://" in line and not line.startswith("#")]
+    if any(map(_NOT_COLUMNS.search, listed)):
+        return ""
     for delimiter in ",;|\t":
         rows = [_cells(line, delimiter) for line in listed]
         if not rows or not all(len(row) > 1 and any(map(_URL.fullmatch, row)) for row in rows):
@@ -114,6 +118,8 @@ def _columns(line: str) -> list[str]:
     """The words of a line that spaces divide, with its URL as one of them."""
     found = _URL_IN_LINE.search(line)
     before, rest = (line[: found.start()].split(), line[found.start(2) :]) if found else ([], line)
+    if before and _NOT_COLUMNS.search(line):
+        return [line]
     first = next(iter(rest.split()), "")
     if found and found[1]:
         url = first.rpartition(_CLOSING[found[1]])[0] or rest.partition(_CLOSING[found[1]])[0]

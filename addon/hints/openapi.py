@@ -65,7 +65,7 @@ class _Operation:
         self._item, self._operation = item, operation
         listed = (*(item.get("parameters") or ()), *(operation.get("parameters") or ()))
         self._parameters = {
-            (each.get("in"), str(each.get("name"))): each for each in map(self._follow, listed)
+            (str(each.get("in")).lower(), str(each.get("name"))): each for each in map(self._follow, listed)
         }
 
     def request(self, path: str, method: str) -> DescribedRequest:
@@ -112,7 +112,7 @@ class _Operation:
 
     def _body(self) -> tuple[Headers, bytes]:
         consumes = self._setting("consumes") or ()
-        if fields := self._fields("formData"):
+        if fields := self._fields("formdata"):
             uploads = any(isinstance(value, SampleFile) for _, value in fields)
             return form_body(fields, uploads or (_MULTIPART in consumes and _URLENCODED not in consumes))
         content = self._follow(self._operation.get("requestBody")).get("content")

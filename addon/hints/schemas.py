@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
@@ -80,6 +81,7 @@ class SampleValues:
         inside += (id(schema),)
         kind = schema.get("type")
         kind = next((each for each in kind if each != "null"), None) if isinstance(kind, list) else kind
+        kind = str(kind).strip().lower()
         if kind == "file" or schema.get("format") == "binary" or _is_raw_media(schema):
             return SampleFile()
         for key in ("example", "const", "default", "enum", "examples"):
@@ -127,14 +129,23 @@ def _is_raw_media(schema: Json) -> bool:
     return "contentEncoding" not in schema and "json" not in schema.get("contentMediaType", "json")
 
 
+def _bound(schema: Json, key: str, default: float) -> float:
+    """Descriptions that people write have numbers in quotes, too."""
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        number = float(schema[key])
+        return int(number) if int(number) == number else number
+    return default
+
+
 def _scalar(name: str, kind: object, schema: Json) -> object:
     if kind == "boolean":
         return False
     if kind in ("integer", "number"):
-        least, above = schema.get("minimum", 1), schema.get("exclusiveMinimum", False)
+        least, above = _bound(schema, "minimum", 1), schema.get("exclusiveMinimum", False)
         if above is not False:  # a flag in OpenAPI 3.0, and a number since
-            least = (least if above is True else above) + 1
-        return min(max(1, least), schema.get("maximum", math.inf))
-    form = schema.get("format", "")
+            least = (least if above is True else _bound(schema, "exclusiveMinimum", 0)) + 1
+        return min(max(1, least), _bound(schema, "maximum", math.inf))
+    form = str(schema.get("format"))
     text = _FORMATS.get(form) or sample_for(form if form in _NAMING_FORMATS else name)
-    return text.ljust(min(schema.get("minLength", 0), 1000), "1")[: schema.get("maxLength")]
+    text = text.ljust(int(min(_bound(schema, "minLength", 0), 1000)), "1")
+    return text[: int(_bound(schema, "maxLength", len(text)))]

@@ -101,7 +101,7 @@ class _Request:
         typed, body = self._body(header_value(headers, "content-type"))
         replaced = {name.lower() for name, _ in (*typed, *auth_pairs)}
         headers = (*(pair for pair in headers if pair[0].lower() not in replaced), *typed, *auth_pairs)
-        method = self._fill(self._fields.get("method") or "GET").upper()
+        method = self._fill(self._fields.get("method") or "GET").strip().upper()
         if method in ("GET", "HEAD") and body:  # Postman keeps the body of an earlier method, unsent
             headers, body = tuple(pair for pair in headers if pair not in typed), b""
         control = control_in_code("", self._name)

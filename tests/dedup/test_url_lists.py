@@ -46,3 +46,11 @@ def test_what_a_url_may_hold_stays_in_it(url):
 
 def test_a_column_may_name_the_method():
     assert read_urls(f"GET {URLS[0]}\nDELETE {URLS[1]}".encode()).methods == {1: "DELETE"}
+
+
+@pytest.mark.parametrize(
+    "line", ['  "url": "{}",', '[{{"method": "POST", "url": "{}"}},', "Referer: {}", "curl '{}' --data a=1"]
+)
+def test_a_url_within_another_format_is_named_and_not_taken_for_a_get(line):
+    found = read_urls(line.format(URLS[0]).encode())
+    assert (found.urls, len(found.problems)) == ([], 1)

@@ -172,7 +172,7 @@ paths:
         - {in: query, name: op, schema: {enum: [=, on]}}
         - {in: query, name: live, schema: {enum: [on, off]}}
         - {in: query, name: day, example: 2024-02-30}
-        - {in: query, name: page, schema: &size {properties: {size: {type: integer}}}}
+        - {in: query, name: page, schema: &size {properties: {size: {type: integer, minimum: "1"}}}}
         - {in: query, name: f, style: deepObject, schema: *size}
         - {in: query, name: ids, explode: false, example: [1, 2]}
         - {in: header, name: Api-Version, required: true, example: "2"}
