@@ -30,10 +30,13 @@ from addon.protocol.policy import Policy
 from addon.protocol.tag import TAG_HEADER, decode_tag
 from addon.proxy.compat import read_responses_as_chromium, undivert, unknown_options
 from addon.proxy.control_link import ControlLink
+from addon.proxy.cookie_bytes import escape_cookies, restore_cookies
 from addon.proxy.credentials import Credentials, Tunnels
 from addon.proxy.explorer_traffic import ExplorerTraffic
 from addon.proxy.extractor_process import ExtractorProcess
+from addon.proxy.flows import plain_request
 from addon.proxy.gate_check import GateCheck
+from addon.proxy.http_auth import Authenticator
 from addon.proxy.manual_traffic import ManualTraffic
 from addon.proxy.pinning import Pinning
 from addon.scope.rules import check_patterns
@@ -69,6 +72,7 @@ class Gillnet:
         self._tunnels = Tunnels()
         self._credentials = Credentials(Policy())
         self._pinning = Pinning(Policy())
+        self._authenticator = Authenticator(lambda reason: self._send(Fatal(reason)))
         self._failed = False
         self._ran = False
 
@@ -152,7 +156,8 @@ class Gillnet:
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         # HTTP/1.1 costs the proxy less, and lets one stuck request be cut off without its neighbours.
-        if self._explorer_of(client := data.context.client):
+        # NTLM needs it too.
+        if self._explorer_of(client := data.context.client) or (self._embedded and self._authenticator.login):
             client.alpn, client.alpn_offers = b"http/1.1", [b"http/1.1"]
 
     def tls_start_server(self, data: tls.TlsData) -> None:
@@ -180,9 +185,14 @@ class Gillnet:
     # Flows
 
     async def request(self, flow: http.HTTPFlow) -> None:
+        if self._authenticator.is_resending(flow):  # it has been judged, and only its headers change
+            await self._authenticator.resume(flow)
+            return
         self._tunnels.remove_proxy_password(flow)
-        if flow.server_conn.via and flow.request.scheme == "http" and self._follows_policy(flow.client_conn):
-            self._pinning.ask_upstream(flow.request)
+        if self._follows_policy(flow.client_conn):
+            restore_cookies(flow.request)
+            if flow.server_conn.via and flow.request.scheme == "http":
+                self._pinning.ask_upstream(flow.request)
         if explorer := self._gated(flow.client_conn):
             try:
                 self._credentials.request(flow)
@@ -197,9 +207,16 @@ class Gillnet:
                 del flow.request.headers[TAG_HEADER]
             if self._embedded:
                 self._credentials.request(flow)
+                self._authenticator.add_basic(flow.request, url := plain_request(flow.request).url, False)
+                self._authenticator.begin(flow, url)
             self._manual.request(flow)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
+        assert flow.response
+        if self._authenticator.takes_response(flow):
+            return
+        if self._follows_policy(flow.client_conn):
+            escape_cookies(flow.response)
         self._traffic_of(flow).responseheaders(flow)
 
     def response(self, flow: http.HTTPFlow) -> None:
@@ -255,8 +272,9 @@ class Gillnet:
 
     async def _serve(self, link: ControlLink) -> None:
         explorer = None
+        self._authenticator.forget()
         try:
-            explorer = ExplorerTraffic(self._recorder, self._reader, link.send)
+            explorer = ExplorerTraffic(self._recorder, self._reader, link.send, self._authenticator)
             self._explorers = [*(old for old in self._explorers if old.gate.is_in_use), explorer]
             await link.serve(partial(self._obey, explorer))
         except Exception as error:
@@ -303,6 +321,7 @@ class Gillnet:
         self._recorder.configure(policy)
         self._credentials = Credentials(policy, follow_moves=by_hand)
         self._pinning = Pinning(policy)
+        self._authenticator.configure(policy)
         explorer.arm(policy)
         if not (ctx.options.gillnet_scope or ctx.options.gillnet_exclude):
             self._manual.configure(policy)

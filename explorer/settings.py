@@ -9,7 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from addon.protocol.limits import BODY
-from addon.protocol.policy import Policy, Writes
+from addon.protocol.policy import HttpLogin, Policy, Writes
 from dedup import Rules
 from explorer.errors import UserError
 from explorer.inputs import names
@@ -29,7 +29,9 @@ def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     urls: Texts = ()
-    url_authorization: str = ""  # the line of `header` that was made of a start URL's credentials
+    url_credentials: str = ""  # USER:PASSWORD from a start URL
+    url_credentials_site: str = ""  # that URL's origin
+    url_authorization: str = ""  # in older folders, the line of `header` that was made of them
     audit: bool = False  # the crawl is a link audit
     injects: bool = False  # on a fleet worker: each task brings the script of --inject
 
@@ -67,7 +69,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         Texts, _option("Login", "Start with these, or a cookies.txt.", "'A=1; B=2'", env="GILLNET_COOKIE")
     ] = ()
     basic_auth: Annotated[
-        str, _option("Login", "HTTP basic credentials.", "USER:PASSWORD", env="GILLNET_BASIC_AUTH")
+        str,
+        _option("Login", "For Basic, Digest, NTLM or Negotiate.", "USER:PASSWORD", env="GILLNET_BASIC_AUTH"),
     ] = ""
     storage_state: Annotated[
         str, _option("Login", "Start from a Playwright storage state.", "FILE", env="GILLNET_STORAGE_STATE")
@@ -190,7 +193,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def has_credentials(self) -> bool:
-        return self.signs_in or bool(self.cookie or self.header or self.storage_state)
+        return self.signs_in or bool(self.cookie or self.header or self.storage_state or self.http_login)
+
+    @property
+    def http_login(self) -> HttpLogin | None:
+        name, _, password = (pair := self.basic_auth or self.url_credentials).partition(":")
+        return (
+            HttpLogin(name, password, "" if self.basic_auth else self.url_credentials_site) if pair else None
+        )
 
     @property
     def reads_text(self) -> bool:
@@ -226,9 +236,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def cookie_pairs(self) -> list[tuple[str, str]]:
         lines = (_COOKIE_HEADER.sub("", text) for text in self.cookie_texts if "=" in text)
-        return [
-            split_pair(pair, "=", "--cookie") for line in lines for pair in line.split(";") if pair.strip()
-        ]
+        pairs = [pair.strip() for line in lines for pair in line.split(";") if pair.strip()]
+        if {"secure", "httponly"} & {pair.lower() for pair in pairs}:
+            raise UserError("--cookie takes NAME=VALUE pairs, without attributes such as Path and Secure.")
+        return [split_pair(pair, "=", "--cookie") if "=" in pair else ("", pair) for pair in pairs]
 
     def policy(self, origins: Texts, marker: str) -> Policy:
         policy = Policy(
@@ -241,7 +252,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             hold=self.hold,
             marker=marker,
             headers=tuple(header for header in self.headers if header[0].lower() != "cookie"),
-            start_headers=("Authorization",) if self.url_authorization in self.header else (),
+            http_login=self.http_login,
             typed_cookies=tuple(name for name, _ in self.cookie_pairs),
             rate=self.rate,
             concurrency=self.concurrency,

@@ -41,6 +41,8 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     navigation: bool = False  # asked for as a document, by a tab, a frame or our HTTP client
     novel: bool = False  # the first of its kind in the log
     sets_cookie: bool = False
+    challenge: str = ""  # the scheme in which the server asked for a password, whether or not it got one
+    has_login_form: bool = False  # looked for only in the answer to a probe
     structure: int | None = None  # dedup.page_structure of the response
     found: Found = Found()
     failure: Failure = ""

@@ -6,6 +6,21 @@ import msgspec
 
 Writes = Literal["none", "safe", "all"]
 
+PASSWORD_SCHEMES = ("Negotiate", "NTLM", "Digest", "Basic")  # of HTTP authentication, the strongest first
+
+
+def names_password_scheme(authorization: str) -> bool:
+    return authorization.partition(" ")[0].lower() in map(str.lower, PASSWORD_SCHEMES)
+
+
+class HttpLogin(msgspec.Struct, frozen=True):
+    """A name and a password, for servers in scope that ask for them."""
+
+    name: str
+    password: str
+    site: str = ""  # the origin that alone may have them, if they came in its URL
+    from_form: bool = False  # they were given for a form login, and the site has none
+
 
 class Policy(msgspec.Struct, frozen=True, kw_only=True):
     origins: tuple[str, ...] = ()  # scheme://host:port of the start URLs, and of adopted redirects
@@ -18,7 +33,8 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     risks: tuple[str, ...] = ()  # the kinds of held request that a replay was told to send
     marker: str = ""  # carried by the text that we type
     headers: tuple[tuple[str, str], ...] = ()  # the user's; added to requests in scope, and to no other
-    start_headers: tuple[str, ...] = ()  # the names of those among them that are for `origins` alone
+    http_login: HttpLogin | None = None
+    challenges: tuple[tuple[str, str], ...] = ()  # origins, each with the scheme that it is known to ask for
     typed_cookies: tuple[str, ...] = ()  # the names of the user's; ports beyond the scope do not get them
     rate: float = 150  # requests a second for each host; 0 lifts the limit
     concurrency: int = 16  # requests in flight for each host

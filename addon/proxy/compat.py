@@ -19,7 +19,12 @@ from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers import http as http_layers
 from mitmproxy.proxy.layers.http._base import ReceiveHttp
-from mitmproxy.proxy.layers.http._events import ResponseData, ResponseEndOfMessage, ResponseProtocolError
+from mitmproxy.proxy.layers.http._events import (
+    RequestEndOfMessage,
+    ResponseData,
+    ResponseEndOfMessage,
+    ResponseProtocolError,
+)
 from mitmproxy.proxy.layers.http._http1 import Http1Client
 from mitmproxy.proxy.mode_servers import ProxyConnectionHandler, ServerInstance
 from mitmproxy.proxy.mode_specs import ProxyMode, RegularMode, UpstreamMode
@@ -30,6 +35,7 @@ if TYPE_CHECKING:
     from mitmproxy.master import Master
 
 CUT_SHORT = "gillnet_cut_short"  # in the metadata of a flow whose server broke off its answer
+_AGAIN = "gillnet_again"
 
 
 class _Overridden:
@@ -172,6 +178,14 @@ class _SalvagingStream(http_layers.HttpStream):
             self.flow.metadata[CUT_SHORT] = self.server_state != self.state_done
         return (yield from super().handle_protocol_error(event))
 
+    def send_response(self, already_streamed: bool = False) -> Any:
+        """Unless `send_again` has asked for another."""
+        if not self.flow.metadata.pop(_AGAIN, False):
+            return super().send_response(already_streamed)
+        self.flow.response, self.server_state = None, self.state_wait_for_response_headers
+        self.request_body_buf += self.flow.request.raw_content or b""
+        return self.state_consume_request_body(RequestEndOfMessage(self.stream_id))
+
 
 def read_responses_as_chromium() -> None:
     vars(http_layers).update(Http1Client=_ForgivingClient, HttpStream=_SalvagingStream)
@@ -187,6 +201,16 @@ def undivert(server: connection.Server) -> None:
     """Gives it its name back, by which mitmproxy finds it for the next request."""
     if name := vars(server).pop("gillnet_name", None):
         vars(server)["address"] = name
+
+
+def send_again(flow: http.HTTPFlow) -> None:
+    """Call it in `responseheaders`. Once that response is read, it is dropped and `request` is called anew.
+
+    The request then goes out on the same connection, if that is still open.
+    """
+    assert flow.response
+    flow.response.stream = False
+    flow.metadata[_AGAIN] = True
 
 
 def unknown_options() -> list[str]:

@@ -14,6 +14,7 @@ from addon.protocol.tag import TAG_HEADER, Tag, decode_tag
 from addon.proxy.flow_state import FlowResult, FlowState
 from addon.proxy.flows import plain_request
 from dedup import Request
+from dedup.structure import asks_password
 
 # What would give the proxy away, and what would get a 304 where the explorer needs a body.
 _STRIPPED = {TAG_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
@@ -28,6 +29,7 @@ class ExplorerFlow(FlowState):
     inside: bool = False
     sent: float = 0  # by the monotonic clock
     has_slot: bool = False
+    challenge: str = ""
     hung_up: FlowResult | None = None  # why we closed its connection to the server
 
     @classmethod
@@ -66,6 +68,8 @@ class ExplorerFlow(FlowState):
             navigation=self.navigation,
             novel=self.novel,
             sets_cookie="set-cookie" in answer.named,
+            challenge=self.challenge,
+            has_login_form=self.cause.kind == "probe" and asks_password(answer.body, answer.content_type),
             structure=answer.structure,
             found=found,
             failure=answer.failure,

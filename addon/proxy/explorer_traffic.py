@@ -24,6 +24,7 @@ from addon.proxy.flows import READABLE, plain_request
 from addon.proxy.framing import is_whole_page
 from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
+from addon.proxy.http_auth import Authenticator, strongest_scheme
 from addon.proxy.page_cache import PageCache
 from addon.proxy.robots import Robots, is_robots_file
 from addon.proxy.stubs import adapt_for_browser, stub
@@ -47,11 +48,13 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         recorder: Recorder | Forwarder,
         reader: ExtractorProcess,
         send: Callable[[Exchange | LateHints], None],
+        authenticator: Authenticator,
     ) -> None:
         super().__init__(recorder)
         self.gate = Gate()
         self._actions = TabActions()
         self._send = send
+        self._authenticator = authenticator
         self._hints = HintPipeline(reader, send)
         self._guard = Guard(Policy(), recorder.memory)
         self._throttle = Throttle(Policy())
@@ -91,7 +94,9 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
     def _dry_run(self, request: Request, cause: Cause) -> None:
         if self._scope.admit(request, cause, True) != "inside" or self._robots.refusal(request.url):
             return
-        added = dict((*self._auth.missing_from(request), *self._scope.headers_for(request.url)))
+        added = dict((*self._auth.missing_from(request), *self._policy.headers))
+        if basic := self._authenticator.basic_for(request.url):
+            added.setdefault("authorization", basic)
         headers = dict(request.headers) | {name.title(): value for name, value in added.items()}
         request = replace(request, headers=tuple(headers.items()))
         if not (verdict := self._guard.judge(request, cause)).deliver:
@@ -112,6 +117,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         state.has_slot, state.sent = True, time.monotonic()
         if self.gate.is_open and flow.id in self._waiting:
             self.gate.clear(flow.client_conn)
+            if state.inside:
+                self._authenticator.begin(flow, state.request.url)
         else:
             self._release(state)
             flow.kill()  # type: ignore[no-untyped-call]
@@ -131,6 +138,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         assert flow.response
         if not (state := self._waiting.get(flow.id)):
             return
+        self._note_challenge(state, flow.response)
         headers = flow.response.headers
         if READABLE.search(media_type(headers.get("content-type", ""))) or flow.response.status_code == 407:
             return
@@ -262,12 +270,21 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if state.by_browser:
             self._auth.learn(state.request)
         learnt = () if state.by_browser else self._auth.missing_from(state.request)
-        if headers := (*learnt, *self._scope.headers_for(state.request.url)):
+        if headers := (*learnt, *self._policy.headers):
             for name, value in headers:
                 state.flow.request.headers[name] = value
             if self._virtual_host:
                 self._virtual_host.show_name(state.flow.request)
             state.request = plain_request(state.flow.request)
+        if self._authenticator.add_basic(state.flow.request, state.request.url, not state.by_browser):
+            state.request = plain_request(state.flow.request)
+
+    def _note_challenge(self, state: ExplorerFlow, response: http.Response) -> None:
+        state.challenge = self._authenticator.scheme_of(state.flow)
+        if state.challenge == "Basic":
+            state.request = plain_request(state.flow.request)  # with the header that opened it
+        elif not state.challenge and response.status_code == 401:
+            state.challenge = strongest_scheme(response)
 
     def _serve_from_cache(self, state: ExplorerFlow) -> bool:
         cause, request = state.cause, state.request

@@ -107,8 +107,6 @@ class Scope:
         self._paths = [rule.path for rule in rules if rule.path and not rule.host]
         self._urls = [rule.url for rule in rules if rule.url]
         self._exclude = Patterns(policy.exclude)
-        self._headers = policy.headers
-        self._shared_headers = tuple(pair for pair in policy.headers if pair[0] not in policy.start_headers)
         self._external = policy.external
         pinned = {host: list(ports.values()) for host, ports in Pins(policy.resolve).by_host.items()}
         self._addresses = AddressRules((origin.host for origin in self._origins), resolver, pinned)
@@ -130,10 +128,6 @@ class Scope:
             pattern.match(f"{origin.scheme}://{origin.authority}{url[match.end(1) :] or '/'}")
             for pattern in self._urls
         )
-
-    def headers_for(self, url: str) -> tuple[tuple[str, str], ...]:
-        """The user's headers that this URL in scope is to get."""
-        return self._headers if origin_of(url) in self._origins else self._shared_headers
 
     def reaches(self, origin: Origin) -> bool:
         """Whether a start URL or an entry names this server, for all of its paths or for some."""

@@ -1,5 +1,6 @@
 """The session and the pages that manual browsing has left in a folder."""
 
+import re
 from collections.abc import Iterator
 
 from addon.protocol.page_model import Hint
@@ -9,6 +10,8 @@ from addon.storage.store import Store
 from dedup.urls import origin
 from dedup.vocabulary import auth_headers
 from explorer.http.cookies import Cookies, Stored
+
+_ONE_USE = re.compile("(Digest|NTLM|Negotiate) ", re.IGNORECASE)
 
 
 def browsed_since_crawl(store: Store) -> list[Record]:
@@ -25,7 +28,10 @@ def stored_session(store: Store) -> Stored:
     for record in browsed_since_crawl(store):
         if record.time > saved:
             cookies.saw(record.url, record.request.header("cookie"), _set_cookies(record))
-        if tokens := auth_headers(record.headers):
+        tokens = auth_headers(record.headers)
+        if _ONE_USE.match(tokens.get("authorization", "")):
+            del tokens["authorization"]
+        if tokens:
             cookies.session_check.tokens.setdefault(origin(record.url), {}).update(tokens)
     return cookies.state
 

@@ -11,7 +11,7 @@ from explorer.inputs import web_url
 
 # Credentials and leave to write. They name no host, so a new start URL would get them.
 _FOR_ITS_SITES = (
-    *("header", "cookie", "password", "totp_secret", "login_script", "client_cert", "field"),
+    *("header", "cookie", "basic_auth", "password", "totp_secret", "login_script", "client_cert", "field"),
     *("writes", "allow"),
 )
 

@@ -1,42 +1,25 @@
 """The credentials that the user gave, checked and read."""
 
 import base64
+import hashlib
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from contextlib import suppress
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
-import msgspec
 from msgspec.structs import replace
 
 from dedup.urls import origin
 from explorer.errors import UserError
-from explorer.http.cookies import Stored
-from explorer.inputs import entries, read_text, web_url
+from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
+_OTP_ADDRESS = re.compile(r"otpauth://totp\b[^?]*\?(.*)", re.IGNORECASE)
 _USER_INFO = re.compile(r"^(\s*(?:[a-z]+://)?)([^/?#]*)@", re.IGNORECASE)
-_HTTP_ONLY = "#HttpOnly_"
-
-
-class _Cookie(msgspec.Struct, rename="camel"):
-    name: str
-    value: str
-    domain: str
-    path: str = "/"
-    expires: float = -1
-    secure: bool = False
-    http_only: bool = False
-
-
-class _StorageState(msgspec.Struct):
-    cookies: list[_Cookie]
-    origins: list[dict[str, Any]] = []
 
 
 def with_credentials(settings: Settings) -> Settings:
-    """Checks the login settings. Basic credentials become a header, so that no URL shows them."""
+    """Checks the login settings. Credentials are taken out of the start URLs, so that none shows them."""
     if (settings.username or settings.totp_secret or settings.login_url) and not settings.signs_in:
         raise UserError("A form login needs --password, or GILLNET_PASSWORD.")
     if settings.totp_secret:
@@ -47,79 +30,37 @@ def with_credentials(settings: Settings) -> Settings:
         raise UserError("Credentials in a start URL would go to every site. Crawl that site by itself.")
     if settings.basic_auth and ":" not in settings.basic_auth:
         raise UserError("--basic-auth takes USER:PASSWORD.")
-    if not (pair := settings.basic_auth or next(iter(in_urls), "")):
+    if in_urls:
+        site = origin(web_url(urls[0]))
+        settings = replace(settings, urls=urls, url_credentials=in_urls.pop(), url_credentials_site=site)
+    elif settings.url_authorization in settings.header:
+        pair = base64.b64decode(settings.url_authorization.split()[-1]).decode()
+        settings = replace(settings, url_credentials=pair, url_credentials_site=origin(web_url(urls[0])))
+    if not settings.http_login:
         return settings
-    token = base64.b64encode((pair if ":" in pair else f"{pair}:").encode()).decode()
     others = (line for line in settings.header if not line.strip().lower().startswith("authorization:"))
-    header = f"Authorization: Basic {token}"
-    from_url = "" if settings.basic_auth else header
-    return replace(settings, urls=urls, basic_auth="", header=(*others, header), url_authorization=from_url)
+    return replace(settings, header=tuple(others), url_authorization="")
+
+
+def login_url(settings: Settings, start: str) -> str:
+    given = settings.login_url.strip()
+    if given.startswith(("/", "#")) or not given:
+        return urljoin(start, given)
+    return web_url(given if has_scheme(given) else f"{urlsplit(start).scheme}://{given}")
 
 
 def one_time_code(secret: str, at: float | None = None) -> str:
     """`secret` is base 32, as sites show it in groups, or the otpauth:// address in their QR code."""
     import pyotp
 
-    try:
-        secret = secret.strip()
-        with warnings.catch_warnings(action="ignore"):  # of a short key, which the site has chosen
-            maker = pyotp.parse_uri(secret) if "://" in secret else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
-            if isinstance(maker, pyotp.TOTP):
-                return maker.now() if at is None else maker.at(int(at))
-    except ValueError:
-        pass
+    # The label and the issuer are only for show, and apps mind neither them nor the case of the rest.
+    address = _OTP_ADDRESS.fullmatch(re.sub(r"\s", "", secret).replace("&amp;", "&"))
+    given = {name.lower(): value for name, value in parse_qsl(address[1])} if address else {"secret": secret}
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):  # of a short key, the site's choice
+        key = re.sub(r"[\s=-]", "", given.get("secret", ""))
+        algorithm = given.get("algorithm", "sha1").lower().replace("-", "").removeprefix("hmac")
+        digits, period = int(given.get("digits", 6)), int(given.get("period", 30))
+        if key and algorithm in ("sha1", "sha256", "sha512") and digits > 0 and period > 0:
+            maker = pyotp.TOTP(key, digits=digits, digest=getattr(hashlib, algorithm), interval=period)
+            return maker.now() if at is None else maker.at(int(at))
     raise UserError("--totp-secret takes the base 32 key, or an otpauth://totp/ address.")
-
-
-def given_state(settings: Settings, origins: Sequence[str]) -> Stored:
-    """A storage state. Cookies go into the jar and not into a header, so that the server can rotate them."""
-    state = _read_storage_state(settings.storage_state) if settings.storage_state else {"cookies": []}
-    for text in settings.cookie_texts:
-        if "=" not in text:
-            state["cookies"] += _read_cookie_file(text.strip())
-    state["cookies"] += typed_cookies(settings, origins)
-    return state
-
-
-def typed_cookies(settings: Settings, origins: Sequence[str]) -> list[Stored]:
-    """Those given as NAME=VALUE name no host, so each of these sites gets them."""
-    hosts = dict.fromkeys(urlsplit(site).hostname for site in origins)
-    pairs = settings.cookie_pairs
-    return [{"name": name, "value": value, "domain": host} for name, value in pairs for host in hosts]
-
-
-def _read_storage_state(path: str) -> Stored:
-    try:
-        state: Stored = msgspec.to_builtins(msgspec.json.decode(read_text(path), type=_StorageState))
-    except msgspec.DecodeError as error:
-        raise UserError(f"{path} is not a Playwright storage state: {error}.") from None
-    return state
-
-
-def _read_cookie_file(path: str) -> Iterator[Stored]:
-    """Netscape's format. The standard library's reader insists on a title line that many exporters omit."""
-    try:
-        text = read_text(path)
-    except UserError as error:  # what is no file may be a bare secret, so it is not repeated
-        reason = str(error).replace(f"{path}:", "it as a file:", 1)
-        raise UserError(f"--cookie takes NAME=VALUE pairs, or a cookies.txt file. {reason}") from None
-    lines = entries(text.replace(_HTTP_ONLY, ""))
-    if not lines:
-        raise UserError(f"{path} holds no cookies.")
-    for number, line in enumerate(lines, 1):
-        # A name may be empty or hold a space, so spaces part the columns only where a paste lost the tabs.
-        columns = [column.strip() for column in line.split("\t" if line.count("\t") > 4 else None, 6)]
-        if len(columns) < 6 or not re.fullmatch(r"-?\d+(\.\d*)?", columns[4]):
-            raise UserError(
-                f"{path} is not a cookies.txt file: entry {number} needs seven columns between tabs,"
-                " with the expiry in seconds as the fifth."
-            )
-        domain, shared, folder, secure, expires, name, *value = columns
-        yield {
-            "name": name,
-            "value": "".join(value),
-            "domain": ("." if shared.upper() == "TRUE" else "") + domain.lstrip(".").lower(),
-            "path": folder,
-            "secure": secure.upper() == "TRUE",
-            "expires": int(expires.partition(".")[0] or 0),
-        }

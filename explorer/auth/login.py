@@ -1,11 +1,12 @@
 """One login, from opening its page to saving the session."""
 
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
 from addon.protocol.events import LateHints
 from addon.scope import Scope
+from explorer.auth.given import login_url
 from explorer.auth.login_form import FormLogin, NoForm
 from explorer.auth.login_script import run_script
 from explorer.auth.login_tab import LoginTab
@@ -15,23 +16,15 @@ from explorer.errors import UserError
 from explorer.http.client import Client
 from explorer.http.login_words import says
 from explorer.http.session_check import page_pattern, place_of
-from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
 _STEP_MILLISECONDS = 15_000
 
 
-def _login_url(settings: Settings, start: str) -> str:
-    given = settings.login_url.strip()
-    if given.startswith(("/", "#")) or not given:
-        return urljoin(start, given)
-    return web_url(given if has_scheme(given) else f"{urlsplit(start).scheme}://{given}")
-
-
 async def log_in(settings: Settings, start: str, browser: BrowserPool, client: Client, scope: Scope) -> str:
     """Returns the page that the login leads to. `start` is the crawl's first URL."""
     proxy, cookies = client.proxy, client.cookies
-    url, check = _login_url(settings, start), cookies.session_check
+    url, check = login_url(settings, start), cookies.session_check
     opened = await browser.open_tab(proxy, passive=True)
     opened.page.set_default_timeout(_STEP_MILLISECONDS)
     try:

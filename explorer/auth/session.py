@@ -15,6 +15,7 @@ from addon.protocol.records import Gap
 from addon.scope import Scope
 from dedup import Request
 from dedup.urls import origin
+from explorer.auth.first_challenge import without_answered_form
 from explorer.browser.pool import BrowserPool
 from explorer.http.client import Client
 from explorer.http.session_check import Probe, SessionCheck, kind_of, sounds_like_login
@@ -35,7 +36,7 @@ class Session:
         self.generation = 0  # grows each time the session is found lost
         self.scope = Scope(policy)
         self.client = client
-        self._settings = settings
+        self._settings = settings = without_answered_form(settings, policy)
         self.policy = policy
         self._browser = browser
         cookies = client.cookies
@@ -160,7 +161,7 @@ class Session:
         proven = [probe for probe in check.probes if probe.private]
         for probe in proven[:1] or list(check.probes):
             # The proxy adds the user's headers to every request, so a page that needs them seems public.
-            if probe.private is False and not self.policy.headers:
+            if probe.private is False and not (self.policy.headers or self.policy.http_login):
                 continue
             if check.refuses(probe, await self._ask(probe), suspect):
                 probe.private = True

@@ -18,7 +18,8 @@ from addon.storage.store import Store
 from dedup.urls import origin, origin_of
 from explorer.auth.captured import stored_session
 from explorer.auth.folder_sites import check_sites
-from explorer.auth.given import given_state, with_credentials
+from explorer.auth.given import with_credentials
+from explorer.auth.given_cookies import GivenCookies
 from explorer.browser.chromium import Chromium
 from explorer.errors import printable
 from explorer.http.cookies import Cookies
@@ -80,7 +81,7 @@ class Browsing:
         given = msgspec.to_builtins(replace(self._settings, browser=""))  # a crawl needs no window
         check_sites(store, self._urls, given)
         self._cookies.add(stored_session(store))
-        self._cookies.add(given_state(self._settings, origins))
+        GivenCookies(self._settings, self._policy).add_to(self._cookies)
         store.set("settings", (store.get("settings") or {}) | given)
         store.set("origins", list(dict.fromkeys((*known, *origins))))
 

@@ -125,11 +125,12 @@ class Crawl:
         if settings.attach and not resumed:
             folder.refuse_unfinished_folder(store)
         policy = folder.policy_for(settings, resumed)
-        folder.load_cookies(client.cookies, settings, policy, resumed)
+        given = folder.load_cookies(client.cookies, settings, policy, resumed)
         # After a login by hand, the pages that were done without it are worth another visit.
         afresh = not resumed or bool(browsed_since_crawl(store))
         preflight = Preflight(settings, policy, client, signs_in=settings.signs_in)
         urls, policy = await preflight.start_urls(), preflight.policy
+        given.check_settled(policy)
         for name, value in {
             "settings": settings.stored,
             "origins": policy.origins,

@@ -9,14 +9,12 @@ from addon.storage import queries
 from addon.storage.store import DATABASE, Store
 from dedup.urls import origin
 from explorer.auth.captured import stored_session
-from explorer.auth.given import given_state
+from explorer.auth.given_cookies import GivenCookies, not_yet_taken
 from explorer.errors import UserError
 from explorer.forms import new_marker
 from explorer.http.cookies import Cookies
 from explorer.inputs import web_url
 from explorer.settings import Settings
-
-_CREDENTIALS = ("cookie", "header", "storage_state")
 
 
 def refuse_used_folder(folder: Path) -> None:
@@ -44,11 +42,11 @@ def policy_for(settings: Settings, resumed: Store | None = None) -> Policy:
     return settings.policy(tuple(origins), (resumed and resumed.get("marker")) or new_marker())
 
 
-def load_cookies(cookies: Cookies, settings: Settings, policy: Policy, resumed: Store | None) -> None:
-    """The server may have rotated what the user gave, so that counts only if it is new."""
+def load_cookies(cookies: Cookies, settings: Settings, policy: Policy, resumed: Store | None) -> GivenCookies:
     stored = Settings()
     if resumed:
         cookies.add(stored_session(resumed))
         stored = msgspec.convert(resumed.get("settings") or {}, Settings)
-    if any(getattr(settings, name) != getattr(stored, name) for name in _CREDENTIALS):
-        cookies.add(given_state(settings, policy.origins))
+    given = GivenCookies(not_yet_taken(settings, stored, cookies), policy)
+    given.add_to(cookies)
+    return given

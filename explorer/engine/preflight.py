@@ -12,7 +12,8 @@ from addon.protocol.policy import Policy
 from addon.scope import Scope, adoptable, scope_entry
 from dedup import Request
 from dedup.urls import after_origin, origin
-from explorer.auth.given import typed_cookies
+from explorer.auth.first_challenge import FirstChallenge
+from explorer.auth.given_cookies import typed_cookies
 from explorer.errors import UserError
 from explorer.http.client import Client, robots_problem
 from explorer.inputs import has_scheme, web_url
@@ -45,6 +46,7 @@ class Preflight:
         self._settings = settings
         self._client = client
         self._signs_in = signs_in
+        self._challenge = FirstChallenge(settings)
         self._alone = True
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
@@ -62,7 +64,11 @@ class Preflight:
         moved = {site: now for site, now in zip(firsts, settled, strict=True) if now}
         if not moved:
             raise UserError(next(iter(self.problems.values())))
-        return [moved[origin(url)] + after_origin(url) for url in urls if origin(url) in moved]
+        starts = [moved[origin(url)] + after_origin(url) for url in urls if origin(url) in moved]
+        if door := self._challenge.door(starts[0], self.policy):
+            await self._ask(door)
+        self._challenge.conclude(self.policy)
+        return [*starts, door] if door and self._challenge.replaces_form(self.policy) else starts
 
     async def _settle(self, url: str, scheme_given: bool) -> str | None:
         async with self._turns:
@@ -132,6 +138,14 @@ class Preflight:
         await self._client.proxy.arm(self.policy)
 
     async def _ask(self, url: str) -> Exchange:
+        """Where the server asks for a password, the policy learns of it."""
+        before, exchange = self.policy, await self._get(url)
+        if (policy := self._challenge.revise(self.policy, exchange)) != self.policy:
+            self.policy = policy
+            await self._client.proxy.arm(policy)
+        return await self._ask(url) if self.policy.http_login and not before.http_login else exchange
+
+    async def _get(self, url: str) -> Exchange:
         try:
             async with asyncio.timeout(_SECONDS):
                 obstacle = await self._read_robots(url) if self._settings.obey_robots else None

@@ -11,7 +11,7 @@ from explorer.engine.connection import Connection
 from explorer.engine.worker import Worker
 from explorer.errors import UserError
 from explorer.fleet.coordinator_client import CoordinatorClient, RemoteScheduler
-from explorer.fleet.messages import Order
+from explorer.fleet.messages import Order, SignedIn
 from explorer.fleet.rate_shares import share_of
 from explorer.fleet.sessions import FleetSession, SessionCopy
 from explorer.settings import Settings
@@ -62,6 +62,8 @@ class CrawlRunner:
         except UserError:
             if not proxy.lost.done():
                 raise
+            if not proxy.crashed:
+                self._coordinator.send(SignedIn(error=proxy.lost.result()))
             return Result(retry=True, error=proxy.lost.result())
         await self._session.report_changes()
         return result
@@ -85,7 +87,9 @@ class CrawlRunner:
 
     async def _open(self) -> _Started:
         async with self._changing:
-            if self._started and self._started.connection.proxy.lost.done():
+            if self._started and (proxy := self._started.connection.proxy).lost.done():
+                if not proxy.crashed:  # a new one would try a refused password again
+                    raise UserError(proxy.lost.result())
                 await self._close()
             self._started = self._started or await self._start()
             return self._started

@@ -8,6 +8,7 @@ from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
 from addon.protocol.records import Storable
+from explorer.http.cookie import Cookie
 from explorer.http.cookies import Stored
 from explorer.settings import Settings
 from explorer.tasks.control_budget import Trial
@@ -122,8 +123,8 @@ class Score(msgspec.Struct, frozen=True, tag=True):
 
 class CookieChanges(msgspec.Struct, frozen=True, tag=True):
     generation: int
-    changed: list[Stored]
-    removed: list[Stored]
+    changed: list[Cookie]
+    removed: list[Cookie]
 
 
 class SignedIn(msgspec.Struct, frozen=True, tag=True):

@@ -9,7 +9,8 @@ from explorer.fleet.broker import TICK_SECONDS
 from explorer.fleet.coordinator_client import CoordinatorClient
 from explorer.fleet.dispatch import Dispatch
 from explorer.fleet.messages import AskToSignIn, CookieChanges, SharedSession, SignedIn, SignInTurn
-from explorer.http.cookies import Cookies, Stored, difference
+from explorer.http.cookie import Cookie
+from explorer.http.cookies import Cookies, cookies_in, difference
 
 
 class SessionKeeper:
@@ -59,7 +60,7 @@ class SessionCopy:
         self.generation = 0
         self.wanted_version = 0
         self._version = 0
-        self._agreed: list[Stored] = []  # the cookies that the coordinator is known to have
+        self._agreed: list[Cookie] = []  # the cookies that the coordinator is known to have
 
     @property
     def is_behind(self) -> bool:
@@ -72,23 +73,23 @@ class SessionCopy:
         if renewed:
             await self.cookies.adopt(shared.state)
         elif shared.generation == self.generation:
-            await self.cookies.apply(*difference(self._agreed, shared.state["cookies"]))
+            await self.cookies.apply(*difference(self._agreed, cookies_in(shared.state)))
         else:  # our own sign-in is still on its way
             return False
         self._version, self.generation = shared.version, shared.generation
-        self._agreed = shared.state["cookies"]
+        self._agreed = cookies_in(shared.state)
         return renewed
 
     async def report_changes(self) -> None:
         await self.cookies.refresh()
-        before, self._agreed = self._agreed, self.cookies.state["cookies"]
+        before, self._agreed = self._agreed, list(self.cookies)
         changed, removed = difference(before, self._agreed)
         if changed or removed:
             self.coordinator.send(CookieChanges(self.generation, changed, removed))
 
     def report_sign_in(self, landing: list[str]) -> None:
         self.generation += 1
-        self._agreed = self.cookies.state["cookies"]
+        self._agreed = list(self.cookies)
         self.coordinator.send(SignedIn(self.cookies.state, landing))
 
 

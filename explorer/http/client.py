@@ -133,7 +133,8 @@ class Client:
     async def _headers(
         self, request: Request, cause: Cause, document: bool, anonymous: bool
     ) -> dict[str, str]:
-        cookie = "" if anonymous else await self.cookies.header_for(request.url.partition("#")[0])
+        posted_from = "" if request.method in ("GET", "HEAD") else cause.page
+        cookie = "" if anonymous else await self.cookies.header_for(request.url, posted_from)
         return {
             "User-Agent": self._user_agent,
             "Accept": _ACCEPT_DOCUMENT if document else _ACCEPT_DATA,
@@ -159,7 +160,8 @@ class Client:
             allow_redirects=False,
         ) as response:
             if not anonymous and (set_cookie := response.headers.getall("Set-Cookie", ())):
-                await self.cookies.take(url, set_cookie, sent=headers.get("Cookie", ""))
+                sent, date = headers.get("Cookie", ""), response.headers.get("Date", "")
+                await self.cookies.take(url, set_cookie, sent, date)
             yield response
 
 

@@ -2,17 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
-from email.message import Message
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from time import monotonic
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
-from urllib.request import Request
 
 import msgspec
+from msgspec.structs import replace
 
+from explorer.http.cookie import Cookie, acceptable, split_cookie
+from explorer.http.cookie_jar import CookieJar
 from explorer.http.session_check import SessionCheck
 
 if TYPE_CHECKING:
@@ -26,91 +25,78 @@ _SYNC_SECONDS = 5
 _STORING_SECONDS = 0.1
 _READ_STORAGE = "[location.origin, Object.entries(localStorage), Object.entries(sessionStorage)]"
 _SEED_TAB = "Object.assign(sessionStorage, {}[location.origin])"
-# The standard jar appends this to a host name that has no dot.
-_NO_DOT = ".local"
 
 
-def _to_jar(cookie: Stored) -> Cookie:
-    domain, expires = cookie["domain"], cookie.get("expires", -1)
-    shared = domain.startswith(".")
-    return Cookie(
-        version=0, name=cookie["name"], value=cookie["value"], port=None, port_specified=False,
-        domain=domain if "." in domain else domain + _NO_DOT, domain_specified=shared,
-        domain_initial_dot=shared, path=cookie.get("path", "/"), path_specified=True,
-        secure=cookie.get("secure", False), expires=int(expires) if expires > 0 else None, discard=False,
-        comment=None, comment_url=None, rest={"HttpOnly": ""} if cookie.get("httpOnly") else {},
-    )  # fmt: skip
-
-
-def _from_jar(cookie: Cookie) -> Stored:
-    bare = cookie.domain.removesuffix(_NO_DOT)
-    return {
-        "name": cookie.name,
-        "value": cookie.value or "",
-        "domain": cookie.domain if "." in bare else bare,
-        "path": cookie.path,
-        "expires": cookie.expires or -1,
-        "secure": cookie.secure,
-        "httpOnly": cookie.has_nonstandard_attr("HttpOnly") or cookie.has_nonstandard_attr("httponly"),
-    }
-
-
-def _by_name(cookies: Iterable[Stored]) -> dict[tuple[str, str, str], Stored]:
-    return {(cookie["domain"], cookie["path"], cookie["name"]): cookie for cookie in cookies}
-
-
-def difference(before: Iterable[Stored], after: Iterable[Stored]) -> tuple[list[Stored], list[Stored]]:
+def difference(before: Iterable[Cookie], after: Iterable[Cookie]) -> tuple[list[Cookie], list[Cookie]]:
     """The cookies that have changed, and those that are gone."""
-    old, new = _by_name(before), _by_name(after)
-    changed = [cookie for name, cookie in new.items() if old.get(name, {}).get("value") != cookie["value"]]
-    return changed, [cookie for name, cookie in old.items() if name not in new]
+    old, new = ({cookie.key: cookie for cookie in cookies} for cookies in (before, after))
+    changed = [cookie for key, cookie in new.items() if old.get(key) != cookie]
+    return changed, [cookie for key, cookie in old.items() if key not in new]
+
+
+def cookies_in(state: Stored) -> list[Cookie]:
+    return msgspec.convert(state.get("cookies", []), list[Cookie])
 
 
 class Cookies:
-    """While a browser runs its jar is the true one, and ours follows it."""
+    """The one owner of cookies. A browser is given each change, and is asked for those of its pages."""
 
     def __init__(self) -> None:
         self.origins: list[Stored] = []  # local storage and IndexedDB
         self.tab_storage: dict[str, dict[str, str]] = {}  # session storage, for each origin
         self.session_check = SessionCheck()
+        self.given: dict[str, str] = {}  # a digest of each file that the user's cookies were taken from
         self._seeding = AsyncExitStack()
-        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-        self._jar = CookieJar(policy)
+        self._jar = CookieJar()
         self._context: BrowserContext | None = None
         self._stale_until = 0.0
         self._arriving: set[asyncio.Future[None]] = set()
         self._syncing = asyncio.Lock()
 
+    def __iter__(self) -> Iterator[Cookie]:
+        return iter(self._jar)
+
     @property
     def state(self) -> Stored:
         return {
-            "cookies": self._all(),
+            "cookies": msgspec.to_builtins(list(self)),
             "origins": self.origins,
             "tab_storage": self.tab_storage,
+            "given": self.given,
             "signs": msgspec.to_builtins(self.session_check),
         }
 
     def add(self, state: Stored) -> None:
         """Takes a storage state, before a browser is attached."""
-        for cookie in state.get("cookies", ()):
-            self._jar.set_cookie(_to_jar(cookie))
+        for cookie in cookies_in(state):
+            self._jar.put(acceptable(cookie))
         self.origins = state.get("origins") or self.origins
         self.tab_storage = state.get("tab_storage") or self.tab_storage
+        self.given = state.get("given") or self.given
         if "signs" in state:
             self.session_check = msgspec.convert(state["signs"], SessionCheck)
 
-    async def apply(self, changed: list[Stored], removed: list[Stored]) -> None:
+    def prefer(self, given: list[Cookie]) -> None:
+        """Takes these in place of all their namesakes, before a browser is attached."""
+        live = [cookie for cookie in given if not cookie.has_expired]
+        for old in self._jar:
+            if any(map(old.overlaps, live)):
+                self._jar.remove(old)
+        for cookie in live:
+            self._jar.put(cookie)
+
+    async def apply(self, changed: list[Cookie], removed: list[Cookie]) -> None:
         """Takes what another worker has changed, also while a browser is attached."""
         async with self._syncing:
-            gone = _by_name(removed)
-            kept = [cookie for name, cookie in _by_name(self._all()).items() if name not in gone]
-            self._jar.clear()
-            self.add({"cookies": kept + changed})
+            for cookie in removed:
+                self._jar.remove(cookie)
+            for cookie in changed:
+                self._jar.put(cookie)
             await self._push(changed, removed)
 
     async def adopt(self, state: Stored) -> None:
         """Replaces the whole session by another worker's."""
-        await self.apply([], self._all())
+        await self.apply([], list(self))
         self.add(state)
         if self._context:
             await self.attach(self._context)
@@ -120,7 +106,7 @@ class Cookies:
             if self.origins:
                 await context.set_storage_state(cast(Any, {"cookies": [], "origins": self.origins}))
             self._context, self._seeding = context, AsyncExitStack()
-            await self._push(self._all())
+            await self._push(list(self))
             await self.seed_tabs(self.tab_storage)
 
     async def seed_tabs(self, storage: dict[str, dict[str, str]]) -> None:
@@ -143,8 +129,8 @@ class Cookies:
             origins[site] = origins.get(site, {}) | {"origin": site, "localStorage": items}
             state = {"cookies": await page.context.cookies(), "origins": list(origins.values())}
         async with self._syncing:
-            self._jar.clear()
-            self.add(state)
+            await self._follow(state)
+        self.origins = state["origins"] or self.origins
         if own:
             self.tab_storage = self.tab_storage | {site: dict(own)}
 
@@ -163,59 +149,50 @@ class Cookies:
                     self._stale_until = 0
                 with suppress(Exception):  # a dead browser leaves us the last copy
                     cookies = await asyncio.wait_for(self._context.cookies(), _SYNC_SECONDS)
-                    self._jar.clear()
-                    self.add({"cookies": cookies})
+                    await self._follow({"cookies": cookies})
 
     def expect(self, response: asyncio.Future[None]) -> None:
         """A response's links are reported ahead of it, and must not be followed with the old cookie."""
         self._arriving.add(response)
         response.add_done_callback(self._arriving.discard)
 
-    async def header_for(self, url: str) -> str:
+    async def header_for(self, url: str, posted_from: str = "") -> str:
+        """`posted_from` is the page that sends a write."""
         if self._arriving:
             await asyncio.wait(self._arriving, timeout=1)
         await self.refresh()
-        return self._header_for(url)
+        return "; ".join(cookie.pair for cookie in self._jar.matching(url, posted_from))
 
-    def _header_for(self, url: str) -> str:
-        if not len(self._jar):
-            return ""
-        request = Request(url)
-        self._jar.add_cookie_header(request)
-        return request.get_header("Cookie", "")
-
-    async def take(self, url: str, set_cookie: Iterable[str], sent: str) -> None:
+    async def take(self, url: str, set_cookie: Iterable[str], sent: str, date: str = "") -> None:
         """Stores the Set-Cookie headers of the response to a request with the Cookie header `sent`."""
         await self.refresh()
         async with self._syncing:
             # What a server says to an outdated cookie must not replace the newer one.
-            outdated = set(sent.split("; ")) - set(self._header_for(url).split("; "))
-            names = {pair.partition("=")[0] for pair in outdated}
-            before = self._all()
-            self._store(url, (line for line in set_cookie if line.partition("=")[0].strip() not in names))
-            await self._push(*difference(before, self._all()))
+            outdated = set(sent.split("; ")) - {"", *(cookie.pair for cookie in self._jar.matching(url))}
+            names = set(map(_name, outdated))
+            before = list(self)
+            self._jar.store(url, (line for line in set_cookie if _name(line) not in names), date)
+            self._jar.drop_outdated_guesses()
+            await self._push(*difference(before, self))
 
     def saw(self, url: str, sent: str, set_cookie: Iterable[str]) -> None:
         """Learns from another client's request and its response, before a browser is attached."""
-        known = self._header_for(url).split("; ")
-        self._store(
-            url, (f"{pair}; Path=/" for pair in sent.split("; ") if "=" in pair and pair not in known)
-        )
-        self._store(url, set_cookie)
+        self._jar.learn(url, sent)
+        self._jar.store(url, set_cookie)
+        self._jar.drop_outdated_guesses()
 
-    def _store(self, url: str, set_cookie: Iterable[str]) -> None:
-        headers = Message()
-        for line in set_cookie:
-            headers["Set-Cookie"] = line
-        self._jar.extract_cookies(cast(Any, SimpleNamespace(info=lambda: headers)), Request(url))
+    async def _follow(self, browsers: Stored) -> None:
+        self._jar.follow(cookies_in(browsers))
+        await self._push([], self._jar.drop_outdated_guesses())
 
-    def _all(self) -> list[Stored]:
-        return [_from_jar(cookie) for cookie in self._jar]
+    async def _push(self, changed: list[Cookie], removed: Iterable[Cookie] = ()) -> None:
+        for cookie in (*(replace(gone, expires=1) for gone in removed), *changed):
+            if context := self._context:
+                stored = msgspec.to_builtins(replace(cookie, guessed=False))
+                # One by one, because the browser refuses a whole batch for one cookie that it does not like.
+                with suppress(Exception):
+                    await asyncio.wait_for(context.add_cookies([stored]), _SYNC_SECONDS)
 
-    async def _push(self, changed: list[Stored], removed: Iterable[Stored] = ()) -> None:
-        cookies = changed + [cookie | {"expires": 1} for cookie in removed]
-        for cookie in cookies if self._context else ():
-            assert self._context
-            # One by one, because the browser refuses a whole batch for one cookie that it does not like.
-            with suppress(Exception):
-                await asyncio.wait_for(self._context.add_cookies([cast(Any, cookie)]), _SYNC_SECONDS)
+
+def _name(line: str) -> str:
+    return split_cookie(line.partition(";")[0])[0]

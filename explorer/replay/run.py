@@ -15,7 +15,7 @@ from addon.storage.regroup import kept
 from addon.storage.store import Store
 from dedup.urls import origin
 from explorer.auth.captured import stored_session
-from explorer.auth.given import given_state
+from explorer.auth.given_cookies import GivenCookies
 from explorer.auth.session import Session
 from explorer.engine.connection import Connection
 from explorer.engine.preflight import Preflight
@@ -45,8 +45,8 @@ class Replay:
         self._policy = replace(policy, store_pages=True, risks=tuple(risks))
         self._cookies = Cookies()
         self._cookies.add(stored_session(store))
-        if new_cookies:
-            self._cookies.add(given_state(settings, tuple(origins)))
+        self._given = GivenCookies(settings if new_cookies else Settings(), policy)
+        self._given.add_to(self._cookies)
 
     async def run(self) -> None:
         settings = self._settings
@@ -55,6 +55,7 @@ class Replay:
             await connection.proxy.ask(Teach(tuple(Memory.of(self._store.records()).lessons)))
             preflight = Preflight(settings, self._policy, connection.client, signs_in=True)
             self._cookies.session_check.start = (await preflight.start_urls())[0]
+            self._given.check_settled(preflight.policy)
             session = Session(settings, preflight.policy, connection.client, connection.browser)
             await session.sign_in()
             sender = Sender(session)

@@ -141,7 +141,7 @@ class Redactor(Verbatim):
             return []
         if name == "field":
             name, _, value = (part.strip() for part in value.partition("="))
-        if name == "basic_auth":
+        if name in ("basic_auth", "url_credentials"):
             value = value.partition(":")[2]
         return [value] if _is_secret(name, value) and any(map(str.isalnum, value)) else []
 

@@ -117,11 +117,15 @@ def test_another_port_gets_no_header_typed_cookie_or_learnt_token(serve, tmp_pat
 
 
 def test_credentials_in_a_url_are_for_that_site_alone(serve, tmp_path):
-    other = serve()
-    site = serve({"/": f"<a href={other.url}/page>Other</a>"})
+    def ask(_):
+        return web.Response(status=401, headers={"WWW-Authenticate": 'Basic realm="staff"'})
+
+    other = serve({"*": ask})
+    page = f"<a href={other.url}/page>Other</a>"
+    site = serve({"/": lambda request: page if "Authorization" in request.headers else ask(request)})
     crawl(site.url.replace("//", "//ann:pw@"), tmp_path, *STATIC, "--scope", other.url, "-H", "X-Key: given")
     assert gillnet("replay", tmp_path).returncode == 0
-    assert values(site, "Authorization") == {"Basic YW5uOnB3"}
+    assert values(site, "Authorization") == {None, "Basic YW5uOnB3"}
     assert (values(other, "Authorization"), values(other, "X-Key")) == ({None}, {"given"})
 
 

@@ -17,7 +17,9 @@ Examples:
 
 @click.command("browse", cls=GroupedCommand, epilog=_EXAMPLES)
 @click.argument("urls", nargs=-1, metavar="URL")
-@setting_flags(only=["output", "Scope", "cookie", "storage_state", "Network"], without=["attach"])
+@setting_flags(
+    only=["output", "Scope", "cookie", "basic_auth", "storage_state", "Network"], without=["attach"]
+)
 def command(**_: object) -> None:
     """Open a browser whose requests are logged, and none of them held. Close it when you are done.
 
