@@ -1,5 +1,6 @@
 """The files of `mitmdump -w`."""
 
+import gc
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -34,6 +35,7 @@ def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
             yield from _exchanges(saved)
         except _UNREADABLE as error:
             problems.append(f"flow {number} cannot be read: {error}")
+        gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
 
 
 def _exchanges(saved: Any) -> Iterator[RawExchange]:

@@ -20,8 +20,8 @@ class OpenedSites:
     def in_capture(cls, requests: Sequence[Request]) -> "OpenedSites":
         """A site counts from the start of a capture, wherever it was opened.
 
-        The user may have come by a link on a site that is not in it. That link's redirects keep its Referer,
-        so of the sites that it led to, the busiest is the one that was meant.
+        The user may have come by a link on a site that is not in it, or only with a leftover
+        request. The link's redirects keep its Referer, so of the sites that it led to, the busiest was meant.
         """
         sites = cls()
         counts: Counter[str] = Counter()
@@ -34,8 +34,10 @@ class OpenedSites:
                 sender = origin_of(request.header("referer"))
                 if sender or not sites._opened:  # a link in a mail has no Referer
                     arrivals[sender.authority if sender else ""].append(origin.authority)
+        first = next(filter(_navigates, requests), None)
+        first_source = first and (sender := origin_of(first.header("referer"))) and sender.authority
         for source, reached in arrivals.items():
-            if source not in counts:
+            if source not in counts or (source == first_source and source not in sites._opened):
                 sites._opened.add(max(reached, key=counts.__getitem__))
         return sites
 

@@ -184,13 +184,17 @@ def sent_from(url, referer, destination="empty"):
     )
 
 
-def test_a_har_that_begins_with_a_click_on_another_site(tmp_path):
+@pytest.mark.parametrize(
+    "leftovers", [[], [entry("GET", "https://portal.test/ping", {"Sec-Fetch-Site": "none"})]]
+)
+def test_a_har_that_begins_with_a_click_on_another_site(tmp_path, leftovers):
     entries = [
         sent_from("https://short.test/x", "https://portal.test/", "document"),
         sent_from(f"{SITE}/", "https://portal.test/", "document"),
         sent_from("https://login.test/auth", "https://portal.test/", "document"),
         sent_from(f"{SITE}/api/orders", f"{SITE}/"),
         sent_from("https://tracker.test/hit", f"{SITE}/"),
+        *leftovers,
         sent_from("https://news.test/story", f"{SITE}/", "document"),
     ]
     document = {"_meta": {"entries": []}, "log": {"pages": [{"entries": []}], "entries": entries}}
