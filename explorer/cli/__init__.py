@@ -88,6 +88,7 @@ def _end_unwritten(error: OSError) -> NoReturn:
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  it is None after `>&-`
     plain_output()
     try:
         gillnet(prog_name="gillnet")
