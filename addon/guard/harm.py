@@ -119,8 +119,9 @@ def _control_reach(facts: Facts) -> Reach:
     """Links back to a list say "Reset" or "Cancel", and links to products say "Star Wars"."""
     if facts.writes or not facts.navigation or facts.parameters.has(*TOKENS):
         return _reach(facts)
-    if facts.call.shows:
-        return Reach.DESTROYS
+    if facts.call.shows:  # but one word alone is no title
+        is_command = facts.call.names_record and all(len(line.words) == 1 for line in facts.label[:1])
+        return Reach.ANY if is_command else Reach.DESTROYS
     return Reach.ANY if facts.address.is_noun else _reach(facts)
 
 
