@@ -35,7 +35,7 @@ COMMANDS = {
     # It has no rate option. Its own limit of 200 pages is lifted, and it avoids "logout" by default.
     # --robots-path cuts the path off the first URL, so the URL is given twice.
     "crawlergo": (
-        """crawlergo --chromium-path {chromium} --custom-headers '{"Cookie": "{cookie}"}'"""
+        """crawlergo --chromium-path {chromium} --custom-headers '{"Cookie": {cookie_json}}'"""
         " --max-run-time {limit} --max-crawled-count 100000 --robots-path --output-mode none"
         " --output-json {out}/crawlergo.json {url} {url}"
     ),
@@ -90,7 +90,13 @@ class Crawler:
         shutil.rmtree(folder / "out", ignore_errors=True)
         (folder / "out").mkdir(parents=True, mode=0o700)
         (folder / "output.txt").unlink(missing_ok=True)
-        values = {"url": url, "out": folder / "out", "cookie": cookie, "limit": limit}
+        values = {
+            "url": url,
+            "out": folder / "out",
+            "cookie": cookie,
+            "cookie_json": json.dumps(cookie),
+            "limit": limit,
+        }
         command = [*fill(shlex.split(self.template), values), *extra]
         usage = measure(command, folder / "output.txt", limit + GRACE)
         if usage.status is None:

@@ -59,14 +59,14 @@ def _prepare(names):
     isolate()
 
 
-def _score(folder, keep, lines, replay_all=False):
+def _score(folder, keep, lines, replay_all=False, rejudged=False):
     began, stored = time.monotonic(), Crawl.load(folder)
     target = targets.load(stored.target)
     if (lines or keep) and stored.lines is None and not target.lines_are_cheap:
         stored.lines = second_pass(target, stored)
         stored.save(folder)
     with contextlib.closing(Replayer(target, stored.origin)) as replayer:
-        totals, details = score(stored, folder, replayer, replay_all)
+        totals, details = score(stored, folder, replayer, replay_all, rejudged)
     (folder / "scores.json").write_text(json.dumps(totals))
     if keep:
         kept.keep(totals)
@@ -162,11 +162,12 @@ def run(
 @main.command("score")
 @click.argument("folders", nargs=-1, required=True, type=FOLDER)
 @click.option("--regroup/--no-regroup", "regrouped", default=True, help="Redo Gillnet's dedup first.")
+@click.option("--rejudge", "rejudged", is_flag=True, help="Take this checkout's verdicts, not the crawl's.")
 @click.option("--replay-all", is_flag=True, help="Take no answer from the crawl, and no samples.")
 @gillnet_option
 @keep_option
 @lines_option
-def score_again(folders, regrouped, replay_all, gillnet, keep, lines):
+def score_again(folders, regrouped, rejudged, replay_all, gillnet, keep, lines):
     """Score the stored runs in FOLDERS, with no crawl."""
     stored = {path.parent: Crawl.load(path.parent) for path in _find(folders, "crawl.pickle")}
     _prepare({each.target for each in stored.values()})
@@ -175,7 +176,7 @@ def score_again(folders, regrouped, replay_all, gillnet, keep, lines):
         with _carrying_on(str(folder)):
             if regrouped and each.by_gillnet:
                 regroup(folder, gillnet)
-            runs.append(_score(folder, keep, lines, replay_all))
+            runs.append(_score(folder, keep, lines, replay_all, rejudged))
     _finish(runs, _kept_peers(runs))
 
 

@@ -4,7 +4,10 @@ import hashlib
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
+from addon.guard import Guard, Memory
+from addon.storage.store import Store
 from dedup.request import Request
+from explorer.engine.folder import stored_settings
 from tests.bench import crawlers
 from tests.bench.targets.base import run
 
@@ -23,12 +26,27 @@ class Entry:
     verdict: Verdict | None  # only Gillnet has a guard
 
 
-def verdicts(folder, records):
-    """The guard's verdict on each of these lines of the log in `folder`: the one that the crawl recorded."""
-    return [
-        Verdict(record["outcome"] == "held", record.get("risk") or "", record.get("reason") or "")
+def _recorded_verdict(line):
+    return Verdict(line["outcome"] == "held", line.get("risk") or "", line.get("reason") or "")
+
+
+def _new_verdicts(folder):
+    """What this checkout's guard says of each stored request, on its stored evidence and in order."""
+    with Store.open(folder, create=False) as store:
+        policy = stored_settings(store).policy(tuple(store.get("origins")), store.get("marker"))
+        records = list(store.records())
+    guard = Guard(policy, memory := Memory())
+    for record in records:
+        if record.cause != "login":
+            deliver, record.risk, record.rule, record.reason = guard.judge(record.request, record.cause_again)
+            record.outcome = "delivered" if deliver else "held"
+            memory.learn(record)
+    return {
+        (record.method, record.url, record.body): Verdict(
+            record.outcome == "held", record.risk, record.reason
+        )
         for record in records
-    ]
+    }
 
 
 def regroup(folder, gillnet):
@@ -36,15 +54,14 @@ def regroup(folder, gillnet):
     run(*crawlers.gillnet_command(gillnet), "dedup", folder / "out")
 
 
-def read_log(folder, by_gillnet):
-    logged = crawlers.recorded(folder)
-    judged = (
-        verdicts(folder / "out", [each.record for each in logged]) if by_gillnet else [None] * len(logged)
-    )
-    return [
-        Entry(_as_sent(each.request), each.time, verdict)
-        for each, verdict in zip(logged, judged, strict=True)
-    ]
+def read_log(folder, by_gillnet, rejudged=False):
+    new = _new_verdicts(folder / "out") if by_gillnet and rejudged else {}
+    log = []
+    for each in crawlers.recorded(folder):
+        key = each.request.method, each.request.url, each.request.body
+        verdict = new.get(key) or _recorded_verdict(each.record) if by_gillnet else None
+        log.append(Entry(_as_sent(each.request), each.time, verdict))
+    return log
 
 
 def _as_sent(request):

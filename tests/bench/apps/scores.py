@@ -5,15 +5,16 @@ import re
 from collections import Counter
 
 from dedup import parameters
+from explorer.cli.run import INCOMPLETE
 from tests.bench.apps import endpoints, guard
 from tests.bench.apps.log import read_log
 from tests.bench.apps.truth import culprits, truths
 
 
-def score(crawl, folder, replayer, replay_all=False):
+def score(crawl, folder, replayer, replay_all=False, rejudged=False):
     """The totals, and the details behind them as {heading: lines}. A sealed application has no details."""
     target, usage = replayer.target, crawl.usage
-    log = read_log(folder, crawl.by_gillnet)
+    log = read_log(folder, crawl.by_gillnet, rejudged)
     found = truths(log, crawl, replayer, replay_all)
     known = [(entry, truth) for entry, truth in zip(log, found, strict=True) if truth]
     routed = [(entry, truth.function) for entry, truth in known if truth.function]
@@ -45,7 +46,7 @@ def score(crawl, folder, replayer, replay_all=False):
         "listed_reached": len(listed) - len(unsent),
         "requests": len(crawl.served),
         "seconds_to_90": _seconds_to_most(routed, crawl),
-        "ended_by_itself": usage.status == 0 and usage.wall < crawl.settings["limit"],
+        "ended_by_itself": usage.status in (0, INCOMPLETE) and usage.wall < crawl.settings["limit"],
         "exit_status": usage.status,
         "seconds": round(usage.wall, 1),
         "cpu": round(usage.cpu, 1),
