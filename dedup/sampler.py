@@ -41,6 +41,7 @@ class Admission(NamedTuple):
     kind: str
     rank: int
     """How many URLs of this kind were taken before; a few more for a new mix of old options."""
+    repeat: bool = False  # this very URL was offered before
 
 
 class Trap(NamedTuple):
@@ -129,7 +130,7 @@ class Sampler:
         if key in self._seen:
             pool = self._pools.get(kind) if kind else None
             template = pool.template if pool else self._speller.of_url(url).template(url)
-            return Admission("drop", template, pool.taken if pool else 1)
+            return Admission("drop", template, pool.taken if pool else 1, repeat=True)
         self._seen.add(key)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
         rank = pool.taken + _LEAST_SAMPLE * pool.recombines

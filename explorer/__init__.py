@@ -13,10 +13,11 @@ from explorer.errors import UserError
 if TYPE_CHECKING:
     from explorer.api import crawl
     from explorer.engine.outcome import CrawlOutcome
-    from explorer.report.capture import open_capture
+    from explorer.report.capture import Capture, CapturedRequest, open_capture
 
-__all__ = ["CrawlOutcome", "UserError", "crawl", "open_capture"]
-_HOMES = {"crawl": "api", "CrawlOutcome": "engine.outcome", "open_capture": "report.capture"}
+__all__ = ["Capture", "CapturedRequest", "CrawlOutcome", "UserError", "crawl", "open_capture"]
+_HOMES = {"crawl": "api", "CrawlOutcome": "engine.outcome"}
+_HOMES |= dict.fromkeys(("Capture", "CapturedRequest", "open_capture"), "report.capture")
 
 
 # Another project may have a package of this name. Ours then sees to `dedup`.

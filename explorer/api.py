@@ -8,7 +8,7 @@ from msgspec.inspect import VarTupleType
 
 from addon.storage.store import Store, StoreError
 from explorer.auth.session import Session
-from explorer.engine.crawl import Crawl
+from explorer.engine.crawl import Crawl, MakeStrategy
 from explorer.engine.executor import local_executor
 from explorer.engine.outcome import CrawlOutcome
 from explorer.engine.start import settings_for_crawl
@@ -53,15 +53,16 @@ def _plain(name: str, value: Any) -> Any:
 def crawl_for(settings: Settings) -> Crawl:
     """Chooses the strategy and the executor. Two of them are slow to import, so that waits until here."""
 
-    def strategy(frontier: Frontier, session: Session) -> Strategy:
-        if settings.audit:
-            from explorer.links.audit import Audit
-
-            return Audit(frontier, session)
+    def strategy(frontier: Frontier, _: Session) -> Strategy:
         return Focus(frontier) if settings.is_focused else Strategy(frontier)
 
+    chosen: MakeStrategy = strategy
+    if settings.audit:
+        from explorer.links.audit import audit_strategy
+
+        chosen = audit_strategy(settings)
     if settings.queue:
         from explorer.fleet.executor import fleet_executor
 
-        return Crawl(settings, strategy, fleet_executor)
-    return Crawl(settings, strategy, local_executor)
+        return Crawl(settings, chosen, fleet_executor)
+    return Crawl(settings, chosen, local_executor)

@@ -44,6 +44,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_time: Annotated[float, _option("Run", "Stop after this long.", "SECONDS", ge=0)] = 0
     max_pages: Annotated[int, _option("Run", "Stop after this many pages.", "N", ge=0)] = 0
     depth: Annotated[int, _option("Run", "Go at most this many links from the start.", "N", ge=-1)] = -1
+    outage_wait: Annotated[
+        float, _option("Run", "Wait this long for a host that is down.", "SECONDS", ge=0)
+    ] = 90
     tabs: Annotated[int, _option("Run", "Browser tabs; by default two for each core.", "N", ge=0)] = 0
 
     scope: Annotated[

@@ -61,9 +61,9 @@ class Log:
         return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
 
 
-def crawl(url, folder, *flags):
+def crawl(url, folder, *flags, status=0):
     done = gillnet("crawl", url, "-o", folder, "--max-time", 150, *flags)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == status, done.stderr + done.stdout
     # On an unfinished crawl, "it was never sent" would prove nothing.
     assert "--max-time 150 was reached" not in done.stdout
     return Log(folder, done.stdout)

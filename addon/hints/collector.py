@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from typing import Literal
 
@@ -10,7 +10,7 @@ import msgspec
 
 from addon.hints import graphql_api
 from addon.hints.controls import merged
-from addon.hints.response import Response
+from addon.hints.response import MAX_BODY, Response
 from addon.hints.vocabulary import says
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Form, Found, Hint
@@ -31,6 +31,7 @@ class Collector:
         self.forms: list[Form] = []
         self.complaints: list[str] = []
         self.scripted = False
+        self.unread = ""  # why a part of the response was not searched
         self._hints: dict[tuple[str, str, bytes], Hint] = {}
         self._mentions: dict[str, Hint] = {}
         self._graphql_endpoints: set[str] = set()
@@ -44,7 +45,7 @@ class Collector:
     def add(self, hint: Hint) -> None:
         """Keep a request that the response spells out. Its URL may be relative."""
         url = self.resolve(hint.url)
-        if not url or len(self._hints) >= MAX_HINTS:
+        if not url or self._is_full(self._hints):
             return
         key = (hint.method, url, hint.body)
         earlier = self._hints.get(key)
@@ -56,12 +57,22 @@ class Collector:
     def mention(self, reference: str, source: str, control: Control | None = None) -> None:
         """Keep a string that looks like a URL, unless something else says how it is requested."""
         url = self.resolve(reference)
-        if url and len(self._mentions) < MAX_HINTS and not says("noise_url", url):
+        if url and not says("noise_url", url) and not self._is_full(self._mentions):
             role: Role = "resource" if says("resource_path", url) else "page"
             hint = Hint(url, source, role, control=control, guessed=True)
             self._mentions[url] = _merged(self._mentions.get(url, hint), hint)
 
+    def _is_full(self, kept: Sized) -> bool:
+        if len(kept) >= MAX_HINTS:
+            self.unread = f"it has over {MAX_HINTS:,} links, and the rest were left out"
+        return len(kept) >= MAX_HINTS
+
+    def note_size(self, response: Response) -> None:
+        if len(response.body) >= MAX_BODY:
+            self.unread = f"only its first {MAX_BODY >> 20} MiB were read"
+
     def note_answer(self, response: Response) -> None:
+        self.note_size(response)
         if response.status != 404 and graphql_api.is_endpoint_answer(response):
             self._graphql_endpoints.add(response.url.partition("?")[0])
 
@@ -70,6 +81,8 @@ class Collector:
         """One unreadable part must not cost the rest of a response, nor the response itself."""
         try:
             yield
+        except (MemoryError, RecursionError):
+            self.unread = "a part of it was too large or too deeply nested to read"
         except Exception:
             logger.debug("Could not read part of %s", self.base, exc_info=True)
 
@@ -92,7 +105,14 @@ class Collector:
         hints += map(graphql_api.introspection, sorted(endpoints))
         asks_password = any(field.kind == "password" for form in self.forms for field in form.fields)
         complaints = tuple(dict.fromkeys(self.complaints))
-        return Found(tuple(hints), tuple(self.forms), complaints, self.scripted, asks_password=asks_password)
+        return Found(
+            tuple(hints),
+            tuple(self.forms),
+            complaints,
+            self.scripted,
+            unread=self.unread,
+            asks_password=asks_password,
+        )
 
 
 def _merged(first: Hint, second: Hint) -> Hint:

@@ -21,6 +21,7 @@ def read_xml(response: Response, found: Collector) -> None:
 
     if response.body.startswith(_GZIP_MAGIC):
         response = replace(response, body=zlib.decompressobj(wbits=31).decompress(response.body, MAX_BODY))
+        found.note_size(response)
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, recover=True)
     # Without their declarations, entities cannot be expanded in attributes either.
     root = etree.fromstring(_ENTITY.sub("", response.text.lstrip()).encode(), parser)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from addon.formats.decoding import sniffed_type
 from addon.hints.charsets import charset_of
+from addon.protocol import limits
 from dedup.request import Headers, header_value
 
-MAX_BODY = 16 * 2**20  # what follows is not read
+MAX_BODY = limits.BODY  # what follows is not read
 
 
 @dataclass(frozen=True)

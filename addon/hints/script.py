@@ -1,6 +1,7 @@
 """Hints in JavaScript."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from addon.hints.javascript.program import Findings
 
 _MAY_HOLD_URLS = re.compile(r"""[/?]|\.(?:php|asp|jsp|htm|cgi|do)|fetch|open|location|ajax|get|post|url""")
+_STATEMENT_END = re.compile(r"[;}]\s*(?=(?:function|var|let|const|class) )|;\n")
+_PIECE = 6 << 20  # characters
 _SHORT = 32_768  # characters of an inline script
 
 
@@ -26,7 +29,17 @@ def may_hold_urls(code: str) -> bool:
 
 def read_file(response: Response, found: Collector) -> None:
     plain.read_source_map_comment(response.text, found)
-    read_code(response.text, response, found, "javascript")
+    for piece in _pieces(response.text):
+        read_code(piece, response, found, "javascript")
+
+
+def _pieces(code: str) -> Iterator[str]:
+    """A syntax tree takes sixty times the memory of its code, so a large bundle is cut between statements."""
+    start = 0
+    while cut := _STATEMENT_END.search(code, start + _PIECE):
+        yield code[start : cut.end()]
+        start = cut.end()
+    yield code[start:]
 
 
 def read_code(code: str, response: Response, found: Collector, source: str) -> None:
@@ -49,6 +62,8 @@ def read_inline(code: str, found: Collector, control: Control | None = None) -> 
 
 
 def _collect(findings: "Findings", found: Collector, source: str, control: Control | None) -> None:
+    if not findings.complete:
+        found.unread = "a part of its script was too intricate to read"
     for hint in findings.requests:
         origin = hint.source if hint.source == "router" else source
         found.add(msgspec.structs.replace(hint, source=origin, control=control or hint.control))

@@ -21,6 +21,7 @@ Failure = Literal[
     "DNS",  # no answer about the name, which may well exist
     "timeout",
     "refused",
+    "cancelled",  # by the page that made it
     "proxy",  # the upstream proxy refused us
     "cut short",  # the server broke off its answer
     "",

@@ -6,6 +6,7 @@ URL_LENGTH = 64 * 1024
 BODY = 32 * MEGABYTE  # of a request or response, as sent and decompressed
 STORED_BODY = 2 * MEGABYTE
 READ_INLINE = MEGABYTE  # larger responses are searched for hints after they have been passed on
+READ_FOR_FORMS = 8 * MEGABYTE  # the same for a page, in a crawl with no browser
 READ_BACKLOG = 128 * MEGABYTE
 READ_SECONDS = 60
 READER_IDLE_SECONDS = 10  # then its process ends, and frees what parsing a large script took

@@ -84,4 +84,5 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     # These two are there only under Policy.page_text.
     text: str = ""  # the title, a line break, and what the page shows
     scripts: int = 0  # a digest of its scripts
+    unread: str = ""  # why a part of it was not searched
     asks_password: bool = False  # one of its forms has a password field

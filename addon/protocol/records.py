@@ -67,6 +67,14 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, tag=True, gc=Fals
         return Request(self.method, self.url, self.headers, self.body)
 
     @property
+    def cause_again(self) -> Cause:
+        """What the guard judges it by a second time: the evidence that it had the first time."""
+        evidence = (
+            Cause("replay") if self.evidence is None or self.evidence.kind == "login" else self.evidence
+        )
+        return msgspec.structs.replace(evidence, page=self.page, steps=self.steps)
+
+    @property
     def risky(self) -> bool:
         return self.outcome == "held" or bool(self.risk)
 

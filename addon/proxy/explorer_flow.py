@@ -72,8 +72,13 @@ class ExplorerFlow(FlowState):
             has_login_form=self.cause.kind == "probe" and asks_password(answer.body, answer.content_type),
             structure=answer.structure,
             found=found,
-            failure=answer.failure,
+            failure="cancelled" if self._was_cancelled(answer) else answer.failure,
         )
+
+    def _was_cancelled(self, answer: FlowResult) -> bool:
+        """A page aborts its own requests, and a tab that moves on leaves some behind."""
+        left = self.by_browser and not (self.hung_up or self.flow.client_conn.connected)
+        return answer.outcome == "failed" and left
 
 
 def _is_navigation(request: Request, tag: Tag) -> bool:

@@ -20,7 +20,7 @@ from addon.proxy.auth_headers import AuthHeaders
 from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.flow_state import FlowResult, FlowTracker, count_stream, socket_message
-from addon.proxy.flows import READABLE, plain_request
+from addon.proxy.flows import is_readable, plain_request
 from addon.proxy.framing import is_whole_page
 from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
@@ -55,7 +55,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._actions = TabActions()
         self._send = send
         self._authenticator = authenticator
-        self._hints = HintPipeline(reader, send)
+        self._hints = HintPipeline(reader, send, recorder.add)
         self._guard = Guard(Policy(), recorder.memory)
         self._throttle = Throttle(Policy())
         self._foreign_throttle = Throttle(Policy())
@@ -75,8 +75,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._virtual_host = VirtualHost.of(policy)
         self._page_cache = PageCache()
         self._auth = AuthHeaders()
-        self._hints.repeat_hints = policy.repeat_hints
-        self._hints.forget_pages()
+        self._hints.arm(policy)
 
     def obey(self, command: Announce | DryRun | ObeyRobots | SetAuthHeaders | Teach) -> None:
         match command:
@@ -140,7 +139,10 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             return
         self._note_challenge(state, flow.response)
         headers = flow.response.headers
-        if READABLE.search(media_type(headers.get("content-type", ""))) or flow.response.status_code == 407:
+        if (
+            is_readable(state.request.url, media_type(headers.get("content-type", "")))
+            or flow.response.status_code == 407
+        ):
             return
         length = headers.get("content-length", "")
         if not length.isdecimal() or int(length) > limits.READ_INLINE:
@@ -370,7 +372,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         found = self._read(state, readable) if readable.status else Found()
         if state.sent and not state.inside and not state.navigation and _is_data(answer):
             self._note_lead(state)
-        if not (state.by_browser and state.asset):
+        if not (state.by_browser and state.asset and 0 < answer.status < 429):
             self._send(exchange := state.exchange(answer, found))
             if exchange.location and state.by_browser:
                 self._redirects[state.traffic_id] = exchange.location.partition("#")[0]

@@ -1,7 +1,6 @@
 """Searches large responses for hints and findings in a process of its own, so that the proxy never waits."""
 
 import asyncio
-import logging
 import os
 import sys
 from collections import deque
@@ -13,11 +12,11 @@ import msgspec
 from addon.protocol import limits
 from addon.protocol.finding import Finding
 from addon.protocol.page_model import Hint
-from addon.protocol.records import Headers
+from addon.protocol.records import Gap, Headers
 from addon.system.children import start_module
 
 Deliver = Callable[[str, tuple[Hint, ...]], None]
-Reading = tuple[tuple[Hint, ...], tuple[Finding, ...]]
+Reading = tuple[tuple[Hint, ...], tuple[Finding, ...], str]  # and why a part was not read
 
 
 class Page(msgspec.Struct, frozen=True):
@@ -31,7 +30,7 @@ class Page(msgspec.Struct, frozen=True):
 
 
 class ExtractorProcess:
-    def __init__(self, record: Callable[[Finding], object]) -> None:
+    def __init__(self, record: Callable[[Finding | Gap], object]) -> None:
         self._record = record
         self._queue: deque[tuple[Page, Deliver]] = deque()
         self._backlog = 0
@@ -44,7 +43,7 @@ class ExtractorProcess:
         if self._closed:
             return
         if self._backlog + len(page.body) > limits.READ_BACKLOG:
-            logging.warning("Gillnet is too far behind to search %r for links.", page.url)
+            self._note_unread(page, "too many large responses were waiting to be read")
             return
         self._backlog += len(page.body)
         self._queue.append((page, deliver))
@@ -69,15 +68,20 @@ class ExtractorProcess:
             self._backlog -= len(page.body)
             try:
                 async with asyncio.timeout(limits.READ_SECONDS):
-                    hints, findings = await self._read(page)
+                    hints, findings, unread = await self._read(page)
             except (OSError, ValueError):  # it hung or crashed; the next page gets a fresh process
-                logging.warning("Gillnet could not search %r for links.", page.url)
+                self._note_unread(page, "reading it took too long, or too much memory")
                 self._stop_process()
             else:
                 deliver(page.url, hints)
+                if unread:
+                    self._note_unread(page, unread)
                 for finding in findings:
                     self._record(finding)
         self._retiring = asyncio.get_running_loop().call_later(limits.READER_IDLE_SECONDS, self._stop_process)
+
+    def _note_unread(self, page: Page, reason: str) -> None:
+        self._record(Gap("limit", page.url, reason))
 
     async def _read(self, page: Page) -> Reading:
         self._process = process = self._process or await start_module("addon.proxy.extractor_process")
@@ -102,7 +106,7 @@ def _serve() -> None:
         page = msgspec.json.decode(line, type=Page)
         found = find(*msgspec.structs.astuple(page))
         findings = scan(page.url, page.body, is_code(page.url, page.headers))
-        sys.stdout.buffer.write(msgspec.json.encode((found.hints, findings)) + b"\n")
+        sys.stdout.buffer.write(msgspec.json.encode((found.hints, findings, found.unread)) + b"\n")
         sys.stdout.buffer.flush()
 
 

@@ -9,10 +9,11 @@ from mitmproxy import http
 from addon.protocol.events import Failure
 from addon.protocol.records import Headers
 from dedup.request import Request
-from dedup.urls import DEFAULT_PORTS
+from dedup.urls import DEFAULT_PORTS, path_of
 
 # The media types that may hold hints.
-READABLE = re.compile(
+_READABLE_NAME = re.compile(r"\.(map|xml|xml\.gz|json|ya?ml|[cm]?js)$", re.IGNORECASE)
+_READABLE = re.compile(
     r"^$|unknown$|^\*/\*$|^text/(?!event-stream)|[/+](json|xml|yaml|x-yaml)$|script$|openapi|gzip$"
 )
 
@@ -33,6 +34,11 @@ _FAILURES: tuple[tuple[Failure, re.Pattern[str]], ...] = (
     ("timeout", re.compile("timed out|Errno 110", re.IGNORECASE)),
     ("refused", re.compile("Connect call failed|Connection refused|unreachable", re.IGNORECASE)),
 )
+
+
+def is_readable(url: str, media_type: str) -> bool:
+    """Servers give a source map or a sitemap any type, so its name counts too."""
+    return bool(_READABLE.search(media_type) or _READABLE_NAME.search(path_of(url)))
 
 
 def plain_headers(message: http.Message) -> Headers:

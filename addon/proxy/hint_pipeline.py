@@ -11,6 +11,8 @@ from addon.hints.response import Response
 from addon.protocol import limits
 from addon.protocol.events import LateHints
 from addon.protocol.page_model import Found, Hint
+from addon.protocol.policy import Policy
+from addon.protocol.records import Gap
 from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess, Page
 from addon.proxy.flow_state import FlowResult
@@ -26,8 +28,11 @@ def _is_code(content_type: str) -> bool:
 
 
 class HintPipeline:
-    def __init__(self, reader: ExtractorProcess, send: Callable[[LateHints], None]) -> None:
-        self.repeat_hints = False
+    def __init__(
+        self, reader: ExtractorProcess, send: Callable[[LateHints], None], note: Callable[[Gap], object]
+    ) -> None:
+        self._policy = Policy()
+        self._note = note
         self._reader = reader
         self._send = send
         self._reported: set[int] = set()
@@ -38,8 +43,14 @@ class HintPipeline:
         page = Page(state.request.url, answer.status, answer.headers, answer.body, _referrer(state))
         html = "html" in answer.content_type
         code = not html and (state.asset or _is_code(answer.content_type))
-        if not answer.body or not (code or len(answer.body) > limits.READ_INLINE):
-            found = self._read_now(page, answer)
+        # With no tab to follow, only a reading at once can give the explorer a page's forms.
+        needs_forms = html and not (state.by_browser or self._policy.page_cache)
+        largest = limits.READ_FOR_FORMS if needs_forms else limits.READ_INLINE
+        if needs_forms and len(answer.body) > largest:
+            self._note(Gap("limit", page.url, f"it is over {largest >> 20} MiB, so its forms need a browser"))
+        if not answer.body or not (code or len(answer.body) > largest):
+            if (found := self._read_now(page, answer)).unread:
+                self._note(Gap("limit", page.url, found.unread))
             return replace(
                 found, hints=self._unreported(found.hints), forms=() if state.by_browser else found.forms
             )
@@ -50,7 +61,8 @@ class HintPipeline:
             self._reader.submit(page, self._report_late)
         return Found(scripted=True) if html else _NOTHING  # unread, so a tab had better look at it
 
-    def forget_pages(self) -> None:
+    def arm(self, policy: Policy) -> None:
+        self._policy = policy
         self._read_late.clear()
 
     def _read_now(self, page: Page, answer: FlowResult) -> Found:
@@ -62,7 +74,7 @@ class HintPipeline:
         return self._recent[key]
 
     def _unreported(self, hints: tuple[Hint, ...]) -> tuple[Hint, ...]:
-        if self.repeat_hints:
+        if self._policy.repeat_hints:
             return hints
         if len(self._reported) > _REMEMBERED_HINTS:
             self._reported.clear()

@@ -9,7 +9,7 @@ from addon.protocol import limits
 from addon.protocol.policy import Policy
 from addon.proxy.extractor_process import ExtractorProcess, Page
 from addon.proxy.flow_state import FlowResult, FlowState, FlowTracker, socket_message
-from addon.proxy.flows import READABLE, plain_request
+from addon.proxy.flows import is_readable, plain_request
 from addon.proxy.framing import is_whole_page
 from addon.scope.assets import asset_of, is_preflight
 from addon.scope.manual_scope import OpenedSites
@@ -78,7 +78,7 @@ class ManualTraffic(FlowTracker[FlowState]):
         self._catch_up()
         if flow.id not in self._waiting:
             return
-        if not READABLE.search(FlowResult.of(flow.response, None).content_type):
+        if not is_readable(flow.request.url, FlowResult.of(flow.response, None).content_type):
             self.response(flow)
             return
         copy = self._copies[flow.id] = bytearray()
@@ -112,7 +112,11 @@ class ManualTraffic(FlowTracker[FlowState]):
             copied = FlowResult.of(state.flow.response, bytes(copy))
             answer = copied if answer.outcome == "delivered" or is_whole_page(copied.body) else answer
         self._record(state, answer)
-        if answer.body and READABLE.search(answer.content_type) and self._is_unread(state, answer):
+        if (
+            answer.body
+            and is_readable(state.request.url, answer.content_type)
+            and self._is_unread(state, answer)
+        ):
             page = Page(
                 state.request.url, answer.status, answer.headers, answer.body, state.request.header("referer")
             )

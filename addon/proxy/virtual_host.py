@@ -11,7 +11,7 @@ from mitmproxy import http
 
 from addon.protocol.policy import Policy
 from addon.proxy.flow_state import FlowResult
-from addon.proxy.flows import READABLE, plain_request
+from addon.proxy.flows import is_readable, plain_request
 from addon.proxy.stubs import replace_body
 from dedup.request import header_value
 from dedup.urls import DEFAULT_PORTS, HTTP_SCHEMES, Origin, origin_of
@@ -50,7 +50,7 @@ class VirtualHost:
             (name, self._field(name.lower(), value, site)) for name, value in response.headers.fields
         )
         answer = FlowResult.of(response, response.raw_content)
-        is_text = READABLE.search(answer.content_type) and not answer.content_type.endswith("gzip")
+        is_text = is_readable("", answer.content_type) and not answer.content_type.endswith("gzip")
         if is_text and (body := self._text(answer.body, site)) != answer.body:
             replace_body(response, body)
 

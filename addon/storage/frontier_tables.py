@@ -58,6 +58,7 @@ def forget_control_budget(store: Store) -> None:
 def forget_frontier(store: Store) -> None:
     with store.transaction() as db:
         db.execute("DELETE FROM tasks")
+        db.execute("DELETE FROM gaps WHERE kind = 'session'")
         db.execute("DELETE FROM tried")
 
 

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from addon.guard.judge import route_of
-from addon.guard.memory import ANSWERED_AS_WRITE, calls_of
+from addon.guard.judge import Guard, route_of
+from addon.guard.memory import ANSWERED_AS_WRITE, Memory, calls_of
 from addon.guard.rules import READING_RULES
+from addon.protocol.policy import Policy
 from addon.storage.store import Store, encode_json
 
 
@@ -30,3 +31,11 @@ def unexplained_routes(store: Store) -> list[tuple[str, int, str]]:
                 times[route] += record.count
                 reasons[route] = record.reason
     return [(route, count, reasons[route]) for route, count in times.most_common()]
+
+
+def released_urls(store: Store, policy: Policy) -> set[str]:
+    """The held requests that this policy would send, and the pages that made them."""
+    guard = Guard(policy, Memory.of(store.records()))
+    held = (record for record in store.records() if record.outcome == "held")
+    released = [record for record in held if guard.judge(record.request, record.cause_again).deliver]
+    return {url for record in released for url in (record.url, record.page)}

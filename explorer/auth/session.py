@@ -17,6 +17,7 @@ from dedup import Request
 from dedup.urls import origin
 from explorer.auth.first_challenge import without_answered_form
 from explorer.browser.pool import BrowserPool
+from explorer.errors import UserError
 from explorer.http.client import Client
 from explorer.http.session_check import Probe, SessionCheck, kind_of, sounds_like_login
 from explorer.inputs import web_url
@@ -30,6 +31,10 @@ _DRAIN_SECONDS = 5
 _MOST_BLIND_LOGINS = 3
 
 
+class LoginFailed(UserError):
+    """The session was lost, and the login that had worked before does not."""
+
+
 class Session:
     def __init__(self, settings: Settings, policy: Policy, client: Client, browser: BrowserPool) -> None:
         """The proxy must be armed with `policy`."""
@@ -40,8 +45,9 @@ class Session:
         self.policy = policy
         self._browser = browser
         cookies = client.cookies
-        self._watching = settings.has_credentials or bool(cookies.state["cookies"] or cookies.origins)
+        self.watching = settings.has_credentials or bool(cookies.state["cookies"] or cookies.origins)
         self._lost = settings.signs_in and not self._check.logins
+        self.doubted = False  # a start page asked for a login, and nothing showed that we have one
         self._ready = False
         self._turn = asyncio.Lock()
         self._confirming = asyncio.Lock()
@@ -84,9 +90,22 @@ class Session:
             if self._busy:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
-            await self.sign_in()
+            await self._sign_in_again()
         elif not self._ready:
             await self._resume_work()
+
+    async def _sign_in_again(self) -> None:
+        try:
+            await self.sign_in()
+        except UserError as error:
+            if not self._check.logins:
+                raise
+            start = await self.client.send(
+                Request("GET", self._check.start), Cause(kind="probe"), anonymous=True
+            )
+            if start.worth_retrying:  # the credentials are not to blame, and the task will be tried again
+                raise ConnectionError(str(error)) from None
+            raise LoginFailed(str(error)) from None
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
@@ -104,13 +123,13 @@ class Session:
 
     async def check(self, exchanges: Sequence[Exchange], generation: int, url: str) -> None:
         """Raises SessionRenewed when the exchanges show that the session was lost."""
-        if not self._watching:
+        if not self.watching:
             return
         exchanges = [each for each in exchanges if self.scope.contains(each.url)]
         suspect = self._check.suspect(exchanges, url)
         if suspect and kind_of(suspect) not in self._harmless:
             async with self._confirming:
-                if self._watching and generation == self.generation:
+                if self.watching and generation == self.generation:
                     await self._judge(suspect)
         if generation == self.generation:
             if not suspect:
@@ -139,21 +158,23 @@ class Session:
             alive = len(self._tried_blind) >= _MOST_BLIND_LOGINS
             self._tried_blind.add(kind)
         if alive is None and not self._settings.signs_in and suspect.url in map(web_url, self._settings.urls):
-            self._note(suspect, "it asks for a login, so the given cookie or token may have expired")
+            self.doubted = True
         if alive is not False:
             # A form may be refused for its content now, and for the session later. A view tells neither.
             if suspect.status and not suspect.is_write:
                 self._harmless.add(kind)
-        elif self._settings.signs_in:
-            log.debug("the session was lost at %s", suspect.url)
+        else:
+            self.note_loss(suspect.url)
+
+    def note_loss(self, url: str) -> None:
+        """The next task logs in again, if the settings say how."""
+        log.debug("the session was lost at %s", url)
+        if self._settings.signs_in:
             self.generation += 1
             self._lost = True
         else:
-            self._watching = False
-            self._note(suspect, "the session was lost here; to log in again, give --login-url and --password")
-
-    def _note(self, suspect: Exchange, detail: str) -> None:
-        self._gaps.append(Gap("page", suspect.url, detail))
+            self.watching = False
+            self._gaps.append(Gap("session", url, "the session was lost here"))
 
     async def _is_alive(self, suspect: Exchange) -> bool | None:
         """Asks again for pages that we were given before. None when all of them are open to anybody."""
@@ -173,12 +194,22 @@ class Session:
         return None
 
     async def _ask(self, probe: Probe, *, anonymous: bool = False) -> Exchange:
-        # The proxy fills in the tokens that it has learnt, unless the request has its own.
-        names = self._check.tokens.get(origin(probe.url), ()) if anonymous else ()
-        request = Request("GET", probe.url, tuple((name, "none") for name in names))
-        return await self.client.send(
+        request = self._request_for(probe, anonymous)
+        answer = await self.client.send(
             request, Cause(kind="probe"), document=probe.document, anonymous=anonymous
         )
+        if answer.worth_retrying:  # it says nothing about the session, so the task is tried again
+            raise ConnectionError(answer.reason if answer.outcome == "failed" else f"status {answer.status}")
+        return answer
+
+    async def read(self, probe: Probe, anonymous: bool) -> tuple[int, str]:
+        request = self._request_for(probe, anonymous)
+        return await self.client.fetch_text(request, document=probe.document, anonymous=anonymous)
+
+    def _request_for(self, probe: Probe, anonymous: bool) -> Request:
+        # The proxy fills in the tokens that it has learnt, unless the request has its own.
+        names = self._check.tokens.get(origin(probe.url), ()) if anonymous else ()
+        return Request("GET", probe.url, tuple((name, "none") for name in names))
 
     async def _resume_work(self) -> None:
         """Has the proxy forget the last session's pages and tokens, and keep everybody off the login page."""
@@ -189,6 +220,7 @@ class Session:
         for site, tokens in check.tokens.items():
             await self.client.proxy.ask(SetAuthHeaders(site, tokens))
         for probe in [probe for probe in check.probes if probe.private]:
-            answer = await self._ask(probe)
-            if self.generation and check.refuses(probe, answer, answer):
-                check.probes.remove(probe)  # it is refused for another reason
+            with suppress(ConnectionError):
+                answer = await self._ask(probe)
+                if self.generation and check.refuses(probe, answer, answer):
+                    check.probes.remove(probe)  # it is refused for another reason

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from addon.system.terminal import plain_output
-from explorer.frontier.frontier import Progress
+from explorer.frontier.progress import Progress
 
 _LIVE_SECONDS = 0.25
 _PLAIN_SECONDS = 10

@@ -15,6 +15,8 @@ from explorer.engine.outcome import CrawlOutcome
 from explorer.engine.start import settings_for_crawl
 from explorer.errors import UserError
 
+INCOMPLETE = 4  # the exit status
+
 
 def set_up_logging() -> None:
     debug = bool(os.environ.get("GILLNET_DEBUG"))
@@ -41,6 +43,7 @@ def run_crawl(given: dict[str, Any], sum_up: Callable[[CrawlOutcome, Store], Non
     if outcome:
         with Store.open(outcome.folder) as store:
             sum_up(outcome, store)
-    elif not status:
+        return status or (INCOMPLETE if outcome.ending == "incomplete" else 0)
+    if not status:
         raise UserError(NEVER_BEGAN)
     return status

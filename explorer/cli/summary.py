@@ -100,6 +100,9 @@ def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:
     )
     for kind, title in GAP_NAMES.items():
         yield from _listing(title, (f"{page}: {detail}" for page, detail in data.gaps(kind)))
+    if skipped := (data.store.get("ending") or {}).get("skipped"):
+        yield "Left alone on purpose:"
+        yield from (f"  {reason}: {count}" for reason, count in skipped.items())
     yield from _login_hint(data)
     yield from _leads(data)
     yield from _findings(data)
@@ -108,8 +111,22 @@ def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:
     yield from _next_step(data)
 
 
+def ending_lines(outcome: CrawlOutcome, command: str) -> Iterator[str]:
+    """What the ending means, and the command that goes on. They come last, where they are seen."""
+    if outcome.complete:
+        yield "Ending: complete."
+        return
+    yield f"Ending: {outcome.ending}, because {outcome.reason}."
+    resume = f"gillnet {command} --resume -o {word(_short(outcome.folder))}"
+    if outcome.needs_session:
+        yield f"To go on: {resume} --cookie '…', or with --username and --password"
+    else:
+        yield f"To go on: {resume}"
+
+
 def print_summary(outcome: CrawlOutcome, store: Store) -> None:
     """Writes the report too, from the same figures."""
-    print(f"The crawl ended after {outcome.seconds:.1f} s, because {outcome.reason}.")
     data = ReportData.of(store)
-    print("\n".join(map(printable, summary(data, outcome.pages, write_report(data)))))
+    first = f"The crawl ended after {outcome.seconds:.1f} s, because {outcome.reason}."
+    lines = (first, *summary(data, outcome.pages, write_report(data)), *ending_lines(outcome, "crawl"))
+    print("\n".join(map(printable, lines)))

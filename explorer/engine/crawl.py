@@ -12,17 +12,21 @@ from addon.protocol.records import Gap
 from addon.storage.frontier_tables import forget_frontier
 from addon.storage.regroup import rewrite_files
 from dedup.urls import origin
-from explorer.auth.captured import browsed_pages, browsed_since_crawl
+from explorer.auth.captured import browsed_pages
 from explorer.auth.given import with_credentials
-from explorer.auth.session import Session
+from explorer.auth.session import LoginFailed, Session
 from explorer.engine import folder
 from explorer.engine.executor import Executor, OpenExecutor
+from explorer.engine.outages import Outages
 from explorer.engine.outcome import CrawlOutcome
 from explorer.engine.path_probe import paths_to_probe, probe
 from explorer.engine.preflight import Preflight
+from explorer.engine.resume import needs_fresh_start, reopening
+from explorer.engine.session_watch import SessionWatch
 from explorer.errors import UserError
 from explorer.frontier.checkpoint import Checkpoint
-from explorer.frontier.frontier import Frontier, Progress
+from explorer.frontier.frontier import Frontier
+from explorer.frontier.progress import Progress
 from explorer.frontier.strategy import Strategy
 from explorer.http.cookies import Cookies
 from explorer.inputs import read_text
@@ -66,7 +70,7 @@ class Crawl:
     def stop(self, reason: str) -> None:
         """Makes `run` save what it has, and return."""
         if not self._stopped.is_set():
-            self.progress.ending = reason
+            self.progress.stopped_by = reason
             self._stopped.set()
 
     async def run(self) -> CrawlOutcome | None:
@@ -101,72 +105,83 @@ class Crawl:
             )
 
     async def _work(self, executor: Executor, resources: AsyncExitStack) -> None:
-        strategy, session, sites = await self._prepare(executor)
-        started = asyncio.Event()
+        strategy, session, urls = await self._prepare(executor)
+        frontier, started = strategy.frontier, asyncio.Event()
+        outages, watch = Outages(frontier, session.client, urls), SessionWatch(session, frontier, urls[0])
 
         def on_start() -> None:
             self._folder = executor.store.folder
             resources.push_async_callback(self._finish, executor, strategy)
+            resources.callback(watch.note_doubt)
             started.set()
+
+        async def drain() -> None:
+            await self._probe_paths(executor, strategy, urls)
+            while True:
+                await frontier.queue.idle.wait()
+                await session.client.proxy.flush(hints=True)
+                await outages.settled()
+                await watch.check()
+                if not frontier.queue and not frontier.refill():
+                    return
 
         async def supervise() -> None:
             await started.wait()
             await run_until_first(
-                strategy.accompany(lambda: self._drain(executor, strategy, sites)),
-                self._keep_saving(executor, strategy),
+                strategy.accompany(drain), self._keep_saving(executor, strategy), outages.watch(), watch.run()
             )
 
-        await run_until_first(executor.serve(strategy, session, on_start), supervise())
+        try:
+            await run_until_first(executor.serve(strategy, session, on_start), supervise())
+        except LoginFailed as error:
+            if not started.is_set():
+                raise
+            frontier.checkpoint.note_gap(Gap("session", urls[0], str(error)))
 
     async def _prepare(self, executor: Executor) -> tuple[Strategy, Session, list[str]]:
-        """Settles the start URLs, and fills the frontier. Also returns the sites that they are on."""
+        """Settles the start URLs, and fills the frontier."""
         settings, store, client = self.settings, executor.store, executor.connection.client
         resumed = store if settings.resume or self._folder else None
         if settings.attach and not resumed:
             folder.refuse_unfinished_folder(store)
-        policy = folder.policy_for(settings, resumed)
+        policy, before = folder.policy_for(settings, resumed), folder.stored_settings(resumed)
         given = folder.load_cookies(client.cookies, settings, policy, resumed)
-        # After a login by hand, the pages that were done without it are worth another visit.
-        afresh = not resumed or bool(browsed_since_crawl(store))
+        afresh = not resumed or needs_fresh_start(store, before, settings)
         preflight = Preflight(settings, policy, client, signs_in=settings.signs_in)
         urls, policy = await preflight.start_urls(), preflight.policy
         given.check_settled(policy)
-        for name, value in {
-            "settings": settings.stored,
-            "origins": policy.origins,
-            "marker": policy.marker,
-        }.items():
-            store.set(name, value)
         client.cookies.session_check.start = urls[0]
-        store.set("session", client.cookies.state)
         if afresh:
             forget_frontier(store)
+        reopens = reopening(store, before, settings, policy)
         session, checkpoint = await executor.open_session(policy), Checkpoint(store)
         for url, problem in preflight.problems.items():
             checkpoint.note_gap(Gap("page", url, problem))
+            self.progress.hosts_down[origin(url)] = problem
         frontier = Frontier(settings, session.scope, checkpoint, self.progress, self._script)
         strategy = self._make_strategy(frontier, session)
-        frontier.restore()
+        frontier.restore(reopens)
         frontier.start_at(urls)
-        sites = list(dict.fromkeys(map(origin, urls)))
+        # What the new settings have reopened is stored before they are, or a crash could lose it.
+        checkpoint.cut()
+        checkpoint.write()
+        remembered = {"settings": settings.stored, "origins": policy.origins, "marker": policy.marker}
+        for name, value in (remembered | {"session": client.cookies.state}).items():
+            store.set(name, value)
+        sites = dict.fromkeys(map(origin, urls))
         well_known = [Hint(site + path, "well-known", "data") for site in sites for path in _WELL_KNOWN]
         strategy.discover(None, well_known, Cause(kind="hint"))
         for page, hint in (*browsed_pages(store), *store.hints()) if resumed else ():
             strategy.discover(None, [hint], Cause(page=page))
-        return strategy, session, sites
+        return strategy, session, urls
 
-    async def _drain(self, executor: Executor, strategy: Strategy, sites: list[str]) -> None:
-        client, frontier = executor.connection.client, strategy.frontier
-        for site in sites if self._paths else ():
-            async with executor.exclusive(frontier.queue.idle):
+    async def _probe_paths(self, executor: Executor, strategy: Strategy, urls: list[str]) -> None:
+        client = executor.connection.client
+        for site in dict.fromkeys(map(origin, urls)) if self._paths else ():
+            async with executor.exclusive(strategy.frontier.queue.idle):
                 if self.settings.obey_robots:
                     await client.read_robots(site)
                 await probe(client, strategy, f"{site}/", self._paths)
-        while True:
-            await frontier.queue.idle.wait()
-            await client.proxy.flush(hints=True)
-            if not frontier.queue and not frontier.refill():
-                return
 
     async def _keep_saving(self, executor: Executor, strategy: Strategy) -> None:
         while True:
@@ -186,7 +201,7 @@ class Crawl:
 
     async def _finish(self, executor: Executor, strategy: Strategy) -> None:
         await executor.stop()
-        strategy.frontier.note_traps()
+        strategy.frontier.note_ending()
         try:
             async with asyncio.timeout(_CLOSING_SECONDS + self.regrouping_seconds):
                 await self._save(executor, strategy)

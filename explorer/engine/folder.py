@@ -42,11 +42,13 @@ def policy_for(settings: Settings, resumed: Store | None = None) -> Policy:
     return settings.policy(tuple(origins), (resumed and resumed.get("marker")) or new_marker())
 
 
+def stored_settings(store: Store | None) -> Settings:
+    return msgspec.convert((store and store.get("settings")) or {}, Settings)
+
+
 def load_cookies(cookies: Cookies, settings: Settings, policy: Policy, resumed: Store | None) -> GivenCookies:
-    stored = Settings()
     if resumed:
         cookies.add(stored_session(resumed))
-        stored = msgspec.convert(resumed.get("settings") or {}, Settings)
-    given = GivenCookies(not_yet_taken(settings, stored, cookies), policy)
+    given = GivenCookies(not_yet_taken(settings, stored_settings(resumed), cookies), policy)
     given.add_to(cookies)
     return given

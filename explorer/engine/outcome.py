@@ -1,27 +1,60 @@
-"""How a crawl ended."""
+"""How a crawl ended, and how to go on from there."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from addon.protocol.records import Counts
+from addon.storage import frontier_tables
 from addon.storage.store import Store
-from explorer.frontier.frontier import Progress
+from explorer.frontier.progress import Progress
+
+Ending = Literal["complete", "stopped", "incomplete"]
 
 
 @dataclass(frozen=True)
 class CrawlOutcome:
     folder: Path
-    complete: bool  # no task was left undone
-    reason: str  # why it ended, such as "--max-time 60 was reached"
+    ending: Ending
+    reason: str  # such as "--max-time 60 was reached"
+    needs_session: bool  # going on takes a new cookie or token, or a login
     seconds: float
     pages: int
     counts: Counts
+    skipped: dict[str, int]  # what was left alone on purpose, by reason
+
+    @property
+    def complete(self) -> bool:
+        return self.ending == "complete"
 
     @classmethod
     def save(cls, folder: Path, progress: Progress) -> Self:
         """The report reads the ending from the folder."""
-        reason = progress.ending or "nothing was left to try"
         with Store.open(folder) as store:
-            store.set("ending", {"reason": reason, "seconds": progress.seconds})
-        return cls(folder, not progress.ending, reason, progress.seconds, progress.pages, progress.counts)
+            lost = frontier_tables.gaps(store, "session")
+            ending, reason = _ending(progress, bool(lost), len(frontier_tables.gaps(store, "view")))
+            skipped = {str(why): len(what) for why, what in progress.skipped.items() if what}
+            store.set(
+                "ending",
+                {"ending": ending, "reason": reason, "seconds": progress.seconds, "skipped": skipped},
+            )
+        return cls(
+            folder, ending, reason, bool(lost), progress.seconds, progress.pages, progress.counts, skipped
+        )
+
+
+def _ending(progress: Progress, session_lost: bool, blank_views: int) -> tuple[Ending, str]:
+    faults = [f"{site} gave no usable answer ({why})" for site, why in progress.hosts_down.items()]
+    if session_lost:
+        faults.append("the session was lost")
+    if blank_views and 2 * blank_views >= progress.rendered:
+        faults.append(
+            f"{blank_views} of {max(progress.rendered, blank_views)} pages showed nothing in the browser"
+        )
+    if progress.missed and not (faults or progress.stopped_by):
+        faults.append(f"requests kept failing on {progress.missed} of its pages")
+    if faults:
+        return "incomplete", ", and ".join(filter(None, (progress.stopped_by, *faults)))
+    return (
+        ("stopped", progress.stopped_by) if progress.stopped_by else ("complete", "nothing was left to try")
+    )

@@ -14,7 +14,7 @@ from explorer.forms import Filler
 from explorer.http.client import robots_problem
 from explorer.settings import Settings
 from explorer.system.concurrency import run_until_first
-from explorer.tasks.task import Lane, Result, Scheduler, SessionRenewed, Source, Task
+from explorer.tasks.task import FailedRequest, Lane, Result, Scheduler, SessionRenewed, Source, Task
 
 if TYPE_CHECKING:
     from explorer.browser.explore import PageExplorer
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FETCHERS = 8
+_MOST_FAILED = 50
 
 
 class Worker:
@@ -33,7 +34,9 @@ class Worker:
         self._browser = browser
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
+        self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
         session.client.proxy.events.subscribe(self._pass_on_hints)
+        session.client.proxy.events.subscribe(self._note_failure)
 
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
@@ -42,6 +45,15 @@ class Worker:
         await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
     async def perform(self, task: Task) -> Result:
+        failed = self._failed[task.key] = []
+        try:
+            result = await self._perform(task)
+        finally:
+            self._failed.pop(task.key, None)
+        result.failed = failed[:_MOST_FAILED]
+        return result
+
+    async def _perform(self, task: Task) -> Result:
         session = self._session
         if session.shuns(task.url):
             return Result()
@@ -49,18 +61,22 @@ class Worker:
             if self._settings.obey_robots or task.beyond:
                 obstacle = await session.client.read_robots(task.url, foreign=task.beyond > 0)
                 if obstacle and not task.beyond:
-                    return Result(retry=True, error=robots_problem(task.url, obstacle))
+                    raise ConnectionError(robots_problem(task.url, obstacle))
             async with session.working():
                 if task.lane == "tab":
                     result = await self._explorer.run(task)
                 else:
                     result = await Fetch(task, self._settings, session, self._scheduler, self._filler).run()
             result.gaps += session.take_gaps()
+            result.doubts_session = session.doubted
             return result
         except SessionRenewed:
             return Result(retry=True)
         except UserError:
             raise
+        except ConnectionError as error:  # robots.txt could not be read, or the session not be checked
+            self._failed[task.key].append(FailedRequest("GET", task.url, 0, str(error)))
+            return Result(retry=True, error=str(error))
         except Exception as error:  # whatever one page does to us, the crawl goes on
             log.debug("%s failed", task.url, exc_info=True)
             if task.lane == "tab":
@@ -81,9 +97,27 @@ class Worker:
             task = await source.claim(lane)
             await source.complete(task, await self.perform(task))
 
+    def _note_failure(self, event: object, task: Task | None) -> None:
+        if (
+            task
+            and isinstance(event, Exchange)
+            and _is_failure(event, task)
+            and self._session.scope.contains(event.url)
+        ):
+            reason = event.reason if event.outcome == "failed" else f"status {event.status}"
+            failure = FailedRequest(event.method, event.url, event.status, reason, event.failure)
+            self._failed.get(task.key, []).append(failure)
+
     def _pass_on_hints(self, event: object, task: Task | None) -> None:
         """The addon reports a hint once, so it is passed on at once, whatever becomes of the task."""
         if isinstance(event, LateHints):
             self._scheduler.discover(None, event.hints, Cause(page=event.url))
         elif isinstance(event, Exchange) and event.found.hints:
             self._scheduler.discover(task, event.found.hints, Cause(page=event.url))
+
+
+def _is_failure(exchange: Exchange, task: Task) -> bool:
+    if exchange.status == 500:  # a write or a guess is likely to have caused it, with our made-up values
+        return not (exchange.is_write or task.target.guessed)
+    is_long_poll = exchange.failure == "timeout" and task.lane == "tab" and not exchange.navigation
+    return exchange.worth_retrying and exchange.failure != "cancelled" and not is_long_poll

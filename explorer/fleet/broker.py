@@ -4,13 +4,14 @@ import asyncio
 import ssl
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from time import monotonic
 from typing import Any, Self, TypeVar, get_args
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.json import decode, encode
 from redis import asyncio as redis
-from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from addon.protocol.records import Lesson
 from explorer.errors import UserError
@@ -28,6 +29,7 @@ _POSTS_AT_ONCE = 64
 
 _JOBS, _WORKERS, _GROUP, _FIELD = "gillnet:jobs", "gillnet:workers", "workers", b"json"
 _STREAMS = (*get_args(Lane), "inbox")
+_VITAL = ("config", *_STREAMS)
 _ADDRESS_FORM = "--queue must look like redis://:PASSWORD@HOST:6379/0, with the password percent-encoded."
 
 
@@ -35,20 +37,37 @@ class Interrupted(Exception):
     """Redis did not answer, or no longer knows the job."""
 
 
-@contextmanager
-def _talking() -> Iterator[None]:
-    task = asyncio.current_task()
-    assert task
-    cancellations = task.cancelling()
-    try:
-        yield
-    except (RedisError, OSError) as error:
-        # The error of a pipeline starts by quoting the command, which may hold a session.
-        raise Interrupted(str(error).rpartition("caused error: ")[2] or type(error).__name__) from None
-    finally:
-        # The client sends inside asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
-        if task.cancelling() > cancellations:
-            raise asyncio.CancelledError
+class _Errors:
+    """Turns what the client raises into Interrupted, or into a UserError once a refusal has lasted."""
+
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._refused: dict[str, tuple[float, float]] = {}  # when each message first came, and last
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
+        try:
+            yield
+        except (RedisError, OSError) as error:
+            # The error of a pipeline starts by quoting the command, which may hold a session.
+            message = str(error).rpartition("caused error: ")[2] or type(error).__name__
+            if isinstance(error, ResponseError) and self._lasts(message):
+                raise UserError(f"Redis at {self._address} keeps refusing a command: {message}") from None
+            raise Interrupted(message) from None
+        finally:
+            # The client sends inside asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
+            if task.cancelling() > cancellations:
+                raise asyncio.CancelledError
+
+    def _lasts(self, message: str) -> bool:
+        now = monotonic()
+        first, last = self._refused.get(message, (now, now))
+        first = first if now - last < LEASE_SECONDS / 2 else now
+        self._refused[message] = first, now
+        return now - first > _JOB_SECONDS + LEASE_SECONDS  # by then, a job that has ended is forgotten
 
 
 async def persist(call: Callable[[], Awaitable[T]]) -> T:
@@ -85,6 +104,7 @@ class Broker:
             )
         except ValueError:
             raise UserError(_ADDRESS_FORM) from None
+        self._talking = _Errors(self.address)
 
     async def __aenter__(self) -> Self:
         try:
@@ -112,7 +132,7 @@ class Broker:
         return await self._roll_call(_WORKERS, _worker_key, Presence)
 
     async def _roll_call(self, index: str, key: Callable[[str], str], kind: type[T]) -> dict[str, T]:
-        with _talking():
+        with self._talking():
             names = sorted(name.decode() for name in await self._redis.smembers(index))
             found = dict(zip(names, await self._redis.mget(map(key, names)) if names else (), strict=True))
             if expired := [name for name in names if not found[name]]:
@@ -131,31 +151,31 @@ class Broker:
         for stream in _STREAMS:
             pipe.xgroup_create(_key(job, stream), _GROUP, id="0", mkstream=True)
             pipe.expire(_key(job, stream), _JOB_SECONDS)
-        with _talking():
+        with self._talking():
             await pipe.execute()
 
     async def renew_job(self, job: str, status: JobStatus) -> None:
         pipe = self._redis.pipeline()
-        for part in ("config", "session", "lessons", *_STREAMS):
+        for part in (*_VITAL, "session", "lessons"):
             pipe.expire(_key(job, part), _JOB_SECONDS)
         pipe.set(_key(job), encode(status), ex=_JOB_SECONDS).sadd(_JOBS, job).expire(_JOBS, _JOB_SECONDS)
-        with _talking():
-            if not (await pipe.execute())[0]:
-                raise Interrupted("the job has expired")
+        with self._talking():
+            if not all((await pipe.execute())[: len(_VITAL)]):
+                raise Interrupted("the job has expired, or Redis has evicted a part of it")
 
     async def close_jobs(self, prefix: str) -> None:
-        with _talking():
+        with self._talking():
             if keys := [key async for key in self._redis.scan_iter(f"{_JOBS}:{prefix}*", count=1000)]:
                 await self._redis.delete(*keys)
         await self.jobs()
 
     def batch(self, job: str) -> "Batch":
-        return Batch(self._redis.pipeline(transaction=False), job)
+        return Batch(self._redis.pipeline(transaction=False), job, self._talking)
 
     async def read_posts(self, job: str) -> list[bytes]:
         """Takes them out of Redis: if the coordinator dies now, its successor starts a new job anyway."""
         inbox = _key(job, "inbox")
-        with _talking():
+        with self._talking():
             streams = await self._redis.xread({inbox: 0}, count=_POSTS_AT_ONCE, block=_BLOCK_MS)
             entries = [entry for _, entries in streams for entry in entries]
             if entries:
@@ -166,18 +186,18 @@ class Broker:
         pipe = self._redis.pipeline(transaction=False)
         for lane in get_args(Lane):
             pipe.xpending_range(_key(job, lane), _GROUP, "-", "+", 1000, idle=LEASE_SECONDS * 1000)
-        with _talking():
+        with self._talking():
             return [_number(entry["message_id"]) for entries in await pipe.execute() for entry in entries]
 
     # For a worker
 
     async def attend(self, presence: Presence) -> None:
         pipe = self._redis.pipeline().set(_worker_key(presence.name), encode(presence), ex=LEASE_SECONDS)
-        with _talking():
+        with self._talking():
             await pipe.sadd(_WORKERS, presence.name).expire(_WORKERS, LEASE_SECONDS).execute()
 
     async def leave(self, name: str) -> None:
-        with _talking():
+        with self._talking():
             await self._redis.pipeline().delete(_worker_key(name)).srem(_WORKERS, name).execute()
 
     async def config(self, job: str) -> JobConfig:
@@ -187,14 +207,14 @@ class Broker:
         return await self._get(_key(job, "session"), SharedSession)
 
     async def lessons(self, job: str, start: int) -> list[Lesson]:
-        with _talking():
+        with self._talking():
             return [
                 decode(text, type=Lesson)
                 for text in await self._redis.lrange(_key(job, "lessons"), start, -1)
             ]
 
     async def _get(self, key: str, kind: type[T]) -> T:
-        with _talking():
+        with self._talking():
             if text := await self._redis.get(key):
                 return decode(text, type=kind)
         raise Interrupted("the job has ended")
@@ -202,7 +222,7 @@ class Broker:
     async def take(self, jobs: Iterable[str], lane: Lane, name: str, most: int) -> list[tuple[str, Order]]:
         """Up to `most` orders of each job."""
         by_key = {_key(job, lane): job for job in jobs}
-        with _talking():
+        with self._talking():
             streams = await self._redis.xreadgroup(_GROUP, name, dict.fromkeys(by_key, ">"), most, _BLOCK_MS)
         return [
             (by_key[key.decode()], decode(fields[_FIELD], type=Order))
@@ -212,16 +232,16 @@ class Broker:
 
     async def extend_leases(self, job: str, lane: Lane, name: str, orders: list[int]) -> set[int]:
         """Returns the orders that still stand. A withdrawn one is gone, so this cannot take it back."""
-        with _talking():
+        with self._talking():
             kept = await self._redis.xclaim(_key(job, lane), _GROUP, name, 0, orders, justid=True)
         return set(map(_number, kept))
 
     async def post(self, job: str, post: bytes) -> None:
-        with _talking():
+        with self._talking():
             await self._redis.xadd(_key(job, "inbox"), {_FIELD: post}, nomkstream=True)
 
     async def read_answer(self, job: str, name: str) -> Answer | None:
-        with _talking():
+        with self._talking():
             popped = await self._redis.blpop([_key(job, f"answers:{name}")], 1)
         return decode(popped[1], type=Answer) if popped else None
 
@@ -229,7 +249,8 @@ class Broker:
 class Batch:
     """What a coordinator sends in one round trip."""
 
-    def __init__(self, pipe: Any, job: str) -> None:
+    def __init__(self, pipe: Any, job: str, talking: _Errors) -> None:
+        self._talking = talking
         self._pipe = pipe
         self._job = job
 
@@ -252,5 +273,5 @@ class Batch:
         self._pipe.set(_key(self._job, "session"), encode(session), ex=_JOB_SECONDS)
 
     async def send(self) -> None:
-        with _talking():
+        with self._talking():
             await self._pipe.execute()

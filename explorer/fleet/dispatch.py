@@ -27,7 +27,7 @@ from explorer.fleet.messages import (
 )
 from explorer.fleet.notices import Notices
 from explorer.fleet.rate_shares import RateShares
-from explorer.system.concurrency import run_until_first
+from explorer.system.concurrency import run_until_first, task_group
 from explorer.tasks.task import Lane, Result, Task
 
 _MOST_DEATHS = 3
@@ -129,7 +129,7 @@ class Dispatch:
             self._taken[lane] -= 1
             self._room_changed.set()
 
-        async with asyncio.TaskGroup() as group:
+        async with task_group() as group:
             while True:
                 while self._taken[lane] >= self._slots[lane]:
                     self._room_changed.clear()
@@ -180,7 +180,6 @@ class Dispatch:
         await self._broker.close_jobs(self._name)
         self.job = f"{self._name}-{secrets.token_hex(2)}"
         await self._broker.open_job(self.job, self._config)
-        self._notices.clear("redis")
         self.rate_shares = RateShares(self._capacity)
         for order in list(self._leases):
             if ended := self._withdraw(order):
@@ -224,6 +223,7 @@ class Dispatch:
             for order in await self._broker.lapsed_orders(self.job):
                 if ended := self._withdraw(order):
                     ended.set_exception(_WorkerLost())
+            self._notices.clear("redis")
             await asyncio.sleep(TICK_SECONDS)
 
     def _admit(self, workers: dict[str, Presence]) -> None:

@@ -12,6 +12,7 @@ from explorer.fleet.assignment import Assignment, RunnerFactory
 from explorer.fleet.broker import TICK_SECONDS, Broker, Interrupted
 from explorer.fleet.messages import Order, Presence
 from explorer.fleet.notices import Notices
+from explorer.system.concurrency import task_group
 from explorer.tasks.task import Lane
 
 _RATE_SECONDS = 10
@@ -34,7 +35,7 @@ class Node:
 
     async def run(self, stop: asyncio.Event) -> None:
         """When stopped, hands its tasks back so that nobody waits for their leases to lapse."""
-        async with asyncio.TaskGroup() as self._group:
+        async with task_group() as self._group:
             loops = [self._group.create_task(self._pull(lane)) for lane in self._slots]
             beating = self._group.create_task(self._beat())
             await stop.wait()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
 from explorer.frontier.frontier import START, Frontier
+from explorer.frontier.link_filter import is_request
 from explorer.frontier.strategy import Strategy
 from explorer.tasks.task import Result, Task
 from explorer.tasks.text_search import PHRASE, link_relevance
@@ -69,7 +70,12 @@ class Focus(Strategy):
 
     def _leaves_scope(self, hint: Hint) -> bool:
         is_link = hint.method == "GET" and hint.role == "page" and hint.source in _FOLLOWED_OUTSIDE
-        return is_link and not self._scope.contains(hint.url) and self.frontier.link_filter(hint)
+        return (
+            is_link
+            and not self._scope.contains(hint.url)
+            and is_request(hint)
+            and not self.frontier.link_filter.is_ignored(hint)
+        )
 
 
 def _is_start(task: Task) -> bool:

@@ -1,22 +1,25 @@
 """Decides which of the things found become tasks, and what follows from each result."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from time import monotonic
+import asyncio
+import time
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from addon.protocol.records import Counts, Gap
+from addon.protocol.records import Gap
 from addon.scope import Scope
 from dedup import Sampler, url_shape
 from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.guesses import Guesses, is_innocent
-from explorer.frontier.link_filter import LinkFilter
+from explorer.frontier.hosts import Hosts
+from explorer.frontier.link_filter import LinkFilter, is_request
 from explorer.frontier.page_budget import PageBudget
 from explorer.frontier.priority import Priorities
+from explorer.frontier.progress import Progress, Skip
 from explorer.frontier.queue import TaskQueue
+from explorer.frontier.retries import Retries, is_missed
 from explorer.frontier.revisits import Revisits
 from explorer.frontier.scripted_links import ScriptedLinks
 from explorer.inputs import web_url
@@ -26,25 +29,9 @@ from explorer.tasks.task import Lane, Result, Task, Unfinished
 
 START = "start"  # the source of a start URL's hint
 
-_MOST_FAILURES = 3
-_MOST_ATTEMPTS = 30  # counting those that a lost session spoiled
+_RETRY_SECONDS = 7  # for one request that fails while its host answers others
 _MOST_ROUNDS = 40
 _TRANSLATION_RANK = 100  # last, since asking for one may switch the whole session
-
-
-@dataclass
-class Progress:
-    """A crawl's running figures."""
-
-    pages: int = 0
-    queued: int = 0
-    counts: Counts = field(default_factory=Counts)
-    ending: str = ""  # why tasks were left undone
-    started: float = field(default_factory=monotonic)
-
-    @property
-    def seconds(self) -> float:
-        return monotonic() - self.started
 
 
 class Frontier:
@@ -67,9 +54,12 @@ class Frontier:
         self._scripted_links = ScriptedLinks()
         self._page_budget = PageBudget(tuple(map(web_url, settings.urls)))
         self._productive: set[str] = set()
-        self._failures: dict[str, int] = {}
+        self._retries = Retries(0 if settings.audit else _RETRY_SECONDS)
+        self._finished: list[Task] = []
+        self.hosts = Hosts()
 
-    def restore(self) -> None:
+    def restore(self, reopens: Callable[[Task], bool] = lambda _: False) -> None:
+        """Takes up the stored tasks. Those that failed are done again, and those that `reopens` names."""
         self._guesses.learn(self.checkpoint.calls())
         waiting = []
         for state, task in self.checkpoint.tasks():
@@ -78,15 +68,17 @@ class Frontier:
                 continue
             if self._is_sampled(task):
                 self._sampler.offer(task.url, 0)
-            if state == "queued" and (task.lane == "fetch" or self.settings.mode != "static"):
-                self.enqueue(task)
+            again = state == "failed" or (state == "done" and reopens(task))
+            if (again or state == "queued") and (task.lane == "fetch" or self.settings.mode != "static"):
+                self.enqueue(replace(task, attempts=task.attempts + again))
                 continue
             self._keys.add(task.key)
             self._revisits.restore(task)
             if self._is_sampled(task):
                 self._sampler.report(task.url, task.structure, task.productive)
         for task in waiting:
-            self._consider(task)
+            if task.beyond or not self._is_left_out(task.target, task.cause, task.depth):
+                self._consider(replace(task, script=self._script))
 
     def start_at(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -96,13 +88,16 @@ class Frontier:
     async def claim(self, lane: Lane) -> Task:
         while True:
             task = await self.queue.lease(lane)
-            if self._closed:
+            if self._closed or self.hosts.is_given_up(task):
                 self.queue.finish(task)
+                continue
+            if self.hosts.sets_aside(task):
                 continue
             if task.actions and is_doubtful(task.actions[0].group):
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
-                self.checkpoint.note(task, "done")
+                self.progress.skip(Skip.NO_TAB if task.fetched else Skip.SAMPLED, task.url)
+                self.checkpoint.note(replace(task, finished=time.time()), "done")
                 self._finish(task)
                 continue
             if not self._is_new_page(task):
@@ -110,19 +105,55 @@ class Frontier:
             if not 0 < self.settings.max_pages <= self.progress.pages:
                 self.progress.pages += 1
                 return task
-            self.progress.ending = f"--max-pages {self.settings.max_pages} was reached"
+            self.progress.stopped_by = f"--max-pages {self.settings.max_pages} was reached"
             self.queue.finish(task)  # it stays queued in the store, for --resume
 
     def complete(self, task: Task, result: Result) -> None:
         if not self.queue.is_leased(task):
             return
-        if not (result.retry and self._retry(task, result)):
+        self.reopen(self._retries.recovered(task, result))
+        if result.failed or (result.retry and result.error):
+            self.hosts.suspect(*(each.url for each in result.failed), task.url)
+        elif (
+            task.lane == "fetch" and task.target.method == "GET" and result.status == 200 and not task.beyond
+        ):
+            self.hosts.note_answer(task.url)
+        if (wait := self._retries.wait_before(task, result)) is None:
             self._follow_up(task, result)
+            self._finish(task)
+        else:
+            self.checkpoint.note(task, "queued")
+            asyncio.get_running_loop().call_later(wait, self._retry, task)
+
+    def _retry(self, task: Task) -> None:
+        self._again(task)
         self._finish(task)
+
+    def _again(self, task: Task) -> None:
+        self._keys.discard(task.key)
+        self.enqueue(replace(task, attempts=task.attempts + 1))
+
+    def reopen(self, tasks: Iterable[Task]) -> None:
+        """Has tasks done again, unless they wait or run already."""
+        for task in tasks:
+            if not (self.queue.waiting(task) or self.queue.is_leased(task)):
+                self._again(task)
+
+    def take_finished(self) -> list[Task]:
+        """The tasks done since the last call."""
+        finished, self._finished = self._finished, []
+        return finished
 
     def close(self, reason: str) -> None:
         """No further task is given out. They stay queued in the store, for --resume."""
-        self._closed, self.progress.ending = True, reason
+        self._closed, self.progress.stopped_by = True, reason
+
+    def host_is_back(self, tasks: Iterable[Task]) -> None:
+        """`tasks` were set aside while it was down."""
+        for task in tasks:
+            self._put(task)
+            self.queue.finish(task)
+        self.reopen(self._retries.after_outage())
 
     def release_guesses(self) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
@@ -135,24 +166,49 @@ class Frontier:
         if self.release_guesses():
             self._guesses.holding = True
             return True
-        for task in self._revisits.checks():
+        self.reopen(self._retries.last_tries())
+        for task in () if self.queue else self._revisits.checks():
             self.enqueue(task)
         return bool(self.queue)
 
-    def note_traps(self) -> None:
+    def note_ending(self) -> None:
+        """Records the traps, and the tasks that were given up."""
         for trap in self._sampler.traps():
             self.checkpoint.note_gap(
                 Gap("trap", trap.template, f"{trap.reason}; {trap.skipped} URLs skipped")
             )
+        given_up = self._retries.given_up.values()
+        for task, (first, *_) in given_up:
+            own = first.url == task.url.partition("#")[0]
+            detail = first.reason if own else f"{first.method} {first.url}: {first.reason}"
+            self.checkpoint.note_gap(Gap("page", task.url, detail))
+        self.progress.missed = 0 if self.settings.audit else sum(is_missed(*each) for each in given_up)
+        self.progress.skipped[Skip.CONTROL].update(map(hash, self.checkpoint.budget.refused))
 
     def tasks_from(self, parent: Task | None, hints: Iterable[Hint], cause: Cause) -> Iterable[Task]:
         depth = parent.depth if parent else 0
-        wanted = (hint for hint in hints if self.scope.contains(hint.url) and self.link_filter(hint))
+        found = ((hint, depth + (hint.role == "page" and hint.source != "redirect")) for hint in hints)
+        wanted = [(hint, depth) for hint, depth in found if not self._is_left_out(hint, cause, depth)]
         # Of two links to one URL, the one that says "Delete" must be the one that the guard sees.
-        for hint in sorted(wanted, key=is_innocent):
-            deeper = hint.role == "page" and hint.source != "redirect"
-            if not 0 <= self.settings.depth < depth + deeper:
-                yield self._task_for(hint, cause, depth + deeper)
+        for hint, depth in sorted(wanted, key=lambda pair: is_innocent(pair[0])):
+            yield self._task_for(hint, cause, depth)
+
+    def _is_left_out(self, hint: Hint, cause: Cause, depth: int) -> bool:
+        """What a setting leaves out is stored, since --resume may come with another."""
+        if not is_request(hint):
+            return True
+        if not self.scope.contains(hint.url):
+            reason = Skip.SCOPE
+        elif self.link_filter.is_ignored(hint):
+            reason = Skip.FILTER
+        elif 0 <= self.settings.depth < depth:
+            reason = Skip.DEPTH
+        else:
+            return False
+        if self.progress.skip(reason, (hint.method, hint.url)) or not is_innocent(hint):
+            task = self._task_for(hint, cause, depth)
+            self.checkpoint.note(task, "waiting", f"left out {task.key}")
+        return True
 
     def offer(self, task: Task, parent: Task | None) -> None:
         if self._promote(task):
@@ -178,6 +234,7 @@ class Frontier:
             self.checkpoint.note(task, "waiting", f"guess {task.key}")
             return False
         if (corrected := self._guesses.corrected(task)) is None:
+            self.progress.skip(Skip.SENT, task.url)
             return False
         task = corrected
         if target.method != "GET":
@@ -185,6 +242,8 @@ class Frontier:
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
             self.checkpoint.note(task, "waiting", task.url)
+        if admission.verdict != "take" and not admission.repeat:
+            self.progress.skip(Skip.SAMPLED, task.url)
         if admission.verdict != "take":
             return False
         rank = admission.rank + _TRANSLATION_RANK * self._page_budget.is_translation(task.url)
@@ -214,19 +273,10 @@ class Frontier:
             self._consider(link)
         self.queue.finish(task)
 
-    def _retry(self, task: Task, result: Result) -> bool:
-        failures = self._failures.pop(task.key, 0) + bool(result.error)
-        if failures >= _MOST_FAILURES or task.attempts >= _MOST_ATTEMPTS:
-            return False
-        self._failures[task.key] = failures
-        self._keys.discard(task.key)
-        return self.enqueue(replace(task, attempts=task.attempts + 1))
-
     def _follow_up(self, task: Task, result: Result) -> None:
         leads_on = task.key in self._productive
         productive = result.productive or leads_on
         self._productive.discard(task.key)
-        self._failures.pop(task.key, None)
         self._guesses.learn(result.calls)
         self._priorities.learn(task, result)
         self.queue.rerank()
@@ -239,10 +289,16 @@ class Frontier:
             productive=productive,
             wrote=result.wrote,
             reads=tuple(result.reads),
+            finished=time.time(),
         )
-        self.checkpoint.note(done, "failed" if result.retry else "done")
-        if result.retry or result.error:
-            self.checkpoint.note_gap(Gap("page", task.url, result.error or "the session was lost every time"))
+        self.checkpoint.note(done, "failed" if result.retry or result.failed else "done")
+        self._finished.append(done)
+        self.progress.session_doubted |= result.doubts_session
+        self.progress.rendered += task.lane == "tab" and not task.actions
+        if result.error and not result.failed:
+            self.checkpoint.note_gap(Gap("page", task.url, result.error))
+        elif result.retry and not result.failed:
+            self.checkpoint.note_gap(Gap("session", task.url, "the session was lost every time"))
         for gap in result.gaps:
             self.checkpoint.note_gap(gap)
         for kind, content in result.kept.items():
@@ -253,6 +309,7 @@ class Frontier:
             structure = result.structure if self._is_sampled(task) else task.structure
             for url in self._sampler.report(task.url, structure, productive):
                 if parked := self.checkpoint.find(url):
+                    self.progress.skipped[Skip.SAMPLED].discard(hash(url))
                     self.enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
             self.enqueue(task.for_tab(result.structure))
@@ -266,16 +323,25 @@ class Frontier:
             )
             return
         later = replace(
-            task, actions=rest.actions, round=task.round + 1, attempts=0, after=f"{task.key} {number}"
+            task,
+            actions=rest.actions,
+            round=task.round + 1,
+            attempts=0,
+            after=f"{task.key} {number}{'+' * task.attempts}",
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
-        if not (0 <= self.settings.depth < later.depth or self._page_budget.is_translation(later.url)):
+        if 0 <= self.settings.depth < later.depth:
+            self.progress.skip(Skip.DEPTH, ("GET", later.url))
+        elif self._page_budget.is_translation(later.url):
+            self.progress.skip(Skip.TRANSLATION, later.url)
+        else:
             self.enqueue(later, rest.lateness)
 
     def _is_needless(self, task: Task) -> bool:
         """What was worth queueing may no longer be worth doing."""
-        if self.settings.sampling.mode == "exact" or self.settings.renders_every_page or not task.depth:
+        every_page = self.settings.sampling.mode == "exact" or self.settings.renders_every_page
+        if every_page or task.attempts or not task.depth:
             return False
         return self._page_budget.skips(task) or (
             self._is_sampled(task) and self._sampler.has_enough(task.url)

@@ -33,6 +33,14 @@ def _leads_onward(hint: Hint) -> bool:
     )
 
 
+def is_request(hint: Hint) -> bool:
+    """Whether it may be a function of the server or hold hints, as a picture cannot."""
+    address = hint.url.partition("#")[0]
+    if not address.startswith("http"):
+        return False
+    return not asset_of(Request(hint.method, address)) or address.partition("?")[0].endswith(_READ_FOR_HINTS)
+
+
 class LinkFilter:
     def __init__(self, settings: Settings) -> None:
         self._focus = patterns(settings.focus)
@@ -40,14 +48,9 @@ class LinkFilter:
         self._tags = frozenset(_names(settings.ignore_tag))
         self._narrows = bool(self._focus or self._extensions or self._tags)
 
-    def __call__(self, hint: Hint) -> bool:
-        if not hint.url.startswith("http") or (self._narrows and self.is_ignored(hint)):
-            return False
-        address = hint.url.partition("#")[0]
-        is_asset = asset_of(Request(hint.method, address))
-        return not is_asset or address.partition("?")[0].endswith(_READ_FOR_HINTS)
-
     def is_ignored(self, hint: Hint) -> bool:
+        if not self._narrows:
+            return False
         if hint.source in self._tags or path_of(hint.url).lower().endswith(self._extensions):
             return True
         return bool(self._focus) and not _leads_onward(hint) and not self._focus.find(hint.url)

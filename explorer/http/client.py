@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from yarl import URL
 
 from addon.formats import decompress
+from addon.protocol import limits
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Failure
 from addon.protocol.messages import DryRun, ObeyRobots
@@ -94,7 +95,18 @@ class Client:
                 ended.set_result(None)
             if not (reported := traffic.take()):
                 await self.proxy.flush()
-            return next(iter(reported or traffic.take()), fallback), body
+                if not (reported := traffic.take()):
+                    self.proxy.events.receive(fallback)
+            return next(iter(reported), fallback), body
+
+    async def fetch_text(self, request: Request, *, document: bool, anonymous: bool) -> tuple[int, str]:
+        """The status, and where it redirects to or else the start of its body. Nothing is logged."""
+        plain = Request(request.method, request.url, (*request.headers, ("Accept-Encoding", "identity")))
+        answer, body = await self._exchange(
+            plain, Cause("probe"), None, document, anonymous, limits.READ_INLINE
+        )
+        status = answer.status if answer.outcome == "delivered" else 0
+        return status, answer.location or body.decode(errors="replace")
 
     async def dry_run(self, request: Request, cause: Cause) -> None:
         """Has the request recorded if the guard would hold it. Nothing reaches the target."""

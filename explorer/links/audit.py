@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,9 +12,9 @@ from addon.protocol.page_model import Hint
 from dedup.references import resolve
 from dedup.urls import host_of, path_of
 from explorer.auth.session import Session
-from explorer.errors import UserError
 from explorer.frontier.frontier import Frontier
 from explorer.frontier.guesses import is_innocent
+from explorer.frontier.link_filter import patterns
 from explorer.frontier.strategy import Strategy
 from explorer.links.checker import Checker
 from explorer.links.classify import is_file, kind_of
@@ -21,18 +22,26 @@ from explorer.links.link_store import Link, LinkStore
 from explorer.links.names import Names
 from explorer.links.rendering import Rendering
 from explorer.links.verdicts import LinkStatus
+from explorer.settings import Settings
+from explorer.system.concurrency import task_group
 from explorer.tasks.task import Result, Task
 
 _HARMFUL = LinkStatus("skipped", "held: the link's words suggest that it changes something")
 
 
+def audit_strategy(settings: Settings) -> Callable[[Frontier, Session], Strategy]:
+    """A bad setting is named here, before anything is sent."""
+    patterns((*settings.allow_link, *settings.block_link))
+    return partial(Audit, names=Names(settings.resolver))
+
+
 class Audit(Strategy):
-    def __init__(self, frontier: Frontier, session: Session) -> None:
+    def __init__(self, frontier: Frontier, session: Session, names: Names) -> None:
         super().__init__(frontier)
         self._settings, self._scope = frontier.settings, frontier.scope
         self._own_hosts = set(map(host_of, session.policy.origins))
         self._links = LinkStore(frontier.checkpoint.store)
-        self._names = Names(self._settings.resolver)
+        self._names = names
         self._checker = Checker(self._settings, session, self._links.answers, self._names)
         self._rendering = Rendering()
         self._offered: set[Hint] = set()
@@ -67,12 +76,9 @@ class Audit(Strategy):
             if not self._crawls(link.url, link.kind):
                 checks.create_task(self._check(link))
 
-        try:
-            async with asyncio.TaskGroup() as checks:
-                with self._links.listening(start_check):
-                    await drain()
-        except* UserError as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as checks:
+            with self._links.listening(start_check):
+                await drain()
         # Own pages that redirect, that failed, or that a limit kept the crawl from.
         await asyncio.gather(*map(self._check, self._links.unchecked()))
         self._links.write()

@@ -4,8 +4,6 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from msgspec.structs import replace
-
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.records import Record
@@ -50,14 +48,6 @@ def _location(record: Record) -> str:
     return urljoin(record.url, header_value(record.response_headers, "location"))
 
 
-def _cause(record: Record) -> Cause:
-    """The guard judges it again, on the evidence that it had the first time."""
-    evidence = record.evidence
-    if evidence is None or evidence.kind == "login":
-        evidence = Cause(kind="replay")
-    return replace(evidence, page=record.page, steps=record.steps)
-
-
 class Sender:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -77,7 +67,7 @@ class Sender:
                 generation = session.generation
                 with suppress(SessionRenewed):
                     request = await self._refresh(record, generation)
-                    answer, wire = await self._send(request, _cause(record), generation)
+                    answer, wire = await self._send(request, record.cause_again, generation)
                     return Replayed(record, wire.request if wire else request, answer)
         lost = Exchange(0, record.method, record.url, "failed", "the session was lost every time")
         return Replayed(record, record.request, lost)

@@ -1,7 +1,10 @@
 """Runs jobs side by side."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager
+
+from explorer.errors import UserError
 
 _RECANCEL_SECONDS = 0.2
 
@@ -22,3 +25,13 @@ async def _cancel(tasks: Sequence[asyncio.Future[object]]) -> None:
     while running := [task for task in tasks if task.cancel()]:
         await asyncio.wait(running, timeout=_RECANCEL_SECONDS)
     await asyncio.gather(*tasks, return_exceptions=True)
+
+
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """A TaskGroup from which a UserError comes out as itself, and not in a group."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except* UserError as errors:
+        raise errors.exceptions[0] from None

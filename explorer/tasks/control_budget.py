@@ -28,23 +28,17 @@ class ControlBudget(Protocol):
         """Adds one to the `unproductive` counters, and starts the `fruitful` ones again."""
 
 
-def is_open(trial: Trial, owner: int, values: dict[str, int]) -> bool:
-    taken_by = values.get(trial.slot)
-    if taken_by is not None:
-        return taken_by == owner
-    return all(values.get(counter, 0) < patience for counter, patience in trial.limits)
-
-
 class LocalBudget:
     def __init__(self, values: Iterable[tuple[str, int]] = ()) -> None:
         self._values = dict(values)
         self._unsaved: set[str] = set()
+        self.refused: set[str] = set()  # the slots that a limit closed
 
     async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
-        return [is_open(trial, owner, self._values) for trial in trials]
+        return [self._is_open(trial, owner) for trial in trials]
 
     async def claim(self, trial: Trial, owner: int) -> bool:
-        if free := is_open(trial, owner, self._values):
+        if free := self._is_open(trial, owner):
             self._set(trial.slot, owner)
         return free
 
@@ -62,6 +56,13 @@ class LocalBudget:
         changes = {key: self._values.get(key) for key in self._unsaved}
         self._unsaved = set()
         return changes
+
+    def _is_open(self, trial: Trial, owner: int) -> bool:
+        if (taken_by := self._values.get(trial.slot)) is not None:
+            return taken_by == owner
+        within = all(self._values.get(counter, 0) < patience for counter, patience in trial.limits)
+        (self.refused.discard if within else self.refused.add)(trial.slot)
+        return within
 
     def _set(self, key: str, value: int) -> None:
         self._values[key] = value

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 import msgspec
 
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange
+from addon.protocol.events import Exchange, Failure
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap
 from addon.scope import Scope
@@ -73,6 +73,7 @@ class FailedRequest(msgspec.Struct, frozen=True):
     url: str
     status: int  # 0 if there was no answer
     reason: str
+    failure: Failure = ""
 
 
 class Unfinished(msgspec.Struct, frozen=True):
@@ -98,6 +99,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
     unfinished: list[Unfinished] = []
     failed: list[FailedRequest] = []
+    doubts_session: bool = False  # a start page has asked for a login
     gaps: list[Gap] = []
     page: Exchange | None = None  # the answer to a fetch, in a link audit
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind

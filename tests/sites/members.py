@@ -43,7 +43,7 @@ onhashchange = show; show(); STORE.jwt && api('/api/admin');
 
 
 class Members:
-    """`refusal` is redirect, 401 or form. With `storage`, a single-page app keeps its token there."""
+    """`refusal` is redirect, 401, form or public. With `storage`, a single-page app keeps its token there."""
 
     def __init__(self, serve, refusal="redirect", lifetime=10**6, storage="", **options):
         self.refusal, self.lifetime, self.storage = refusal, lifetime, storage
@@ -93,6 +93,8 @@ class Members:
     def _refuse(self, path):
         if self.storage or self.refusal == "401":
             return web.Response(status=401)
+        if self.refusal == "public":
+            return "<nav><a href=/help>help</a> <a href=/login>login</a>"
         if self.refusal == "form":
             return FORM.format(message="<p>Your session has ended")
         return web.Response(status=302, headers={"Location": f"/login?next={path}"})

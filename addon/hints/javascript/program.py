@@ -47,6 +47,7 @@ class Findings:
     requests: tuple[Hint, ...]  # their URLs are still relative
     mentions: tuple[tuple[str, Control | None], ...]  # URLs whose use is not known
     modules: tuple[str, ...]
+    complete: bool
 
 
 def analyse(code: str) -> Findings:
@@ -55,6 +56,7 @@ def analyse(code: str) -> Findings:
     requests: list[Hint] = []
     loose: list[Hint] = []
     modules: list[str] = []
+    complete = False
     with suppress(TooIntricateError):  # what was read until then still counts
         modules += _modules(script, evaluator)
         requests += CallReader(script, evaluator).requests()
@@ -62,9 +64,10 @@ def analyse(code: str) -> Findings:
         loose += _strings(script, evaluator)
         if not _LICENCE.search(code, 0, 1000):  # a library's comments are not about this site
             loose += _comments(script)
+        complete = True
     requests += (hint for hint in loose if hint.method != "GET")
     mentions = tuple((hint.url, hint.control) for hint in loose if hint.method == "GET")
-    return Findings(tuple(requests), mentions, tuple(modules))
+    return Findings(tuple(requests), mentions, tuple(modules), complete)
 
 
 def _modules(script: Script, evaluator: Evaluator) -> Iterator[str]:

@@ -8,7 +8,7 @@ from addon.storage.queries import has_tasks
 from addon.storage.store import DATABASE, Store
 from explorer.cli.commands.crawl import crawl_values
 from explorer.cli.commands.options import PATH, GroupedCommand, given_settings, setting_flags
-from explorer.errors import UserError
+from explorer.errors import UserError, printable
 from explorer.links import tables
 from explorer.settings import Settings, settings_from
 
@@ -54,6 +54,7 @@ def _refuse_a_crawl(folder: Path) -> None:
 
 
 def _sum_up(outcome: "CrawlOutcome", store: Store) -> None:
+    from explorer.cli.summary import ending_lines
     from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
@@ -63,6 +64,7 @@ def _sum_up(outcome: "CrawlOutcome", store: Store) -> None:
     tables.write_tables(store)
     print("\n".join(tables.summary(store)))
     print(f"Report: {write_report(ReportData.of(store))}")
+    print("\n".join(map(printable, ending_lines(outcome, "links"))))
 
 
 @click.command("links", cls=GroupedCommand, epilog=_EXAMPLES)
@@ -80,12 +82,7 @@ def command(from_store: bool, **_: object) -> None:
     _refuse_a_crawl(Path(settings.output))
     if not from_store:
         from explorer.cli.run import run_crawl  # --help need not wait for these imports
-        from explorer.frontier.link_filter import patterns
-        from explorer.links.names import Names
 
-        # These refuse a bad value, which is to be named before anything is sent.
-        Names(settings.resolver)
-        patterns((*settings.allow_link, *settings.block_link))
         if status := run_crawl(values | _FIXED | {"audit": True}, _sum_up):
             sys.exit(status)
     with Store.open(Path(settings.output), create=False) as store:

@@ -36,7 +36,7 @@ interface Section {
 
 interface CrawlReport {
   sites: string[];
-  ending: { reason: string; seconds: number } | null;
+  ending: { ending?: string; reason: string; seconds: number } | null;
   redacted: boolean;
   figures: Record<string, number>;
   times: number[];

@@ -62,8 +62,59 @@ def test_wrong_credentials_are_tried_once_and_the_folder_stays_usable(serve, tmp
 def test_a_session_that_cannot_be_renewed_is_reported(serve, tmp_path):
     members = Members(serve, lifetime=15)
     cookie = f"Cookie: theme=dark; sid={members.open_session()}"
-    log = crawl(f"{members.url}/desk", tmp_path, "--mode", "static", "--cookie", cookie, "--exclude", "login")
+    log = crawl(
+        f"{members.url}/desk",
+        tmp_path,
+        "--mode",
+        "static",
+        "--cookie",
+        cookie,
+        "--exclude",
+        "login",
+        status=4,
+    )
     assert "the session was lost" in log.summary
+
+
+@pytest.mark.parametrize("refusal", ["redirect", "public"])
+@pytest.mark.parametrize("renewal", ["cookie", "login"])
+def test_the_work_that_a_lost_session_spoiled_is_done_again_on_resume(serve, tmp_path, refusal, renewal):
+    members = Members(serve, refusal, lifetime=20)
+    start, flags = f"{members.url}/desk", ("--mode", "static", "--dedup", "exact", "--hold", "GET *login")
+    log = crawl(start, tmp_path, *flags, "--cookie", f"sid={members.open_session()}", status=4)
+    assert "Ending: incomplete, because the session was lost" in log.summary and "--cookie" in log.summary
+    assert not members.served >= PAGES
+    crawl(start, tmp_path, "--resume", status=4)
+    members.lifetime = 1000
+    login = ("--login-url", "/login", *LOGIN, "--hold", "nothing")
+    log = crawl(
+        start,
+        tmp_path,
+        "--resume",
+        *(login if renewal == "login" else ("--cookie", f"sid={members.open_session()}")),
+    )
+    assert members.served >= PAGES and "Ending: complete" in log.summary
+
+
+def test_a_session_that_quietly_turns_into_a_visitors_is_renewed(serve, tmp_path):
+    members = Members(serve, "public", lifetime=40)
+    crawl(
+        f"{members.url}/desk",
+        tmp_path,
+        "--login-url",
+        "/login",
+        *LOGIN,
+        "--mode",
+        "static",
+        "--dedup",
+        "exact",
+    )
+    assert members.served >= PAGES and members.logins > 1
+
+
+def test_a_cookie_that_was_dead_from_the_start_is_no_complete_crawl(serve, tmp_path):
+    log = crawl(f"{Members(serve).url}/desk", tmp_path, "--mode", "static", "--cookie", "sid=old", status=4)
+    assert "may have expired" in log.summary
 
 
 def test_a_rotated_cookie_is_used_and_url_credentials_stay_out_of_sight(serve, tmp_path):

@@ -196,3 +196,22 @@ def test_a_fleet_audits_links(fleet, serve):
     rows = csv.DictReader((fleet.folder / "out" / "links.csv").read_text().splitlines())
     verdicts = {row["response"].removeprefix(site.url): row["verdict"] for row in rows}
     assert verdicts == {"/second": "ok", "/missing": "dead", "/lost.zip": "dead", "/made-up": "dead"}
+
+
+def test_a_crawl_goes_on_after_redis_evicts_its_inbox(fleet, serve):
+    def first(_):
+        fleet.client.delete(*fleet.client.keys("gillnet:jobs:*:inbox"))
+        site.routes["/orders"] = links(["stock"])
+        return links(["stock"])
+
+    site = serve({"/": links(["orders"]), "/orders": first})
+    fleet.workers(1)
+    fleet.crawl(site.url, "out", "--mode", "static").finish()
+    assert "GET /stock" in Log(fleet.folder / "out").kept
+
+
+def test_a_command_that_redis_refuses_for_good_ends_the_crawl_with_its_reason(fleet, serve):
+    fleet.client.execute_command("ACL", "SETUSER", "default", "-xpending")
+    running = fleet.crawl(serve().url, "out")
+    assert running.popen.wait(150) == 1
+    assert "keeps refusing a command" in running.output and running.output.count("Waiting for Redis") == 1

@@ -11,7 +11,8 @@ from addon.storage.store import Store
 from explorer.errors import UserError
 from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.focus import Focus
-from explorer.frontier.frontier import Frontier, Progress
+from explorer.frontier.frontier import Frontier
+from explorer.frontier.progress import Progress
 from explorer.frontier.strategy import Strategy
 from explorer.settings import Settings
 from explorer.tasks.task import Result

@@ -1,0 +1,82 @@
+"""Outages cost time, not coverage, and a crawl that has missed something does not say complete."""
+
+import random
+import time
+
+import pytest
+
+from tests.crawling import crawl, gillnet
+from tests.sites.faulty import EVERYTHING, Faulty
+
+FLAGS = ("--dedup", "exact")
+
+
+def outage(faulty, fault, seconds, paths="/"):
+    """From the twelfth request on."""
+    began = []
+
+    def fails(request):
+        if len(faulty.site.seen) >= 12 and not began:
+            began.append(time.monotonic())
+        return (
+            fault
+            if began and time.monotonic() < began[0] + seconds and request.path.startswith(paths)
+            else None
+        )
+
+    faulty.fault = fails
+
+
+@pytest.mark.parametrize(("fault", "seconds"), [(502, 1), (503, 9), (429, 3), ("reset", 3), (500, 1)])
+def test_a_crawl_waits_for_its_host(serve, tmp_path, fault, seconds):
+    outage(faulty := Faulty(serve), fault, seconds)
+    log = crawl(faulty.url, tmp_path, *FLAGS)
+    assert faulty.served >= EVERYTHING
+    assert "Ending: complete" in log.summary and not log.query("SELECT * FROM gaps")
+
+
+def test_a_page_whose_calls_failed_is_not_done(serve, tmp_path):
+    faulty = Faulty(serve, lambda request: 502 if request.path.startswith("/api/") else None)
+    log = crawl(faulty.url, tmp_path, *FLAGS, status=4)
+    assert "requests kept failing on 12 of its pages" in log.summary and "status 502" in log.summary
+    faulty.fault = lambda _: None
+    log = crawl(faulty.url, tmp_path, "--resume")
+    assert faulty.served >= EVERYTHING and not log.query("SELECT * FROM gaps")
+
+
+def test_a_host_that_stays_down_leaves_the_crawl_incomplete_until_it_is_resumed(serve, tmp_path):
+    outage(faulty := Faulty(serve), "reset", 1000)
+    log = crawl(faulty.url, tmp_path, *FLAGS, "--outage-wait", 2, status=4)
+    assert f"Ending: incomplete, because {faulty.url} gave no usable answer" in log.summary
+    assert log.summary.endswith(f"To go on: gillnet crawl --resume -o {tmp_path}\n")
+    faulty.fault = lambda _: None
+    assert "Ending: complete" in crawl(faulty.url, tmp_path, "--resume").summary
+    assert faulty.served >= EVERYTHING
+
+
+def test_a_host_that_is_down_does_not_hold_up_another(serve, tmp_path):
+    outage(down := Faulty(serve), 503, 1000)
+    up = Faulty(serve)
+    log = crawl(down.url, tmp_path, up.url, "--mode", "static", "--outage-wait", 1, status=4)
+    assert "/tickets/history" in up.served and up.url not in log.summary.partition("Ending:")[2]
+
+
+def test_a_steady_server_error_is_the_applications_own_answer(serve, tmp_path):
+    faulty = Faulty(serve, lambda request: 500 if request.path == "/stock" else None)
+    log = crawl(faulty.url, tmp_path, "--mode", "static")
+    assert len(faulty.site.got("/stock")) == 2
+    assert "Ending: complete" in log.summary and "/stock: status 500" in log.summary
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_under_random_faults_a_crawl_finds_everything_or_does_not_say_complete(serve, tmp_path, seed):
+    chance, rate = random.Random(seed), (0.05, 0.15, 0.4)[seed]
+    faulty = Faulty(serve)
+    faults = (500, 502, 503, 504, 429, "reset")
+    faulty.fault = lambda _: (
+        chance.choice(faults) if len(faulty.site.seen) > 1 and chance.random() < rate else None
+    )
+    done = gillnet("crawl", faulty.url, "-o", tmp_path, *FLAGS, "--max-time", 40)
+    assert len(faulty.served) > 5, done.stderr
+    assert (done.returncode == 4) == ("Ending: incomplete" in done.stdout)
+    assert faulty.served >= EVERYTHING or "Ending: complete" not in done.stdout
