@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
+from weakref import WeakSet
 
 from mitmproxy import connection, ctx, hooks, http, tls
 from mitmproxy.addonmanager import AddonManager, safecall
@@ -21,6 +22,7 @@ from mitmproxy.proxy.layers import http as http_layers
 from mitmproxy.proxy.layers.http._base import ReceiveHttp
 from mitmproxy.proxy.layers.http._events import (
     RequestEndOfMessage,
+    RequestHeaders,
     ResponseData,
     ResponseEndOfMessage,
     ResponseProtocolError,
@@ -36,6 +38,9 @@ if TYPE_CHECKING:
 
 CUT_SHORT = "gillnet_cut_short"  # in the metadata of a flow whose server broke off its answer
 _AGAIN = "gillnet_again"
+
+_answered: WeakSet[connection.Connection] = WeakSet()  # servers that have given a response
+_hung_up: WeakSet[connection.Client] = WeakSet()  # clients whose server we cut off
 
 
 class _Overridden:
@@ -101,6 +106,7 @@ class EventHandler:
         if handler := self.connections.get(client.id):
             for peer, transport in handler.transports.items():
                 if peer is not client and transport.handler:
+                    _hung_up.add(client)
                     transport.handler.cancel()
 
     def close_socket(self, client: connection.Client, server: connection.Server) -> None:
@@ -114,7 +120,6 @@ class EventHandler:
 class _ForgivingClient(Http1Client):
     """Puts each response into strict form before mitmproxy parses and validates it. Requests stay strict."""
 
-    _is_first = True
     _dechunker: Dechunker | None = None
 
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
@@ -122,12 +127,13 @@ class _ForgivingClient(Http1Client):
             data, closed = bytes(self.buf), isinstance(event, events.ConnectionClosed)
             if closed and data.endswith(b"\n") and not self.conn.tls:  # Chromium needs no blank line then
                 data += b"\n"
+            headless = self.request.port in (80, 443) and self.conn not in _answered
             try:
-                parts = split_head(data, headless=self._is_first and self.request.port in (80, 443))
+                parts = split_head(data, headless=headless)
             except FramingError as error:
                 return (yield from self._refuse(error))
             if parts:
-                self._is_first = False
+                _answered.add(self.conn)
                 self._dechunker = Dechunker()
                 self.buf.maybe_extract_at_most(len(self.buf))
                 self.buf += b"".join(parts)
@@ -164,9 +170,17 @@ class _ForgivingClient(Http1Client):
 
 
 class _SalvagingStream(http_layers.HttpStream):
-    """Keeps what came of a body that the server broke off, which mitmproxy would throw away."""
+    """Keeps what came of a body that the server broke off, and asks again if a used connection was stale."""
 
     def handle_protocol_error(self, event: Any) -> CommandGenerator[None]:
+        if isinstance(event, ResponseProtocolError) and self._met_stale_connection(event):
+            if (yield from self.make_server_connection()):
+                for message in (
+                    RequestHeaders(self.stream_id, self.flow.request, True),
+                    RequestEndOfMessage(self.stream_id),
+                ):
+                    yield http_layers.SendHttp(message, self.context.server)
+            return None
         if isinstance(event, ResponseProtocolError) and (response := self.flow.response):
             if self.server_state == self.state_consume_response_body:
                 body = response.raw_content = bytes(self.response_body_buf)
@@ -185,6 +199,18 @@ class _SalvagingStream(http_layers.HttpStream):
         self.flow.response, self.server_state = None, self.state_wait_for_response_headers
         self.request_body_buf += self.flow.request.raw_content or b""
         return self.state_consume_request_body(RequestEndOfMessage(self.stream_id))
+
+    def _met_stale_connection(self, event: ResponseProtocolError) -> bool:
+        """Only a read is safe to send twice."""
+        flow = self.flow
+        return (
+            event.message == "server closed connection"
+            and flow.server_conn in _answered
+            and flow.client_conn not in _hung_up
+            and flow.request.method in ("GET", "HEAD")
+            and flow.request.raw_content == b""
+            and self.client_state == self.state_done
+        )
 
 
 def read_responses_as_chromium() -> None:

@@ -15,6 +15,8 @@ class Pinning:
         assert server.address
         if address := self._pins.address(*server.address[:2]):
             divert(server, address)
+        elif server.address[0].endswith(".localhost"):  # browsers know these, and many resolvers do not
+            divert(server, "localhost")
 
     def ask_upstream(self, request: http.Request) -> None:
         """An upstream proxy would look the name up itself, so it is asked for the address."""

@@ -96,6 +96,10 @@ def test_resolve_holds_through_an_upstream_proxy(serve, tmp_path):
     assert [site.got("/next")[0].host for site in sites] == [f"shop.test:{site.port}" for site in sites]
 
 
+def test_a_name_under_localhost_needs_no_entry(serve, tmp_path):
+    assert "/next" in crawl(f"http://shop.localhost:{serve({'/': LINK}).port}", tmp_path, *STATIC).paths
+
+
 def test_a_bad_resolve_entry_is_named(serve, tmp_path):
     assert "--resolve takes" in refusal(serve().url, tmp_path, "--resolve", "shop.test")
 

@@ -139,6 +139,17 @@ def test_a_body_cannot_pass_for_the_next_answer(rig):
                 assert connection.getresponse().read() == b"Here"
 
 
+@pytest.mark.parametrize(("method", "status", "sent"), [("GET", 200, 2), ("POST", 502, 1)])
+def test_only_a_read_is_sent_again_after_a_stale_connection(rig, method, status, sent):
+    with RawSite({"/second": [lambda: site.routes.clear(), CLOSE]}) as site:
+        rig.arm(site, writes="all")
+        with closing(begin(rig.proxy.url, f"{site.url}/first", headers=TAGGED)) as connection:
+            connection.getresponse().read()
+            connection.request(method, f"{site.url}/second", headers=TAGGED)
+            assert connection.getresponse().status == status
+    assert site.targets.count("/second") == sent
+
+
 def test_an_ambiguous_request_is_still_refused(rig):
     with RawSite({}) as site:
         rig.arm(site)
