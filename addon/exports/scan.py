@@ -12,10 +12,11 @@ from addon.formats.shell import word
 from addon.formats.sqlmap import harmless
 from addon.guard.parameters import TOKENS, role_of
 from addon.protocol.records import Entry, Record
+from addon.scope.pins import Pins
 from addon.storage.queries import safe_page_ids
 from addon.storage.store import Store
 from dedup import WEBSOCKET, Request, parameters
-from dedup.urls import split_url
+from dedup.urls import origin_of, split_url
 
 SCRIPT = "scan.sh"
 
@@ -52,7 +53,7 @@ def sqlmap_xml(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
 def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, bytes]]:
     """Each request is a Burp item, in base64: in a raw file, sqlmap takes some phrases for other targets."""
     tokens = _Tokens(store)
-    lines = []
+    lines = list(_address_checks(entries, store))
     for number, entry in enumerate(entries, 1):
         options = [word(option) for option in tokens.options(entry.record)]
         for ending, item in _variants(entry):
@@ -60,6 +61,14 @@ def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, 
             lines.append(" ".join(["scan", name, *options, '"$@"\n']))
             yield f"{name}.xml", XML_HEAD + item + XML_TAIL
     yield SCRIPT, "".join([Path(__file__).with_name(SCRIPT).read_text(), *lines, "finish\n"]).encode()
+
+
+def _address_checks(entries: Sequence[Entry], store: Store) -> Iterator[str]:
+    pins = Pins((store.get("settings") or {}).get("resolve", ()))
+    sites = filter(None, (origin_of(entry.record.url) for entry in entries))
+    for host, address in dict.fromkeys((site.host, pins.address(site.host, site.port)) for site in sites):
+        if address:
+            yield f"require_address {word(host)} {word(address)}\n"
 
 
 class _Tokens:

@@ -8,6 +8,15 @@ command -v "${SQLMAP:=sqlmap}" > /dev/null || { echo "Cannot find $SQLMAP. Insta
 trap 'exit 130' INT
 found=
 
+# The crawl reached this name through --resolve. sqlmap asks DNS, which may name another server.
+require_address() {
+    python3 -c 'import socket, sys
+def found(host): return {entry[4][0] for entry in socket.getaddrinfo(host, None)}
+sys.exit(not found(sys.argv[1]) <= found(sys.argv[2]))' "$1" "$2" 2> /dev/null && return
+    echo "Nothing was scanned, because $1 does not lead to $2 here. Add '$2 $1' to /etc/hosts." >&2
+    exit 1
+}
+
 scan() {
     name=$1
     shift

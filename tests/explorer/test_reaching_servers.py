@@ -2,6 +2,7 @@
 
 import os
 import ssl
+import subprocess
 from contextlib import closing, suppress
 
 import pytest
@@ -10,8 +11,10 @@ from aiohttp import web
 from addon.protocol.messages import Configure
 from addon.protocol.policy import Policy
 from addon.scope import BAD_PORTS
+from tests.addon.exports.samples import export
 from tests.addon.rig import Mitmdump, Rig, begin, site_certificate
 from tests.crawling import crawl, gillnet
+from tests.fleets import running_fleet
 from tests.sites.raw import CLOSE, RawSite, plain
 from tests.sites.server import html
 
@@ -94,6 +97,22 @@ def test_resolve_holds_through_an_upstream_proxy(serve, tmp_path):
         flags = ("--proxy", upstream.url, "-k", "--resolve", "shop.test:443:127.0.0.1", *STATIC)
         crawl(urls[0], tmp_path / "crawl", urls[1], *flags)
     assert [site.got("/next")[0].host for site in sites] == [f"shop.test:{site.port}" for site in sites]
+
+
+def test_resolve_reaches_fleet_workers(serve, tmp_path):
+    site = serve({"/": LINK + CALL})
+    with running_fleet(tmp_path) as fleet:
+        fleet.workers(1)
+        fleet.crawl(f"http://shop.test:{site.port}", "out", "--resolve", "shop.test:127.0.0.1").finish()
+    assert site.got("/next") and site.got("/called")
+
+
+def test_a_scan_does_not_start_where_dns_names_another_server(serve, tmp_path):
+    site = serve({"/": "<a href=/item?id=1>Item</a>"}, host="127.0.0.2")
+    crawl(f"http://localhost:{site.port}", tmp_path, *STATIC, "--resolve", "localhost:127.0.0.2")
+    command = ["sh", export(tmp_path, "sqlmap") / "scan.sh"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"SQLMAP": "echo"})
+    assert (done.returncode, done.stdout) == (1, "") and "/etc/hosts" in done.stderr
 
 
 def test_a_name_under_localhost_needs_no_entry(serve, tmp_path):
