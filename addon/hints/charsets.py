@@ -15,7 +15,7 @@ _HEAD_BYTES = 64 * 1024  # Chromium looks through the whole head, beyond the sta
 _SAMPLED_WORDS = 500
 
 _PARAMETER = re.compile(r"""charset\s*=\s*+["']?\s*([\w.:-]+)""", re.I)
-_META = re.compile(r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|(<meta[\s/][^<>]*>)", re.I | re.S)
+_META = re.compile(r"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(meta[\s/][^<>]*>))", re.I | re.S)
 _ATTRIBUTE = re.compile(r"""([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]*+))""")
 _PROLOGUE = re.compile(rb"""\s*(?:<\?xml[^<>]*encoding\s*=|@charset)\s*["']([\w.:-]+)""")
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}+[\x80-\xff][^<>\"\s]{0,200}")
