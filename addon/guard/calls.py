@@ -1,11 +1,13 @@
 """What a request asks the server to do, whoever caused it. A WebSocket frame may hold several calls."""
 
 import re
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from addon.guard.address import Address, names_a_thing
 from addon.guard.frames import messages
 from addon.guard.parameters import IDS, TOKENS, Parameters, leaf
+from addon.guard.words import phrase
 from dedup import WEBSOCKET, Parameter, Request, parameters
 from dedup.operations import only_queries, operations_in
 from dedup.urls import split_url
@@ -72,7 +74,9 @@ class Call:
     def adds_record(self) -> bool:
         """As /cart/add/7 does, while /projects/7/add only opens a form."""
         adds = any(words.says("add") for words in self.address.verbs)
-        return adds and (self.address.ends_in_record or bool(self.own_ids))
+        by_name = (phrase(each.name) for each in self.parameters.all if each.value.isdecimal())  # ?add=7
+        at_record = self.address.ends_in_record or bool(self.own_ids)
+        return (adds and at_record) or any(words.starts_with("add") for words in by_name)
 
     @property
     def only_pages(self) -> bool:
@@ -85,8 +89,8 @@ class Call:
     def shows(self) -> bool:
         """Whether its address alone says that a GET shows something: /orders, /orders/7, /orders/7/edit."""
         address = self.address
-        if address.opens:
-            return not self.adds_record
+        if address.opens or self.adds_record:
+            return not (self.adds_record or (address.applied and address.applied.starts_with("agree")))
         if address.applied:
             return names_a_thing(address.applied) and not address.actions
         listed = address.last.ends_with("plural") and not self.own_ids
@@ -124,10 +128,13 @@ def calls_in(request: Request) -> tuple[Call, ...]:
     )
 
 
+def calls_of(request: Request) -> tuple[Call, ...]:
+    """The same, with none for a request that is too large."""
+    with suppress(TooLarge):
+        return calls_in(request)
+    return ()
+
+
 def only_shows(url: str, guessed: bool) -> bool:
     """Whether a GET reads whatever its control may say. A link that names no record is taken to."""
-    try:
-        call = Call(Request("GET", url))
-    except TooLarge:
-        return False
-    return call.shows or not (guessed or call.names_record)
+    return any(call.shows or not (guessed or call.names_record) for call in calls_of(Request("GET", url)))

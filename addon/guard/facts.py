@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from addon.guard.address import commands, reads
+from addon.guard.address import commands, opens, reads, segments
 from addon.guard.calls import Call
 from addon.guard.memory import Memory
 from addon.guard.parameters import TOKENS
@@ -68,9 +68,8 @@ class Facts:
             _, path, query, _ = split_url(request.url)
             is_shell = request.url == self.cause.page.partition("#")[0] or (path == "/" and not query)
             return is_shell and not self.cause.fragment
-        return request.url == self.cause.page or (
-            request.header("sec-fetch-dest") in _EMBEDDED and not call.names_record
-        )
+        embedded = request.header("sec-fetch-dest") in _EMBEDDED and not call.names_record
+        return embedded or request.url == self.cause.page
 
     @cached_property
     def is_asset(self) -> bool:
@@ -94,9 +93,8 @@ class Facts:
     @cached_property
     def carries_form(self) -> bool:
         """Whether fields are in it, as against a lookup that a form's button starts."""
-        return self.cause.form != "none" and (
-            self.call.writes or bool(self.marked) or self.parameters.has("data", "filter")
-        )
+        has_fields = self.call.writes or bool(self.marked) or self.parameters.has("data", "filter")
+        return has_fields and self.cause.form != "none"
 
     @cached_property
     def writes(self) -> bool:
@@ -110,6 +108,19 @@ class Facts:
     def says_create(self) -> bool:
         return self.says("create") or any(words.says("create") for words in self.address.verbs)
 
+    @property
+    def surroundings(self) -> list[Phrase]:
+        """What its form or dialog says, and the control that opened that."""
+        opener = lines(self.cause.earlier[-1]) if self.cause.earlier else []
+        return [phrase(self.control.context), *opener]
+
+    @property
+    def adds(self) -> bool:
+        """Whether it goes to a collection, or it, its form, its page or the control before it says "new"."""
+        page = (each.words for each in segments(split_url(self.cause.page)[1] + "/" + self.cause.fragment))
+        around = any(each.says("create") for each in (*self.surroundings, *page))
+        return self.says_create or around or self.address.last.ends_with("plural")
+
     @cached_property
     def has_object(self) -> bool:
         """Whether it is about an existing record, and does not just name one as its parent or author."""
@@ -117,7 +128,9 @@ class Facts:
         adds = any(words.says("create") for words in address.verbs)
         in_path = address.ends_in_record or bool(address.applied and not address.applied.ends_with("plural"))
         existing = any(each not in self.marked for each in self.call.own_ids)
-        return existing or (not adds and (in_path or self.parameters.has("rows")))
+        verbs = (each for each in (address.last, *self.label) if each.starts_with("verb", "either"))
+        acts = self.call.names_record and not self.adds and any(not opens(each) for each in verbs)
+        return existing or acts or (not adds and (in_path or self.parameters.has("rows")))
 
     @cached_property
     def is_new_form(self) -> bool:
@@ -125,9 +138,7 @@ class Facts:
         if self.cause.form not in ("preset", "partly"):
             return self.cause.form in ("blank", "search")
         button = [line for line in self.label if not line.says("save")]  # not "Save and add another"
-        creates = any(
-            each.says("create") for each in (*self.address.verbs, phrase(self.control.context), *button)
-        )
+        creates = any(each.says("create") for each in (*self.address.verbs, self.surroundings[0], *button))
         goes_on = self.cause.form == "preset" and any(reads(line) or line.says("advance") for line in button)
         return bool(self.marked) and (creates or goes_on)
 
@@ -143,15 +154,16 @@ class Facts:
         role, event = self.control.role, self.cause.event
         if self.cause.kind != "action" or event in ("forced", "drag", "drop", "timer", "leave"):
             return ""
-        if any(map(commands, self.label)) or self.label_says("create", "save"):
+        names_view = role in ("sorter", "tab") and self.address.reads  # "Archive", "Create time"
+        if not names_view and (any(map(commands, self.label)) or self.label_says("create", "save")):
             return ""
         if role == "search" or self.cause.form == "search":
             plain = self.control.element != "button" or all(map(_is_plain, self.label))
             return "search" if plain and (self.marked or self.reads) else ""
         if self.marked:
             return ""
-        turns_page = all(map(_is_plain, self.label))
-        if self.parameters.has("pager") or (turns_page and self.call.only_pages):
+        turns_page, agrees = all(map(_is_plain, self.label)), self.label_says("agree")
+        if self.parameters.has("pager") or (turns_page and self.call.only_pages and not agrees):
             return "pager"
         return role if role in ("sorter", "tab") or (role == "pager" and turns_page) else ""
 

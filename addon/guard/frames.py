@@ -14,14 +14,6 @@ _CONTROL = re.compile(r"\s*|[1-6](probe)?|4[013]([/{\[\d].*)?", re.S)
 _NUMBERED_EVENT = re.compile(r"(?:\d+:)?4[25](?:\d+-)?(?:/[^,]*,)?\d*(\[.*)", re.S)
 _STOMP_CONTROL = re.compile(r"(CONNECT|STOMP|SUBSCRIBE|UNSUBSCRIBE|DISCONNECT|ACK|NACK)\r?\n")
 _STOMP_SEND = re.compile(r"SEND\r?\n(?:.+\n)*?destination:(.*)")
-# What Blazor sends to start a page, and to acknowledge what the server has drawn or called.
-_CIRCUIT = (
-    "StartCircuit",
-    "ConnectCircuit",
-    "UpdateRootComponents",
-    "OnRenderCompleted",
-    "EndInvokeJSFromDotNet",
-)
 _NAME_KEYS = ("action", "method", "target", "event", "command", "cmd", "op", "type", "msg", "t")
 _INNER_KEYS = ("data", "payload")
 
@@ -58,8 +50,6 @@ def _unwrap(text: str) -> list[Message]:
         case [str(name), *arguments]:
             return _named(name, arguments[0] if arguments else {})
         case {"type": 6} | {"protocol": str(), "version": int()}:  # SignalR
-            return []
-        case {"type": 1, "target": str(target)} if target in _CIRCUIT:
             return []
         case dict(value) if dispatched := page_event(value):
             return [Message(dispatched[0], msgspec.json.encode(dispatched[1]), is_event=True)]

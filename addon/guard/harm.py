@@ -52,7 +52,7 @@ def _in_words(words: tuple[Word, ...], reach: Reach, source: str) -> Iterator[Ha
 
 
 def _reach(facts: Facts) -> Reach:
-    if facts.writes and not facts.address.reads:
+    if facts.writes and not (facts.address.reads or (facts.on_load and facts.call.only_pages)):
         return Reach.WRITE
     aimed = facts.call.is_aimed if facts.carries_form else facts.has_input
     return Reach.RECORD if aimed else Reach.ANY
@@ -78,9 +78,8 @@ def in_address(facts: Facts) -> Iterator[Harm]:
         yield from _in_words(phrase(name).words, Reach.DESTROYS, "the operation")
     if facts.on_load and facts.writes:  # a page may do what its address says
         for segment in segments(f"{split_url(facts.request.header('referer'))[1]}/{facts.cause.fragment}"):
-            yield from _in_words(
-                () if segment.title else segment.words.words, Reach.ANY, "the page's address"
-            )
+            if not segment.title:
+                yield from _in_words(segment.words.words, Reach.ANY, "the page's address")
 
 
 def in_parameters(facts: Facts) -> Iterator[Harm]:
@@ -91,9 +90,8 @@ def in_parameters(facts: Facts) -> Iterator[Harm]:
         # A pressed button often sends its label under its own name.
         commanding = len(name.words) == 1 and (not facts.carries_form or name == phrase(each.value))
         if len(name.words) < TITLE_WORDS:
-            yield from _in_words(
-                name.words, min(reach, Reach.RECORD) if commanding else Reach.DESTROYS, source
-            )
+            counted = min(reach, Reach.RECORD) if commanding else Reach.DESTROYS
+            yield from _in_words(name.words, counted, source)
         if len(each.value) < 30 and each not in facts.marked and len(phrase(each.value).words) == 1:
             yield from _in_words(phrase(each.value).words, Reach.DESTROYS, f"the value of {each.name!r}")
     for each in given.of("button", "action", "command"):
@@ -161,7 +159,5 @@ def in_surroundings(facts: Facts) -> Iterator[Harm]:
 
 
 def in_control_alone(control: Control) -> list[Harm]:
-    commands = [
-        line for line in lines(control) if control.element == "button" or len(line.words) < TITLE_WORDS
-    ]
-    return list(_in_control(control, commands, Reach.ANY, "the control"))
+    short = [line for line in lines(control) if control.element == "button" or len(line.words) < TITLE_WORDS]
+    return list(_in_control(control, short, Reach.ANY, "the control"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in
+from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in, calls_of
 from addon.guard.facts import Facts
 from addon.guard.harm import Harm
 from addon.guard.login import Login
@@ -34,17 +34,14 @@ def route_of(call: Call) -> str:
 
 def _harms(facts: Facts) -> list[tuple[str, Harm]]:
     """All that speaks against a call, each with its rule's name. The one that names the risk comes first."""
-    found = [(rule.name, harm) for rule in HOLDING for harm in rule.find(facts)]
+    found = [(name, harm) for name, find in HOLDING.items() for harm in find(facts)]
     deletes = facts.call.method == "DELETE"
     return sorted(found, key=lambda pair: (deletes and pair[1].risk != "delete", rank(pair[1].risk)))
 
 
 def risk_of(request: Request) -> tuple[str, str, str]:
     """The risk in a request of the user's own, with the rule and the reason; or three empty strings."""
-    try:
-        facts = [Facts(request, call, Cause("link"), Memory(), "") for call in calls_in(request)]
-    except TooLarge:
-        return "", "", ""
+    facts = [Facts(request, call, Cause("link"), Memory(), "") for call in calls_of(request)]
     found = [(harm.risk, rule, harm.reason) for each in facts for rule, harm in _harms(each)[:1]]
     return min(found, key=lambda each: rank(each[0]), default=("", "", ""))
 
@@ -64,9 +61,9 @@ class Guard:
         try:
             return self._judge(request, cause)
         except TooLarge:
-            return Verdict(False, "unexplained", "fault", f"it has over {MAX_PARAMETERS} parameters")
+            return _unexplained("fault", f"it has over {MAX_PARAMETERS} parameters")
         except Exception as error:  # mitmproxy would swallow it, and send the request
-            return Verdict(False, "unexplained", "fault", f"the guard failed: {type(error).__name__}")
+            return _unexplained("fault", f"the guard failed: {type(error).__name__}")
 
     def judge_among(
         self, request: Request, current: Sequence[Cause], earlier: Sequence[Cause]
@@ -74,18 +71,15 @@ class Guard:
         """For a request with no cause. Each current action must send it, and no earlier one find harm."""
         verdicts = [(self.judge(request, cause), cause) for cause in current or [Cause()]]
         for cause in earlier:
-            if (verdict := self.judge(request, cause)).risk not in ("", "unexplained") or (
-                verdict.rule == "confirmation"
-            ):
+            verdict = self.judge(request, cause)
+            if verdict.risk not in ("", "unexplained") or verdict.rule == "confirmation":
                 verdicts.append((verdict, cause))
         return min(verdicts, key=lambda pair: (*_strictness(pair[0]), pair[1].kind == "load"))
 
     def _judge(self, request: Request, cause: Cause) -> Verdict:
         calls = calls_in(request)
         verdicts = [self._verdict(request, call, cause) for call in calls]
-        verdict = min(
-            verdicts, key=_strictness, default=Verdict(True, "", "protocol", "it keeps a socket open")
-        )
+        verdict = min(verdicts or [Verdict(True, "", "protocol", "it keeps a socket open")], key=_strictness)
         if entry := self._hold.find(request, calls, cause):
             return Verdict(False, verdict.risk or "unexplained", "--hold", f"it matches --hold {entry}")
         if not verdict.deliver and (entry := self._allow.find(request, calls, cause)):
@@ -99,7 +93,7 @@ class Guard:
                 signs_in = call.parameters.has("password") or not facts.reads
                 return Verdict(True, "sign-in" if signs_in else "", "login", "it is part of the login")
             if not facts.reads and self._login.leaves_scope(request):
-                return Verdict(False, "unexplained", "login", "it writes beyond the scope during the login")
+                return _unexplained("login", "it writes beyond the scope during the login")
             cause = Cause("load")
         facts = Facts(request, call, cause, self._memory, self._marker)
         harms = _harms(facts)
@@ -117,14 +111,10 @@ class Guard:
             if rule.applies(facts):
                 if rule.level == "none" or self._policy.writes != "none":
                     return Verdict(True, "", rule.name, rule.reason)
-                return Verdict(False, "unexplained", rule.name, f"{rule.reason}, but --writes is none")
+                return _unexplained(rule.name, f"{rule.reason}, but --writes is none")
         if facts.cause.kind == "hint":
-            return Verdict(
-                False, "unexplained", "made-up", "Gillnet put it together from code or a description"
-            )
-        return Verdict(
-            False, "unexplained", "unexplained", "it may write, and nothing shows that it is harmless"
-        )
+            return _unexplained("made-up", "Gillnet put it together from code or a description")
+        return _unexplained("unexplained", "it may write, and nothing shows that it is harmless")
 
 
 class _Override:
@@ -140,6 +130,10 @@ class _Override:
         names = (name for call in calls for name in call.names)
         label = [cause.control.name] if cause.control else []
         return self._patterns.find(request.url, f"{request.method} {request.url}", *names, *label)
+
+
+def _unexplained(rule: str, reason: str) -> Verdict:
+    return Verdict(False, "unexplained", rule, reason)
 
 
 def _strictness(verdict: Verdict) -> tuple[bool, int]:

@@ -6,7 +6,7 @@ from typing import Self
 from urllib.parse import urljoin
 
 from addon.guard.address import segments
-from addon.guard.calls import Call, TooLarge, calls_in
+from addon.guard.calls import Call, calls_of
 from addon.guard.parameters import IDS
 from addon.protocol.records import Lesson, Record
 from addon.protocol.risks import rank
@@ -27,18 +27,12 @@ def harm_key(call: Call) -> str:
     return f"{call.method} {call.url.partition('#')[0]}" if is_page else call.function
 
 
-def calls_of(record: Record) -> tuple[Call, ...]:
-    with suppress(TooLarge):
-        return calls_in(record.request)
-    return ()
-
-
 def answered_as_write(record: Record, marker: str) -> bool:
     """Whether the server answered 201, or sent what may be a write on to a record that it did not name."""
     if not 301 <= record.status <= 303:
         return record.status == 201
     typed = bool(marker) and marker in record.url.lower()
-    if not any(call.writes or typed or call.address.last.says("create") for call in calls_of(record)):
+    if not any(call.writes or typed or call.address.last.says("create") for call in calls_of(record.request)):
         return False
     with suppress(ValueError):
         _, path, query, _ = split_url(urljoin(record.url, header_value(record.response_headers, "location")))
@@ -74,16 +68,16 @@ class Memory:
         if record.rule in _TEACHING_HARM and "#" not in record.url:
             reason = _BEFORE + record.reason.removeprefix(_BEFORE)
             risk = record.risk or "unexplained"
-            self.teach(Lesson("harm", harm_key(call), risk, reason) for call in calls_of(record))
+            self.teach(Lesson("harm", harm_key(call), risk, reason) for call in calls_of(record.request))
         elif record.rule in _TEACHING_LOAD and record.outcome == "delivered":
-            self.teach(Lesson("loaded", call.function) for call in calls_of(record))
+            self.teach(Lesson("loaded", call.function) for call in calls_of(record.request))
         elif record.rule == ANSWERED_AS_WRITE:
-            self.teach(Lesson("creates", call.function) for call in calls_of(record))
+            self.teach(Lesson("creates", call.function) for call in calls_of(record.request))
 
     def apply(self, record: Record) -> bool:
         """Gives a record the harm that is known of its function. Returns whether that changed it."""
         changed = False
-        for call in calls_of(record) if self._known["harm"] else ():
+        for call in calls_of(record.request) if self._known["harm"] else ():
             if not (lesson := self.harm_of(call)):
                 continue
             # An equal risk is replaced too if the record could not teach it after a restart.

@@ -4,25 +4,18 @@ All rules of HOLDING are tried, and any one of them holds the request. Only if n
 looked for. So no evidence of harm can be outweighed, and a request that no rule sends is held.
 """
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from addon.guard import harm
 from addon.guard.address import TITLE_WORDS, commands, names_a_thing, opens, reads
 from addon.guard.calls import READ_METHODS
-from addon.guard.facts import Facts, lines
+from addon.guard.facts import Facts
 from addon.guard.harm import Harm
 from addon.guard.parameters import IDS, TOKENS, leaf, role_of
 from addon.guard.sql import sql_effect
-from addon.guard.words import Phrase, knows_language, phrase
+from addon.guard.words import Phrase, knows_language, knows_script, phrase
 from dedup.urls import split_url
-
-# Those of the languages in words.toml, as Unicode names their letters.
-_KNOWN_SCRIPTS = (
-    *("LATIN", "CYRILLIC", "GREEK", "GEORGIAN", "ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "TAMIL", "THAI"),
-    *("CJK", "HIRAGANA", "KATAKANA", "HANGUL"),
-)
 
 
 def _method(facts: Facts) -> Iterator[Harm]:
@@ -68,7 +61,9 @@ def _has_values(facts: Facts) -> bool:
 
 def _saves(facts: Facts) -> Iterator[Harm]:
     if facts.writes:
-        if (facts.says("save") or facts.address.says("save")) and not facts.is_new_form:
+        # A blank form may as well set something that was empty, such as a signature.
+        adds = facts.is_new_form and facts.adds
+        if (facts.says("save") or facts.address.says("save")) and not (adds or facts.view_role):
             yield Harm("edit", "it saves what was already there")
     elif facts.address.says("save") and facts.call.is_aimed and _has_values(facts):
         yield Harm("edit", "it carries values to save")
@@ -77,13 +72,10 @@ def _saves(facts: Facts) -> Iterator[Harm]:
 def _subject(facts: Facts) -> Iterator[Harm]:
     if not facts.writes or (facts.reads and facts.cause.form == "none") or facts.view_role:
         return
-    if facts.address.says("settings"):
+    if facts.address.says("settings") and (facts.parameters.all or not facts.on_load):
         yield Harm("edit", "it writes to settings")
     if facts.carries_form or facts.cause.kind == "replay":
-        opener = (line for control in facts.cause.earlier[-1:] for line in lines(control))
-        made = [
-            each for each in (*facts.label, phrase(facts.control.context), *opener) if each.says("create")
-        ]
+        made = [each for each in (*facts.label, *facts.surroundings) if each.says("create")]
         for words in (*facts.address.actions, _last_noun(facts), *made):
             if _subject_of(words).says("access"):
                 yield Harm("admin", "it adds a user, a key or the like, or sends mail")
@@ -114,8 +106,10 @@ def _filled_form(facts: Facts) -> Iterator[Harm]:
     """A GET form with only its choices set is a list's filters."""
     states = ("preset", "partly", "filled") if facts.writes else ("partly", "filled")
     if facts.carries_form and facts.cause.form in states and not facts.is_new_form:
-        filters = facts.cause.form == "preset" and (facts.view_role or any(map(reads, facts.label)))
-        yield from () if filters else [Harm("edit", "its form came filled in")]
+        bare = not (facts.writes or facts.call.names or facts.call.is_aimed)
+        filters = (bare or facts.cause.form == "preset") and (facts.view_role or any(map(reads, facts.label)))
+        if not (filters or facts.parameters.has("pager")):
+            yield Harm("edit", "its form came filled in")
 
 
 def _switch(facts: Facts) -> Iterator[Harm]:
@@ -145,31 +139,42 @@ def _unknown_verb(facts: Facts) -> Iterator[Harm]:
     if not _is_doubted(facts) or facts.call.shows:
         return
     address, aimed = facts.address, facts.call.is_aimed
+    is_name = facts.names and address.ends_in_record
     vouched = _label_reads(facts) or facts.control.role in ("navigation", "tab") or facts.view_role
     suspects = [words for words in address.actions if commands(words) or (aimed and not names_a_thing(words))]
     if address.applied and not names_a_thing(address.applied):
         suspects.append(address.applied)
-    elif (
-        aimed and commands(address.last) and not (facts.names and address.ends_in_record)
-    ) or facts.call.adds_record:
+    elif facts.call.adds_record or (aimed and commands(address.last) and not is_name):
         suspects.append(address.last)
     for words in suspects:
-        acts = commands(words) or facts.call.adds_record
+        agrees = words is address.applied and words.starts_with("agree")
+        acts = agrees or commands(words) or facts.call.adds_record
         if acts or not (opens(words) or (vouched and not facts.parameters.has(*TOKENS))):
-            yield Harm(
-                "unexplained", f"it applies {' '.join(word.text for word in words.words)!r} to a record"
-            )
+            verb = " ".join(word.text for word in words.words)
+            yield Harm("unexplained", f"it applies {verb!r} to a record")
+
+
+def _acts_on_parent(facts: Facts) -> bool:
+    """As /cart/clear does. A menu leads to places, and /users/mark is one of the users."""
+    *_, parent, last = (None, None, *facts.address.path)
+    if not (parent and last) or last.record or not commands(last.words) or facts.control.role:
+        return False
+    named = any(line.words[1:] == parent.words.words for line in facts.label)
+    is_place = parent.words.says("plural") or last.words.says("term", "delete-icon")
+    return named or facts.control.element == "button" or not is_place
 
 
 def _commanding_link(facts: Facts) -> Iterator[Harm]:
-    in_query = facts.parameters.has("data", "unset", *IDS, *TOKENS) and not facts.address.opens
     if not _is_doubted(facts) or facts.carries_form:
         return
-    if in_query or (facts.call.names_record and not facts.call.shows):
+    address, given = facts.address, facts.parameters
+    in_query = given.has("data", "unset", *IDS, *TOKENS) or (given.has("filter") and address.ends_in_record)
+    at_record = facts.call.names_record and not facts.call.shows
+    if (in_query and not address.opens) or at_record or _acts_on_parent(facts):
         for line in facts.label:
             alone = len(line.words) == 1 and line.says("either") and not (line.says("term") or opens(line))
             short = len(line.words) < TITLE_WORDS and not line.says("view")
-            if short and (commands(line) or (alone and facts.call.names_record and not facts.call.shows)):
+            if short and (commands(line) or (alone and at_record)):
                 yield Harm("unexplained", f"its label gives the command {line.words[0].text!r}")
 
 
@@ -188,9 +193,9 @@ def _script_get(facts: Facts) -> Iterator[Harm]:
     # A timer, or the page going back, has no control that could mean anything.
     if facts.cause.kind == "action" and facts.cause.control is None:
         return
-    names_what_it_shows = (
-        control.element != "button" or facts.navigation or any(map(names_a_thing, facts.label))
-    )
+    # A row's button is labelled with its record's kind or number.
+    is_row = any(names_a_thing(line) or not line.words for line in facts.label)
+    names_what_it_shows = control.element != "button" or facts.navigation or is_row
     known = _label_reads(facts) or facts.view_role or control.role in ("opener", "navigation")
     looks_up = control.element == "field" and facts.address.is_noun
     if not (known or looks_up or (call.shows and names_what_it_shows)):
@@ -201,12 +206,11 @@ def _unknown_language(facts: Facts) -> Iterator[Harm]:
     """The label could say "delete". An address such as /orders/7 shows a record in any language."""
     if not (_is_doubted(facts) and facts.call.names_record) or facts.call.shows:
         return
-    declared = facts.control.language
+    tag = facts.control.language
     for line in facts.label:
-        if 0 < len(line.words) < TITLE_WORDS and not line.classes and len(line.words[0].text) > 2:
-            known_script = unicodedata.name(line.words[0].text[0], "").startswith(_KNOWN_SCRIPTS)
-            if not (knows_language(declared) if declared else known_script and facts.address.is_noun):
-                yield Harm("unexplained", "its label may be in a language that the guard cannot read")
+        unread = 0 < len(line.words) < TITLE_WORDS and not line.classes and len(line.words[0].text) > 2
+        if unread and not (knows_language(tag) if tag else knows_script(line) and facts.address.is_noun):
+            yield Harm("unexplained", "its label may be in a language that the guard cannot read")
 
 
 def _is_get(facts: Facts) -> bool:
@@ -222,6 +226,7 @@ def _changes_view(facts: Facts) -> bool:
     address = facts.address
     acts = any(commands(words) or words.says("create") for words in address.verbs)
     acts |= bool(address.applied and not (opens(address.applied) or names_a_thing(address.applied)))
+    acts |= bool(address.ends_in_record or facts.call.own_ids) and not address.reads
     return bool(facts.view_role) and not (acts or facts.has_created or facts.parameters.has("rows"))
 
 
@@ -261,11 +266,6 @@ def _only_views(line: Phrase) -> bool:
     return reads(line) and all(word.classes & {"read", "view"} for word in line.words)
 
 
-class Holding(NamedTuple):
-    name: str
-    find: Callable[[Facts], Iterable[Harm]]
-
-
 class Sending(NamedTuple):
     name: str
     level: Literal["none", "safe"]  # the lowest --writes that sends it
@@ -273,34 +273,32 @@ class Sending(NamedTuple):
     reason: str
 
 
-HOLDING = (
-    Holding("method", _method),
-    Holding("address", harm.in_address),
-    Holding("parameter", harm.in_parameters),
-    Holding("payload", _payload),
-    Holding("control", harm.in_control),
-    Holding("dialog", harm.in_surroundings),
-    Holding("confirmation", _confirmation),
-    Holding("filled-form", _filled_form),
-    Holding("switch", _switch),
-    Holding("remembered", _remembered),
-    Holding("saves", _saves),
-    Holding("subject", _subject),
-    Holding("title", harm.in_title),
-    Holding("unknown-verb", _unknown_verb),
-    Holding("commanding-link", _commanding_link),
-    Holding("token-link", _token_link),
-    Holding("script-get", _script_get),
-    Holding("unknown-language", _unknown_language),
-)
+HOLDING: dict[str, Callable[[Facts], Iterable[Harm]]] = {
+    "method": _method,
+    "address": harm.in_address,
+    "parameter": harm.in_parameters,
+    "payload": _payload,
+    "control": harm.in_control,
+    "dialog": harm.in_surroundings,
+    "confirmation": _confirmation,
+    "filled-form": _filled_form,
+    "switch": _switch,
+    "remembered": _remembered,
+    "saves": _saves,
+    "subject": _subject,
+    "title": harm.in_title,
+    "unknown-verb": _unknown_verb,
+    "commanding-link": _commanding_link,
+    "token-link": _token_link,
+    "script-get": _script_get,
+    "unknown-language": _unknown_language,
+}
 
 SENDING = (
     Sending("load-read", "none", lambda f: f.on_load and f.reads, "the page reads it on loading"),
     Sending("query", "none", lambda f: f.call.is_query and not f.has_created, "it is a GraphQL query"),
     Sending("get", "none", _is_plain_get, "it is a read"),
-    Sending(
-        "repeated-read", "none", lambda f: f.repeats_load and f.reads, "the page also reads it on loading"
-    ),
+    Sending("repeated-read", "none", lambda f: f.repeats_load and f.reads, "pages also read it on loading"),
     Sending("view-control", "none", _changes_view, "a search box, pager, sorter or tab sends it"),
     Sending("get-form", "safe", _is_get, "it is a form that is sent by GET"),
     Sending("page-load", "safe", _is_page_load, "the page sends it by itself on loading"),
@@ -310,10 +308,4 @@ SENDING = (
 )
 
 # What these send is taken to have changed nothing.
-READING_RULES = (
-    "protocol",
-    "get-form",
-    "typed-lookup",
-    "view-event",
-    *(rule.name for rule in SENDING if rule.level == "none"),
-)
+READING_RULES = {"protocol", *(rule.name for rule in SENDING)} - {"page-load", "blank-form"}

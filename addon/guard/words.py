@@ -55,6 +55,10 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text.casefold()).translate(_ACCENTS))
 
 
+def _script_of(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]
+
+
 class _Lexicon:
     def __init__(self) -> None:
         lists = [(name, " ".join(languages.values())) for name, languages in load("words.toml").items()]
@@ -66,6 +70,7 @@ class _Lexicon:
                 self.listed[word.replace("_", "")].add(name)  # moveup
         self.english = {word: part for part, words in load("english.toml").items() for word in words.split()}
         self.english |= dict.fromkeys(VERBS, "verb")
+        self.scripts = set(map(_script_of, self.listed))
         unspaced = (word for word in self.listed if re.match(rf"[{_UNSPACED}]|[^\w=]", word))
         found = "|".join(map(re.escape, sorted(unspaced, key=len, reverse=True)))
         self.token = re.compile(rf"{found}|(?:(?!{found})[{_UNSPACED}])+|[^\W\d_{_UNSPACED}]+")
@@ -136,6 +141,10 @@ def names_destruction(text: str) -> bool:
     stems = {_DERIVED.sub(ending, word.text) for word in said.words for ending in ("", "e")}
     classes = said.classes.union(*(_lexicon().listed.get(stem, ()) for stem in stems))
     return not classes.isdisjoint(("delete", "discard", "withdraw", "operate", "sign-out"))
+
+
+def knows_script(words: Phrase) -> bool:
+    return _script_of(words.words[0].text) in _lexicon().scripts
 
 
 def knows_language(tag: str) -> bool:

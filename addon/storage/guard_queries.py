@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from addon.guard.calls import calls_of
 from addon.guard.judge import Guard, route_of
-from addon.guard.memory import ANSWERED_AS_WRITE, Memory, calls_of
+from addon.guard.memory import ANSWERED_AS_WRITE, Memory
 from addon.guard.rules import READING_RULES
 from addon.protocol.policy import Policy
 from addon.storage.store import Store, encode_json
@@ -27,7 +28,7 @@ def unexplained_routes(store: Store) -> list[tuple[str, int, str]]:
     times, reasons = Counter[str](), {}
     for record in store.records():
         if record.outcome == "held" and record.risk == "unexplained" and record.rule != "--hold":
-            for route in map(route_of, calls_of(record)):
+            for route in map(route_of, calls_of(record.request)):
                 times[route] += record.count
                 reasons[route] = record.reason
     return [(route, count, reasons[route]) for route, count in times.most_common()]

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from addon.findings.scanner import Scanner
 from addon.guard import Memory
-from addon.guard.memory import calls_of, harm_key
+from addon.guard.calls import calls_of
+from addon.guard.memory import harm_key
 from addon.protocol import limits
 from addon.protocol.finding import Finding
 from addon.protocol.page_model import Hint
@@ -169,7 +170,7 @@ class Recorder:
         if not (keys := {lesson.key for lesson in lessons if lesson.fact == "harm"}):
             return False
         for record in self.store.records(range(self._rows_keyed + 1, self._next_id)):
-            for call in calls_of(record):
+            for call in calls_of(record.request):
                 self._rows_by_key[harm_key(call)].append(record.id)
         self._rows_keyed = self._next_id - 1
         moved = False

@@ -214,5 +214,5 @@ def test_delete_and_sign_out_are_known_in_forty_languages():
 
 def test_the_manual_has_every_rule_in_order():
     manual = (Path(__file__).parents[3] / "docs" / "safety.md").read_text(encoding="utf-8")
-    names = [rule.name for rule in (*HOLDING, *SENDING)]
+    names = [*HOLDING, *(rule.name for rule in SENDING)]
     assert [name for name in re.findall(r"^\| `([a-z-]+)` \|", manual, re.M) if name in names] == names
