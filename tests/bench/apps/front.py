@@ -24,28 +24,26 @@ class Front(Site):
     """`stamp` is the target's: see Target.stamp."""
 
     def __init__(self, origin, port, stamp):
-        self._own_port, self._upstream = urlsplit(origin).port, f"http://127.0.0.1:{port}"
+        self._upstream = f"http://127.0.0.1:{port}"
         self._stamp, self._ids = stamp, itertools.count()
         self.observer = None
         # A browser drops a Cookie header that was given on the command line as soon as the site sets a cookie
         # of its own. For crawlers with no other way to take a session, we put these back.
         self.lent_cookies, self.lent_headers = {}, {}
-        super().__init__()
+        super().__init__(port=urlsplit(origin).port)
 
     def send(self, request):
         """Sends a request straight to the application, and returns the exchange."""
         return self._call(self._send(request))
 
-    async def _start(self, host, tls):
+    async def _start(self, host, port, tls):
         self._client = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
         )
-        await self._runner.setup()
-        await web.TCPSite(self._runner, host, self._own_port).start()
-        return self._own_port
+        return await super()._start(host, port, tls)
 
     async def _stop(self):
         await self._client.close()
