@@ -3,6 +3,7 @@
 Some sites refuse nothing to a lost session: they only show it what anybody may see.
 """
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -33,10 +34,10 @@ class MemberPage:
     @classmethod
     async def learn(cls, read: Read) -> Self | None:
         """None if strangers see the same. Each side is asked twice, to leave out what changes by itself."""
-        ours, theirs = await _words(read, False), await _words(read, True)
+        ours, theirs = await asyncio.gather(_words(read, False), _words(read, True))
         if not (ours and theirs) or ours == theirs or "200" not in ours:
             return None
-        theirs_again, ours_again = await _words(read, True), await _words(read, False)
+        ours_again, theirs_again = await asyncio.gather(_words(read, False), _words(read, True))
         if not (ours_again and theirs_again):
             return None
         page = cls(
@@ -46,8 +47,8 @@ class MemberPage:
 
     @property
     def is_public(self) -> bool:
-        """Whether strangers get a page too, so that no refusal will show a loss."""
-        return "200" not in self.for_members
+        """Whether strangers get a page too, and no login form, so that no refusal will show a loss."""
+        return "200" not in self.for_members and "password" not in self.for_strangers
 
     async def knows_us(self) -> bool | None:
         """None if that cannot be told now."""

@@ -52,7 +52,7 @@ class Session:
         self._turn = asyncio.Lock()
         self._confirming = asyncio.Lock()
         self._idle = asyncio.Event()
-        self._busy = 0
+        self.busy = 0  # tasks under way
         self._harmless: set[object] = set()
         self._tried_blind: set[object] = set()
         self._gaps: list[Gap] = []
@@ -87,7 +87,7 @@ class Session:
     async def prepare(self) -> None:
         """For one task at a time. A login waits for those under way, which might bring back an old cookie."""
         if self._lost:
-            if self._busy:
+            if self.busy:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
             await self._sign_in_again()
@@ -112,13 +112,13 @@ class Session:
         """Around each task."""
         async with self._turn:
             await self.prepare()
-        self._busy += 1
+        self.busy += 1
         self._idle.clear()
         try:
             yield
         finally:
-            self._busy -= 1
-            if not self._busy:
+            self.busy -= 1
+            if not self.busy:
                 self._idle.set()
 
     async def check(self, exchanges: Sequence[Exchange], generation: int, url: str) -> None:

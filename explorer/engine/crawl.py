@@ -109,11 +109,12 @@ class Crawl:
         frontier, started = strategy.frontier, asyncio.Event()
         outages, watch = Outages(frontier, session.client, urls), SessionWatch(session, frontier, urls[0])
 
-        def on_start() -> None:
+        async def on_start() -> None:
             self._folder = executor.store.folder
             resources.push_async_callback(self._finish, executor, strategy)
             resources.callback(watch.note_doubt)
             started.set()
+            await watch.check()  # while the session is still fresh
 
         async def drain() -> None:
             await self._probe_paths(executor, strategy, urls)

@@ -1,7 +1,7 @@
 """Where a crawl's tasks are done and its records are written. fleet/executor.py has the other way."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +16,8 @@ from explorer.frontier.strategy import Strategy
 from explorer.http.cookies import Cookies
 from explorer.settings import Settings
 
+OnStart = Callable[[], Awaitable[None]]
+
 
 class Executor(Protocol):
     connection: Connection  # for the crawl's own requests, such as the first one to each site
@@ -24,8 +26,8 @@ class Executor(Protocol):
     async def open_session(self, policy: Policy) -> Session:
         """The session of the crawl's own requests, once the start URLs are settled."""
 
-    async def serve(self, strategy: Strategy, session: Session, on_start: Callable[[], None]) -> None:
-        """Has the strategy's tasks done, until it is cancelled. Calls `on_start` once they can begin."""
+    async def serve(self, strategy: Strategy, session: Session, on_start: OnStart) -> None:
+        """Has the strategy's tasks done, until it is cancelled. Awaits `on_start` once they can begin."""
 
     def exclusive(self, idle: asyncio.Event) -> AbstractAsyncContextManager[object]:
         """Inside this, the crawl's own requests may use the whole rate limit. `idle` is the queue's."""
@@ -53,10 +55,10 @@ class LocalExecutor:
     async def open_session(self, policy: Policy) -> Session:
         return Session(self._settings, policy, self.connection.client, self.connection.browser)
 
-    async def serve(self, strategy: Strategy, session: Session, on_start: Callable[[], None]) -> None:
+    async def serve(self, strategy: Strategy, session: Session, on_start: OnStart) -> None:
         worker = Worker(self._settings, session, self.connection.browser, strategy)
         strategy.frontier.start_at(await session.sign_in())
-        on_start()
+        await on_start()
         await worker.run(strategy)
 
     def exclusive(self, idle: asyncio.Event) -> AbstractAsyncContextManager[object]:

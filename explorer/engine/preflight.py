@@ -113,7 +113,11 @@ class Preflight:
         if exchange.outcome == "failed" and exchange.failure != "cut short":  # which the crawl tries again
             self.problems[url] = _explain(exchange.url, exchange, bool(self._settings.proxy))
             return None
-        if exchange.outcome == "lead" and "robots.txt" in exchange.reason:
+        if (
+            exchange.outcome == "lead"
+            and self._settings.obey_robots
+            and Scope(self.policy).contains(exchange.url)
+        ):
             if obstacle := await self._client.read_robots(exchange.url):
                 self.problems[url] = f"{robots_problem(exchange.url, obstacle)} under --obey-robots."
                 return None

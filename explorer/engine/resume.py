@@ -33,8 +33,12 @@ def reopening(store: Store, before: Settings, now: Settings, policy: Policy) -> 
     urls = {page for page, _ in frontier_tables.gaps(store, "view")}
     if changed(_GUARD):
         urls |= guard_queries.released_urls(store, policy)
-    if changed(("scope", "exclude", "urls")):
-        urls |= _pages_with_leads(store, policy)
+    scope = Scope(policy)
+    leads = store.leads() if changed(("scope", "exclude", "urls")) else []
+    leads = [lead for lead in leads if scope.contains(lead.url)]
+    urls |= {lead.page for lead in leads}
+    # What a page asks for on loading is noted under the page that linked to it.
+    linking = {lead.page for lead in leads if lead.kind != "navigation"}
     if changed(("field",)):
         urls |= {page for page, _ in frontier_tables.gaps(store, "form")}
     was_lost = bool(frontier_tables.gaps(store, "session"))
@@ -43,9 +47,6 @@ def reopening(store: Store, before: Settings, now: Settings, policy: Policy) -> 
     if urls or renewed:  # or the controls of these pages would count as tried
         frontier_tables.forget_control_budget(store)
     confirmed = (store.get(CONFIRMED) or 0) if renewed else math.inf
-    return lambda task: task.url in urls or task.finished >= confirmed
-
-
-def _pages_with_leads(store: Store, policy: Policy) -> set[str]:
-    scope = Scope(policy)
-    return {lead.page for lead in store.leads() if scope.contains(lead.url)}
+    return lambda task: (
+        task.url in urls or task.finished >= confirmed or (task.lane == "tab" and task.cause.page in linking)
+    )

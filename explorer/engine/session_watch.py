@@ -41,11 +41,9 @@ class SessionWatch:
         while True:
             self._unconfirmed += self._frontier.take_finished()
             fresh = len(self._unconfirmed) - self._checked_count
-            if (
-                not self._tried
-                or fresh >= self._interval
-                or (fresh and time.monotonic() - self._checked_at > _MOST_SECONDS)
-            ):
+            # One request after another may be all that a site bears, if it changes its cookie each time.
+            due = fresh >= self._interval and self._session.busy != 1
+            if due or (fresh and time.monotonic() - self._checked_at > _MOST_SECONDS):
                 await self.check()
             await asyncio.sleep(_TICK_SECONDS if self._session.watching else _MOST_SECONDS)
 

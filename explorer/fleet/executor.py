@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from addon.protocol.records import Counts, Storable
 from addon.storage.recorder import Recorder
 from explorer.auth.session import Session
 from explorer.engine.connection import Connection
-from explorer.engine.executor import Executor
+from explorer.engine.executor import Executor, OnStart
 from explorer.errors import UserError
 from explorer.fleet.broker import Broker
 from explorer.fleet.coordinator import Coordinator
@@ -50,7 +50,7 @@ class FleetExecutor:
         borrowing = replace(self._settings, password="", login_script="")
         return Session(borrowing, policy, self.connection.client, self.connection.browser)
 
-    async def serve(self, strategy: Strategy, session: Session, on_start: Callable[[], None]) -> None:
+    async def serve(self, strategy: Strategy, session: Session, on_start: OnStart) -> None:
         policy = session.policy
         self.store.set("job", name := self.store.get("job") or secrets.token_hex(6))
         dispatch = Dispatch(
@@ -64,7 +64,7 @@ class FleetExecutor:
         )
         coordinator = Coordinator(dispatch, strategy, session, self._recorder, self._issuing)
         self._job.push_async_callback(coordinator.close)
-        on_start()
+        await on_start()
         await coordinator.run()
 
     @asynccontextmanager

@@ -14,7 +14,7 @@ def test_large_and_oddly_typed_responses_lose_nothing_in_silence(serve, tmp_path
         return response
 
     filler = "var note = '" + "x" * 1000 + "';\n"
-    source_map = {"version": 3, "sources": ["app.js"], "sourcesContent": ["fetch('/api/mapped')"]}
+    source_map = {"mappings": "", "sources": ["app.js"], "sourcesContent": ["fetch('/api/mapped')"]}
     names = ("long", "bundle.js", "app.js.map", "pages.xml", "many")
     site = serve(
         {
