@@ -38,8 +38,8 @@ class _SavedCookie(msgspec.Struct, rename="camel"):
         with suppress(UnicodeError):  # it is then for no host, and is named as such
             host = ascii_host(host)
         cookie = Cookie(
-            self.name,
-            self.value,
+            self.name.strip(),
+            self.value.strip(),
             "." * domain.startswith(".") + host,
             self.path,
             expires / 1000 if expires > _LATEST_SECONDS else expires,
