@@ -1,6 +1,7 @@
 """The user's own traffic: recorded, and never held or changed."""
 
 from collections import deque
+from dataclasses import replace
 
 from mitmproxy import http
 
@@ -11,6 +12,7 @@ from addon.proxy.extractor_process import ExtractorProcess, Page
 from addon.proxy.flow_state import FlowResult, FlowState, FlowTracker, socket_message
 from addon.proxy.flows import is_readable, plain_request
 from addon.proxy.framing import is_whole_page
+from addon.proxy.http_auth import SIGNED
 from addon.scope.assets import asset_of, is_preflight
 from addon.scope.manual_scope import OpenedSites
 from addon.scope.patterns import Patterns
@@ -61,6 +63,10 @@ class ManualTraffic(FlowTracker[FlowState]):
 
     def _admit(self, flow: http.HTTPFlow) -> None:
         request = plain_request(flow.request)
+        if flow.metadata.get(SIGNED):
+            request = replace(
+                request, headers=tuple(h for h in request.headers if h[0].lower() != "authorization")
+            )
         if self._covers(request) and not is_preflight(request):
             state = self._waiting[flow.id] = FlowState(flow, request, started=flow.request.timestamp_start)
             if asset_of(request):

@@ -14,6 +14,7 @@ from explorer.errors import UserError
 from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")  # how Python holds such bytes of a command line
 _OTP_ADDRESS = re.compile(r"otpauth://totp\b[^?]*\?(.*)", re.IGNORECASE)
 _USER_INFO = re.compile(r"^(\s*(?:[a-z]+://)?)([^/?#]*)@", re.IGNORECASE)
 
@@ -22,6 +23,9 @@ def with_credentials(settings: Settings) -> Settings:
     """Checks the login settings. Credentials are taken out of the start URLs, so that none shows them."""
     if (settings.username or settings.totp_secret or settings.login_url) and not settings.signs_in:
         raise UserError("A form login needs --password, or GILLNET_PASSWORD.")
+    for name in ("cookie", "header", "basic_auth", "username", "password"):
+        if _NOT_UTF8.search("".join(getattr(settings, name))):
+            raise UserError(f"--{name.replace('_', '-')} is not UTF-8 text.")
     if settings.totp_secret:
         one_time_code(settings.totp_secret)
     urls = tuple(_USER_INFO.sub(r"\1", url) for url in settings.urls)

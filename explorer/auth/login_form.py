@@ -66,7 +66,8 @@ class FormLogin:
             await _press(view.opener)
             view = await self._look(lambda now: bool(now.password or now.username or now.opener))
         if not (view.password or view.username):
-            raise NoForm(f"No login form was found at {self._tab.address}. Check --login-url. {_BY_HAND}")
+            advice = "Check --login-url, or give --basic-auth."
+            raise NoForm(f"No login form was found at {self._tab.address}. {advice} {_BY_HAND}")
         return view
 
     async def _send(self, view: Survey, secret: Secret, until: Callable[[Survey], bool]) -> Survey:

@@ -15,6 +15,8 @@ from explorer.http.cookie import (
     split_cookie,
 )
 
+_MOST_FOR_A_HOST, _KEPT_FOR_A_HOST = 180, 150
+
 
 class CookieJar:
     def __init__(self) -> None:
@@ -84,6 +86,7 @@ class CookieJar:
             cookie = parse_set_cookie(line, origin, urlsplit(url).path, date)
             if cookie and (is_trustworthy(origin) or not self._shadows_secure(cookie)):
                 self.put(cookie)
+                self._evict(cookie.host)
 
     def learn(self, url: str, header: str) -> None:
         """Takes up the Cookie header that another client sent."""
@@ -97,6 +100,14 @@ class CookieJar:
             if (name, value) not in pairs:
                 old = changed.get(name)
                 self.put(replace(old, value=value) if old else guess_cookie(name, value, origin.host))
+
+    def _evict(self, host: str) -> None:
+        """A site that sets a cookie on each page would soon refuse the header. Sessions go last."""
+        if len(self._cookies) > _MOST_FOR_A_HOST:
+            own = [cookie for cookie in self if cookie.host == host]
+            own.sort(key=lambda cookie: (cookie.guessed, cookie.secure, cookie.http_only))
+            for cookie in own[:-_KEPT_FOR_A_HOST] if len(own) > _MOST_FOR_A_HOST else ():
+                self.remove(cookie)
 
     def _shadows_secure(self, cookie: Cookie) -> bool:
         return any(old.secure and old.overlaps(cookie) and old.covers_path(cookie.path) for old in self)

@@ -19,7 +19,6 @@ class Attempt:
         self.site, self.url = site, url
         self.realm: Realm | None = None  # whose challenge is being answered
         self.scheme = ""
-        self.header = ""  # the last Authorization that was made for it
         self.has_proved = False  # the last send showed that we know the password
         self.is_over = False
         self.challenging: http.Response | None = None  # the last 401

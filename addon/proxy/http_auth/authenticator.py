@@ -17,6 +17,7 @@ from addon.proxy.http_auth.schemes import Unanswerable, basic
 from addon.scope.rules import Scope, adoptable
 from dedup.urls import origin, origin_of
 
+SIGNED = "gillnet_signed"  # in a flow's metadata: its Authorization is good only once, and is not for the log
 # Many APIs that take Basic answer 401 and name no scheme. The realm is one that no header can spell.
 _UNSPOKEN = Challenge("Basic", {"realm": "\n"})
 _OBSTACLES = {
@@ -68,13 +69,13 @@ class Authenticator:
         """For a request that is about to be sent for the first time."""
         if not (self.login and self._is_entitled(url) and (site := origin_of(url))):
             return
-        attempt = self._attempts[flow] = Attempt(self.login, self._sites[site], url)
+        self._attempts[flow] = Attempt(self.login, self._sites[site], url)
         if (
             (realm := self._open_realm_at(url))
             and realm.digest
             and "authorization" not in flow.request.headers
         ):
-            attempt.header = flow.request.headers["Authorization"] = realm.digest.sign(flow.request)
+            _authorize(flow, realm.digest.sign(flow.request))
 
     def scheme_of(self, flow: http.HTTPFlow) -> str:
         """The one in which the request was challenged, if it was."""
@@ -118,7 +119,7 @@ class Authenticator:
         else:
             if header:
                 attempt.take_cookies(flow.request, response)
-                attempt.header = flow.request.headers["Authorization"] = header
+                _authorize(flow, header)
                 flow.response, attempt.is_over = None, False
                 return
         self._finish(flow, attempt, response)
@@ -211,11 +212,16 @@ class Authenticator:
             response.headers.set_all(
                 "Set-Cookie", attempt.set_cookies + response.headers.get_all("set-cookie")
             )
-        if attempt.header and not attempt.header.startswith("Basic"):
-            del flow.request.headers["authorization"]  # it was good for one request, and is not for the log
+        if flow.metadata.pop(SIGNED, False):
+            del flow.request.headers["authorization"]
         if self._trial is flow:
             self._trial = None
             self._trial_ended.set()
+
+
+def _authorize(flow: http.HTTPFlow, header: str) -> None:
+    flow.request.headers["Authorization"] = header
+    flow.metadata[SIGNED] = not header.startswith("Basic")
 
 
 def _is_bare_read(request: http.Request) -> bool:

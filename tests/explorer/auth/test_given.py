@@ -137,6 +137,7 @@ def test_cookies_for_an_added_host_or_an_identity_provider_stop_no_run(tmp_path,
     [
         ({"urls": ("http://a:b@one.test", "http://two.test")}, "every site"),
         ({"basic_auth": "ann"}, "USER:PASSWORD"),
+        ({"cookie": ("a=caf\udce9",)}, "not UTF-8"),
         ({"username": "ann"}, "needs --password"),
         ({"password": "x", "totp_secret": "123456!"}, "base 32"),
     ],

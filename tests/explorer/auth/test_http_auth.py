@@ -4,6 +4,8 @@ import base64
 import hashlib
 import re
 import shutil
+import signal
+import subprocess
 import time
 from urllib.parse import quote
 
@@ -11,7 +13,9 @@ import pytest
 import spnego
 from aiohttp import web
 
-from tests.crawling import crawl, gillnet
+from explorer.system.browser_install import find_browser
+from tests.crawling import GILLNET, Log, crawl, gillnet
+from tests.fleets import running_fleet
 from tests.sites.apache import DOMAIN, PASSWORD, USER, Apache
 from tests.sites.server import html
 
@@ -220,3 +224,67 @@ def test_a_form_beside_a_challenge_is_filled_in(serve, tmp_path):
 def test_the_scheme_is_named_when_nothing_was_given(apache, tmp_path):
     done = gillnet("crawl", f"{apache.url}/digest/", "-o", tmp_path, *STATIC)
     assert "asks for a password (Digest)" in done.stderr
+
+
+def test_browse_answers_challenges_too(apache, tmp_path):
+    command = [
+        GILLNET,
+        "browse",
+        f"{apache.url}/digest/",
+        "-o",
+        tmp_path,
+        "--browser",
+        find_browser(),
+        *GIVEN,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as browse:
+        try:
+            assert f"200 POST {apache.url}/digest/echo.cgi\n" in browse.stdout
+        finally:
+            browse.send_signal(signal.SIGINT)
+        browse.stdout.read()
+    log = Log(tmp_path)
+    assert not any(
+        "Authorization" in entry["request"]["headers"] for entry in log.entries + log.risky_entries
+    )
+
+
+def test_a_password_that_stops_working_ends_the_run(serve, tmp_path):
+    gate = basic_gate(links("/next"), "Basic")
+    site = serve({"*": lambda request: challenge("Basic") if site.got("/next") else gate(request)})
+    done = gillnet("crawl", site.url, "-o", tmp_path, *GIVEN, *STATIC)
+    assert done.returncode and "no longer accepts" in done.stderr
+
+
+def test_a_fleet_signs_in_and_stops_at_a_wrong_password(apache, serve, tmp_path):
+    site = serve({"/": links("/a/1", "/b/2", "/c/3"), "/robots.txt": None, "/sitemap.xml": None})
+    site.routes["*"] = lambda _: challenge("Basic")
+    with running_fleet(tmp_path) as fleet:
+        fleet.workers(1)
+        form = ("--username", f"{DOMAIN}\\{USER}", "--password", PASSWORD, "--cookie", "__Host-a=1")
+        assert fleet.crawl(f"{apache.url}/windows/", "right", *form).popen.wait(100) == 0
+        assert Log(tmp_path / "right").find("POST", "/windows/echo.cgi")[0]["response"]["status_code"] == 200
+        wrong = fleet.crawl(site.url, "wrong", *GIVEN, *STATIC, "--cookie", "__Host-a=1")
+        assert wrong.popen.wait(100) and "refused the name and password" in wrong.output
+    assert authorizations(site).count(BASIC) == 1
+    assert {seen.headers["Cookie"] for seen in site.seen} == {"__Host-a=1"}
+
+
+def test_a_socket_and_a_body_survive_a_challenge_that_closes_the_connection(serve, tmp_path):
+    async def socket(request):
+        await (answer := web.WebSocketResponse()).prepare(request)
+        return answer
+
+    def gate(request):
+        if request.headers.get("Authorization") != BASIC:
+            (refusal := challenge("Basic")).enable_chunked_encoding()
+            refusal.force_close()
+            return refusal
+        return socket(request) if request.path == "/a/socket" else None
+
+    script = """new WebSocket(`ws://${location.host}/a/socket`).onopen = () => fetch('/open');
+        fetch(atob('L2IvcG9zdA=='), {method: 'POST', body: 'a=1'})"""
+    site = serve({"/": f"<script>{script}</script>", "/a/socket": gate, "/b/post": gate})
+    crawl(site.url, tmp_path, *GIVEN)
+    assert site.got("/open")
+    assert (BASIC, b"a=1") in {(seen.headers.get("Authorization"), seen.body) for seen in site.got("/b/post")}

@@ -127,3 +127,9 @@ def test_a_write_from_another_site_goes_without_same_site_cookies():
 def test_expiry_goes_by_the_servers_clock():
     line = "sid=1; Expires=Sat, 01 Jan 2000 01:00:00 GMT"
     assert header_after((URL, [line], "", "Sat, 01 Jan 2000 00:00:00 GMT")) == "sid=1"
+
+
+def test_a_host_keeps_a_limited_number_and_its_session_among_them():
+    lines = ["sid=1; HttpOnly", *(f"seen{number}=1" for number in range(180))]
+    pairs = header_after((URL, lines, "")).split("; ")
+    assert (len(pairs), pairs[0], pairs[-1]) == (150, "sid=1", "seen179=1")
