@@ -64,6 +64,9 @@ class GivenCookies:
         self._cookies += typed_cookies(settings, policy.origins)
         self._named: set[Cookie] = set()
 
+    def __bool__(self) -> bool:
+        return bool(self._cookies or self._storage)
+
     def add_to(self, cookies: Cookies) -> None:
         """Before the first request, which may yet move the crawl to https, or to or from www."""
         self._check(self._policy, [twin for site in _sites(self._policy) for twin in _twins(site)])

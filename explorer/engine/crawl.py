@@ -154,7 +154,7 @@ class Crawl:
         client.cookies.session_check.start = urls[0]
         if afresh:
             forget_frontier(store)
-        reopens = reopening(store, before, settings, policy)
+        reopens = reopening(store, before, settings, policy, new_cookies=bool(given))
         session, checkpoint = await executor.open_session(policy), Checkpoint(store)
         for url, problem in preflight.problems.items():
             checkpoint.note_gap(Gap("page", url, problem))

@@ -18,13 +18,17 @@ _GUARD = ("writes", "allow", "hold")
 def needs_fresh_start(store: Store, before: Settings, now: Settings) -> bool:
     """Whether the pages that are done may now show more: to another user, or to a bolder crawl."""
     other_user = now.has_credentials and (
-        not before.has_credentials or bool(before.username and before.username != now.username)
+        not before.has_credentials
+        or bool(before.username and before.username != now.username)
+        or bool(now.http_login and (not before.http_login or before.http_login.name != now.http_login.name))
     )
     bolder = (before.mode == "static" and now.mode != "static") or (before.no_actions and not now.no_actions)
     return other_user or bolder or bool(browsed_since_crawl(store))
 
 
-def reopening(store: Store, before: Settings, now: Settings, policy: Policy) -> Callable[[Task], bool]:
+def reopening(
+    store: Store, before: Settings, now: Settings, policy: Policy, new_cookies: bool
+) -> Callable[[Task], bool]:
     """Says which done tasks are done again. Forgets the gaps that this may close."""
 
     def changed(names: tuple[str, ...]) -> bool:
@@ -42,7 +46,7 @@ def reopening(store: Store, before: Settings, now: Settings, policy: Policy) -> 
     if changed(("field",)):
         urls |= {page for page, _ in frontier_tables.gaps(store, "form")}
     was_lost = bool(frontier_tables.gaps(store, "session"))
-    renewed = changed(("cookie", "header", "storage_state")) or (was_lost and now.signs_in)
+    renewed = new_cookies or changed(("header", "http_login")) or (was_lost and now.signs_in)
     frontier_tables.forget_gaps(store, "page", "view", *(("session",) if renewed else ()))
     if urls or renewed:  # or the controls of these pages would count as tried
         frontier_tables.forget_control_budget(store)

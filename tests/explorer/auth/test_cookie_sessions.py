@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
 from aiohttp import web
 
 from tests.crawling import crawl, gillnet
+from tests.sites.server import html
 
 PAGE = "<a href=/plain>Plain</a><script>fetch(atob('L2FwaQ=='))</script>"
 
@@ -40,6 +42,13 @@ def test_every_client_sends_the_same_cookies(serve, tmp_path):
         site.seen.clear()
         assert gillnet(*command).returncode == 0
         assert site.seen and all(pairs(seen) == expected for seen in site.seen)
+
+
+@pytest.mark.parametrize("host", ["shop.local", "intranet"])
+def test_hosts_of_a_local_network(serve, tmp_path, host):
+    site = serve({"/": lambda _: html(PAGE, headers={"Set-Cookie": f"own=1; Domain={host}"})})
+    crawl(f"http://{host}:{site.port}/", tmp_path, "--resolve", f"{host}:127.0.0.1", "--cookie", "sid=1")
+    assert pairs(site.got("/api")[-1]) == pairs(site.got("/plain")[-1]) == {"sid=1", "own=1"}
 
 
 def test_an_imported_session_keeps_its_prefixed_cookie_and_not_its_digest(serve, tmp_path):

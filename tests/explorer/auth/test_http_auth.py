@@ -12,8 +12,12 @@ from urllib.parse import quote
 import pytest
 import spnego
 from aiohttp import web
+from cryptography import x509
+from cryptography.hazmat.primitives.hashes import SHA256
+from spnego.channel_bindings import GssChannelBindings
 
 from explorer.system.browser_install import find_browser
+from tests.addon.rig import site_certificate
 from tests.crawling import GILLNET, Log, crawl, gillnet
 from tests.fleets import running_fleet
 from tests.sites.apache import DOMAIN, PASSWORD, USER, Apache
@@ -142,20 +146,27 @@ def test_digest_in_its_variants(serve, tmp_path, algorithm, name):
 
 
 @pytest.mark.parametrize("offers", [("NTLM",), ("Negotiate", "NTLM")])
-def test_plain_ntlm_also_where_negotiate_means_kerberos(serve, tmp_path, monkeypatch, offers):
+def test_ntlm_bound_to_tls_also_where_negotiate_means_kerberos(serve, tmp_path, monkeypatch, offers):
     (users := tmp_path / "users").write_text(f":ann@corp.test:{PASSWORD}")
     monkeypatch.setenv("NTLM_USER_FILE", str(users))
-    contexts = {}
+    contexts, (tls, authority) = {}, site_certificate(tmp_path)
+    certificate = x509.load_pem_x509_certificate((tmp_path / "server.pem").read_bytes())
+    bindings = GssChannelBindings(
+        application_data=b"tls-server-end-point:" + certificate.fingerprint(SHA256())
+    )
 
     def gate(request):
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        context = contexts.setdefault(request.transport, spnego.server(protocol="ntlm"))
+        context = contexts.setdefault(
+            request.transport, spnego.server(protocol="ntlm", channel_bindings=bindings)
+        )
         if scheme == "NTLM" and (answer := context.step(base64.b64decode(token))):
             return challenge(f"NTLM {base64.b64encode(answer).decode()}")
         return links("/next") if context.complete else challenge(*offers, "Basic")
 
-    site = serve({"*": gate})
-    log = crawl(site.url, tmp_path / "out", "--basic-auth", f"ann@corp.test:{PASSWORD}", *STATIC)
+    site = serve({"*": gate}, tls=tls)
+    flags = ("--basic-auth", f"ann@corp.test:{PASSWORD}", "--ca-file", authority, *STATIC)
+    log = crawl(site.url, tmp_path / "out", *flags)
     assert log.find("GET", "/next")[0]["response"]["status_code"] == 200
     assert not any(each.startswith("Basic") for each in authorizations(site) if each)
 
@@ -221,9 +232,10 @@ def test_a_form_beside_a_challenge_is_filled_in(serve, tmp_path):
     assert set(authorizations(site)) == {None}
 
 
-def test_the_scheme_is_named_when_nothing_was_given(apache, tmp_path):
+def test_the_scheme_is_named_and_resume_goes_on_with_a_password(apache, tmp_path):
     done = gillnet("crawl", f"{apache.url}/digest/", "-o", tmp_path, *STATIC)
     assert "asks for a password (Digest)" in done.stderr
+    assert crawl(f"{apache.url}/digest/", tmp_path, "--resume", *GIVEN).find("GET", "/digest/status.html")
 
 
 def test_browse_answers_challenges_too(apache, tmp_path):
