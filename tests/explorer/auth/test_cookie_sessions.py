@@ -30,7 +30,9 @@ def test_every_client_sends_the_same_cookies(serve, tmp_path):
         request.transport.write(b"HTTP/1.1 200 OK\r\n%s\r\n%s" % (head, PAGE.encode()))
         request.transport.close()
 
-    site = serve({"/": lambda request: PAGE if "latin" in request.headers["Cookie"] else home(request)})
+    site = serve(
+        {"/": lambda request: PAGE if "latin" in request.headers.get("Cookie", "") else home(request)}
+    )
     saved = {"name": "none", "value": "1", "domain": ".localhost", "sameSite": "None"}
     (state := tmp_path / "state.json").write_text(json.dumps({"cookies": [saved]}))
     url, out = f"http://localhost:{site.port}/", tmp_path / "out"
@@ -41,7 +43,10 @@ def test_every_client_sends_the_same_cookies(serve, tmp_path):
     for command in (("replay", out), ("crawl", "--resume", "-o", out)):
         site.seen.clear()
         assert gillnet(*command).returncode == 0
-        assert site.seen and all(pairs(seen) == expected for seen in site.seen)
+        # The check of the session also asks as a stranger.
+        assert {frozenset(pairs(seen)) for seen in site.seen if "Cookie" in seen.headers} == {
+            frozenset(expected)
+        }
 
 
 @pytest.mark.parametrize("host", ["shop.local", "intranet"])

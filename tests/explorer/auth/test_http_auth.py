@@ -279,7 +279,7 @@ def test_a_fleet_signs_in_and_stops_at_a_wrong_password(apache, serve, tmp_path)
         wrong = fleet.crawl(site.url, "wrong", *GIVEN, *STATIC, "--cookie", "__Host-a=1")
         assert wrong.popen.wait(100) and "refused the name and password" in wrong.output
     assert authorizations(site).count(BASIC) == 1
-    assert {seen.headers["Cookie"] for seen in site.seen} == {"__Host-a=1"}
+    assert {seen.headers["Cookie"] for seen in site.seen if "Authorization" in seen.headers} == {"__Host-a=1"}
 
 
 def test_a_socket_and_a_body_survive_a_challenge_that_closes_the_connection(serve, tmp_path):
