@@ -28,6 +28,21 @@ Failure = Literal[
 ]
 
 
+SignOnRole = Literal[
+    "provider",  # the identity provider's own traffic
+    "callback",  # brings the provider's answer to the application
+    "renewal",  # asks the application for a new token
+    "",
+]
+
+
+class Lender(msgspec.Struct, frozen=True):
+    """Where the token came from that the HTTP client was lent."""
+
+    page: str  # empty if it is not known
+    call: str  # a GET of the page's that the token was good for
+
+
 class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     """A request and what became of it. It is sent ahead of the response; a tab's static assets send none."""
 
@@ -46,6 +61,9 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     has_login_form: bool = False  # looked for only in the answer to a probe
     structure: int | None = None  # dedup.page_structure of the response
     found: Found = Found()
+    sign_on: SignOnRole = ""
+    token_refused: bool = False  # 401, to a request with a page's token
+    lender: Lender | None = None  # then, if the HTTP client sent it
     failure: Failure = ""
 
     @property

@@ -8,7 +8,7 @@ from mitmproxy import http
 
 from addon.guard import held_answer
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange
+from addon.protocol.events import Exchange, Lender, SignOnRole
 from addon.protocol.page_model import Found
 from addon.protocol.tag import TAG_HEADER, Tag, decode_tag
 from addon.proxy.flow_state import FlowResult, FlowState
@@ -27,6 +27,9 @@ class ExplorerFlow(FlowState):
     traffic_id: int = 0
     by_browser: bool = True  # or else by the HTTP client
     inside: bool = False
+    sign_on: SignOnRole = ""
+    has_token: bool = False  # of a page's
+    lender: Lender | None = None
     sent: float = 0  # by the monotonic clock
     has_slot: bool = False
     challenge: str = ""
@@ -72,6 +75,9 @@ class ExplorerFlow(FlowState):
             has_login_form=self.cause.kind == "probe" and asks_password(answer.body, answer.content_type),
             structure=answer.structure,
             found=found,
+            sign_on=self.sign_on,
+            token_refused=self.has_token and answer.status == 401,
+            lender=self.lender if answer.status == 401 else None,
             failure="cancelled" if self._was_cancelled(answer) else answer.failure,
         )
 

@@ -10,13 +10,13 @@ from addon.guard import Guard
 from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
 from addon.protocol import limits
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange, LateHints
+from addon.protocol.events import Exchange, LateHints, Lender
 from addon.protocol.messages import LINK_HOST, Announce, DryRun, ObeyRobots, SetAuthHeaders, Teach
 from addon.protocol.page_model import Found
 from addon.protocol.policy import Policy
 from addon.protocol.records import Lead, LeadKind, Record
 from addon.protocol.tag import Tag, decode_tag
-from addon.proxy.auth_headers import AuthHeaders
+from addon.proxy.auth_headers import AuthHeaders, tokens_in
 from addon.proxy.explorer_flow import ExplorerFlow
 from addon.proxy.extractor_process import ExtractorProcess
 from addon.proxy.flow_state import FlowResult, FlowTracker, count_stream, socket_message
@@ -26,6 +26,8 @@ from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
 from addon.proxy.http_auth import Authenticator, strongest_scheme
 from addon.proxy.page_cache import PageCache
+from addon.proxy.provider import Provider
+from addon.proxy.refresh_tokens import RefreshTokens
 from addon.proxy.robots import Robots, is_robots_file
 from addon.proxy.stubs import adapt_for_browser, stub
 from addon.proxy.tab_actions import TabActions
@@ -40,6 +42,8 @@ from addon.system.throttle import Throttle
 from dedup.request import Request, media_type
 
 _BAD_ADDRESS = "the address is private or link-local"
+# A callback is held for these risks alone, whatever --writes says.
+_NEVER_SIGN_ON = ("sign-out", "delete", "payment")
 
 
 class ExplorerTraffic(FlowTracker[ExplorerFlow]):
@@ -60,6 +64,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._throttle = Throttle(Policy())
         self._foreign_throttle = Throttle(Policy())
         self._robots = Robots()
+        self._provider = Provider()
+        self._refresh_tokens = RefreshTokens()
         self._wrong_guesses = WrongGuesses()
         self._redirects: dict[int, str] = {}  # where each tab's last redirect led
         self._streams: dict[str, ExplorerFlow] = {}  # answered, but still flowing
@@ -107,6 +113,10 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         state = ExplorerFlow.of(flow)
         if self._answer_locally(state):
             return
+        if state.sign_on and not state.navigation:
+            await self._refresh_tokens.prepare(state)
+            if flow.response:
+                return
         self._waiting[flow.id] = state
         host = flow.request.host
         if not await self._scope.permits_address(host):
@@ -204,13 +214,22 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             return True
         state.asset = asset is not None
         admission = self._scope.admit(request, cause, state.navigation)
+        state.sign_on = self._provider.role_of(state, self._scope, self._policy.marker)
+        if state.sign_on == "provider" and admission != "refused":
+            admission = "inside" if admission == "inside" else "resource"
+        elif (
+            admission == "inside"
+            and cause.kind not in ("login", "replay")
+            and self._provider.owns(request.url)
+        ):
+            admission = "refused"
         if embedded and admission != "inside" and request.header("accept").startswith("image/"):
             flow.response = stub(IMAGE, request)  # somebody else's picture, or a tracking pixel
             return True
         if admission == "refused" or self._is_our_own(flow.request):
             self._stop(state, FlowResult("lead", "excluded"))
             return True
-        if cause.kind != "login" and (refusal := self._robots.refusal(request.url)):
+        if cause.kind != "login" and not state.sign_on and (refusal := self._robots.refusal(request.url)):
             self._stop(state, FlowResult("lead", refusal))
             return True
         if admission == "resource" and embedded and cause.kind != "login" and flow.request.port in BAD_PORTS:
@@ -249,7 +268,19 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             verdict = self._guard.judge(request, cause)
         state.evidence = cause.evidence()
         deliver, state.risk, state.rule, state.reason = verdict
-        return deliver
+        return self._judge_sign_on(state, deliver) if state.sign_on else deliver
+
+    def _judge_sign_on(self, state: ExplorerFlow, deliver: bool) -> bool:
+        """It goes on from the login, and passes as that did."""
+        if state.rule == "--hold" or (state.sign_on == "callback" and state.risk in _NEVER_SIGN_ON):
+            return deliver
+        if state.sign_on == "provider":
+            state.logged &= (
+                state.cause.kind == "login" and state.navigation and state.request.method == "POST"
+            )
+        if state.request.body or "?" in state.request.url or not deliver:
+            state.risk, state.rule, state.reason = "sign-in", "login", "it is part of the login"
+        return True
 
     def _review(self, record: Record) -> None:
         if (
@@ -269,9 +300,12 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         )
 
     def _add_headers(self, state: ExplorerFlow) -> None:
-        if state.by_browser:
-            self._auth.learn(state.request)
         learnt = () if state.by_browser else self._auth.missing_from(state.request)
+        if learnt:
+            state.lender = self._auth.lender_for(state.request)
+        state.has_token = bool(
+            learnt or (state.by_browser and not state.sign_on and tokens_in(state.request))
+        )
         if headers := (*learnt, *self._policy.headers):
             for name, value in headers:
                 state.flow.request.headers[name] = value
@@ -287,6 +321,12 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             state.request = plain_request(state.flow.request)  # with the header that opened it
         elif not state.challenge and response.status_code == 401:
             state.challenge = strongest_scheme(response)
+
+    def _learn_tokens(self, state: ExplorerFlow, answer: FlowResult) -> None:
+        request, cause = state.request, state.cause
+        page = cause.page if cause.kind == "action" else ""
+        is_call = request.method == "GET" and answer.status == 200 and answer.outcome == "delivered"
+        self._auth.learn(request, Lender(page, request.url) if is_call else None)
 
     def _serve_from_cache(self, state: ExplorerFlow) -> bool:
         cause, request = state.cause, state.request
@@ -368,12 +408,18 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._release(state, answer)
         self._record(state, answer)
         request, response = state.request, state.flow.response
+        if state.has_token and state.by_browser and answer.status != 401:
+            self._learn_tokens(state, answer)
+        if state.sign_on:
+            self._refresh_tokens.conclude(state, answer)
         readable = answer.fragment or answer
-        found = self._read(state, readable) if readable.status else Found()
-        if state.sent and not state.inside and not state.navigation and _is_data(answer):
+        # What the provider says is not the application's, and a callback's address is good only once.
+        found = self._read(state, readable) if readable.status and not state.sign_on else Found()
+        if state.sent and not (state.inside or state.navigation or state.sign_on) and _is_data(answer):
             self._note_lead(state)
         if not (state.by_browser and state.asset and 0 < answer.status < 429):
             self._send(exchange := state.exchange(answer, found))
+            self._provider.note(state, exchange)
             if exchange.location and state.by_browser:
                 self._redirects[state.traffic_id] = exchange.location.partition("#")[0]
         if not (response and answer.body):

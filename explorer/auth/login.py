@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error as PlaywrightError
 
 from addon.protocol.events import LateHints
-from addon.scope import Scope
+from addon.scope import Scope, is_authorization
+from dedup import Request
 from explorer.auth.given import login_url
 from explorer.auth.login_form import FormLogin, NoForm
 from explorer.auth.login_script import run_script
@@ -79,5 +80,7 @@ def _learn(tab: LoginTab, url: str, named: bool, scope: Scope) -> None:
     for page in dict.fromkeys((url, *check.pages)):
         parts = urlsplit(page)
         own_page = named and page == url and not (tab.opened_form or parts.query or parts.fragment)
+        if is_authorization(Request("GET", page), scope):
+            continue  # every load may have to pass it
         if (own_page and parts.path != "/") or says("login_address", f"{parts.path}?{parts.query}"):
             check.avoid(page_pattern(page), unless=landing)

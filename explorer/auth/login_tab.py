@@ -8,7 +8,7 @@ from playwright.async_api import Request
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Hint
-from addon.scope import Scope
+from addon.scope import Scope, address_of
 from dedup.urls import origin
 from dedup.vocabulary import auth_headers
 from explorer.browser.tab import Change, Tab
@@ -58,7 +58,9 @@ class LoginTab:
         change = Change()
         await self._tab.observe(change, "all" if long else "short")
         self.alerts += change.alerts
-        self.links += change.links
+        providers = {address_of(each.url) for each in self.exchanges if each.sign_on == "provider"}
+        if address_of(self.page.url) not in providers:
+            self.links += [link for link in change.links if address_of(link.url) not in providers]
 
     async def begin_step(self, words: str) -> None:
         """The guard lets the next write pass as the login's. Later ones must show that they belong to it."""

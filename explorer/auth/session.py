@@ -16,6 +16,7 @@ from addon.scope import Scope
 from dedup import Request
 from dedup.urls import origin
 from explorer.auth.first_challenge import without_answered_form
+from explorer.auth.renewal import Renewal
 from explorer.browser.pool import BrowserPool
 from explorer.errors import UserError
 from explorer.http.client import Client
@@ -44,6 +45,8 @@ class Session:
         self._settings = settings = without_answered_form(settings, policy)
         self.policy = policy
         self._browser = browser
+        self._renewal = Renewal(client, browser)
+        client.renew_token = lambda refused, sent: self._renewal.renew_token(refused, sent, self.scope)
         cookies = client.cookies
         self.watching = settings.has_credentials or bool(cookies.state["cookies"] or cookies.origins)
         self._lost = settings.signs_in and not self._check.logins
@@ -125,7 +128,7 @@ class Session:
         """Raises SessionRenewed when the exchanges show that the session was lost."""
         if not self.watching:
             return
-        exchanges = [each for each in exchanges if self.scope.contains(each.url)]
+        exchanges = [each for each in exchanges if each.sign_on or self.scope.contains(each.url)]
         suspect = self._check.suspect(exchanges, url)
         if suspect and kind_of(suspect) not in self._harmless:
             async with self._confirming:
@@ -179,6 +182,8 @@ class Session:
     async def _is_alive(self, suspect: Exchange) -> bool | None:
         """Asks again for pages that we were given before. None when all of them are open to anybody."""
         check = self._check
+        if suspect.sign_on == "provider":  # a token may outlive the provider's session
+            return await self._renewal.renders(check.start, self.scope)
         proven = [probe for probe in check.probes if probe.private]
         for probe in proven[:1] or list(check.probes):
             # The proxy adds the user's headers to every request, so a page that needs them seems public.

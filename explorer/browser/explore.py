@@ -4,13 +4,15 @@ import logging
 from dataclasses import dataclass
 from time import monotonic
 
+from addon.protocol.records import Gap
 from explorer.browser.navigator import Navigator, load_cause
 from explorer.browser.novelty import Novelty
-from explorer.browser.observations import Arrival
+from explorer.browser.observations import Arrival, PageObservation
 from explorer.browser.page_session import PageSession
 from explorer.browser.planner import Planner, TryScore, state_after
 from explorer.browser.pool import BrowserPool
 from explorer.browser.reporter import ObservationReporter
+from explorer.browser.sign_on import SignOn
 from explorer.browser.tab import AgentFailed, AppShell, TabBroken
 from explorer.forms import Filler
 from explorer.http.client import Client
@@ -46,11 +48,14 @@ class PageExplorer:
         async with self._browser.tab(client.proxy) as tab:
             with client.proxy.events.watch(task) as traffic:
                 shell = AppShell(task.structure, self._session.generation)
-                page = PageSession(tab, traffic, self._filler, shell, routes)
+                sign_on = SignOn(tab, traffic, self._session.scope, self._browser.sign_on_turns)
+                page = PageSession(tab, traffic, self._filler, sign_on, shell, routes)
                 planner = Planner(task, self._novelty)
                 reporter = ObservationReporter(task, page, planner, scheduler, self._session, client)
                 navigator = Navigator(task, page, reporter, planner.is_as_found)
-                loop = _ActionLoop(task, page, planner, reporter, navigator, scheduler.budget, self._browser)
+                loop = _ActionLoop(
+                    task, page, planner, reporter, navigator, scheduler.budget, self._browser, self._novelty
+                )
                 result = await loop.run(settings)
             client.cookies.mark_stale()  # script may have set some
             return result
@@ -67,6 +72,7 @@ class _ActionLoop:
     navigator: Navigator
     budget: ControlBudget
     browser: BrowserPool
+    novelty: Novelty
 
     async def run(self, settings: Settings) -> Result:
         task, planner, started = self.task, self.planner, monotonic()
@@ -89,12 +95,32 @@ class _ActionLoop:
     async def _open(self) -> bool:
         url = self.task.url
         seen = await self.page.load(url, load_cause(self.task, url))
+        if self._token_expired(seen):
+            seen = await self.page.load(url, load_cause(self.task, url))
+            self.novelty.note_closed(seen.refused_calls)
         if usable := self.planner.opened(seen):
             await self.reporter.report(seen, State(url))
+            self._check_rendered()
         else:
             self.page.invalidate()
             await self.reporter.check_login(seen)
         return usable
+
+    def _check_rendered(self) -> None:
+        """A guess may name a route that does not exist, and a frame may be there to show nothing."""
+        target, result = self.task.target, self.planner.result
+        is_view = not target.guessed and target.source not in ("iframe", "frame") and result.status < 400
+        if is_view and (reason := self.page.why_unrendered()):
+            result.gaps.append(Gap("view", target.url, reason))
+
+    def _token_expired(self, seen: PageObservation) -> bool:
+        """A page that renews its token by a timer has had no chance to. A fresh document gets a new one."""
+        wrote = any(
+            each.is_write and each.outcome == "delivered" and each.status < 400 for each in seen.exchanges
+        )
+        if expired := not wrote and self.novelty.may_have_expired(seen.refused_calls):
+            self.page.invalidate()
+        return expired
 
     async def _claim_and_try(self, action: PendingAction) -> bool:
         """Returns whether the task can go on."""
@@ -125,7 +151,7 @@ class _ActionLoop:
             await self.budget.release(trial)
         return True
 
-    async def _try(self, action: PendingAction) -> TryScore:
+    async def _try(self, action: PendingAction, again: bool = False) -> TryScore:
         page, began = self.page, monotonic()
         arrival = await self.navigator.reach(action)
         self.planner.arrived(action, arrival, page.snapshot(), began, monotonic())
@@ -133,6 +159,10 @@ class _ActionLoop:
             log.debug("%s: %s is gone", action.url, action.group.words)
             return self.planner.lose(action)
         seen = outcome.observation
+        if again:
+            self.novelty.note_closed(seen.refused_calls)
+        elif self._token_expired(seen):
+            return await self._try(action, again=True)
         gain = await self.reporter.report(seen, state_after(action.state, outcome, seen.page.url))
         rejected = " rejected" if outcome.rejection else ""
         log.debug("%s: %s: %s%s", action.url, " > ".join(seen.cause.steps), gain, rejected)

@@ -1,69 +1,97 @@
 """The requests that a tab waits for. Script cannot see some of them: modules, frames, workers' fetches."""
 
 import asyncio
-import re
 from contextlib import suppress
 from time import monotonic
 
 from playwright.async_api import Page, Request, Response
 
+from addon.protocol.limits import RESPONSE_SECONDS
 from dedup.urls import path_of
+from explorer.browser.patience import Patience, masked, sounds_like_poll
 
-_LONGEST_WAIT = 5.0
-_LONGEST_NAVIGATION = 30.0
 _NEVER_END = frozenset({"eventsource", "websocket", "media", "font", "manifest", "texttrack"})
 # The page acts on these when their headers come, and may never read the rest.
 _END_WITH_HEADERS = frozenset({"fetch", "xhr", "ping", "image", "other"})
-# As `masked` in the agent's dom.js.
-_VARYING = re.compile(r"[\w-]{16,}|[\da-f]{6,}|\d+", re.IGNORECASE)
+_POLL_SECONDS = 4.5  # for what sounds like a long poll; the agent looks up from its work after 5
+_SLOW_SECONDS = 1.0
+_AT_ONCE_SECONDS = 0.5
 
 
-def _masked_path(url: str) -> str:
-    return _VARYING.sub(lambda run: "#" if any(map(str.isdigit, run[0])) else run[0], path_of(url))
+def _question_of(request: Request) -> tuple[str, str]:
+    """Equal for two rounds of a poll, whose cursor moves on."""
+    body = (request.post_data_buffer or b"")[:2000].decode(errors="replace")
+    return path_of(request.url), masked(request.url + body)
 
 
 class Network:
-    def __init__(self, page: Page, endless: set[str]) -> None:
-        self._endless = endless
-        self._deadlines: dict[Request, float] = {}
+    def __init__(self, page: Page, patience: Patience) -> None:
+        self.loading = True  # or else a control is being operated
+        self._patience = patience
+        self._began: dict[Request, float] = {}
+        self._slow: dict[tuple[str, str], float] = {}  # when each slow question was answered
+        self._unanswered: list[str] = []
         self._quiet = asyncio.Event()
         page.on("request", self._on_request)
         page.on("response", self._on_response)
-        page.on("requestfinished", self._on_end)
+        page.on("requestfinished", self._on_answer)
         page.on("requestfailed", self._on_end)
 
+    @property
+    def seconds(self) -> float:
+        return self._patience.seconds(loading=self.loading)
+
     def forget(self) -> None:
-        self._deadlines.clear()
+        self._began.clear()
+        self._slow.clear()
+
+    def take_unanswered(self) -> list[str]:
+        """The URLs that were given up, though nothing showed them to be long polls."""
+        unanswered, self._unanswered = self._unanswered, []
+        return unanswered
 
     async def wait(self) -> bool:
         """Waits for the requests under way. Returns whether there were any."""
-        awaited = [request for request in self._deadlines if not self._is_endless(request)]
+        awaited = [request for request in self._began if not self._is_endless(request)]
         for request in awaited:
+            polls = sounds_like_poll(request.url) and request.resource_type in _END_WITH_HEADERS
+            seconds = self.seconds if not polls else _POLL_SECONDS
+            if request.is_navigation_request() and request.frame.parent_frame is None:
+                seconds = RESPONSE_SECONDS
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._deadlines.get(request, 0) - monotonic()):
-                    while request in self._deadlines:
+                async with asyncio.timeout(self._began.get(request, 0) + seconds - monotonic()):
+                    while request in self._began and not self._is_endless(request):
                         self._quiet.clear()
                         await self._quiet.wait()
-            if self._deadlines.pop(request, None) and not request.is_navigation_request():
-                self._endless.add(_masked_path(request.url))
+            if self._began.pop(request, None) and not request.is_navigation_request():
+                if not (polls or self._is_endless(request)):
+                    self._unanswered.append(request.url)
+                self._patience.note_endless(request.url)
         return bool(awaited)
 
     def _is_endless(self, request: Request) -> bool:
-        return (
-            bool(self._endless)
-            and not request.is_navigation_request()
-            and _masked_path(request.url) in self._endless
-        )
+        return not request.is_navigation_request() and self._patience.is_endless(request.url)
 
     def _on_request(self, request: Request) -> None:
-        if request.resource_type not in _NEVER_END and request.url.startswith("http"):
-            leaves = request.is_navigation_request() and request.method == "POST"
-            self._deadlines[request] = monotonic() + (_LONGEST_NAVIGATION if leaves else _LONGEST_WAIT)
+        if request.resource_type in _NEVER_END or not request.url.startswith("http"):
+            return
+        self._began[request] = now = monotonic()
+        if self._slow and now - self._slow.pop(_question_of(request), 0) < _AT_ONCE_SECONDS:
+            self._patience.note_endless(request.url)
 
     def _on_response(self, response: Response) -> None:
         if response.request.resource_type in _END_WITH_HEADERS:
-            self._on_end(response.request)
+            self._on_answer(response.request, refused=not response.ok)
+
+    def _on_answer(self, request: Request, refused: bool = False) -> None:
+        if (began := self._began.get(request)) and not self._is_endless(request):
+            now = monotonic()
+            self._patience.note_answer(now - began)
+            # A request that follows a refusal is another try, and no next round.
+            if now - began > _SLOW_SECONDS and request.resource_type in _END_WITH_HEADERS and not refused:
+                self._slow[_question_of(request)] = now
+        self._on_end(request)
 
     def _on_end(self, request: Request) -> None:
-        self._deadlines.pop(request, None)
+        self._began.pop(request, None)
         self._quiet.set()

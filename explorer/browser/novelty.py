@@ -38,6 +38,7 @@ def data_routes(exchanges: Iterable[Exchange]) -> list[str]:
 class Novelty:
     def __init__(self) -> None:
         self._seen: set[int] = set()
+        self._closed: set[tuple[str, str]] = set()
         self._ages: dict[str, int] = {}
         self._samples: dict[str, set[str]] = {}
 
@@ -47,6 +48,13 @@ class Novelty:
         if is_new := len(samples) < _SAMPLES and url not in samples:
             samples.add(url)
         return is_new
+
+    def may_have_expired(self, refused: Iterable[Exchange]) -> bool:
+        """Whether a call was refused that is not known to be closed to a fresh token too."""
+        return any((each.method, url_shape(each.url)) not in self._closed for each in refused)
+
+    def note_closed(self, refused: Iterable[Exchange]) -> None:
+        self._closed.update((each.method, url_shape(each.url)) for each in refused)
 
     def youngest(self, routes: Iterable[str]) -> str:
         """The one that was first met last, and so is the least likely to be common to all pages."""

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Field, Hint
+from addon.protocol.records import Gap
 from explorer.tasks.agent_reports import ControlGroup
 from explorer.tasks.pending_action import Step
 
@@ -42,7 +43,15 @@ class PageObservation:
     routed: bool = False  # the page's own router went to another view
     new_view: bool = False  # an action led to another view, by the router or in a new document
     complete: bool = True  # false when we stopped waiting for the page
+    stranded: Exchange | None = None  # the identity provider's page, which did not send the tab back
+    gaps: tuple[Gap, ...] = ()  # what could not be waited for, or looked at
     error: str = ""  # the browser's, when a load gave no document
+
+    @property
+    def refused_calls(self) -> list[Exchange]:
+        """Those whose token was refused, and which the page did not repeat with a better one."""
+        last = {(each.method, each.url): each for each in self.exchanges}
+        return [each for each in last.values() if each.token_refused]
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,15 @@ from typing import Literal
 from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
+from addon.protocol.events import Exchange
 from addon.protocol.page_model import Field
+from addon.protocol.records import Gap
+from addon.scope import address_of
+from dedup import url_shape
+from dedup.urls import host_of
 from explorer.browser.observations import ActionOutcome, PageObservation, PageSnapshot, Rejection, route_of
 from explorer.browser.page_capture import keep_page
+from explorer.browser.sign_on import SignOn, provider_page
 from explorer.browser.tab import AgentFailed, AppShell, Change, Tab
 from explorer.forms import Filler, Value
 from explorer.http.event_router import TaskTraffic
@@ -32,9 +38,14 @@ ActionEvent = Gesture | Literal["input", "change", "forced"]
 # Filling a field may add or enable others.
 _FILL_ROUNDS = 3
 _SMALL_PAGE = 600
+_MOVED = "it only leads to another page"
 _OWN_FIELD: tuple[Gesture, ...] = ("type", "select")
 _DROPPED_FILE = Field("file")
 _EVENT_OF: dict[Gesture, ActionEvent] = {"type": "input", "select": "change", "enter": "key"}
+_LIMITS = {
+    "elements": "it has so many elements that only the plain controls among the later ones were tried",
+    "navigations": "it began more navigations at once than were followed",
+}
 
 
 @dataclass
@@ -50,15 +61,20 @@ class _ActiveStep:
 
 
 class PageSession:
-    def __init__(self, tab: Tab, traffic: TaskTraffic, filler: Filler, shell: AppShell, routes: bool) -> None:
+    def __init__(
+        self, tab: Tab, traffic: TaskTraffic, filler: Filler, sign_on: SignOn, shell: AppShell, routes: bool
+    ) -> None:
         """With `routes`, a tab that already runs `shell` is asked to route to a URL, not to load it."""
         self._tab = tab
         self._traffic = traffic
         self._filler = filler
+        self._sign_on = sign_on
         self._shell = shell
         self._routes = routes
         self._view = ""
         self._stale = True
+        self._load_cause = Cause(kind="load")
+        self._obstacle = ""  # why the last load may have shown nothing
         tab.assign(traffic, filler.marker)
 
     @property
@@ -88,15 +104,22 @@ class PageSession:
     async def load(self, url: str, cause: Cause) -> PageObservation:
         tab, error = self._tab, ""
         self._traffic.take()
+        self._load_cause, self._obstacle = cause, ""
         if (change := await self._route_to(url, cause)) is None:
-            change = Change()
             tab.keep_shell(None)
-            if not (error := await tab.load(url, cause)):
-                await tab.observe(change)
+            change, error = await self._sign_on.load(url, cause)
+            if not error:
                 tab.keep_shell(self._shell)
         self._stale = bool(error)
         self._view = url if not tab.routed or route_of(url) == route_of(tab.url) else tab.url
         return self._observation(change, cause, url, error)
+
+    def why_unrendered(self) -> str:
+        """Empty unless the page that was just loaded has nothing to show."""
+        vacancy = self._tab.vacancy
+        if self._obstacle or not (vacancy and vacancy.mount):
+            return self._obstacle if self._obstacle != _MOVED else ""
+        return f'it stayed at "{vacancy.text}"' if vacancy.text else "it stayed empty"
 
     async def go_back(self, url: str) -> PageObservation | None:
         """None when the document's history has no such view."""
@@ -111,6 +134,11 @@ class PageSession:
         """`brief` leaves out the long timers, which may take a wanted control away."""
         await self._tab.announce(cause)
         await self._tab.observe(change := Change(), "debounces" if brief else "all")
+        if self._tab.vacancy and cause.control is None and change.navigations:  # "Redirecting…"
+            await self._tab.announce(self._load_cause)
+            await self._sign_on.complete(change)
+            if change.new_document:
+                cause = self._load_cause
         return self._observation(change, cause, self._view)
 
     async def operate(self, action: PendingAction, known: Step | None = None) -> ActionOutcome | None:
@@ -149,7 +177,26 @@ class PageSession:
         return change if change.replaced_most and route_of(tab.url) == route_of(url) else None
 
     def _observation(self, change: Change, cause: Cause, before: str, error: str = "") -> PageObservation:
-        tab, exchanges, acted = self._tab, tuple(self._traffic.take()), cause.kind != "load"
+        tab, sent, acted = self._tab, self._traffic.take(), cause.kind != "load"
+        # A callback without parameters is the page itself.
+        passing = [
+            each
+            for each in sent
+            if each.sign_on and (each.is_write or "?" in each.url or each.sign_on == "provider")
+        ]
+        exchanges = tuple(each for each in sent if each not in passing) if passing else tuple(sent)
+        providers = {address_of(each.url) for each in passing if each.sign_on == "provider"}
+        stranded = (
+            provider_page(passing, tab.url)
+            if address_of(tab.url) != address_of(before) or tab.vacancy
+            else None
+        )
+        navigations = [url for url in change.navigations if not self._sign_on.leads_to_provider(url)]
+        self._note_obstacle(change, stranded)
+        if stranded or (acted and len(navigations) < len(change.navigations)):
+            self.invalidate()  # the page has given up its token
+        if stranded:
+            change, navigations = Change(), []
         # Some applications route by their query string, and others only keep a table's order in it.
         moved = route_of(tab.url) != route_of(before) or (tab.url != before and change.replaced_most)
         if new_view := acted and (change.new_document or moved):
@@ -162,15 +209,30 @@ class PageSession:
             cause,
             exchanges,
             revealed=tuple(change.revealed.values()),
-            links=tuple(change.links),
-            navigations=tuple(change.navigations),
+            links=tuple(link for link in change.links if address_of(link.url) not in providers),
+            navigations=tuple(navigations if not acted or cause.control is None else change.navigations),
             alerts=tuple(change.alerts),
             new_document=change.new_document,
             routed=tab.routed and moved,
             new_view=new_view,
             complete=change.complete,
+            stranded=stranded,
+            gaps=_gaps_of(change, self._view),
             error=error,
         )
+
+    def _note_obstacle(self, change: Change, stranded: Exchange | None) -> None:
+        if stranded:
+            self._obstacle = f"the identity provider at {address_of(stranded.url)} did not send the tab back"
+        for url in change.navigations if self._tab.vacancy else ():
+            # A page may be there to lead on: to another of the site's, or to the address that it was given.
+            given = host_of(url) in self._tab.url.partition("?")[2] or not url.startswith("http")
+            leads_on = (self._sign_on.scope.contains(url) or given) and not self._sign_on.leads_to_provider(
+                url
+            )
+            self._obstacle = (
+                _MOVED if leads_on else f"it showed nothing, and wanted to go to {address_of(url)}"
+            )
 
     async def _fill(self, active: _ActiveStep, chosen: Chosen, known: Step | None) -> Chosen:
         tab, action, change = self._tab, active.action, active.change
@@ -237,6 +299,16 @@ class PageSession:
         if complained or refused(seen.exchanges):
             return Rejection(tuple(complaints[:10]), tuple(active.first_fields), before)
         return None
+
+
+def _gaps_of(change: Change, view: str) -> tuple[Gap, ...]:
+    given_up = (
+        f"{url_shape(url)} did not answer, and was taken for a long poll" for url in change.unanswered
+    )
+    return (
+        *(Gap("limit", view, _LIMITS[name]) for name in change.limits),
+        *(Gap("control", view, detail) for detail in given_up),
+    )
 
 
 def _event_of(group: ControlGroup) -> ActionEvent:

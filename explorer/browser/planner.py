@@ -114,6 +114,7 @@ class Planner:
     def observe(self, seen: PageObservation, state: State, *, in_scope: bool, again: bool) -> Discoveries:
         """`again`: this state has been seen before, so most of its controls are some task's already."""
         novelty, links = self._novelty, list(seen.links)
+        self.result.gaps += [gap for gap in seen.gaps if gap not in self.result.gaps]
         navigations = [Hint(address, "navigation") for address in seen.navigations]
         if seen.routed:
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)

@@ -4,8 +4,10 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from explorer.browser.patience import Patience
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
 from explorer.system.browser_install import find_browser
@@ -30,8 +32,17 @@ async def _start_driver() -> "Playwright":
     return await async_playwright().start()
 
 
+@dataclass
+class SignOnTurns:
+    """Some applications keep a trip's state where all tabs share it, so only one may be on its way."""
+
+    needed: bool = False
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
 class BrowserPool:
     def __init__(self, setting: str, user_agent: str, cookies: Cookies) -> None:
+        self.sign_on_turns = SignOnTurns()
         self._setting = setting
         self._user_agent = user_agent
         self._cookies = cookies
@@ -39,7 +50,7 @@ class BrowserPool:
         self._chromium: Chromium | None = None
         self._starting = asyncio.Lock()
         self._idle: list[Tab] = []
-        self._endless: set[str] = set()
+        self._patience = Patience()
 
     def warm_up(self) -> None:
         """Playwright's driver starts while the proxy does."""
@@ -65,7 +76,7 @@ class BrowserPool:
         chromium = await self.chromium(proxy)
         from explorer.browser.tab import Tab
 
-        return await Tab.open(chromium, proxy, self._endless, passive=passive)
+        return await Tab.open(chromium, proxy, self._patience, passive=passive)
 
     @asynccontextmanager
     async def tab(self, proxy: Proxy) -> AsyncIterator["Tab"]:

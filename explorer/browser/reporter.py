@@ -26,7 +26,8 @@ class ObservationReporter:
 
     async def check_login(self, seen: PageObservation) -> None:
         """Raises SessionRenewed when the observation shows that the login was lost."""
-        await self._session.check(seen.exchanges, self._generation, seen.page.url)
+        exchanges = (seen.stranded,) if seen.stranded else seen.exchanges
+        await self._session.check(exchanges, self._generation, seen.page.url)
 
     async def within_budget(self, actions: list[PendingAction]) -> list[PendingAction]:
         flags = await self._scheduler.budget.open([action.trial for action in actions], self._owner)
@@ -37,7 +38,7 @@ class ObservationReporter:
     ) -> Gain:
         """Also runs the timers that the page is left with, and reports what they do."""
         gain = await self._pass_on(seen, state, again)
-        if not seen.page.has_timers:
+        if seen.stranded or not seen.page.has_timers:
             return gain
         cause = seen.cause
         if cause.kind == "load":

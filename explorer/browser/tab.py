@@ -22,11 +22,13 @@ from explorer.browser.agent import NAME, agent_script
 from explorer.browser.chromium import Chromium
 from explorer.browser.input import finish_gesture
 from explorer.browser.network import Network
+from explorer.browser.patience import Patience
 from explorer.forms import Value
 from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
-from explorer.tasks.agent_reports import Chosen, ControlGroup, Gesture, Input, View
+from explorer.tasks.agent_reports import Chosen, ControlGroup, Gesture, Input, Vacancy, View
 from explorer.tasks.pending_action import changes_language
+from explorer.tasks.words import says
 
 T = TypeVar("T")
 Timers = Literal["short", "debounces", "all"]
@@ -35,7 +37,8 @@ _INPUT_SECONDS = 5
 _CALL_SECONDS = 12  # the agent gives up settling well before this
 _LOAD_SECONDS = 30
 _OBSERVE_SECONDS = 12
-_MOST_LOOKS = 12
+_LONGEST_OBSERVE_SECONDS = 120  # while answers are slow to come
+_MOST_LOOKS = 24
 _MOST_HEAP = 16 << 20
 _CONTEXT_LOST = ("context", "navigated", "collected")
 _ids = itertools.count(1)
@@ -68,24 +71,27 @@ class Change:
     new_document: bool = False
     replaced_most: bool = False  # of the controls outside navigation bars
     complete: bool = True
+    limits: set[str] = field(default_factory=set)  # the agent's caps that were hit
+    unanswered: list[str] = field(default_factory=list)  # URLs that we stopped waiting for
 
 
 class Tab:
-    def __init__(self, page: Page, cdp: CDPSession, proxy: Proxy, endless: set[str]) -> None:
+    def __init__(self, page: Page, cdp: CDPSession, proxy: Proxy, patience: Patience) -> None:
         self.page = page
         self.url = ""
         self.routed = False
         self.text = ""  # a digest
         self.controls: dict[str, ControlGroup] = {}
         self.has_timers = False
+        self.vacancy: Vacancy | None = None  # while the page shows nothing, or only that it is loading
         self.loads = 0
         self._shell: AppShell | None = None
         self._cdp = cdp
         self._proxy = proxy
         self._id = next(_ids)
-        self._endless = endless
+        self._patience = patience
         self._traffic_id, self._answer = 0, ""
-        self._network = Network(page, endless)
+        self._network = Network(page, patience)
         self._document = ""
         self._frame = ""
         self._header = ""
@@ -98,9 +104,8 @@ class Tab:
 
     @classmethod
     async def open(
-        cls, chromium: Chromium, proxy: Proxy, endless: set[str], *, passive: bool = False
+        cls, chromium: Chromium, proxy: Proxy, patience: Patience, *, passive: bool = False
     ) -> Self:
-        """`endless` collects the paths of long polls."""
         async with _deadline(_CALL_SECONDS, "opening a tab"):
             page = await chromium.new_page()
             cdp = await chromium.context.new_cdp_session(page)
@@ -110,7 +115,7 @@ class Tab:
             )
         if not passive:
             page.on("popup", _close)
-        return cls(page, cdp, proxy, endless)
+        return cls(page, cdp, proxy, patience)
 
     async def close(self) -> None:
         await _close(self.page)
@@ -136,6 +141,7 @@ class Tab:
         """What the tab sends from now on carries this cause. Workers drop it, so the addon is told too."""
         tag = Tag(cause, self._traffic_id)
         header = tag.encode()
+        self._network.loading = cause.control is None or cause.kind != "action"
         controls = filter(None, (cause.control, *cause.earlier)) if cause.kind == "action" else ()
         self._action = {
             "cause": header,
@@ -172,9 +178,15 @@ class Tab:
 
     async def observe(self, change: Change, timers: Timers = "short") -> None:
         """Waits until the page rests, running these of its timers early, and adds to `change`."""
-        deadline = monotonic() + _OBSERVE_SECONDS
+        started = monotonic()
         for _ in range(_MOST_LOOKS):
-            options = {"timers": timers, "endless": list(self._endless), "action": self._action}
+            options = {
+                "timers": timers,
+                "endless": list(self._patience.endless),
+                "patience": self._network.seconds * 1000,
+                "slowness": self._patience.slowest * 1000,
+                "action": self._action,
+            }
             try:
                 view: View = await self._call("observe", View, options)
             except AgentFailed as error:
@@ -186,12 +198,28 @@ class Tab:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._arrived.wait(), _LOAD_SECONDS)
                 self._arrived.clear()
-            elif monotonic() > deadline or not await self._network.wait():
+            elif monotonic() - started > self._observe_seconds(view):
+                change.complete &= not view.waiting
                 break
+            elif not (await self._network.wait() or view.waiting):
+                break
+            change.unanswered += self._network.take_unanswered()
             if change.new_document:  # its long timers are an action of their own
                 timers = "short"
         else:
             change.complete = False
+
+    async def follow(self, url: str, change: Change) -> bool:
+        """Makes a navigation that the agent has cancelled. Returns whether a new document came."""
+        document = self._document
+        self._arrived.clear()
+        self.loads += 1
+        with suppress(AgentFailed):  # the document may be gone before it has answered
+            await self._call("follow", None, url)
+        await self.observe(change)
+        if arrived := self._document != document:
+            change.navigations.remove(url)
+        return arrived
 
     async def choose(self, key: str, index: int) -> Chosen | None:
         return await self._call("choose", Chosen | None, key, index)
@@ -251,13 +279,22 @@ class Tab:
             raise AgentFailed(str(error)) from None
         return value
 
+    def _observe_seconds(self, view: View) -> float:
+        if view.waiting:
+            return _LONGEST_OBSERVE_SECONDS
+        return _OBSERVE_SECONDS + 4 * self._patience.slowest
+
     def _merge(self, view: View, change: Change) -> None:
         if view.document != self._document:
             self._document, self.controls = view.document, {}
             change.new_document, change.revealed = True, {}
         self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
         self.routed = view.routed
-        self._endless.update(view.endless[:100])
+        if view.changed:
+            vacant = view.vacancy and (not view.vacancy.text or says("loading", view.vacancy.text))
+            self.vacancy = view.vacancy if vacant else None
+        self._patience.add_endless([name for name in view.endless if name not in self._patience.endless])
+        change.limits.update(view.limits)
         gone = [group for key in view.gone if (group := self.controls.pop(key, None)) and _is_content(group)]
         if gone and len(gone) > sum(map(_is_content, self.controls.values())):
             change.replaced_most = True

@@ -5,7 +5,7 @@ import math
 import ssl
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
@@ -28,6 +28,7 @@ _SECONDS = 30
 _ROBOTS_BYTES, _MOST_ROBOTS_REDIRECTS = 500 * 1024, 5  # as in RFC 9309
 _ROBOTS_PAUSE, _FOREIGN_ROBOTS_PAUSE = 0.5, 60  # seconds before an unreachable one is asked for again
 _PROBE, _EXTERNAL = Cause("probe"), Cause("external")
+_MOST_RENEWALS = 3  # a page keeps a token that is about to expire
 _MOST_BYTES = 32 << 20
 _ACCEPT_DOCUMENT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ACCEPT_DATA = "application/json, text/plain, */*"
@@ -38,6 +39,7 @@ class Client:
     def __init__(self, proxy: Proxy, cookies: Cookies, user_agent: str) -> None:
         self.proxy = proxy
         self.cookies = cookies
+        self.renew_token: Callable[[Exchange, float], Awaitable[bool]] | None = None
         self._user_agent = user_agent
         self._robots_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots_read: dict[str, tuple[Exchange | None, float]] = {}
@@ -56,6 +58,25 @@ class Client:
         await self._session.close()
 
     async def send(
+        self,
+        request: Request,
+        cause: Cause,
+        task: Task | None = None,
+        *,
+        document: bool = True,
+        anonymous: bool = False,
+    ) -> Exchange:
+        """As `send_once`, but a page's token that is refused is renewed for another try."""
+        for _ in range(_MOST_RENEWALS):
+            sent = time.monotonic()
+            exchange = await self.send_once(request, cause, task, document=document, anonymous=anonymous)
+            if anonymous or not (exchange.lender and self.renew_token):
+                return exchange
+            if not await self.renew_token(exchange, sent):
+                break
+        return await self.send_once(request, cause, task, document=document)
+
+    async def send_once(
         self,
         request: Request,
         cause: Cause,

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +23,10 @@ class TaskTraffic:
     def add(self, exchange: Exchange) -> None:
         self._exchanges.append(exchange)
         self.on_exchange(exchange)
+
+    @property
+    def untaken(self) -> Sequence[Exchange]:
+        return self._exchanges
 
     def take(self) -> list[Exchange]:
         """The exchanges since the last call."""

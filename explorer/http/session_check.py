@@ -100,6 +100,8 @@ class SessionCheck(msgspec.Struct):
         del self.probes[_FIRST_PROBES:-_LATEST_PROBES]
 
     def _is_suspicious(self, exchange: Exchange) -> bool:
+        if exchange.sign_on == "provider":  # a tab reports it only if the provider would not send it back
+            return True
         if exchange.location:
             target = exchange.location
             leaves = urlsplit(target).netloc != urlsplit(exchange.url).netloc
@@ -130,5 +132,5 @@ def _could_be_probe(exchange: Exchange) -> bool:
         and exchange.status == 200
         and exchange.outcome == "delivered"
         and exchange.content_type.endswith(("html", "json"))
-        and not exchange.found.asks_password
+        and not (exchange.found.asks_password or exchange.sign_on)
     )

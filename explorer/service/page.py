@@ -14,6 +14,7 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from explorer.browser.chromium import Chromium, proxy_settings
 from explorer.browser.page_capture import keep_page
+from explorer.browser.patience import Patience
 from explorer.browser.tab import Change, Tab
 from explorer.http.proxy import Proxy
 from explorer.service.models import TaskResult
@@ -35,7 +36,7 @@ async def private_tab(chromium: Chromium, proxy: Proxy, user_agent: str) -> Asyn
     )
     try:
         # Passive, so that a page may redirect by script as it would for a person.
-        tab = await Tab.open(Chromium(context, user_agent), proxy, set(), passive=True)
+        tab = await Tab.open(Chromium(context, user_agent), proxy, Patience(), passive=True)
         cdp = await context.new_cdp_session(tab.page)
         cdp.on("Fetch.requestPaused", partial(_show_as_xml, cdp))
         await cdp.send(

@@ -34,6 +34,13 @@ class ControlGroup(msgspec.Struct, frozen=True):
     words: Control  # of the first member
 
 
+class Vacancy(msgspec.Struct, frozen=True):
+    """A page with script that shows nothing to use."""
+
+    text: str
+    mount: bool  # it has an element that script could fill
+
+
 class View(msgspec.Struct):
     """What has changed since the last look."""
 
@@ -41,6 +48,7 @@ class View(msgspec.Struct):
     url: str
     routed: bool  # script has changed the address since the document loaded
     complete: bool  # false when we stopped waiting for a request
+    waiting: bool  # a request is still unanswered
     changed: bool
     leaving: bool  # a navigation is under way that the agent let through
     question: str | None  # asked by confirm()
@@ -52,6 +60,8 @@ class View(msgspec.Struct):
     controls: list[ControlGroup] = []
     gone: list[str] = []
     text: str = ""  # a digest of the page's text
+    vacancy: Vacancy | None = None
+    limits: list[Literal["elements", "navigations"]] = []  # the agent's caps that were hit
 
 
 class Chosen(msgspec.Struct, frozen=True):

@@ -1,6 +1,9 @@
 // What the page is still waiting for, and what it has changed.
 
-const LONGEST_REQUEST = 5000;
+// Of a body, which may be a stream.
+const LONGEST_READING = 5000;
+// The explorer gives a request up first, and tells us.
+const GRACE = 1000;
 // Workers and sockets need not answer at all.
 const LONGEST_REPLY = 200;
 const LONGEST_GREETING = 1500;
@@ -12,7 +15,7 @@ const MOST_REPEATS = 6;
  * @param {number} limit @param {string} path
  */
 function expect(limit, path = "") {
-  const wait = { path, until: native.now() + limit };
+  const wait = { path, since: native.now(), until: native.now() + limit };
   shared.activity++;
   shared.pending.add(wait);
   return () => {
@@ -33,7 +36,13 @@ function expectResponse(url) {
   const exact = String(url).replace(/[\d.]{8,}/g, "");
   const times = (shared.asked.get(exact) ?? 0) + 1;
   shared.asked.set(exact, times);
-  return shared.endless.has(path) || times > MOST_REPEATS ? () => {} : expect(LONGEST_REQUEST, path);
+  return shared.endless.has(path) || times > MOST_REPEATS ? () => {} : expect(shared.patience + GRACE, path);
+}
+
+/** @param {unknown} url */
+function expectBody(url) {
+  const path = pathOf(url);
+  return shared.endless.has(path) ? () => {} : expect(LONGEST_READING + shared.slowness, path);
 }
 
 /** @param {EventTarget} target @param {string[]} types @param {() => void} done */
@@ -55,8 +64,13 @@ const openedUrls = new WeakMap();
 wrap(XMLHttpRequest.prototype, "open", (proceed, self, [, url]) => (openedUrls.set(self, url), proceed()));
 wrap(XMLHttpRequest.prototype, "send", (proceed, self) => {
   if (shared.retired) return;
-  const done = expectResponse(openedUrls.get(self));
-  onFirst(self, ["loadend"], done);
+  let done = expectResponse(openedUrls.get(self));
+  onFirst(self, ["progress"], () => {
+    const answered = done;
+    done = expectBody(openedUrls.get(self));
+    answered();
+  });
+  onFirst(self, ["loadend"], () => done());
   try {
     proceed();
   } finally {
@@ -66,9 +80,7 @@ wrap(XMLHttpRequest.prototype, "send", (proceed, self) => {
 wrap(Navigator.prototype, "sendBeacon", (proceed) => shared.retired || proceed());
 
 for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
-  wrap(Response.prototype, name, (proceed, self) =>
-    onSettled(proceed(), expect(LONGEST_REQUEST, pathOf(self.url))),
-  );
+  wrap(Response.prototype, name, (proceed, self) => onSettled(proceed(), expectBody(self.url)));
 }
 for (const [owner, names] of /** @type {[any, string][]} */ ([
   [Blob.prototype, "text arrayBuffer"],
@@ -143,6 +155,21 @@ wrap(MessagePort.prototype, "postMessage", (proceed, self) => {
 });
 listen(window, "message", () => shared.activity++);
 
+/** A hidden frame that asks the identity provider for a token races a timer. @param {Node} node */
+function expectSilentFrame(node) {
+  if (node.nodeName !== "IFRAME") return;
+  const source = attribute(/** @type {Element} */ (node), "src");
+  const name = `${SILENT}frame ${pathOf(source)}`;
+  if (!/[?&]prompt=none/.test(source) || shared.endless.has(name)) return;
+  const done = expect(LONGEST_READING + shared.slowness, name);
+  onFirst(node, ["load"], done);
+  // The page removes it as soon as it has the answer, which may be before it has loaded.
+  const watch = () =>
+    node.isConnected && native.now() < until ? native.setTimeout(watch, 20) : node.isConnected || done();
+  const until = native.now() + LONGEST_READING + shared.slowness;
+  watch();
+}
+
 const mutations = new MutationObserver((records) => {
   shared.activity++;
   shared.changed = true;
@@ -158,6 +185,7 @@ const mutations = new MutationObserver((records) => {
         facts.stale = true;
       }
     }
+    for (const node of record.attributeName === "src" ? [target] : addedNodes) expectSilentFrame(node);
     if (document.readyState === "loading" || shared.added.length > 2000) continue;
     for (const node of record.attributeName === "href" ? [target] : addedNodes) {
       if (node.nodeType === Node.ELEMENT_NODE) {

@@ -53,8 +53,10 @@ function hookTimer(startName, stopNames, byId, { repeats = false, delay: fixedDe
     const key = `${delay} ${typeof callback === "function" ? sourceText(callback).slice(0, 200) : callback}`;
     const chain = shared.chains.get(key) ?? { key, firings: 0, requests: new Map(), polls: false };
     shared.chains.set(key, chain);
+    // Other tabs wait for what runs under a lock.
+    const urgent = native.now() + delay < shared.lockedUntil;
     args[0] = () => {
-      const held = !config.passive && (delay > SHORT_TIMER || chain.polls);
+      const held = !config.passive && !urgent && (delay > SHORT_TIMER || chain.polls);
       if (!held && !shared.retired) fire(timer);
     };
     const id = proceed();

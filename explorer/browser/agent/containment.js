@@ -1,6 +1,7 @@
 // Keeps the tab on its page: navigations are noted and cancelled, dialogs answered, popups taken in.
 
 const MOST_POPUPS = 3;
+const MOST_NAVIGATIONS = 100;
 let popups = 0;
 const intercepted = new WeakSet();
 
@@ -19,6 +20,7 @@ function onNavigate(event) {
   // A POST must reach the addon to be recorded; if it is held, the answer is 204 and the page stays.
   if (
     config.passive ||
+    url === shared.following ||
     event.formData ||
     challenge ||
     !event.cancelable ||
@@ -28,7 +30,20 @@ function onNavigate(event) {
     return;
   }
   event.preventDefault();
-  if (shared.navigations.length < 100) shared.navigations[shared.navigations.length] = url;
+  noteNavigation(url);
+}
+
+/** @param {string} url */
+function noteNavigation(url) {
+  if (shared.navigations.length < MOST_NAVIGATIONS) shared.navigations[shared.navigations.length] = url;
+  else if (!shared.navigations.includes(url)) shared.limits.add("navigations");
+}
+
+/** Makes a navigation that was cancelled before. @param {string} url */
+function follow(url) {
+  shared.following = url;
+  location.assign(url);
+  shared.following = "";
 }
 
 /** Our listener goes last, so that a router built on the Navigation API keeps its routes. */
@@ -40,7 +55,7 @@ function listenForNavigation() {
 /** A frame stands in for a popup, so that what is written into it is explored too. @param {string} address */
 function openPopup(address) {
   const url = address ? URL.parse(address, document.baseURI) : null;
-  if (url && shared.navigations.length < 100) shared.navigations.push(url.href);
+  if (url) noteNavigation(url.href);
   if (++popups > MOST_POPUPS) return null;
   const frame = document.createElement("iframe");
   frame.style.cssText = "position:absolute;left:0;top:100%;width:600px;height:400px";

@@ -3,6 +3,8 @@
 // A feature with more values than this is data, such as the names in a table; with fewer it tells tabs apart.
 const MOST_VARIETIES = 12;
 const MOST_ELEMENTS = 60000;
+// Beyond those, only what is plainly a control is looked at.
+const MOST_LATE_CONTROLS = 5000;
 const SITE_NAV = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
 
 /** @type {Map<string, Group>} */
@@ -166,9 +168,14 @@ function regroup() {
   /** @type {Element[]} */
   const linking = [];
   let budget = MOST_ELEMENTS;
+  let lateControls = MOST_LATE_CONTROLS;
   /** @param {Element} element @param {Facts | null} parent */
   const visit = (element, parent) => {
-    if (--budget < 0) return parent;
+    if (--budget < 0) {
+      shared.limits.add("elements");
+      const isControl = shared.listeners.has(element) || is(element, `${BUTTON}, ${FIELD}, form, [onclick]`);
+      if (!isControl || --lateControls < 0) return parent;
+    }
     const facts = factsOf(element, parent);
     const tag = tagOf(element);
     if (facts.uses.length) usable.push(element);

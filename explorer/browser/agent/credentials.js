@@ -6,9 +6,14 @@ const CREDENTIAL_VALUE = /eyJ[\w-]{10,}\.|token"\s*:\s*"[^"]/i;
 const readStored = unbind(Storage.prototype, "getItem");
 const removeStored = unbind(Storage.prototype, "removeItem");
 
+// Sign-on libraries keep locks and the state of a trip under such names too, and must be able to clear them.
+const ownKeys = new Set();
+const isCallback = /[?#&]state=/.test(location.href);
+
 /** @param {Storage} storage @param {string} key */
 function holdsCredential(storage, key) {
   const value = readStored(storage, key);
+  if (ownKeys.has(key) || (isCallback && shared.epoch === 0)) return CREDENTIAL_VALUE.test(value ?? "");
   return Boolean(value) && (CREDENTIAL_NAME.test(key) || CREDENTIAL_VALUE.test(value));
 }
 
@@ -20,6 +25,7 @@ function wipesCredential(storage, key, value) {
 
 if (!config.passive) {
   wrap(Storage.prototype, "setItem", (proceed, self, [key, value]) => {
+    if (readStored(self, key) === null) ownKeys.add(key);
     if (!shared.action.freeze && !wipesCredential(self, key, String(value))) proceed();
   });
   wrap(Storage.prototype, "removeItem", (proceed, self, [key]) => {

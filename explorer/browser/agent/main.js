@@ -15,6 +15,7 @@ function look(complete) {
         links: newLinks(regroup()),
         ...controlChanges(),
         text: digest(document.body?.textContent?.slice(-20000) ?? ""),
+        vacancy: vacancy(),
       }
     : {};
   const view = {
@@ -22,6 +23,8 @@ function look(complete) {
     url: location.href,
     routed: location.href !== loadedUrl,
     complete,
+    waiting: isWaiting(),
+    limits: [...shared.limits],
     changed: shared.changed,
     leaving: shared.leaving,
     question: shared.question,
@@ -32,6 +35,7 @@ function look(complete) {
     ...changes,
   };
   Object.assign(shared, { changed: false, leaving: false, question: null, alerts: [], navigations: [] });
+  shared.limits.clear();
   return view;
 }
 
@@ -75,10 +79,14 @@ function begin(action) {
 const agent = {
   shared,
   retire,
+  follow,
 
-  /** Waits for the page and reports what has changed. @param {{timers: keyof typeof HORIZONS, endless: string[], action: typeof shared.action}} options */
-  async observe({ timers, endless, action }) {
-    shared.action = action;
+  /** Waits for the page and reports what has changed. @param {{timers: keyof typeof HORIZONS, endless: string[], patience: number, slowness: number, action: typeof shared.action}} options */
+  async observe({ timers, endless, patience, slowness, action }) {
+    for (const wait of shared.pending) {
+      if (wait.path && wait.until - wait.since >= shared.patience) wait.until += patience - shared.patience;
+    }
+    Object.assign(shared, { action, patience, slowness });
     for (const path of endless) shared.endless.add(path);
     for (const wait of shared.pending) if (shared.endless.has(wait.path)) shared.pending.delete(wait);
     finishInput();

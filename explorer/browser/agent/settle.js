@@ -1,6 +1,7 @@
 // Waiting until the page has nothing left to do.
 
-const LONGEST_SETTLING = 6000;
+const LONGEST_SETTLING = 5000;
+const SLOW = 1000;
 const QUIET_TURNS = 3;
 // A page that never rests is taken as it is.
 const MOST_TURNS = 600;
@@ -31,9 +32,12 @@ async function nextFrame() {
   await nextTurn();
 }
 
-/** Waits for what is pending, until the first wait runs out. Returns whether a request was given up. */
-async function awaitPending() {
-  let first = Infinity;
+/**
+ * Waits for what is pending, until the first wait runs out. Returns whether a request was given up.
+ * @param {number} deadline
+ */
+async function awaitPending(deadline) {
+  let first = deadline;
   for (const { until } of shared.pending) if (until < first) first = until;
   let alarm = 0;
   await new Promise((resume) => {
@@ -49,6 +53,12 @@ async function awaitPending() {
     gaveUp ||= Boolean(wait.path) && !wait.path.startsWith(SILENT);
   }
   return gaveUp;
+}
+
+/** Whether something slow is pending, as against a page that is only busy. */
+function isWaiting() {
+  for (const { since } of shared.pending) if (native.now() - since > SLOW) return true;
+  return false;
 }
 
 /** Ends the CSS animations under way. Returns whether the page wants to hear of it. */
@@ -82,7 +92,7 @@ async function settle(horizon) {
   for (let quiet = 0, turn = 0; quiet < QUIET_TURNS && turn < MOST_TURNS && native.now() < deadline; turn++) {
     const before = shared.activity;
     if (!shared.pending.size) await nextTurn();
-    else if (await awaitPending()) complete = false;
+    else if (await awaitPending(deadline)) complete = false;
     quiet = shared.activity === before && !shared.pending.size ? quiet + 1 : 0;
     if (quiet === 1) {
       const ahead = fireNextTimer(pageTime() + horizon);

@@ -7,12 +7,19 @@ function newState() {
     /** Grows with everything that the page does, so that a pause can be told from work. */
     activity: 0,
     changed: true,
-    /** @type {Set<{path: string, until: number}>} */
+    /** @type {Set<{path: string, until: number, since: number}>} */
     pending: new Set(),
     /** @type {Map<string, number>} How often this action has asked for each path. */
     asked: new Map(),
     /** @type {Set<string>} Paths that are not worth waiting for: long polls and streams. */
     endless: new Set(),
+    /** How long a request is waited for, and how long the slowest answer of late took. */
+    patience: 10000,
+    slowness: 0,
+    /** Until when the page may be working under a Web Lock. */
+    lockedUntil: 0,
+    /** @type {Set<string>} The caps that were hit since the last look. */
+    limits: new Set(),
     onIdle: () => {},
     /** @type {Set<Timer>} */
     timers: new Set(),
@@ -39,6 +46,8 @@ function newState() {
     /** @type {string[]} */
     navigations: [],
     leaving: false,
+    /** A navigation that the explorer has asked for. */
+    following: "",
     /** @type {string | null} What confirm() asked during this action. */
     question: null,
     /** @type {string[]} */
