@@ -1,5 +1,6 @@
 """One login, from opening its page to saving the session."""
 
+import re
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
@@ -20,6 +21,7 @@ from explorer.http.session_check import page_pattern, place_of
 from explorer.settings import Settings
 
 _STEP_MILLISECONDS = 15_000
+_PROVIDERS_ANSWER = re.compile(r"^(?=.*[?#&]state=).*[?#&](code|id_token|access_token)=")
 
 
 async def log_in(settings: Settings, start: str, browser: BrowserPool, client: Client, scope: Scope) -> str:
@@ -43,7 +45,8 @@ async def log_in(settings: Settings, start: str, browser: BrowserPool, client: C
         await opened.close()
     proxy.events.receive(LateHints(tab.page.url, tuple(tab.links)))
     _learn(tab, url, named=bool(settings.login_url) and url != start, scope=scope)
-    return tab.page.url
+    # A callback's address is good only once.
+    return start if _PROVIDERS_ANSWER.search(tab.page.url) else tab.page.url
 
 
 async def _go_through(tab: LoginTab, url: str, settings: Settings, returning: bool) -> None:

@@ -278,6 +278,7 @@ class Frontier:
         productive = result.productive or leads_on
         self._productive.discard(task.key)
         self._guesses.learn(result.calls)
+        self._guesses.learn_reads(result.reads if task.lane == "tab" else ())
         self._priorities.learn(task, result)
         self.queue.rerank()
         self._page_budget.learn(

@@ -1,6 +1,8 @@
 """Requests that were read out of code. They wait until tabs have shown what the real ones look like."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -9,11 +11,14 @@ from addon.guard import sounds_harmful
 from addon.protocol.page_model import Hint
 from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
-from explorer.tasks.task import Task
+from explorer.frontier.real_paths import RealPaths, has_samples
+from explorer.tasks.task import Read, Task
 from explorer.tasks.words import says
 
 _LEAST_VOTES = 2
+_MOST_BASES = 8
 _MOST_CALLS = 20_000
+_PLACEHOLDER = re.compile(r"\{\w+\}")
 
 
 def is_innocent(hint: Hint) -> bool:
@@ -22,6 +27,10 @@ def is_innocent(hint: Hint) -> bool:
 
 def _is_call(hint: Hint) -> bool:
     return hint.source == "javascript" and hint.role == "data"
+
+
+def _top_of(path: str) -> str:
+    return path.partition("?")[0].lstrip("/").partition("/")[0]
 
 
 def _names_a_function(hint: Hint) -> bool:
@@ -38,7 +47,11 @@ class Guesses:
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
         self._data_paths: set[str] = set()
         self._guessed_paths: set[str] = set()
-        self._base = ""
+        self._script_sites: set[str] = set()
+        self._bases: dict[str, set[str]] = {}
+        self._real_paths = RealPaths()
+        self._unfilled: dict[str, Task] = {}  # went with sample values
+        self._known = (0, 0, 0)  # how much had been learnt at the last release
 
     def holds(self, task: Task) -> bool:
         hint = task.target
@@ -49,6 +62,7 @@ class Guesses:
             self._waiting[identity] = task
         if _is_call(hint):
             self._guessed_paths.add(urlsplit(url_shape(hint.url)).path.rstrip("/"))
+            self._script_sites.add(origin(hint.url))
         return waits
 
     def learn(self, calls: set[tuple[str, str]]) -> None:
@@ -56,41 +70,68 @@ class Guesses:
             self._calls.update(calls)
             self._data_paths.update(shape.partition("?")[0] for verb, shape in calls if verb == "GET")
 
+    def learn_reads(self, reads: Iterable[Read]) -> None:
+        for read in reads:
+            self._real_paths.learn(read.url)
+
     def release(self) -> list[Task]:
+        """Also gives again those guesses whose real values have become known since they went."""
         self.holding = False
-        self._base = self._find_base()
-        waiting, self._waiting = self._waiting, {}
-        return sorted(waiting.values(), key=lambda task: len(task.url))
+        waiting, self._waiting = list(self._waiting.values()), {}
+        if (known := (len(self._calls), len(self._guessed_paths), self._real_paths.size)) != self._known:
+            self._known, self._bases = known, self._find_bases()
+            filled = [key for key, task in self._unfilled.items() if not has_samples(self._real_url(task))]
+            waiting += map(self._unfilled.pop, filled)
+        return sorted(waiting, key=lambda task: len(task.url))
 
     def corrected(self, task: Task) -> Task | None:
         """None for a write that a tab has already sent."""
         hint = task.target
-        if self._base and _is_call(hint):
-            path = after_origin(hint.url)
-            if not path.startswith(urlsplit(self._base).path + "/") and origin(hint.url) == origin(
-                task.cause.page
-            ):
-                hint = replace(hint, url=self._base + path)
+        if _is_call(hint):
+            hint = replace(hint, url=self._real_url(task))
+            if has_samples(hint.url) and len(self._unfilled) < _MOST_CALLS:
+                self._unfilled[task.key] = task
         # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
         if hint.guessed and hint.source != "a" and self._is_api(hint.url):
             hint = replace(hint, role="data")
         known = hint.method != "GET" and (hint.method, url_shape(hint.url)) in self._calls
         return None if known and not _names_a_function(hint) else replace(task, target=hint)
 
+    def _real_url(self, task: Task) -> str:
+        url, path = task.url, after_origin(task.url)
+        if self._bases and origin(url) == origin(task.cause.page):
+            # Of several APIs, the call belongs to the one that has its first segment.
+            top = _top_of(path)
+            base = next((each for each, tops in self._bases.items() if top in tops), next(iter(self._bases)))
+            if not any(top == _top_of(after_origin(each)) for each in self._bases):
+                url = base + path
+        return self._real_paths.fill(url)
+
     def _is_api(self, url: str) -> bool:
-        return url_shape(url).partition("?")[0] in self._data_paths or (
-            bool(self._base) and url.startswith(f"{self._base}/")
+        return url_shape(url).partition("?")[0] in self._data_paths or any(
+            url.startswith(f"{base}/") for base in self._bases
         )
 
-    def _find_base(self) -> str:
-        """A client's base URL is set far from the calls that use it: code says /me, the wire /api/me."""
+    def _find_bases(self) -> dict[str, set[str]]:
+        """A client's base URL is set far from the calls that use it: code says /me, the wire /api/me.
+
+        Returns each base with the segments that follow it, the most used first.
+        """
         votes: Counter[str] = Counter()
-        for address in {shape.partition("?")[0].rstrip("/") for _, shape in self._calls}:
+        addresses = {shape.partition("?")[0].rstrip("/") for _, shape in self._calls}
+        for address in sorted(addresses):
             site = origin(address)
             segments = address.removeprefix(site).split("/")
             for cut in range(1, len(segments)):
                 if "/" + "/".join(segments[cut:]) in self._guessed_paths:
                     votes[site + "/".join(segments[:cut])] += 1
                     break
-        base, count = next(iter(votes.most_common(1)), ("", 0))
-        return base if count >= _LEAST_VOTES and "{" not in base and urlsplit(base).path else ""
+        bases = [base for base, count in votes.most_common(_MOST_BASES) if count >= _LEAST_VOTES]
+        if bases and bases[0] == origin(bases[0]) and bases[0] in self._script_sites:
+            return {}  # most calls are right as they stand
+        return {
+            _PLACEHOLDER.sub("1", base): {
+                _top_of(each[len(base) :]) for each in addresses if each.startswith(f"{base}/")
+            }
+            for base in bases
+        }

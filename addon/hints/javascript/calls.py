@@ -75,6 +75,7 @@ class CallReader:
             named = self.evaluator.text(members.get("method") or members.get("type")).upper()
             if options.id not in self._read_options and named in METHODS:
                 yield from self._from_options(options, "", options)
+        yield from (Hint(base, "javascript", "data", guessed=True) for base in self._class_bases.values())
         yield from self._assignments()
 
     def _assignments(self) -> Iterator[Hint]:
@@ -175,7 +176,7 @@ class CallReader:
             else ((), b"")
         )
         base = self.evaluator.url(options["baseURL"]) if "baseURL" in options else ""
-        base = base or (self._only_base if name in ("axios", "request") else "")
+        base = base or (self._only_base if name in ("axios", "request") else self._base_of_class(call))
         role: Role = "resource" if name in _NAMES["loaders"] else "data"
         certain = name in _NAMES["certain_senders"] or name_of(receiver_of(call)) in _NAMES["jquery"]
         yield from self._hints(call, target, method, role, query, body, certain, base)
@@ -201,6 +202,22 @@ class CallReader:
         if name_of(client) == "axios":
             return next((self.evaluator.url(value) for _, value in self.script.assignments("baseURL")), "")
         return self._only_base if client else ""
+
+    def _base_of_class(self, call: Node) -> str:
+        """A generated client has a class for each resource, which hands its path to `super`."""
+        body = next((up for up in self.script.ancestors(call) if up.type == "class_body"), None)
+        return self._class_bases.get(body.id, "") if body else ""
+
+    @cached_property
+    def _class_bases(self) -> dict[int, str]:
+        bases = {}
+        for key in (key for name in ("path", "url", "baseURL") for key in self.script.keys.get(name, ())):
+            above = self.script.ancestors(key)
+            if len(above) > 3 and source_of(above[3].child_by_field_name("function")) == "super":
+                body = next((up for up in above if up.type == "class_body"), None)
+                if body and (base := self.evaluator.url(above[0].named_children[-1])).startswith("/"):
+                    bases[body.id] = base
+        return bases
 
     @cached_property
     def _only_base(self) -> str:

@@ -65,6 +65,11 @@ def script(code, **options):
             ["/shop", "/shop/item/1"],
         ),
         ("createRouter({history: createWebHashHistory(), routes: [{path: '/ab', component: A}]})", ["/#/ab"]),
+        (
+            "class U extends R { groups = this.make({method: 'PUT', path: '/{id}/groups'});"
+            "constructor(c) { super(c, {path: '/realms/{realm}/users'}) } }",
+            ["PUT /realms/1/users/1/groups", "/realms/1/users"],
+        ),
         ("$routeProvider.when('/ab/:id', {})", ["/#!/ab/1"]),
         ("var a = '/one' + '/two.x'; // see /old/page", ["/one/two.x", "/old/page"]),
         ("""h = '<a href="/item?id=' + id + '">x</a>'""", ["/item?id=1"]),

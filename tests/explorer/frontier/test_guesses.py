@@ -1,5 +1,7 @@
 from addon.protocol.cause import Control
+from dedup import url_shape
 from explorer.frontier.guesses import Guesses
+from explorer.tasks.task import Read
 from tests.explorer.builders import SITE, hinted
 
 
@@ -29,6 +31,27 @@ def test_the_base_url_that_tabs_used_is_put_before_a_guess():
         guesses.learn({("GET", f"{SITE}/api{path}")})
     guesses.release()
     assert guesses.corrected(call("/users")).url == f"{SITE}/api/users"
+
+
+def test_each_call_gets_the_base_of_its_own_api_with_the_real_ids():
+    guesses, shop = Guesses(), f"{SITE}/tenants/4711/api"
+    for base, path in [
+        (shop, "/cart"),
+        (shop, "/orders"),
+        (shop, "/stock"),
+        (f"{SITE}/hr", "/staff"),
+        (f"{SITE}/hr", "/leave"),
+    ]:
+        guesses.holds(call(path))
+        guesses.learn({("GET", url_shape(base + path))})
+        guesses.learn_reads([Read(base + path, 0)])
+    guesses.release()
+    assert guesses.corrected(call("/vouchers")).url == f"{shop}/vouchers"
+    assert guesses.corrected(call("/staff/1/pay")).url == f"{SITE}/hr/staff/1/pay"
+    assert guesses.corrected(call("/hr")).url == f"{SITE}/hr"
+
+    guesses.learn_reads([Read(f"{SITE}/hr/staff/me", 0), Read(f"{SITE}/hr/staff/815", 0)])
+    assert [guesses.corrected(each).url for each in guesses.release()] == [f"{SITE}/hr/staff/815/pay"]
 
 
 def test_a_write_that_a_tab_has_sent_is_dropped():
