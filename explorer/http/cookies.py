@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
+from uuid import uuid4
 
 import msgspec
 from msgspec.structs import replace
@@ -24,7 +25,9 @@ _SYNC_SECONDS = 5
 # The proxy reports a Set-Cookie before the browser has stored it.
 _STORING_SECONDS = 0.1
 _READ_STORAGE = "[location.origin, Object.entries(localStorage), Object.entries(sessionStorage)]"
-_SEED_TAB = "Object.assign(sessionStorage, {}[location.origin])"
+# Once for each tab, or the next document would get back a token that has since been renewed.
+_SEED_TAB = """((items, seed) => items && sessionStorage.seed_ !== seed &&
+    Object.assign(sessionStorage, items, {{seed_: seed}}))({}[location.origin], "{}")"""
 
 
 def difference(before: Iterable[Cookie], after: Iterable[Cookie]) -> tuple[list[Cookie], list[Cookie]]:
@@ -110,12 +113,12 @@ class Cookies:
             await self.seed_tabs(self.tab_storage)
 
     async def seed_tabs(self, storage: dict[str, dict[str, str]]) -> None:
-        """Session storage belongs to one tab, so each document is given a copy."""
+        """Session storage belongs to one tab, so each tab is given a copy."""
         assert self._context
         self.tab_storage = storage
         await self._seeding.aclose()
         if storage:
-            script = await self._context.add_init_script(_SEED_TAB.format(json.dumps(storage)))
+            script = await self._context.add_init_script(_SEED_TAB.format(json.dumps(storage), uuid4()))
             await self._seeding.enter_async_context(script)
 
     async def read_from(self, page: "Page", *, thorough: bool = True) -> None:
