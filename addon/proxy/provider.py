@@ -108,7 +108,7 @@ class Provider:
         ):
             del self._trips[state.traffic_id]
             return "callback"
-        return "provider" if redirected else ""
+        return "provider" if redirected or (state.cause.kind == "login" and not trip.origins) else ""
 
     def _token_role(self, state: ExplorerFlow, scope: Scope) -> SignOnRole:
         url = state.request.url

@@ -281,6 +281,7 @@ class Frontier:
         self._guesses.learn_reads(result.reads if task.lane == "tab" else ())
         self._priorities.learn(task, result)
         self.queue.rerank()
+        self._page_budget.note_answer(result)
         self._page_budget.learn(
             task, leads_on or result.new_requests or bool(result.unfinished and productive)
         )

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from addon.guard import sounds_harmful
+from addon.guard import only_shows, sounds_harmful
 from addon.protocol.page_model import Hint
 from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
@@ -27,6 +27,12 @@ def is_innocent(hint: Hint) -> bool:
 
 def _is_call(hint: Hint) -> bool:
     return hint.source == "javascript" and hint.role == "data"
+
+
+def _opens_view(hint: Hint) -> bool:
+    """A router puts a handler on every link, which is no reason to doubt one that only shows something."""
+    is_link = hint.source == "a" and hint.method == "GET" and is_innocent(hint)
+    return is_link and only_shows(hint.url, guessed="#" not in hint.url)
 
 
 def _top_of(path: str) -> str:
@@ -57,6 +63,7 @@ class Guesses:
         hint = task.target
         # A tab loads its page's style sheets, and sends its writes with the right tokens.
         waits = self.holding and (hint.guessed or hint.method != "GET" or hint.source == "link")
+        waits = waits and not _opens_view(hint)
         identity = (hint.method, hint.url, hint.body)
         if waits and (identity not in self._waiting or not is_innocent(hint)):
             self._waiting[identity] = task

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 
 from dedup import alike, url_shape
 from dedup.structure import fields_of
-from explorer.tasks.task import Task
+from explorer.tasks.task import Result, Task
 from explorer.tasks.words import CONTROL_WORDS
 
 # How many visits in a row may give nothing: to one kind of URL, and to one page under other parameters.
@@ -30,6 +30,7 @@ class PageBudget:
         self._looks: dict[str, list[int]] = defaultdict(list)
         self._own_languages = {"", *(_without_language(url)[1] for url in start_urls)}
         self._language_of: dict[int, str] = {}
+        self._is_missing: dict[int, bool] = {}  # by structure: whether it has only come with status 404
         for url in start_urls:
             self.is_translation(url)
 
@@ -47,6 +48,12 @@ class PageBudget:
             self._unproductive[key] >= patience for key, patience in counters
         )
 
+    def note_answer(self, result: Result) -> None:
+        if result.needs_tab and result.structure is not None:
+            self._is_missing[result.structure] = (
+                self._is_missing.get(result.structure, True) and result.status == 404
+            )
+
     def learn(self, task: Task, productive: bool) -> None:
         if task.lane == "tab" and not task.round:
             for key, _ in self._counters(task):
@@ -55,6 +62,8 @@ class PageBudget:
     def _counters(self, task: Task) -> list[tuple[tuple[str, int | None], int]]:
         if task.structure is None:  # nobody has seen the page yet
             return []
+        if task.target.guessed and self._is_missing.get(task.structure):
+            return [(("missing", task.structure), _KIND_PATIENCE)]
         shape = url_shape(task.url)
         path = shape.partition("?")[0]
         looks = self._looks[path]

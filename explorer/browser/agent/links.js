@@ -17,7 +17,8 @@ function linkOf(element) {
   const source = tagOf(element);
   const written = attribute(element, "href") || attribute(element, "src") || attribute(element, "xlink:href");
   if (!written || /^(#(?![/!])|javascript:|data:|blob:)/i.test(written)) return null;
-  const url = URL.parse(written, element.baseURI)?.href;
+  // A router takes its routes whatever <base> says.
+  const url = URL.parse(written, written[0] === "#" ? element.ownerDocument.URL : element.baseURI)?.href;
   if (!url || seenLinks.has(url) || !url.startsWith("http")) return null;
   seenLinks.add(url);
   const role = LINK_ROLE[source];
