@@ -12,7 +12,7 @@ from addon.protocol.page_model import Field
 from addon.protocol.records import Gap
 from addon.scope import address_of
 from dedup import url_shape
-from dedup.urls import host_of
+from dedup.urls import host_of, is_route
 from explorer.browser.observations import ActionOutcome, PageObservation, PageSnapshot, Rejection, route_of
 from explorer.browser.page_capture import keep_page
 from explorer.browser.sign_on import SignOn, provider_page
@@ -169,6 +169,11 @@ class PageSession:
         """A single-page application changes its view much sooner than it starts."""
         tab = self._tab
         if not (self._routes and tab.runs_shell(self._shell)) or route_of(url) == route_of(tab.url):
+            return None
+        # Routes in the fragment belong to one document. Another, built alike, may be another application.
+        if any(is_route(each.partition("#")[2]) for each in (url, tab.url)) and address_of(url) != address_of(
+            tab.url
+        ):
             return None
         change = Change()
         with suppress(AgentFailed):

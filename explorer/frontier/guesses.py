@@ -26,7 +26,7 @@ def is_innocent(hint: Hint) -> bool:
 
 
 def _is_call(hint: Hint) -> bool:
-    return hint.source == "javascript" and hint.role == "data"
+    return hint.source in ("javascript", "sourcemap") and hint.role == "data"
 
 
 def _opens_view(hint: Hint) -> bool:

@@ -55,15 +55,23 @@ class PageBudget:
             )
 
     def learn(self, task: Task, productive: bool) -> None:
+        productive &= not self._is_wrong_guess(task)  # its own address is all that is new
         if task.lane == "tab" and not task.round:
             for key, _ in self._counters(task):
                 self._unproductive[key] = 0 if productive else self._unproductive[key] + 1
 
+    def _is_wrong_guess(self, task: Task) -> bool:
+        return (
+            task.target.guessed
+            and task.target.source != "a"
+            and self._is_missing.get(task.structure or 0, False)
+        )
+
     def _counters(self, task: Task) -> list[tuple[tuple[str, int | None], int]]:
         if task.structure is None:  # nobody has seen the page yet
             return []
-        if task.target.guessed and self._is_missing.get(task.structure):
-            return [(("missing", task.structure), _KIND_PATIENCE)]
+        if self._is_wrong_guess(task):
+            return [(("missing", task.structure), 1)]
         shape = url_shape(task.url)
         path = shape.partition("?")[0]
         looks = self._looks[path]

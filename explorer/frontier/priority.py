@@ -106,6 +106,6 @@ class Priorities:
             same = (task.url.partition("?")[0], task.structure)
             priority += min(2 * self._pages[same], _MOST_FOR_LOOKS)
             # A single-page application answers any path with its shell, so a mere string proves nothing.
-            priority += _STRING_RANK * (task.target.guessed and task.target.source != "router")
+            priority += _STRING_RANK * (task.target.guessed and task.target.source not in ("router", "a"))
             self._pages[same] += 1
         return priority
