@@ -22,6 +22,7 @@ from explorer.settings import Settings
 log = logging.getLogger(__name__)
 
 _MOST_NAMED = 5
+_FOREIGN = "for a host out of scope"
 
 
 def typed_cookies(settings: Settings, urls: Iterable[str]) -> list[Cookie]:
@@ -69,17 +70,20 @@ class GivenCookies:
 
     def add_to(self, cookies: Cookies) -> None:
         """Before the first request, which may yet move the crawl to https, or to or from www."""
-        self._check(self._policy, [twin for site in _sites(self._policy) for twin in _twins(site)])
+        self._check(self._policy, [twin for site in _sites(self._policy) for twin in _twins(site)], None)
         cookies.prefer(self._cookies)
         cookies.given |= self._digests
         cookies.origins = self._storage or cookies.origins
 
-    def check_settled(self, policy: Policy) -> None:
-        """Once the addresses of the sites are known."""
-        self._check(policy, _sites(policy))
+    def check_settled(self, policy: Policy, scripted: bool = False) -> None:
+        """Once the sites' addresses are known. A `scripted` start page may go to an identity provider."""
+        self._check(policy, _sites(policy), scripted and self._settings.mode != "static")
 
-    def _check(self, policy: Policy, sites: list[Origin]) -> None:
+    def _check(self, policy: Policy, sites: list[Origin], may_sign_on: bool | None) -> None:
+        """`may_sign_on` is None until the start page has been seen."""
         unsent = {each: why for each in self._cookies if (why := _obstacle(each, sites, policy))}
+        foreign = [each for each, why in unsent.items() if why == _FOREIGN and may_sign_on is not False]
+        unsent = {each: why for each, why in unsent.items() if each not in foreign}
         stored = any(origin_of(each["origin"]) in sites for each in self._storage)
         if unsent and set(unsent) == set(self._cookies) and not (stored or self._settings.signs_in):
             raise UserError(f"None of the given cookies would be sent: {'; '.join(_listings(unsent))}.")
@@ -87,9 +91,11 @@ class GivenCookies:
         aside = {
             each: "sent only to a path that no start URL is under"
             for each in self._cookies
-            if not any(map(each.covers_path, starts or ["/"]))
+            if each not in foreign and not any(map(each.covers_path, starts or ["/"]))
         }
         notes = aside | {each: f"{why}, and will not be sent" for each, why in unsent.items()}
+        if may_sign_on:
+            notes |= dict.fromkeys(foreign, f"{_FOREIGN}, and will be sent only for single sign-on")
         for listing in _listings({each: note for each, note in notes.items() if each not in self._named}):
             log.warning("Of the given cookies, %s.", printable(listing))
         self._named.update(notes)
@@ -114,7 +120,7 @@ def _obstacle(cookie: Cookie, sites: list[Origin], policy: Policy) -> str:
     if _is_for_added_host(cookie, policy.scope):
         return ""
     if not (own := [site for site in sites if cookie.covers_host(site.host)]):
-        return "for a host out of scope"
+        return _FOREIGN
     if cookie.secure and not any(map(is_trustworthy, own)):
         return "Secure, while the site is on plain HTTP"
     roots = tuple(f"{site.scheme}://{site.authority}" for site in own)

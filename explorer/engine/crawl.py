@@ -150,7 +150,7 @@ class Crawl:
         afresh = not resumed or needs_fresh_start(store, before, settings)
         preflight = Preflight(settings, policy, client, signs_in=settings.signs_in)
         urls, policy = await preflight.start_urls(), preflight.policy
-        given.check_settled(policy)
+        given.check_settled(policy, preflight.scripted)
         client.cookies.session_check.start = urls[0]
         if afresh:
             forget_frontier(store)

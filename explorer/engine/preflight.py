@@ -43,6 +43,7 @@ class Preflight:
     def __init__(self, settings: Settings, policy: Policy, client: Client, signs_in: bool) -> None:
         self.policy = policy
         self.problems: dict[str, str] = {}
+        self.scripted = False  # whether a start page can run script
         self._settings = settings
         self._client = client
         self._signs_in = signs_in
@@ -144,6 +145,7 @@ class Preflight:
     async def _ask(self, url: str) -> Exchange:
         """Where the server asks for a password, the policy learns of it."""
         before, exchange = self.policy, await self._get(url)
+        self.scripted |= exchange.found.scripted
         if (policy := self._challenge.revise(self.policy, exchange)) != self.policy:
             self.policy = policy
             await self._client.proxy.arm(policy)

@@ -23,7 +23,9 @@ LINES = [
 def sent(**given):
     cookies = Cookies()
     settings = Settings(**given)
-    GivenCookies(settings, settings.policy((SITE,), "")).add_to(cookies)
+    policy = settings.policy((SITE,), "")
+    (given_cookies := GivenCookies(settings, policy)).add_to(cookies)
+    given_cookies.check_settled(policy)
     return sorted(asyncio.run(cookies.header_for(f"{SITE}/")).split("; "))
 
 
