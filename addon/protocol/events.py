@@ -59,6 +59,7 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     sets_cookie: bool = False
     challenge: str = ""  # the scheme in which the server asked for a password, whether or not it got one
     has_login_form: bool = False  # looked for only in the answer to a probe
+    has_script: bool = False  # likewise
     structure: int | None = None  # dedup.page_structure of the response
     found: Found = Found()
     sign_on: SignOnRole = ""

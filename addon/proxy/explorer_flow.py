@@ -73,6 +73,7 @@ class ExplorerFlow(FlowState):
             sets_cookie="set-cookie" in answer.named,
             challenge=self.challenge,
             has_login_form=self.cause.kind == "probe" and asks_password(answer.body, answer.content_type),
+            has_script=self.cause.kind == "probe" and b"<script" in answer.body.lower(),
             structure=answer.structure,
             found=found,
             sign_on=self.sign_on,

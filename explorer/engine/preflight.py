@@ -145,7 +145,7 @@ class Preflight:
     async def _ask(self, url: str) -> Exchange:
         """Where the server asks for a password, the policy learns of it."""
         before, exchange = self.policy, await self._get(url)
-        self.scripted |= exchange.found.scripted
+        self.scripted |= exchange.has_script
         if (policy := self._challenge.revise(self.policy, exchange)) != self.policy:
             self.policy = policy
             await self._client.proxy.arm(policy)
