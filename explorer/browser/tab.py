@@ -298,6 +298,8 @@ class Tab:
         gone = [group for key in view.gone if (group := self.controls.pop(key, None)) and _is_content(group)]
         if gone and len(gone) > sum(map(_is_content, self.controls.values())):
             change.replaced_most = True
+        for key in view.gone:  # a placeholder would cost a reload, only to be missed
+            change.revealed.pop(key, None)
         for group in view.controls:
             self.controls[group.key] = change.revealed[group.key] = group
         change.links += view.links

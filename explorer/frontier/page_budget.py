@@ -30,7 +30,7 @@ class PageBudget:
         self._looks: dict[str, list[int]] = defaultdict(list)
         self._own_languages = {"", *(_without_language(url)[1] for url in start_urls)}
         self._language_of: dict[int, str] = {}
-        self._is_missing: dict[int, bool] = {}  # by structure: whether it has only come with status 404
+        self._is_missing: dict[int, bool] = {}  # by structure: whether it has only come with an error status
         for url in start_urls:
             self.is_translation(url)
 
@@ -51,7 +51,7 @@ class PageBudget:
     def note_answer(self, result: Result) -> None:
         if result.needs_tab and result.structure is not None:
             self._is_missing[result.structure] = (
-                self._is_missing.get(result.structure, True) and result.status == 404
+                self._is_missing.get(result.structure, True) and result.status >= 400
             )
 
     def learn(self, task: Task, productive: bool) -> None:

@@ -245,7 +245,7 @@ class CallReader:
         for branch in target.named_children[1:] if target.type == "ternary_expression" else [target]:
             url = self.evaluator.url(branch)
             plausible = certain and _RELATIVE_URL.fullmatch(url) and not _MEDIA_TYPE.match(url)
-            if not (plausible or looks_like_url(url)):
+            if not (plausible or looks_like_url(url) or (base and url.startswith("/"))):
                 continue
             if base and "://" not in url and not url.startswith(base):
                 url = f"{base.rstrip('/')}/{url.lstrip('/')}"

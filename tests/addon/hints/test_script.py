@@ -66,9 +66,9 @@ def script(code, **options):
         ),
         ("createRouter({history: createWebHashHistory(), routes: [{path: '/ab', component: A}]})", ["/#/ab"]),
         (
-            "class U extends R { groups = this.make({method: 'PUT', path: '/{id}/groups'});"
+            "class U extends R { groups = this.make({method: 'PUT', path: '/{id}'});"
             "constructor(c) { super(c, {path: '/realms/{realm}/users'}) } }",
-            ["PUT /realms/1/users/1/groups", "/realms/1/users"],
+            ["PUT /realms/1/users/1", "/realms/1/users"],
         ),
         ("$routeProvider.when('/ab/:id', {})", ["/#!/ab/1"]),
         ("var a = '/one' + '/two.x'; // see /old/page", ["/one/two.x", "/old/page"]),
