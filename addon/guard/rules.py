@@ -155,13 +155,13 @@ def _unknown_verb(facts: Facts) -> Iterator[Harm]:
 
 
 def _acts_on_parent(facts: Facts) -> bool:
-    """As /cart/clear does. A menu leads to places, and /users/mark is one of the users."""
+    """As /cart/clear does. Menus and /shop/import lead to places, and /users/mark is one of the users."""
     *_, parent, last = (None, None, *facts.address.path)
     if not (parent and last) or last.record or not commands(last.words) or facts.control.role:
         return False
     named = any(line.words[1:] == parent.words.words for line in facts.label)
-    is_place = parent.words.says("plural") or last.words.says("term", "delete-icon")
-    return named or facts.control.element == "button" or not is_place
+    acts = last.words.says("change", "discard") and not last.words.says("term", "delete-icon")
+    return named or facts.control.element == "button" or (acts and not parent.words.says("plural"))
 
 
 def _commanding_link(facts: Facts) -> Iterator[Harm]:
