@@ -76,6 +76,10 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
         return self.outcome == "failed" or self.status in (429, 502, 503, 504)
 
 
+class HostPaused(msgspec.Struct, frozen=True, tag=True):
+    """A tab's request is waiting because its host has asked for that. It comes every second meanwhile."""
+
+
 class LateHints(msgspec.Struct, frozen=True, tag=True):
     """Hints from a script, style sheet or other large response, which is read after it was passed on."""
 

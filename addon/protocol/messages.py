@@ -3,7 +3,7 @@
 import msgspec
 
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange, LateHints
+from addon.protocol.events import Exchange, HostPaused, LateHints
 from addon.protocol.policy import Policy
 from addon.protocol.records import Counts, Lesson, Storable
 from addon.protocol.tag import Tag
@@ -117,7 +117,7 @@ class Fatal(msgspec.Struct, frozen=True, tag=True):
     reason: str
 
 
-Event = Exchange | LateHints | Storable
+Event = Exchange | HostPaused | LateHints | Storable
 Message = Event | Hello | Reply | Fatal
 
 

@@ -10,7 +10,7 @@ from addon.guard import Guard
 from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
 from addon.protocol import limits
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange, LateHints, Lender
+from addon.protocol.events import Exchange, HostPaused, LateHints, Lender
 from addon.protocol.messages import LINK_HOST, Announce, DryRun, ObeyRobots, SetAuthHeaders, Teach
 from addon.protocol.page_model import Found
 from addon.protocol.policy import Policy
@@ -51,7 +51,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self,
         recorder: Recorder | Forwarder,
         reader: ExtractorProcess,
-        send: Callable[[Exchange | LateHints], None],
+        send: Callable[[Exchange | HostPaused | LateHints], None],
         authenticator: Authenticator,
     ) -> None:
         super().__init__(recorder)
@@ -122,7 +122,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if not await self._scope.permits_address(host):
             self._stop(state, FlowResult("lead", _BAD_ADDRESS))
             return
-        await self._throttle_for(state).acquire(host)
+        await self._throttle_for(state).acquire(host, self._report_pause if state.by_browser else None)
         state.has_slot, state.sent = True, time.monotonic()
         if self.gate.is_open and flow.id in self._waiting:
             self.gate.clear(flow.client_conn)
@@ -131,6 +131,9 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         else:
             self._release(state)
             flow.kill()  # type: ignore[no-untyped-call]
+
+    def _report_pause(self) -> None:
+        self._send(HostPaused())
 
     async def server_connected(self, client: connection.Client, server: connection.Server) -> None:
         """The name was resolved again to connect, and a DNS server may have changed its answer."""

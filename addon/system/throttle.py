@@ -140,9 +140,29 @@ class Throttle:
         for state in self._hosts.values():
             state.changed.set()
 
-    async def acquire(self, host: str) -> None:
-        """Wait for room. Each call that returns needs one release(), whatever becomes of the request."""
-        state = self._hosts[host]
+    async def acquire(self, host: str, on_pause: Callable[[], None] | None = None) -> None:
+        """Wait for room. Each call that returns needs one release(), whatever becomes of the request.
+
+        `on_pause` is called each second of the wait in which the host has us back off.
+        """
+        state, loop = self._hosts[host], asyncio.get_running_loop()
+        timer: asyncio.TimerHandle | None = None
+
+        def tick(report: Callable[[], None]) -> None:
+            nonlocal timer
+            timer = loop.call_later(1, tick, report)
+            if state.pauses or state.gap:
+                report()
+
+        if on_pause:
+            timer = loop.call_later(1, tick, on_pause)
+        try:
+            await self._take_turn(state)
+        finally:
+            if timer:
+                timer.cancel()
+
+    async def _take_turn(self, state: _Host) -> None:
         async with state.turn:
             while True:
                 now = self._clock()

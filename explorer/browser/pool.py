@@ -50,7 +50,7 @@ class BrowserPool:
         self._chromium: Chromium | None = None
         self._starting = asyncio.Lock()
         self._idle: list[Tab] = []
-        self._patience = Patience()
+        self.patience = Patience()
 
     def warm_up(self) -> None:
         """Playwright's driver starts while the proxy does."""
@@ -76,7 +76,7 @@ class BrowserPool:
         chromium = await self.chromium(proxy)
         from explorer.browser.tab import Tab
 
-        return await Tab.open(chromium, proxy, self._patience, passive=passive)
+        return await Tab.open(chromium, proxy, self.patience, passive=passive)
 
     @asynccontextmanager
     async def tab(self, proxy: Proxy) -> AsyncIterator["Tab"]:

@@ -2,10 +2,11 @@
 
 import logging
 from functools import cached_property
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from addon.protocol.cause import Cause
-from addon.protocol.events import Exchange, LateHints
+from addon.protocol.events import Exchange, HostPaused, LateHints
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
 from explorer.engine.fetch import Fetch
@@ -46,10 +47,15 @@ class Worker:
 
     async def perform(self, task: Task) -> Result:
         failed = self._failed[task.key] = []
+        began, patience = monotonic(), self._browser.patience
         try:
             result = await self._perform(task)
         finally:
             self._failed.pop(task.key, None)
+        if task.lane == "tab" and (patience.paused_at if result.error else patience.outlasted_at) > began:
+            failed.append(
+                FailedRequest("GET", task.url, 0, "the host asked for a longer pause than a tab waits")
+            )
         result.failed = failed[:_MOST_FAILED]
         return result
 
@@ -98,7 +104,9 @@ class Worker:
             await source.complete(task, await self.perform(task))
 
     def _note_failure(self, event: object, task: Task | None) -> None:
-        if (
+        if isinstance(event, HostPaused):
+            self._browser.patience.paused_at = monotonic()
+        elif (
             task
             and isinstance(event, Exchange)
             and _is_failure(event, task)

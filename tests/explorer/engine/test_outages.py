@@ -27,7 +27,7 @@ def outage(faulty, fault, seconds, paths="/"):
     faulty.fault = fails
 
 
-@pytest.mark.parametrize(("fault", "seconds"), [(502, 1), (503, 9), (429, 3), ("reset", 3), (500, 1)])
+@pytest.mark.parametrize(("fault", "seconds"), [(502, 1), (503, 9), (429, 20), ("reset", 3), (500, 1)])
 def test_a_crawl_waits_for_its_host(serve, tmp_path, fault, seconds):
     outage(faulty := Faulty(serve), fault, seconds)
     log = crawl(faulty.url, tmp_path, *FLAGS)
