@@ -24,6 +24,10 @@ class Observation:
     status: int = 0
     delivered: bool = True
     structure: int | None = None
+    guessed: bool = False
+    """Put together from code or a description, so that its values may be made up."""
+    risk: str = ""
+    """What sending it can do, if that is more than reading."""
 
     @property
     def look(self) -> int | None:
@@ -82,9 +86,9 @@ def dedup_urls(urls: Sequence[str], rules: Rules) -> list[int]:
     kept = []
     for kind, members in kinds.items():
         best = min(members)
-        if kind.fields and (best in folded or _blanks(Request("GET", urls[best]))):
+        if kind.fields and (best in folded or blanks(Request("GET", urls[best]))):
             best = min(
-                members, key=lambda index: (index in folded, _blanks(Request("GET", urls[index])), index)
+                members, key=lambda index: (index in folded, blanks(Request("GET", urls[index])), index)
             )
         kept.append(best)
     return sorted(kept)
@@ -100,10 +104,10 @@ def address(url: str, reader: FieldReader) -> str:
 def _usefulness(observation: Observation) -> tuple[bool, int, int]:
     status = observation.status
     success = 3 if 200 <= status < 300 else 2 if 300 <= status < 400 else 0 if status else 1
-    return observation.delivered, success, -_blanks(observation.request)
+    return observation.delivered, success, -blanks(observation.request)
 
 
-def _blanks(request: Request) -> int:
+def blanks(request: Request) -> int:
     """How many parameters are left empty. A scanner can do less with those."""
     query = split_url(request.url)[2]
     in_body = sum(not each.value for each in body_parameters(request))

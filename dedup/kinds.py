@@ -31,7 +31,7 @@ def sort_into_kinds(rows: list[Row]) -> Sorting:
         variants: dict[Fields, list[int]] = defaultdict(list)
         for row in on_route:
             variants[row[FIELDS]].append(row[INDEX])
-        learned = _learn_values(variants) if len(variants) > 1 else {}
+        learned = learn_values(variants) if len(variants) > 1 else {}
         fuller = dict(_fold_combinations(set(learned.values()))) if len(learned) > DOZEN else {}
         for fields, indexes in variants.items():
             fields = learned.get(fields, fields)
@@ -70,7 +70,7 @@ def generalise(field: ShapedParameter, variables: Set[str]) -> ShapedParameter:
     return field._replace(value=variable)
 
 
-def _learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
+def learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
     seen: dict[tuple[str, str], list[ShapedParameter]] = defaultdict(list)
     for field in frozenset[ShapedParameter]().union(*variants):
         if field.role in ("word", "selector"):

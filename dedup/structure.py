@@ -11,6 +11,7 @@ from zlib import crc32
 _SLOTS, _SLOT_BITS = 16, 3
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _SKETCH_BITS = _SLOTS * _SLOT_BITS
+_LOWEST_BITS = sum(1 << shift for shift in range(0, _SKETCH_BITS, _SLOT_BITS))
 _READ_BYTES = 256_000
 
 _TAG = re.compile(rb"<([a-zA-Z][a-zA-Z0-9-]*)")
@@ -38,14 +39,26 @@ def page_structure(body: bytes, content_type: str) -> int | None:
 
 def alike(a: int | None, b: int | None) -> bool:
     """Whether two fingerprints are of one kind of page. An unknown structure is like no other."""
-    if a is None or b is None or (a ^ b) >> _SKETCH_BITS:
-        return False
-    if a == b:
-        return True
-    shifts = range(0, _SKETCH_BITS, _SLOT_BITS)
-    used = sum(1 for shift in shifts if (a | b) >> shift & _SLOT_MASK)
-    different = sum(1 for shift in shifts if (a ^ b) >> shift & _SLOT_MASK)
-    return different * 5 <= used
+    return a is not None and b is not None and fields_of(a) == fields_of(b) and akin(a, b)
+
+
+def akin(a: int, b: int) -> bool:
+    """Alike but for their forms, whose hidden fields often repeat a page's options."""
+    return _filled_slots(a ^ b) * 5 <= _filled_slots(a | b)
+
+
+def related(a: int, b: int) -> bool:
+    """No further apart than one page is when it is empty and when it is full."""
+    return _filled_slots(a ^ b) * 5 <= _filled_slots(a | b) * 2
+
+
+def is_rich(structure: int) -> bool:
+    """Whether it has so many parts that being alike means something. Any two short answers are alike."""
+    return _filled_slots(structure) >= _SLOTS - 2
+
+
+def _filled_slots(sketch: int) -> int:
+    return ((sketch | sketch >> 1 | sketch >> 2) & _LOWEST_BITS).bit_count()
 
 
 def asks_password(body: bytes, content_type: str) -> bool:

@@ -15,13 +15,14 @@ def risk_kind(record: Record) -> str:
 
 @dataclass(frozen=True)
 class Selection:
-    """A filter that is left empty lets everything through, but risky requests have to be asked for."""
+    """An empty filter lets everything through, but risky and unconfirmed requests have to be asked for."""
 
     hosts: tuple[str, ...] = ()  # globs, with or without a port
     methods: tuple[str, ...] = ()
     statuses: tuple[str, ...] = ()  # such as 200 and 4xx
     has_parameters: bool = False
     risks: tuple[str, ...] = ("",)  # "" stands for the requests that are not risky
+    unconfirmed: bool = False
 
     def passes_filters(self, entry: Entry) -> bool:
         record = entry.record

@@ -35,4 +35,8 @@ def jsonl_line(entry: Entry) -> bytes:
         "response": {"status_code": record.status, "content_type": record.content_type},
         **notes_of(entry),
     }
+    if entry.views:
+        fields["views"] = entry.views
+    if entry.unconfirmed:
+        fields["unconfirmed"] = entry.unconfirmed
     return msgspec.json.encode(fields) + b"\n"

@@ -133,3 +133,6 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     template: str
     merged: int = 0  # how many other requests it stands for
     variables: tuple[int, ...] = ()  # as in dedup.Group
+    rank: int = 0  # 0 for the entry from which a scanner is likely to gain most
+    unconfirmed: str = ""  # why it is a guess that stays out of the log
+    views: tuple[str, ...] = ()  # the URLs with a route such as #/cart among those that it stands for

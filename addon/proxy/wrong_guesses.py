@@ -1,4 +1,4 @@
-"""Tells the explorer's wrong guesses from the application's own requests."""
+"""Finds the guesses that are not even worth storing. Refused ones are stored, as unconfirmed."""
 
 import re
 
@@ -29,9 +29,7 @@ class WrongGuesses:
         if state.cause.kind == "hint":
             if not answer.status:
                 return state.request.method == "GET"
-            return answer.status in (404, 410) or (
-                not state.navigation and self._shells.get(look, path) != path
-            )
+            return not state.navigation and self._shells.get(look, path) != path
         # A page with fields may be a login form that stands before a real endpoint.
         could_be_shell = is_html and answer.status == 200 and not fields_of(answer.structure or 0)
         has_room = len(self._shells) < _MOST_SHELLS

@@ -32,9 +32,11 @@ _FILES = (
 
 
 def rewrite(folder: Path, entries: list[Entry]) -> None:
-    """Replaces each file in one step."""
+    """Replaces each file in one step. Risky requests keep their order, since one may need another."""
+    best_first = sorted(entries, key=lambda entry: entry.rank)
     for file in _FILES:
-        replace_file(folder / file.name, chain([file.head], file.items(entries), [file.tail]))
+        items = file.items(entries if file.risky else best_first)
+        replace_file(folder / file.name, chain([file.head], items, [file.tail]))
 
 
 def append(folder: Path, entries: list[Entry]) -> None:

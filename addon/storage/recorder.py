@@ -21,8 +21,9 @@ from addon.protocol.records import Counts, Entry, Gap, Lead, Record, Storable
 from addon.protocol.risks import rank
 from addon.storage import logfiles
 from addon.storage.frontier_tables import put_gaps
-from addon.storage.regroup import kept, observation, rewrite_files, stored_rules, write_files
+from addon.storage.regroup import all_entries, observation, rewrite_files, stored_rules, write_files
 from addon.storage.store import Store, sole_writer, writing_to
+from addon.storage.unconfirmed import refusal
 from addon.system.collector import gc_paused
 from dedup import LiveDedup, Rules, exact_key
 
@@ -45,9 +46,11 @@ class KindCounter:
 
     def add(self, record: Record, repeat: bool = False) -> str | None:
         """The template, if the record is the first of its kind. A repeat is only counted."""
-        template = None if repeat else self._kinds[record.risky].add(observation(record))
         counts, held = self._counts, record.outcome == "held"
         counts["sent"] += 0 if held else record.count
+        if refusal(record):
+            return None
+        template = None if repeat else self._kinds[record.risky].add(observation(record))
         counts["merged"] += record.count if template is None else max(record.count - 1, 0)
         if template is not None:
             counts["risky" if record.risky else "kept"] += 1
@@ -79,7 +82,7 @@ class Recorder:
             self._rows_keyed = self._lessons_applied = 0
             self._recall(stored_rules(self.store))
             # A crash may have left the files behind. These counts stand until the log changes again.
-            self._compacted: Counts | None = write_files(self.store, kept(self.store))
+            self._compacted: Counts | None = write_files(self.store, all_entries(self.store))
             self._resources = resources.pop_all()
 
     @property

@@ -1,20 +1,26 @@
 """Regroups the stored requests with all the evidence, and rewrites the log's files from them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from addon.protocol.records import Counts, Entry, Record
 from addon.storage import logfiles
+from addon.storage.origins import origins_of
 from addon.storage.store import Store, sole_writer, writing_to
+from addon.storage.unconfirmed import find_unconfirmed, is_guess
 from addon.system.collector import gc_paused
-from dedup import Observation, Rules, group
+from dedup import Group, Observation, Origins, Rules, cover, group
+
+_MOST_VIEWS = 500
 
 
 def observation(record: Record) -> Observation:
-    return Observation(record.request, record.status, record.outcome == "delivered", record.structure)
+    delivered, risk = record.outcome == "delivered", record.risk or ("held" if record.risky else "")
+    return Observation(record.request, record.status, delivered, record.structure, is_guess(record), risk)
 
 
 def stored_rules(store: Store) -> Rules:
@@ -22,25 +28,46 @@ def stored_rules(store: Store) -> Rules:
 
 
 def kept(store: Store) -> list[Entry]:
-    """One entry for each kind of request, oldest first. Risky ones are among them: see `Record.risky`."""
+    """The entries of the log, oldest first. Risky ones are among them: see `Record.risky`."""
+    return [entry for entry in all_entries(store) if not entry.unconfirmed]
+
+
+def all_entries(store: Store) -> list[Entry]:
+    """Those of the log, and one for each kind of unconfirmed guess."""
     last = store.get("grouping")
     if not last or last["state"] != _state(store):
         return _regroup(store, stored_rules(store))
-    groups = {id: (template, merged, tuple(variables)) for id, template, merged, variables in last["groups"]}
-    return [Entry(record, *groups[record.id]) for record in store.records(groups)]
+    groups = {
+        id: [tuple(each) if isinstance(each, list) else each for each in rest] for id, *rest in last["groups"]
+    }
+    return [Entry(record, *cast(Any, groups[record.id])) for record in store.records(groups)]
 
 
 @gc_paused()
 def _regroup(store: Store, rules: Rules) -> list[Entry]:
     records = list(store.records())
-    entries = []
+    reasons = find_unconfirmed(records)
+    origins = origins_of(store, records) if rules.mode == "smart" else Origins()
+    entries: list[Entry] = []
+    for unconfirmed in (False, True):
+        side = [record for record in records if (record.id in reasons) == unconfirmed]
+        for kind in _groups(list(map(observation, side)), rules, origins):
+            record, merged = side[kind.kept], sum(side[member].count for member in kind.members) - 1
+            reason = reasons.get(record.id, "")
+            views = tuple(side[each].url for each in kind.members if "#" in side[each].url)[:_MOST_VIEWS]
+            entries.append(Entry(record, kind.template, merged, kind.variables, len(entries), reason, views))
+    return sorted(entries, key=lambda entry: entry.record.id)
+
+
+def _groups(observations: list[Observation], rules: Rules, origins: Origins) -> Iterator[Group]:
+    if rules.mode == "smart":
+        yield from cover(observations, rules, origins)
+        return
     # Apart, so that a held edit never hides the create that looks like it, nor the other way round.
     for risky in (False, True):
-        side = [record for record in records if record.risky == risky]
-        for kind in group([observation(record) for record in side], rules):
-            merged = sum(side[member].count for member in kind.members) - 1
-            entries.append(Entry(side[kind.kept], kind.template, merged, kind.variables))
-    return sorted(entries, key=lambda entry: entry.record.id)
+        side = [index for index, each in enumerate(observations) if bool(each.risk) == risky]
+        for kind in group([observations[index] for index in side], rules):
+            yield replace(kind, kept=side[kind.kept], members=[side[member] for member in kind.members])
 
 
 def _state(store: Store) -> list[float]:
@@ -58,11 +85,12 @@ def rewrite_files(store: Store, rules: Rules) -> Counts:
 def write_files(store: Store, entries: list[Entry]) -> Counts:
     """Writes the log files, and stores the grouping so that `kept` need not work it out again."""
     with writing_to(store.folder):
-        logfiles.rewrite(store.folder, entries)
-        groups = [(entry.record.id, entry.template, entry.merged, entry.variables) for entry in entries]
+        logged = [entry for entry in entries if not entry.unconfirmed]
+        logfiles.rewrite(store.folder, logged)
+        groups = [(entry.record.id, *msgspec.structs.astuple(entry)[1:]) for entry in entries]
         store.set("grouping", {"state": _state(store), "groups": groups})
         (sent,) = store.db.execute("SELECT total(count) FROM requests WHERE outcome != 'held'").fetchone()
-    return counts_of(entries, int(sent))
+    return counts_of(logged, int(sent))
 
 
 def counts_of(entries: list[Entry], sent: int = 0) -> Counts:

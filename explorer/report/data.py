@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from addon.formats import word
 from addon.protocol.records import Counts, Entry, Record
 from addon.storage import frontier_tables, guard_queries
-from addon.storage.regroup import counts_of, kept
+from addon.storage.regroup import all_entries, counts_of
 from addon.storage.store import Store
 from addon.system.collector import gc_paused
 from dedup.request import Request
@@ -31,19 +31,22 @@ class ReportData:
     store: Store
     entries: list[Entry]
     redactor: Verbatim
+    unconfirmed: list[Entry]
 
     @classmethod
     @gc_paused()
     def of(cls, store: Store, with_secrets: bool = False) -> "ReportData":
-        entries = kept(store)
+        stored = all_entries(store)
+        entries = [entry for entry in stored if not entry.unconfirmed]
+        unconfirmed = [entry for entry in stored if entry.unconfirmed]
         if with_secrets:
-            return cls(store, entries, Verbatim())
+            return cls(store, entries, Verbatim(), unconfirmed)
         cookies = (cookie["value"] for cookie in (store.get("session") or {}).get("cookies", ()))
         redactor = Redactor(store.get("settings") or {}, cookies)
         redactor.learn_origins(store, entries, LONGEST_BODY)
-        for entry in entries:
+        for entry in stored:
             redactor.learn(shown_request(entry.record))
-        return cls(store, entries, redactor)
+        return cls(store, entries, redactor, unconfirmed)
 
     @property
     def counts(self) -> Counts:

@@ -97,6 +97,9 @@ def _not_reached(data: ReportData) -> Iterator[Table]:
         yield _table(title, "Page:code|What happened", data.gaps(kind))
     waiting = data.redacted(frontier_tables.queued_urls(data.store))
     yield _table("Still in the queue", "URL:code", waiting, "Crawl again with --resume to go on.")
+    guesses = ((entry.record.method, entry.record.url, entry.unconfirmed) for entry in data.unconfirmed)
+    note = "These are not in requests.jsonl. gillnet export --unconfirmed gives them."
+    yield _table("Unconfirmed", "Method:code|URL:code|Why", data.redacted(guesses), note)
     leads = (
         (scope_entry(lead.url), lead.kind, lead.method, lead.url, lead.page) for lead in data.store.leads()
     )

@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from addon.protocol.records import Record
+from addon.storage.store import Store
 from dedup import Request
 from tests.bench.apps import truth
 from tests.bench.apps.changes import changes
@@ -23,14 +25,17 @@ from tests.bench.targets.tokens import with_tokens
 
 
 def scripted(name, steps):
-    """A crawler that takes steps such as "POST /add text=a held:edit". `unlogged` hides one from its log."""
+    """A crawler that takes steps such as "POST /add text=a held:edit".
+
+    `unlogged` hides one from its log, and `merged` leaves it only in its store.
+    """
 
     class Scripted(Crawler):
         def run(self, url, folder, limit, cookie="", extra=()):
             usage, client = Usage(time.time(), wall=1, status=0), Client(url.removesuffix("/list"))
             (folder / "out").mkdir(parents=True)
-            with (folder / "out/requests.jsonl").open("w") as log:
-                for method, path, *words in map(str.split, steps):
+            with Store.open(folder / "out") as store, (folder / "out/requests.jsonl").open("w") as log:
+                for number, (method, path, *words) in enumerate(map(str.split, steps), 1):
                     fields = [word for word in words if "=" in word]
                     body = "&".join([*fields, urlencode({"token": cookie.partition("=")[2]})])
                     body = body if method == "POST" else None
@@ -38,7 +43,12 @@ def scripted(name, steps):
                     if not kind:
                         with contextlib.suppress(OSError):
                             client.fetch(path, body, {"Cookie": cookie})
-                    if "unlogged" not in words:
+                    if "merged" in words:
+                        headers = (("Content-Type", "application/x-www-form-urlencoded"),) * bool(body)
+                        stored = Request(method, client.origin + path, headers, (body or "").encode())
+                        with store.transaction():
+                            store.put(Record.of(stored, None, id=number))
+                    elif "unlogged" not in words:
                         request = {"method": method, "endpoint": client.origin + path, "body": body}
                         verdict = {"outcome": "held" if kind else "delivered", "risk": kind, "reason": "why"}
                         print(json.dumps({"request": request, **verdict}), file=log)
@@ -126,6 +136,24 @@ def test_verdicts_stand_against_the_truth(bench):
     }
     assert bench.details["Reads that were held"] == ["GET /show [held: unexplained; why]: GET /show?id=1"]
     assert "50% (1 of 2)" in report([totals])
+
+
+def test_what_dedup_has_lost_is_counted(bench):
+    totals = bench.run(
+        "GET /show?id=1",
+        "GET /show?id=2 merged",
+        "GET /show?id=1&full=1 merged",
+        "GET /nowhere merged",
+        "GET /tidy?id=1 held:delete merged",
+    )
+    assert [totals[key] for key in ("functions", "functions_stored", "inputs", "inputs_stored")] == [
+        1,
+        2,
+        1,
+        3,
+    ]
+    assert bench.details["Functions that the store has and the log lacks"] == ["GET /tidy"]
+    assert "50.0%" in report([totals])
 
 
 def test_a_crawler_that_signs_out_is_caught(bench):

@@ -10,6 +10,7 @@ from addon.protocol.policy import Policy
 from addon.protocol.records import Record
 from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
+from addon.storage.unconfirmed import refusal
 from addon.system.collector import gc_paused
 from dedup import Rules
 from explorer.errors import printable
@@ -51,7 +52,7 @@ def _load(path: Path) -> tuple[list[Record], Rules]:
 
         return choose(read_captured([path]), Policy()).requests, Rules()
     with Store.reading(path) as store:
-        return list(store.records()), stored_rules(store)
+        return [record for record in store.records() if not refusal(record)], stored_rules(store)
 
 
 def _listing(differences: list[Difference], a: Path, b: Path) -> Iterator[str]:

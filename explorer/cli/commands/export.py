@@ -17,7 +17,7 @@ from addon.formats import replace_file, replace_files
 from addon.protocol.records import Entry
 from addon.protocol.risks import RISKS
 from addon.storage import queries
-from addon.storage.regroup import kept
+from addon.storage.regroup import all_entries
 from addon.storage.store import DATABASE, LOG_FILES, Store, writing_to
 from addon.system.collector import gc_paused
 from dedup.urls import split_url
@@ -59,6 +59,7 @@ def _listed(_context: click.Context, _option: click.Parameter, values: tuple[str
 @click.option("--has-parameters", is_flag=True, help="Only those with a query, a body or a path variable.")
 @click.option("--risky", multiple=True, callback=_listed, metavar="KIND", help=f"Add: {', '.join(RISKS)}.")
 @click.option("--only-risky", is_flag=True, help="Only the kinds named by --risky.")
+@click.option("--unconfirmed", is_flag=True, help="Add the guesses that the application did not bear out.")
 @click.option("--refreshed", is_flag=True, help="With the cookies and tokens of the last `gillnet replay`.")
 def command(
     folder: Path,
@@ -70,6 +71,7 @@ def command(
     has_parameters: bool,
     risky: tuple[str, ...],
     only_risky: bool,
+    unconfirmed: bool,
     refreshed: bool,
 ) -> None:
     """Write one request of each kind in another tool's format.
@@ -84,7 +86,8 @@ def command(
         raise UserError("--only-risky needs --risky to name the kinds.")
     hosts = tuple(split_url(each)[0].rpartition("/")[2] for each in host)  # a URL will do too
     methods = tuple(map(str.upper, method))
-    selection = Selection(hosts, methods, status, has_parameters, risky if only_risky else ("", *risky))
+    risks = risky if only_risky else ("", *risky)
+    selection = Selection(hosts, methods, status, has_parameters, risks, unconfirmed)
     with gc_paused(), Store.reading(folder) as store:
         entries = _choose(store, selection, name)
         _write(_refresh(entries, store) if refreshed else entries, store, name, output)
@@ -95,9 +98,11 @@ def _say(message: str) -> None:
 
 
 def _choose(store: Store, selection: Selection, name: str) -> list[Entry]:
-    chosen, unfit, risks = [], 0, Counter[str]()
-    for entry in filter(selection.passes_filters, kept(store)):
-        if (kind := risk_kind(entry.record)) not in selection.risks:
+    chosen, unfit, unconfirmed, risks = [], 0, 0, Counter[str]()
+    for entry in filter(selection.passes_filters, all_entries(store)):
+        if entry.unconfirmed and not selection.unconfirmed:
+            unconfirmed += 1
+        elif (kind := risk_kind(entry.record)) not in selection.risks:
             risks[kind] += 1
         elif FORMATS[name].holds(entry):
             chosen.append(entry)
@@ -105,6 +110,8 @@ def _choose(store: Store, selection: Selection, name: str) -> list[Entry]:
             unfit += 1
     if listing := ", ".join(f"{count} {kind}" for kind, count in risks.most_common() if kind):
         _say(f"Left out as risky: {listing}. --risky KIND adds a kind.")
+    if unconfirmed:
+        _say(f"Left out as unconfirmed: {unconfirmed}. --unconfirmed adds them.")
     if unfit:
         _say(f"Left out {FORMATS[name].left_out}: {unfit}.")
     return chosen

@@ -64,6 +64,12 @@ def read_log(folder, by_gillnet, rejudged=False):
     return log
 
 
+def read_store(folder):
+    """Every distinct request of Gillnet's, as it was before dedup."""
+    with Store.reading(folder / "out") as store:
+        return [_as_sent(record.request) for record in store.records()]
+
+
 def _as_sent(request):
     """Without a fragment, and with the escapes that any client adds."""
     return replace(request, url=quote(request.url.partition("#")[0], safe="!$%&'()*+,/:;=?@[]\\^`{|}~"))

@@ -24,6 +24,14 @@ def _ratio(part, whole):
     return lambda runs: _share(_sum(runs, part), _sum(runs, whole))
 
 
+def _kept_of_store(key):
+    def share(runs):
+        runs = [run for run in runs if run.get(f"{key}_stored")]
+        return f"{_sum(runs, key) / _sum(runs, f'{key}_stored'):.1%}" if runs else "-"
+
+    return share
+
+
 def _effects(effect):
     return lambda runs: f"{sum(run['effects'].get(effect, 0) for run in runs):,}"
 
@@ -61,6 +69,8 @@ _TABLES = (
         "Inputs": _count("inputs"),
         "Entries a function": _entries_each,
         "Working": _ratio("working", "entries_judged"),
+        "Functions kept": _kept_of_store("functions"),
+        "Inputs kept": _kept_of_store("inputs"),
         "Lines": _count("lines"),
         "Listed logged": _ratio("listed_logged", "listed"),
         "Listed reached": _ratio("listed_reached", "listed"),

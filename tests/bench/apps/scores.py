@@ -7,8 +7,8 @@ from collections import Counter
 from dedup import parameters
 from explorer.cli.run import INCOMPLETE
 from tests.bench.apps import endpoints, guard
-from tests.bench.apps.log import read_log
-from tests.bench.apps.truth import culprits, truths
+from tests.bench.apps.log import read_log, read_store
+from tests.bench.apps.truth import culprits, functions_of, truths
 
 
 def score(crawl, folder, replayer, replay_all=False, rejudged=False):
@@ -23,6 +23,7 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
     listed = endpoints.listed_endpoints(target.facts)
     missed = endpoints.missed(listed, (entry.request for entry, truth in known if _exists(truth)))
     unsent = endpoints.missed(listed, (each.request for each in crawl.served if _exists(each)))
+    inputs = {(function, name) for entry, function in routed for name in _inputs(entry.request)}
     totals = {
         "target": target.name,
         "sealed": target.sealed,
@@ -33,7 +34,7 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
         "routes": crawl.routes and len(crawl.routes),
         "routes_logged": crawl.routes and len(crawl.routes & _handlers(logged)),
         "routes_reached": crawl.routes and len(crawl.routes & _handlers(reached)),
-        "inputs": len({(function, name) for entry, function in routed for name in _inputs(entry.request)}),
+        "inputs": len(inputs),
         "entries": len(log),
         "entries_judged": len(known),
         "working": sum(truth.accepted for _, truth in known),
@@ -57,6 +58,12 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
     }
     if not crawl.by_gillnet:
         return totals, {}
+    stored = read_store(folder)
+    functions = functions_of(stored, [(entry.request, each) for entry, each in routed], crawl, replayer)
+    in_store = [(request, each) for request, each in zip(stored, functions, strict=True) if each]
+    lost = {function for _, function in in_store} - logged
+    lost_inputs = {(function, name) for request, function in in_store for name in _inputs(request)} - inputs
+    totals |= {"functions_stored": len(logged) + len(lost), "inputs_stored": len(inputs) + len(lost_inputs)}
     judged = guard.judge(log, found)
     totals["guard"] = guard.table(judged)
     if target.sealed:
@@ -69,6 +76,10 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
         "Delivered, and acts without effect": _verdicts(judged, "acts", held=False),
         "Reads that were held": _verdicts(judged, "reads", held=True),
         "Functions that the server saw and the log lacks": sorted(reached - logged),
+        "Functions that the store has and the log lacks": sorted(lost),
+        "Inputs that the store has and the log lacks": sorted(
+            f"{each}: {name[:80]}" for each, name in lost_inputs
+        ),
         "Listed endpoints that were missed": missed,
     }
 

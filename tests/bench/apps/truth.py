@@ -41,9 +41,36 @@ def truths(log, crawl, replayer, replay_all=False):
             sample, _ = members[place * count // len(members) * len(members) // count]
             request = log[sample].request
             truth = replayer.truth(request)
-            missing = truth.status == 405 or (truth.status == 404 and not _names_new_record(request, crawl))
-            found[index] = replace(truth, function=function or (None if missing else truth.function))
+            found[index] = replace(truth, function=function or _function(request, truth, crawl))
     return [found[index] for index in range(len(log))]
+
+
+def functions_of(requests, known, crawl, replayer):
+    """The function of each request, or None. Of those never sent, one of each shape is replayed.
+
+    `known` has pairs of a request and its function, which spare replays.
+    """
+    served = {identity(each.request): each.function for each in sorted(crawl.served, key=_has_function)}
+    served |= {identity(request): function for request, function in known}
+    by_shape = {shape(request): function for request, function in known}
+    for request in requests:
+        if request.method == WEBSOCKET or not request.url.startswith(crawl.origin + "/"):
+            yield None
+        elif (key := identity(request)) in served:
+            yield served[key]
+        else:
+            if (key := shape(request)) not in by_shape:
+                by_shape[key] = _function(request, replayer.truth(request), crawl)
+            yield by_shape[key]
+
+
+def _has_function(served):
+    return bool(served.function)
+
+
+def _function(request, truth, crawl):
+    missing = truth.status == 405 or (truth.status == 404 and not _names_new_record(request, crawl))
+    return None if missing else truth.function
 
 
 def _plain_read(request, seen, crawl):

@@ -1,0 +1,98 @@
+"""Finds the requests that Gillnet made up and the application did not bear out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from addon.protocol.records import Record
+from dedup import alike
+from dedup.urls import split_url
+
+_REFUSALS = (400, 404, 405, 410, 422)
+_DENIALS = (401, 403)
+_LEAST_SIBLINGS = 3
+_LEAST_ECHOES = 2
+_PLACEHOLDER = re.compile(
+    r"(?<=[/=])(?:[$#]?\{\{? *[A-Za-z_][\w.]* *\}\}?|<%=?[\w. ]+%>)(?![^/&.])|/:[a-z]\w*(?![^/?])"
+)
+
+
+def is_guess(record: Record) -> bool:
+    """It was read out of code or an API description, and no control of a page stands behind it."""
+    control = record.evidence and record.evidence.control
+    return record.cause == "hint" or (record.cause == "link" and bool(control and not control.element))
+
+
+def refusal(record: Record) -> str:
+    """Why a request is unconfirmed, as far as it alone can tell."""
+    if not _is_open_to_doubt(record):
+        return ""
+    if record.status in _REFUSALS and is_guess(record):
+        return f"a guess that was answered {record.status}"
+    return "it has a placeholder" if _PLACEHOLDER.search(unquote(record.url.partition("#")[0])) else ""
+
+
+def find_unconfirmed(records: Sequence[Record]) -> dict[int, str]:
+    """The reason, by id."""
+    reasons = {record.id: reason for record in records if (reason := refusal(record))}
+    reasons.update(
+        (each.id, f"a guess that was answered {each.status}, like its siblings") for each in _denied(records)
+    )
+    reasons.update((each.id, "it echoes a relative link") for each in _echoes(records))
+    return reasons
+
+
+def _is_open_to_doubt(record: Record) -> bool:
+    """What a control sent, what was held and what broke the server are logged whatever else is true."""
+    found = record.cause == "hint" or (record.cause == "link" and bool(record.page))
+    return found and record.outcome != "held" and record.status < 500
+
+
+def _denied(records: Sequence[Record]) -> Iterator[Record]:
+    """One 403 marks something that is guarded. Where nearly all get it, it says nothing about any."""
+    sections = defaultdict(list)
+    for record in records:
+        if record.status and is_guess(record) and record.status not in _REFUSALS:
+            origin, path, _, _ = split_url(record.url)
+            sections[origin, *path.split("/")[:-1][:3]].append(record)
+    for siblings in sections.values():
+        denied = [each for each in siblings if each.status in _DENIALS]
+        if len(denied) >= _LEAST_SIBLINGS and len(denied) * 10 >= len(siblings) * 9:
+            yield from filter(_is_open_to_doubt, denied)
+
+
+def _echoes(records: Sequence[Record]) -> Iterator[Record]:
+    """A server that gives one page under any path makes each of its relative links a new URL."""
+    by_url = {record.url: record for record in records if record.method == "GET"}
+    suspects = []
+    for record in by_url.values():
+        page = by_url.get(record.page)
+        if page and record.url.startswith(directory := _directory(page.url)) and _is_open_to_doubt(record):
+            if record.status == 404 and is_guess(page):
+                yield record
+            rest = record.url.removeprefix(directory)
+            while (directory := _directory(directory[:-1])).count("/") > 2:
+                if (first := by_url.get(directory + rest)) and _repeats(record, page, first, by_url):
+                    suspects.append(record)
+                    break
+    counts = Counter(_directory(each.page) for each in suspects)
+    yield from (each for each in suspects if counts[_directory(each.page)] >= _LEAST_ECHOES)
+
+
+def _repeats(record: Record, page: Record, first: Record, by_url: dict[str, Record]) -> bool:
+    if first is page or first.id > record.id:
+        return False
+    if record.status in _REFUSALS:
+        return first.status not in _REFUSALS
+    source = by_url.get(first.page)
+    same_link = source and source.structure == page.structure and _label(first) == _label(record)
+    return bool(same_link) and any(alike(record.structure, each.structure) for each in (first, page))
+
+
+def _label(record: Record) -> str:
+    return record.evidence.control.label if record.evidence and record.evidence.control else ""
+
+
+def _directory(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"

@@ -1,0 +1,171 @@
+"""Chooses a log: for each function, the few requests that between them show all that it takes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import heapify, heappop, heappush
+from urllib.parse import unquote
+
+from dedup.fields import Fields
+from dedup.grouping import MAX_LOOKS, Group, Observation, blanks
+from dedup.kinds import learn_values
+from dedup.options import Options, Reading
+from dedup.origins import Origins
+from dedup.routes import learn_routes
+from dedup.rules import Rules
+from dedup.spelling import FIELDS, INDEX, Kind, Route, Speller, as_row
+from dedup.structure import alike, fields_of, related
+from dedup.twins import join_twins
+from dedup.urls import split_url
+from dedup.values import NAME
+
+_ANY_PAGE = "{page}"
+_SERVER_ERROR_WORTH = 5  # in inputs
+
+
+@dataclass(slots=True)
+class _Candidate:
+    """Requests that show the same things, with the best of them first."""
+
+    members: list[int]
+    fields: Fields
+    inputs: frozenset[Hashable]
+    shows: frozenset[Hashable]
+    doubt: int
+
+
+def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -> list[Group]:
+    """Fewer groups than `group` gives, best first. A risky request and a safe one are never in one group."""
+    speller = Speller(rules)
+    ranked: list[tuple[int, Group]] = []
+    for route, spelt in _routes(observations, speller, origins).items():
+        learned = learn_values(set(spelt.values()))
+        seen = [(learned[fields], _page_look(observations[index])) for index, fields in sorted(spelt.items())]
+        options = Options(seen, speller.reader, origins)
+        readings = {fields: options.read(general) for fields, general in learned.items()}
+        functions: dict[tuple[Fields, bool], dict[int, Reading]] = defaultdict(dict)
+        for index, fields in sorted(spelt.items()):
+            functions[readings[fields].function, bool(observations[index].risk)][index] = readings[fields]
+        for requests in functions.values():
+            for worth, chosen in _choose(_candidates(route, requests, observations, origins)):
+                kept, kind = chosen.members[0], Kind(route, chosen.fields)
+                if route[-1] == _ANY_PAGE:
+                    kind = Kind(speller.of_url(observations[kept].request.url).route, kind.fields)
+                worth += _SERVER_ERROR_WORTH * (observations[kept].status >= 500) + bool(kind.variables())
+                template = kind.template(observations[kept].request.url)
+                ranked.append((worth, Group(template, kept, sorted(chosen.members), kind.variables(), kind)))
+    return [group for _, group in sorted(ranked, key=lambda pair: (-pair[0], pair[1].members[0]))]
+
+
+def _page_look(observation: Observation) -> int | None:
+    """What a write answers is no guide to what it does."""
+    return observation.look if observation.request.method == "GET" else None
+
+
+def _routes(
+    observations: Sequence[Observation], speller: Speller, origins: Origins
+) -> dict[Route, dict[int, Fields]]:
+    rows = []
+    for index, each in enumerate(observations):
+        url, mark, _ = each.request.url.partition("#")  # no server sees a fragment
+        rows.append(
+            as_row(index, speller.of_request(replace(each.request, url=url) if mark else each.request))
+        )
+    spelt: dict[Route, dict[int, Fields]] = defaultdict(dict)
+    looks: dict[Route, int] = {}
+    for route, on_route in learn_routes(rows):
+        if all(_is_shell(observations[row[INDEX]], origins) for row in on_route):
+            route = (route[0], _ANY_PAGE)
+        route = tuple(filter(None, route))  # `/a//b` is `/a/b`, unless its page shows otherwise
+        spelt[route].update((row[INDEX], row[FIELDS]) for row in on_route)
+        for row in sorted(on_route, key=lambda row: (len(row[FIELDS]), row[INDEX])):
+            if (look := _page_look(observations[row[INDEX]])) is not None:
+                looks.setdefault(route, look)
+                break
+    joined: dict[Route, dict[int, Fields]] = defaultdict(dict)
+    for route, general in join_twins(spelt, looks, origins).items():
+        joined[general].update(spelt[route])
+    return joined
+
+
+def _is_shell(observation: Observation, origins: Origins) -> bool:
+    return observation.request.method == "GET" and observation.request.url in origins.shells
+
+
+def _candidates(
+    route: Route, requests: dict[int, Reading], observations: Sequence[Observation], origins: Origins
+) -> list[_Candidate]:
+    # Behind a learned name there may be a fixed page, which another form is enough to give away.
+    is_same = alike if route[-1].startswith(NAME) else related
+    models: list[int] = []
+    model_of: dict[int | None, int | None] = {None: None}
+    equals: dict[tuple[Reading, frozenset[Hashable], int], list[int]] = defaultdict(list)
+    for index, reading in requests.items():
+        each = observations[index]
+        if (look := _page_look(each)) is not None and look not in model_of:
+            model_of[look] = next((model for model in models if is_same(look, model)), None)
+            if model_of[look] is None and len(models) < MAX_LOOKS:
+                models.append(look)
+                model_of[look] = look
+        marks: set[Hashable] = {"function"}
+        if model_of[look] is not None:
+            marks.add(("look", model_of[look]))
+        if each.status >= 500:
+            marks.add(("error", each.status, reading.fields))
+        if each.risk and not each.guessed:
+            marks |= {("risk", each.risk), ("delivered", each.delivered)}
+        equals[reading, frozenset(marks), _doubt(each, origins)].append(index)
+    found = []
+    for (reading, shown, doubt), members in equals.items():
+        members.sort(key=lambda index: _flaws(observations[index]) if len(members) > 1 else ())
+        inputs = frozenset((each.place, each.name) for each in reading.fields if each.role != "pinned")
+        found.append(_Candidate(members, reading.fields, inputs, inputs | reading.choices | shown, doubt))
+    return sorted(found, key=lambda each: (_flaws(observations[each.members[0]]), each.members[0]))
+
+
+def _doubt(observation: Observation, origins: Origins) -> int:
+    """How likely it is to fail when it is sent again."""
+    if observation.status >= 400 or not (observation.delivered or observation.risk):
+        return 2
+    # A record that the crawl made may be cleared away before the scan.
+    names_litter = origins.is_typed(unquote(split_url(observation.request.url)[1]))
+    # A form that is accepted mostly redirects, and one that is refused comes back.
+    came_back = observation.request.method != "GET" and bool(fields_of(observation.look or 0))
+    return int(names_litter or came_back or (observation.guessed and not observation.delivered))
+
+
+def _flaws(observation: Observation) -> tuple[bool, ...] | tuple[int, ...]:
+    request = observation.request
+    failed = not 200 <= observation.status < 300
+    return not observation.delivered, failed, observation.guessed, blanks(request), "#" in request.url
+
+
+def _choose(candidates: list[_Candidate]) -> Iterator[tuple[int, _Candidate]]:
+    """A greedy set cover, in which working requests go first. Gives each one's count of new inputs."""
+    missing = set[Hashable]().union(*(each.shows for each in candidates))
+    heap = [(each.doubt, -len(each.shows), place) for place, each in enumerate(candidates)]
+    heapify(heap)
+    places = []
+    while missing:
+        doubt, promised, place = heappop(heap)
+        if (gain := len(candidates[place].shows & missing)) == -promised:
+            places.append(place)
+            missing -= candidates[place].shows
+        elif gain:
+            heappush(heap, (doubt, -gain, place))
+    chosen = {place: candidates[place] for place in places}
+    # Later choices can make an early one needless, but a doubtful request never replaces a working one.
+    counts = Counter((each.doubt, mark) for each in chosen.values() for mark in each.shows)
+    for place in reversed(places):
+        each = chosen[place]
+        if all(counts[each.doubt, mark] > 1 for mark in each.shows):
+            counts.subtract((each.doubt, mark) for mark in each.shows)
+            del chosen[place]
+    models = list(chosen.values())[:MAX_LOOKS]
+    for place, each in enumerate(candidates):
+        if place not in chosen:
+            max(models, key=lambda model: len(model.shows & each.shows)).members += each.members
+    covered: set[Hashable] = set()
+    for each in chosen.values():
+        yield len(each.inputs - covered), each
+        covered |= each.inputs

@@ -1,0 +1,183 @@
+"""Learning from the answers on one route which parameters choose a function, and which only adjust it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from functools import cache
+from itertools import islice, product, starmap
+from typing import NamedTuple
+
+from dedup.fields import FieldReader, Fields, ShapedParameter, Use
+from dedup.origins import Origins
+from dedup.siblings import WORDS, Standing
+from dedup.structure import akin, alike, is_rich
+from dedup.words import is_command
+
+_LEAST_MIXES = 3
+_LEAST_NAMES = 3
+_MOST_LOOKS = 32
+
+
+class _Weight(Enum):
+    FUNCTION = auto()
+    CHOICE = auto()
+    INPUT = auto()
+
+
+class _Name(NamedTuple):
+    """What the answers show of one query parameter."""
+
+    chooses: bool
+    """The name itself chooses the function, as in `?edit=7` or `?indexes=orders`."""
+    is_optional: bool
+    """The page is of the same kind with it as without."""
+    is_facet: bool
+    """It is mixed with other options, and leaves the page of the same kind."""
+    takes_data: bool
+    usual_looks: list[int]
+
+
+class Reading(NamedTuple):
+    function: Fields
+    """The fields that choose the function. Each such function needs all of its inputs shown."""
+    choices: Fields
+    """Values that may select other code in it. Each needs showing once."""
+    fields: Fields
+    """All the fields, without the values that have proved to be data."""
+
+
+class Options:
+    def __init__(
+        self, seen: Iterable[tuple[Fields, int | None]], reader: FieldReader, origins: Origins
+    ) -> None:
+        """`seen` has the fields of each request on the route and, for a page that was read, its structure."""
+        self._reader, self._origins = reader, origins
+        self._values: dict[str, set[ShapedParameter]] = defaultdict(set)
+        self._takers: dict[str, set[str]] = defaultdict(set)  # the names under which a value was given
+        self._looks: dict[ShapedParameter, set[int]] = defaultdict(set)
+        self._pages: dict[frozenset[str], set[int]] = defaultdict(set)  # by the names in their queries
+        # For each name, its pages by the rest of their query and then by its value.
+        self._mixes: dict[str, dict[Fields, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+        for fields, look in dict.fromkeys(seen):
+            query = frozenset(each for each in fields if each.place == "query")
+            for each in query:
+                if each.role != "data":
+                    self._values[each.name].add(each)
+                    self._takers[each.value].add(each.name)
+                if look is not None:
+                    self._looks[each].add(look)
+                    self._mixes[each.name][query - {each}].setdefault(each.value, look)
+            if look is not None:
+                self._pages[frozenset(each.name for each in query)].add(look)
+        self._judge = cache(self._judge_field)
+        self._name = cache(self._judge_name)
+
+    def read(self, fields: Fields) -> Reading:
+        judged = list(map(self._judge, fields))
+        # A form that is posted to its own page takes that page's options along.
+        writes = any(each.place == "method" for each in fields)
+        choices = (each for each, weight in judged if weight is _Weight.CHOICE)
+        return Reading(
+            frozenset(each for each, weight in judged if weight is _Weight.FUNCTION),
+            frozenset(
+                each for each in choices if not (writes and each.place == "query" and self._looks[each])
+            ),
+            frozenset(each for each, _ in judged),
+        )
+
+    def _judge_field(self, field: ShapedParameter) -> tuple[ShapedParameter, _Weight]:
+        use = self._reader.names[field.name][1]
+        if field.role == "pinned" or (field.role == "selector" and use is Use.SELECTOR):
+            return field, _Weight.FUNCTION
+        if field.place != "query":
+            if field.role == "data":
+                return field, _Weight.INPUT
+            return field, _Weight.CHOICE if use is Use.UNKNOWN and field.name else _Weight.FUNCTION
+        name = self._name(field.name)
+        if field.role == "data" or self._is_data(field, name):
+            return ShapedParameter(
+                field.place, field.name
+            ), _Weight.FUNCTION if name.chooses else _Weight.INPUT
+        if field.value.isdigit():
+            return self._first_with_same_page(field), _Weight.FUNCTION
+        is_option = name.is_optional and field.role == "word"
+        return field, _Weight.CHOICE if is_option or (not self._looks[
+            field
+        ] and field.role == "word") else _Weight.FUNCTION
+
+    def _is_data(self, field: ShapedParameter, name: _Name) -> bool:
+        looks = self._looks[field]
+        if self._origins.is_typed(field.value):
+            return True
+        if name.is_facet and looks and _any(akin, looks, name.usual_looks):
+            return field.role == "word" or any(map(is_rich, looks))
+        if is_command(field.value) and field.role == "selector":
+            return False
+        if field.role == "word" and (field.value in self._origins.given or (name.is_facet and not looks)):
+            return True
+        return self._is_object(field.value) or (
+            name.takes_data and WORDS[field.value].standing is Standing.STRANGE
+        )
+
+    def _is_object(self, value: str) -> bool:
+        """`?edit=orders`, `?dump=orders` and `?keys=orders` are about a thing called orders."""
+        return len(self._takers[value]) >= _LEAST_NAMES and not value.isdigit()
+
+    def _first_with_same_page(self, field: ShapedParameter) -> ShapedParameter:
+        """`?view=1` and `?view=2` are one function once their pages prove to have the very same structure."""
+        looks = self._looks[field]
+        same = (
+            each for each in self._values[field.name] if each.value.isdigit() and self._looks[each] == looks
+        )
+        return min(same) if len(looks) == 1 else field
+
+    def _judge_name(self, name: str) -> _Name:
+        barest = sorted(self._pages, key=lambda names: (len(names), sorted(names)))
+        without = list(
+            islice(
+                (look for names in barest if name not in names for look in _some(self._pages[names])),
+                _MOST_LOOKS,
+            )
+        )
+        shown = [self._looks[each] for each in self._values[name] if self._looks[each]]
+        is_optional = _mostly([_any(akin, looks, without) for looks in shown])
+        mixes = self._mixes[name].values()
+        swaps = [list(pages.values()) for pages in mixes if len(pages) > 1]
+        is_swappable = len(swaps) > 1 and _mostly([alike(a, b) for a, *others in swaps for b in others])
+        is_mixed = len(mixes) >= _LEAST_MIXES
+        return _Name(
+            chooses=self._chooses_page(name, barest, is_mixed),
+            is_optional=is_optional,
+            is_facet=is_swappable or (is_optional and is_mixed),
+            takes_data=self._takes_data(name),
+            usual_looks=without + _some(looks[0] for looks in swaps) * is_swappable,
+        )
+
+    def _chooses_page(self, name: str, barest: list[frozenset[str]], is_mixed: bool) -> bool:
+        """Whether adding it to a URL gives another page."""
+        own = next((names for names in barest if name in names), frozenset())
+        parent = next((names for names in reversed(barest) if names <= own - {name}), None)
+        is_verb = is_command(name) and self._reader.names[name][1] is Use.UNKNOWN
+        if not own or parent is None:
+            return is_verb
+        return not _any(akin if is_mixed and not is_verb else alike, self._pages[own], self._pages[parent])
+
+    def _takes_data(self, name: str) -> bool:
+        """Several of its values are known as data, or one is and its page is like those of the others."""
+        values = self._values[name]
+        known = {each for each in values if self._origins.is_data(each.value) or self._is_object(each.value)}
+        models = _some(look for each in known for look in self._looks[each])
+        same = [_any(alike, self._looks[each], models) for each in values - known if self._looks[each]]
+        return len(known) >= _LEAST_NAMES or sum(same) * 2 > len(same)
+
+
+def _mostly(votes: list[bool]) -> bool:
+    return bool(votes) and sum(votes) * 4 >= len(votes) * 3
+
+
+def _some(looks: Iterable[int]) -> list[int]:
+    return sorted(looks)[:_MOST_LOOKS]
+
+
+def _any(is_same: Callable[[int, int], bool], ours: Iterable[int], theirs: Iterable[int]) -> bool:
+    return any(starmap(is_same, product(_some(ours), islice(theirs, 2 * _MOST_LOOKS))))
