@@ -117,7 +117,7 @@ def _candidates(
         equals[reading, frozenset(marks), _doubt(each, origins)].append(index)
     found = []
     for (reading, shown, doubt), members in equals.items():
-        members.sort(key=lambda index: _flaws(observations[index]) if len(members) > 1 else ())
+        members.sort(key=lambda index: _flaws(observations[index]))
         inputs = frozenset((each.place, each.name) for each in reading.fields if each.role != "pinned")
         found.append(_Candidate(members, reading.fields, inputs, inputs | reading.choices | shown, doubt))
     return sorted(found, key=lambda each: (_flaws(observations[each.members[0]]), each.members[0]))
@@ -134,7 +134,7 @@ def _doubt(observation: Observation, origins: Origins) -> int:
     return int(names_litter or came_back or (observation.guessed and not observation.delivered))
 
 
-def _flaws(observation: Observation) -> tuple[bool, ...] | tuple[int, ...]:
+def _flaws(observation: Observation) -> tuple[int, ...]:
     request = observation.request
     failed = not 200 <= observation.status < 300
     return not observation.delivered, failed, observation.guessed, blanks(request), "#" in request.url

@@ -101,9 +101,9 @@ class Options:
         if field.value.isdigit():
             return self._first_with_same_page(field), _Weight.FUNCTION
         is_option = name.is_optional and field.role == "word"
-        return field, _Weight.CHOICE if is_option or (not self._looks[
-            field
-        ] and field.role == "word") else _Weight.FUNCTION
+        return field, _Weight.CHOICE if is_option or (
+            not self._looks[field] and field.role == "word"
+        ) else _Weight.FUNCTION
 
     def _is_data(self, field: ShapedParameter, name: _Name) -> bool:
         looks = self._looks[field]

@@ -50,7 +50,7 @@ def _curl(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
 
 
 def _urls(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
-    return _lines(dict.fromkeys(entry.record.url for entry in entries))
+    return _lines(dict.fromkeys(url for entry in entries for url in (entry.record.url, *entry.views)))
 
 
 def _parameter_names(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:

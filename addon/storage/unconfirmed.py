@@ -65,24 +65,37 @@ def _denied(records: Sequence[Record]) -> Iterator[Record]:
 def _echoes(records: Sequence[Record]) -> Iterator[Record]:
     """A server that gives one page under any path makes each of its relative links a new URL."""
     by_url = {record.url: record for record in records if record.method == "GET"}
-    suspects = []
-    for record in by_url.values():
-        page = by_url.get(record.page)
-        if page and record.url.startswith(directory := _directory(page.url)) and _is_open_to_doubt(record):
-            if record.status == 404 and is_guess(page):
-                yield record
-            rest = record.url.removeprefix(directory)
-            while (directory := _directory(directory[:-1])).count("/") > 2:
-                if (first := by_url.get(directory + rest)) and _repeats(record, page, first, by_url):
-                    suspects.append(record)
-                    break
-    counts = Counter(_directory(each.page) for each in suspects)
-    yield from (each for each in suspects if counts[_directory(each.page)] >= _LEAST_ECHOES)
+    below = [
+        (record, page)
+        for record in by_url.values()
+        if (page := by_url.get(record.page))
+        and record.url.startswith(_directory(page.url))
+        and _is_open_to_doubt(record)
+    ]
+    suspects = {record.url for record, page in below if _has_original(record, page, by_url)}
+    counts = Counter(_directory(by_url[url].page) for url in suspects)
+    echoes = set()
+    for record, page in sorted(below, key=lambda pair: pair[0].id):
+        if record.url in suspects:
+            is_echo = page.url in echoes or counts[_directory(page.url)] >= _LEAST_ECHOES
+        else:
+            is_echo = page.url in echoes and alike(record.structure, page.structure)
+        if is_echo or (record.status == 404 and (page.url in echoes or is_guess(page))):
+            echoes.add(record.url)
+            yield record
+
+
+def _has_original(record: Record, page: Record, by_url: dict[str, Record]) -> bool:
+    """Whether the same link was followed from a directory higher up."""
+    directory = _directory(page.url)
+    rest = record.url.removeprefix(directory)
+    while (directory := _directory(directory[:-1])).count("/") > 2:
+        if (first := by_url.get(directory + rest)) and _repeats(record, page, first, by_url):
+            return True
+    return False
 
 
 def _repeats(record: Record, page: Record, first: Record, by_url: dict[str, Record]) -> bool:
-    if first is page or first.id > record.id:
-        return False
     if record.status in _REFUSALS:
         return first.status not in _REFUSALS
     source = by_url.get(first.page)

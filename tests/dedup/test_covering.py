@@ -45,7 +45,7 @@ def test_mixes_of_filters_leave_the_few_that_show_every_input():
 
 def test_each_function_of_a_front_controller_keeps_all_of_its_inputs():
     paths = [f"/?action={action}&{name}=1" for action in ("show", "rate") for name in ("id", "x")]
-    assert log(list(map(get, paths))) == paths
+    assert sorted(log(list(map(get, paths)))) == sorted(paths)
     pages = [get("/?db=a"), get("/?db=a&indexes=1", page(2)), get("/?db=a&triggers=1", page(3))]
     forms = [held(form("name=a", f"/?db=a{rest}")) for rest in ("", "&indexes=1", "&triggers=1")]
     assert len(log(pages + forms)) == 6

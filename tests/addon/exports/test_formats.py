@@ -136,8 +136,9 @@ def test_a_hash_route_is_listed_but_in_no_request_that_is_sent(tmp_path, serve):
 
 
 @pytest.mark.parametrize("name", ["har", "burp", "jsonl"])
-def test_hash_routes_come_back_from_an_export(tmp_path, name):
+def test_hash_routes_are_one_request_which_comes_back_from_an_export(tmp_path, name):
     urls = [f"{SITE}/#/cart", f"{SITE}/#/orders"]
     folder = folder_of(tmp_path / "out", [record("GET", url) for url in urls])
+    assert export(folder, "urls").read_text().split() == urls
     run("import", export(folder, name), "-o", tmp_path / "in")
-    assert export(tmp_path / "in", "urls").read_text().split() == urls
+    assert export(tmp_path / "in", "urls").read_text().split() == urls[:1]

@@ -5,8 +5,8 @@ from aiohttp import web
 from tests.crawling import crawl, gillnet
 from tests.sites.server import Site
 
-HOME = """<main><a href="gone">Gone</a> <a href="/guarded">Guarded</a> <a href="/issues?poster={username}">Mine</a>
-<a href="/spec.json">API</a> <a href="/site/">Site</a></main>"""
+HOME = """<main><a href="gone">Gone</a> <a href="/guarded">Guarded</a>
+<a href="/issues?poster={username}">Mine</a> <a href="/spec.json">API</a> <a href="/site/">Site</a></main>"""
 FRONT = '<nav><a href="news/">News</a> <a href="team/">Team</a></nav>'
 DESCRIBED = ("/api/missing", "/api/broken", "/api/fine", "/closed/a/x", "/closed/a/y", "/closed/a/z")
 STATUSES = {"/api/broken": 500, "/api/fine": 200, "/issues": 200, "/guarded": 403}

@@ -127,4 +127,4 @@ def test_few_of_a_tables_rows_are_pressed(crawled):
 
 
 def test_a_hash_route_is_logged_as_a_page(crawled):
-    assert any(entry["request"]["endpoint"].endswith("/hash#/inner") for entry in crawled[1].entries)
+    assert any(url.endswith("/hash#/inner") for entry in crawled[1].entries for url in entry.get("views", ()))
