@@ -18,6 +18,7 @@ from dedup.structure import alike, fields_of, related
 from dedup.twins import join_twins
 from dedup.urls import split_url
 from dedup.values import NAME
+from dedup.vocabulary import NAMES
 
 _ANY_PAGE = "{page}"
 _SERVER_ERROR_WORTH = 5  # in inputs
@@ -110,6 +111,8 @@ def _candidates(
         marks: set[Hashable] = {"function"}
         if model_of[look] is not None:
             marks.add(("look", model_of[look]))
+        if _is_bare(route, reading.fields):
+            marks.add("bare")
         if each.status >= 500:
             marks.add(("error", each.status, reading.fields))
         if each.risk and not each.guessed:
@@ -121,6 +124,13 @@ def _candidates(
         inputs = frozenset((each.place, each.name) for each in reading.fields if each.role != "pinned")
         found.append(_Candidate(members, reading.fields, inputs, inputs | reading.choices | shown, doubt))
     return sorted(found, key=lambda each: (_flaws(observations[each.members[0]]), each.members[0]))
+
+
+def _is_bare(route: Route, fields: Fields) -> bool:
+    """The home page, or a form that is only a button, is no shorter form of another request."""
+    if not any(each.place == "method" for each in fields):
+        return len(route) == 1 and not fields
+    return all(each.place in ("method", "query") or NAMES.says("page_token", each.name) for each in fields)
 
 
 def _doubt(observation: Observation, origins: Origins) -> int:

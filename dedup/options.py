@@ -100,10 +100,8 @@ class Options:
             ), _Weight.FUNCTION if name.chooses else _Weight.INPUT
         if field.value.isdigit():
             return self._first_with_same_page(field), _Weight.FUNCTION
-        is_option = name.is_optional and field.role == "word"
-        return field, _Weight.CHOICE if is_option or (
-            not self._looks[field] and field.role == "word"
-        ) else _Weight.FUNCTION
+        is_option = field.role == "word" and not name.chooses and (name.is_optional or not self._looks[field])
+        return field, _Weight.CHOICE if is_option else _Weight.FUNCTION
 
     def _is_data(self, field: ShapedParameter, name: _Name) -> bool:
         looks = self._looks[field]
