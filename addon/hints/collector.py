@@ -13,7 +13,7 @@ from addon.hints.controls import merged
 from addon.hints.response import MAX_BODY, Response
 from addon.hints.vocabulary import says
 from addon.protocol.cause import Control
-from addon.protocol.page_model import Form, Found, Hint
+from addon.protocol.page_model import Form, Found, Hint, Identifiers
 from dedup.references import resolve
 
 Role = Literal["page", "resource", "data"]
@@ -31,6 +31,7 @@ class Collector:
         self.forms: list[Form] = []
         self.complaints: list[str] = []
         self.scripted = False
+        self.records: tuple[Identifiers, ...] | None = None
         self.unread = ""  # why a part of the response was not searched
         self._hints: dict[tuple[str, str, bytes], Hint] = {}
         self._mentions: dict[str, Hint] = {}
@@ -112,6 +113,7 @@ class Collector:
             self.scripted,
             unread=self.unread,
             asks_password=asks_password,
+            records=self.records,
         )
 
 

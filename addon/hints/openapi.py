@@ -79,7 +79,19 @@ class _Operation:
             if each.get("required") and _OWN_HEADER.fullmatch(name)
         )
         control = control_in_code(*(str(self._operation.get(key, "")) for key in ("operationId", "summary")))
-        return DescribedRequest(self._servers(), Hint(url, "openapi", "data", method, headers, body, control))
+        route = "/" + path.removeprefix("/").partition("?")[0]
+        template = _VARIABLE.sub(lambda match: self._slot(match[1]), route)
+        hint = Hint(url, "openapi", "data", method, headers, body, control, template=template)
+        return DescribedRequest(self._servers(), hint)
+
+    def _slot(self, name: str) -> str:
+        """The variable with its type, unless no record's id belongs there."""
+        parameter = self._parameters.get(("path", name), {})
+        schema = self._follow(parameter.get("schema", parameter))
+        if "enum" in schema or "const" in schema or parameter.get("style") in ("label", "matrix"):
+            return self._segment(name)
+        is_number = schema.get("type") in ("integer", "number")
+        return f"{{{name}:{'integer' if is_number else 'uuid' if schema.get('format') == 'uuid' else ''}}}"
 
     def _in(self, place: str) -> list[tuple[str, Json]]:
         return [(name, each) for (where, name), each in self._parameters.items() if where == place]

@@ -9,6 +9,7 @@ import msgspec
 from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
 from addon.hints.controls import control_in_code, given_link
+from addon.hints.listed_records import listed_records
 from addon.hints.response import Response
 from addon.hints.vocabulary import METHODS, fill_placeholders, says
 from addon.protocol.page_model import Hint
@@ -36,6 +37,7 @@ def read_json(response: Response, found: Collector) -> None:
         for hint in graphql_api.operations(response.url.partition("?")[0], top["data"]):
             found.add(hint)
     else:
+        found.records = listed_records(document) if 200 <= response.status < 300 else None
         _read_data(document, found)
 
 

@@ -9,6 +9,9 @@ from dedup.vocabulary import load_toml
 
 CONTROL_RULES = load_toml(__package__, "controls.toml")
 
+# The fields that could name a record, in lower case and without separators: {"id": "7", "owner.login": "ann"}
+Identifiers = dict[str, str]
+
 
 class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
     url: str  # absolute; it keeps a fragment only when that is a route (#/ or #!)
@@ -20,6 +23,7 @@ class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
     control: Control | None = None  # the link's own words, or the operation's name in an API description
     guessed: bool = False  # read out of code or text, so a tab should get the chance to judge it first
     scripted: bool = False  # its page runs script, so a handler that only a tab can see may ask first
+    template: str = ""  # of a described operation: how its path ends, such as /users/{id:integer}
 
 
 class Option(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -86,3 +90,4 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     scripts: int = 0  # a digest of its scripts
     unread: str = ""  # why a part of it was not searched
     asks_password: bool = False  # one of its forms has a password field
+    records: tuple[Identifiers, ...] | None = None  # the first few, if the answer is a JSON list or record

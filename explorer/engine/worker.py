@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, HostPaused, LateHints
+from addon.protocol.page_model import Identifiers
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
 from explorer.engine.fetch import Fetch
@@ -36,8 +37,10 @@ class Worker:
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
         self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
+        self._records: dict[str, dict[str, tuple[Identifiers, ...]]] = {}  # likewise
         session.client.proxy.events.subscribe(self._pass_on_hints)
         session.client.proxy.events.subscribe(self._note_failure)
+        session.client.proxy.events.subscribe(self._note_records)
 
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
@@ -48,15 +51,17 @@ class Worker:
     async def perform(self, task: Task) -> Result:
         failed = self._failed[task.key] = []
         began, patience = monotonic(), self._browser.patience
+        records = self._records[task.key] = {}
         try:
             result = await self._perform(task)
         finally:
             self._failed.pop(task.key, None)
+            self._records.pop(task.key, None)
         if task.lane == "tab" and (patience.paused_at if result.error else patience.outlasted_at) > began:
             failed.append(
                 FailedRequest("GET", task.url, 0, "the host asked for a longer pause than a tab waits")
             )
-        result.failed = failed[:_MOST_FAILED]
+        result.failed, result.records = failed[:_MOST_FAILED], records
         return result
 
     async def _perform(self, task: Task) -> Result:
@@ -115,6 +120,10 @@ class Worker:
             reason = event.reason if event.outcome == "failed" else f"status {event.status}"
             failure = FailedRequest(event.method, event.url, event.status, reason, event.failure)
             self._failed.get(task.key, []).append(failure)
+
+    def _note_records(self, event: object, task: Task | None) -> None:
+        if task and isinstance(event, Exchange) and event.found.records is not None and not event.is_write:
+            self._records.get(task.key, {})[event.url] = event.found.records
 
     def _pass_on_hints(self, event: object, task: Task | None) -> None:
         """The addon reports a hint once, so it is passed on at once, whatever becomes of the task."""

@@ -19,6 +19,7 @@ from explorer.frontier.page_budget import PageBudget
 from explorer.frontier.priority import Priorities
 from explorer.frontier.progress import Progress, Skip
 from explorer.frontier.queue import TaskQueue
+from explorer.frontier.real_ids import RealIds
 from explorer.frontier.retries import Retries, is_missed
 from explorer.frontier.revisits import Revisits
 from explorer.frontier.scripted_links import ScriptedLinks
@@ -51,6 +52,8 @@ class Frontier:
         self._revisits = Revisits()
         self._keys: set[str] = set()
         self._guesses = Guesses()
+        self._real_ids = RealIds()
+        self._awaited: set[str] = set()  # the keys of the reads in its current round
         self._scripted_links = ScriptedLinks()
         self._page_budget = PageBudget(tuple(map(web_url, settings.urls)))
         self._productive: set[str] = set()
@@ -163,6 +166,8 @@ class Frontier:
 
     def refill(self) -> bool:
         """Called when the queue runs dry. Returns whether there is more to do."""
+        self._awaited.clear()
+        self._fill_in_ids()
         if self.release_guesses():
             self._guesses.holding = True
             return True
@@ -230,6 +235,9 @@ class Frontier:
         target = task.target
         if target.source == "script" and self.settings.mode != "static":
             return False  # the page's tab will load it
+        if self._real_ids.holds(task):
+            self.checkpoint.note(task, "waiting", f"described {task.key}")
+            return False
         if self._guesses.holds(task) or (self.settings.mode != "static" and self._scripted_links.holds(task)):
             self.checkpoint.note(task, "waiting", f"guess {task.key}")
             return False
@@ -271,7 +279,25 @@ class Frontier:
     def _finish(self, task: Task) -> None:
         for link in self._scripted_links.finish(task):
             self._consider(link)
+        if self._awaited:
+            self._awaited.discard(task.key)
+        self._fill_in_ids()
         self.queue.finish(task)
+
+    def _fill_in_ids(self) -> None:
+        while not self._awaited and self._real_ids.has_more:
+            for described, task in self._real_ids.next_round():
+                if described:
+                    self.checkpoint.note(task, "waiting", f"described {described.key}")
+                if self._is_left_out(task.target, task.cause, task.depth):
+                    continue
+                if described:
+                    self._consider(task)
+                else:
+                    self.enqueue(task)
+                if task.target.method == "GET" and (queued := self.queue.waiting(task)):
+                    self._awaited.add(task.key)
+                    self.queue.put(queued, 0)  # all later rounds wait for it
 
     def _follow_up(self, task: Task, result: Result) -> None:
         leads_on = task.key in self._productive
@@ -279,6 +305,7 @@ class Frontier:
         self._productive.discard(task.key)
         self._guesses.learn(result.calls)
         self._guesses.learn_reads(result.reads if task.lane == "tab" else ())
+        self._real_ids.learn(task, result)
         self._priorities.learn(task, result)
         self.queue.rerank()
         self._page_budget.note_answer(result)

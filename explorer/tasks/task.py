@@ -8,7 +8,7 @@ import msgspec
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Failure
-from addon.protocol.page_model import Hint
+from addon.protocol.page_model import Hint, Identifiers
 from addon.protocol.records import Gap
 from addon.scope import Scope
 from explorer.tasks.control_budget import ControlBudget
@@ -97,6 +97,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     relevance: int = 0  # of the page's text, by the user's keywords
     reads: list[Read] = []
     calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
+    records: dict[str, tuple[Identifiers, ...]] = {}  # what JSON answers listed, by URL
     unfinished: list[Unfinished] = []
     failed: list[FailedRequest] = []
     doubts_session: bool = False  # a start page has asked for a login
