@@ -10,8 +10,8 @@ from dedup.learner import Learner
 from dedup.rules import Rules
 from dedup.siblings import DOZEN
 from dedup.spelling import Kind, Route, Speller
-from dedup.structure import alike
-from dedup.traps import Mazes, PathMixes, growth, is_calendar
+from dedup.structure import akin, alike
+from dedup.traps import Echoes, Mazes, PathMixes, growth, is_calendar
 from dedup.urls import canonical_url
 from dedup.values import NAME
 
@@ -23,6 +23,7 @@ _GUESS_FACTOR = 3
 _REWARD = 3
 _MAX_PARKED = 2000
 _MAX_LOOKS = 32
+_SPARE_MIXES = 6
 
 # When every distinct URL is wanted, a kind ends only after this many visits that gave nothing new.
 _EXACT_LIMIT = 100_000
@@ -63,6 +64,10 @@ class _Pool:
     """Each of its options has been seen before, in other company."""
     looks: list[int] = field(default_factory=list)
     """The structures met so far, shared by all the ways to set one page's options."""
+    family: "_Pool | None" = None
+    """The first of the ways to set the same page's options."""
+    dry_mixes: int = 0
+    """In a family's first: how many mixes of old options in a row have given nothing new."""
     taken: int = 0
     visited: int = 0
     chained: int = 0
@@ -88,10 +93,11 @@ class _Pool:
         return taken + list(self.contexts).index(context) if taken < _LEAST_SAMPLE else None
 
     def is_new_look(self, structure: int | None) -> bool:
+        is_same = akin if self.recombines else alike  # a page's forms repeat its options as hidden fields
         if (
             structure is None
             or len(self.looks) >= _MAX_LOOKS
-            or any(alike(structure, each) for each in self.looks)
+            or any(is_same(structure, each) for each in self.looks)
         ):
             return False
         self.looks.append(structure)
@@ -113,6 +119,7 @@ class Sampler:
         self._learner = Learner()
         self._mixes = PathMixes()
         self._mazes = Mazes()
+        self._echoes = Echoes()
         self._seen: set[int] = set()
         self._routes: set[Route] = set()
         self._pools: dict[Kind, _Pool] = {}
@@ -132,6 +139,7 @@ class Sampler:
             template = pool.template if pool else self._speller.of_url(url).template(url)
             return Admission("drop", template, pool.taken if pool else 1, repeat=True)
         self._seen.add(key)
+        self._echoes.offer(url, page)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
         rank = pool.taken + _LEAST_SAMPLE * pool.recombines
         if kind and (place := pool.place_in(context_of(url, page))) is not None and place < rank:
@@ -153,6 +161,7 @@ class Sampler:
         """Learn from a visit, even a second one. Returns the parked URLs that are now worth visiting."""
         if structure is not None:
             self._mazes.note(url, structure)
+            self._echoes.note(url, structure)
         key = self._key(url)
         pool = self._pool_of.get(key)
         if pool is None:
@@ -162,7 +171,10 @@ class Sampler:
             pool.taken += 1
         pool.visited += key not in self._visited
         self._visited.add(key)
-        if not (pool.is_new_look(structure) or fruitful):
+        is_new = pool.is_new_look(structure) or fruitful
+        if pool.recombines and pool.family and structure is not None:
+            pool.family.dry_mixes = 0 if is_new else pool.family.dry_mixes + 1
+        if not is_new:
             return []
         pool.earned += _REWARD
         # Neighbours in a list tend to be alike, so look at the far end and the middle as well.
@@ -175,6 +187,16 @@ class Sampler:
     def has_enough(self, url: str) -> bool:
         """Whether a queued URL can be skipped, because the visited URLs of its kind were all alike."""
         pool = self._pool_of.get(self._key(url))
+        if self._echoes.is_spent(url):
+            return True
+        if (
+            pool
+            and pool.recombines
+            and pool.is_minor
+            and pool.family
+            and pool.family.dry_mixes >= _SPARE_MIXES
+        ):
+            return True
         if pool is None or not pool.parked or pool.is_guess:
             return False
         return pool.visited > _LEAST_SAMPLE + 2 * max(pool.earned - _REWARD, 0)
@@ -209,7 +231,7 @@ class Sampler:
         )
         variants = self._variants[Kind(kind.route, core(kind.fields))]
         variants.append(pool)
-        pool.looks = variants[0].looks
+        pool.looks, pool.family = variants[0].looks, variants[0]
         has_facet = any(each.role == "word" for each in kind.fields)
         known = self._options[Kind(kind.route, core(kind.fields))]
         pool.recombines = len(kind.fields) > 1 and kind.fields <= known

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import unquote
 
 from dedup.spelling import Route
+from dedup.structure import alike
 from dedup.urls import split_url
 
 _MAX_LENGTH = 8000
@@ -15,6 +17,7 @@ _MAX_NESTING = 2
 _SPARE_MIXES = 64
 _SAME_ANCESTORS = 4
 _SPARE_BRANCHES = 200
+_SPARE_ECHOES = 12
 
 _INNER_NAME = re.compile(r"\?([\w.\[\]-]+)=")
 _DEEPLY_ESCAPED = re.compile(r"%(?:25){3}")
@@ -91,12 +94,12 @@ class Mazes:
         self._branches: Counter[str] = Counter()
 
     def note(self, url: str, structure: int) -> None:
-        self._structures[hash(_directory(url))] = structure
+        self._structures[hash(_address(url))] = structure
 
     def entrance(self, url: str) -> str | None:
         """Note a new route. Gives the top of its run of identical ancestors, once many routes share that."""
         # The parent is left out: its links are offered before its structure is reported.
-        above, structure, run = _directory(url).rpartition("/")[0], None, 0
+        above, structure, run = _address(url).rpartition("/")[0], None, 0
         while (found := self._structures.get(hash(parent := above.rpartition("/")[0]))) is not None:
             if structure not in (None, found) or not parent:
                 break
@@ -107,7 +110,57 @@ class Mazes:
         return above if self._branches[above] > _SPARE_BRANCHES else None
 
 
-def _directory(url: str) -> str:
+class Echoes:
+    """Finds relative links that a server has repeated, by giving one page under many paths."""
+
+    def __init__(self) -> None:
+        self._pages: dict[str, str] = {}
+        self._structures: dict[str, int] = {}
+        self._answers: dict[int, int] = {}  # by the structure of the page with the links: its last echo's
+        self._dry: Counter[int] = Counter()
+
+    def offer(self, url: str, page: str) -> None:
+        if page and url.startswith(directory_of(page)):
+            self._pages[url] = page
+
+    def note(self, url: str, structure: int) -> None:
+        self._structures[url] = structure
+        if original := self._original(url):
+            source = self._structures[self._pages[url]]
+            known = (source, self._structures.get(original), self._answers.get(source))
+            self._dry[source] = self._dry[source] + 1 if any(alike(structure, each) for each in known) else 0
+            self._answers[source] = structure
+
+    def is_spent(self, url: str) -> bool:
+        """It is an echo, and many of those from such pages have given nothing new."""
+        source = self._structures.get(self._pages.get(url, ""))
+        return source is not None and self._dry[source] >= _SPARE_ECHOES and bool(self._original(url))
+
+    def _original(self, url: str) -> str:
+        page = self._pages.get(url, "")
+        if (structure := self._structures.get(page)) is None:
+            return ""
+        same = (
+            each
+            for each in higher_up(url, page)
+            if self._structures.get(self._pages.get(each, "")) == structure
+        )
+        return next(same, "")
+
+
+def higher_up(url: str, page: str) -> Iterator[str]:
+    """Where a link on this page, if it is relative, leads from each directory above."""
+    directory = directory_of(page)
+    rest = url.removeprefix(directory)
+    while (directory := directory.rstrip("/").rpartition("/")[0] + "/").count("/") > 2:
+        yield directory + rest
+
+
+def directory_of(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
+
+
+def _address(url: str) -> str:
     return url.partition("?")[0].rstrip("/")
 
 

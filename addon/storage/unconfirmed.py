@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from addon.protocol.records import Record
 from dedup import alike
+from dedup.traps import directory_of, higher_up
 from dedup.urls import split_url
 
 _REFUSALS = (400, 404, 405, 410, 422)
@@ -69,15 +70,15 @@ def _echoes(records: Sequence[Record]) -> Iterator[Record]:
         (record, page)
         for record in by_url.values()
         if (page := by_url.get(record.page))
-        and record.url.startswith(_directory(page.url))
+        and record.url.startswith(directory_of(page.url))
         and _is_open_to_doubt(record)
     ]
     suspects = {record.url for record, page in below if _has_original(record, page, by_url)}
-    counts = Counter(_directory(by_url[url].page) for url in suspects)
+    counts = Counter(directory_of(by_url[url].page) for url in suspects)
     echoes = set()
     for record, page in sorted(below, key=lambda pair: pair[0].id):
         if record.url in suspects:
-            is_echo = page.url in echoes or counts[_directory(page.url)] >= _LEAST_ECHOES
+            is_echo = page.url in echoes or counts[directory_of(page.url)] >= _LEAST_ECHOES
         else:
             is_echo = page.url in echoes and alike(record.structure, page.structure)
         if is_echo or (record.status == 404 and (page.url in echoes or is_guess(page))):
@@ -87,12 +88,8 @@ def _echoes(records: Sequence[Record]) -> Iterator[Record]:
 
 def _has_original(record: Record, page: Record, by_url: dict[str, Record]) -> bool:
     """Whether the same link was followed from a directory higher up."""
-    directory = _directory(page.url)
-    rest = record.url.removeprefix(directory)
-    while (directory := _directory(directory[:-1])).count("/") > 2:
-        if (first := by_url.get(directory + rest)) and _repeats(record, page, first, by_url):
-            return True
-    return False
+    originals = filter(None, map(by_url.get, higher_up(record.url, page.url)))
+    return any(_repeats(record, page, first, by_url) for first in originals)
 
 
 def _repeats(record: Record, page: Record, first: Record, by_url: dict[str, Record]) -> bool:
@@ -105,7 +102,3 @@ def _repeats(record: Record, page: Record, first: Record, by_url: dict[str, Reco
 
 def _label(record: Record) -> str:
     return record.evidence.control.label if record.evidence and record.evidence.control else ""
-
-
-def _directory(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"

@@ -1,6 +1,6 @@
 import heapq
 from itertools import count
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode, urljoin
 
 import pytest
 
@@ -226,3 +226,34 @@ def test_a_second_database_is_sampled_after_the_first_has_shown_its_tables_to_be
         ).verdict
         == "take"
     )
+
+
+def visit(site, start):
+    """Breadth first, and without the URLs that prove needless while they wait."""
+    sampler, queue, visited = Sampler(Rules()), [SITE + start], []
+    while queue and len(visited) < 500:
+        if not sampler.has_enough(url := queue.pop(0)):
+            visited.append(url.removeprefix(SITE))
+            links = [urljoin(url, link) for link in site(url)]
+            queue += [link for link in links if sampler.offer(link, 0, url).verdict == "take"]
+            sampler.report(url, PLAIN, False)
+    return visited
+
+
+def test_echoes_of_relative_links_are_soon_left_alone():
+    links = [f"{name}/" for name in names(6)]
+    visited = visit(lambda url: [*links, "/other/page"], "/site/")
+    assert {*(f"/site/{link}" for link in links), "/other/page"} < set(visited)
+    assert len(visited) < 30
+
+
+def test_mixes_of_known_options_are_soon_left_alone():
+    options = [f"{name}=1" for name in names(6)]
+
+    def site(url):
+        chosen = set(filter(None, url.partition("?")[2].split("&")))
+        return ["?" + "&".join(sorted({*chosen, option})) for option in options]
+
+    visited = visit(site, "/list")
+    assert {f"/list?{option}" for option in options} < set(visited)
+    assert len(visited) < 20  # of 64
