@@ -20,8 +20,10 @@ SIZES = (100_000, 1_000_000)
 
 def run(tool, source):
     """The tool's CPU seconds and peak memory in MB. Its output is left in a file beside the source."""
+    # Both run from bytecode after their first start, as installed programs do.
+    cache = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(source.with_name("bytecode"))}
     with source.open("rb") as urls, source.with_suffix(".kept").open("wb") as output:
-        process = subprocess.Popen(TOOLS[tool], stdin=urls, stdout=output)
+        process = subprocess.Popen(TOOLS[tool], stdin=urls, stdout=output, env=os.environ | cache)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{tool} failed")
