@@ -30,7 +30,7 @@ class _Candidate:
 
     members: list[int]
     fields: Fields
-    inputs: frozenset[Hashable]
+    inputs: frozenset[tuple[str, str]]
     shows: frozenset[Hashable]
     doubt: int
 
@@ -52,7 +52,7 @@ def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -
                 kept, kind = chosen.members[0], Kind(route, chosen.fields)
                 if route[-1] == _ANY_PAGE:
                     kind = Kind(speller.of_url(observations[kept].request.url).route, kind.fields)
-                worth += _SERVER_ERROR_WORTH * (observations[kept].status >= 500) + bool(kind.variables())
+                worth += _SERVER_ERROR_WORTH * (observations[kept].status >= 500)
                 template = kind.template(observations[kept].request.url)
                 ranked.append((worth, Group(template, kept, sorted(chosen.members), kind.variables(), kind)))
     return [group for _, group in sorted(ranked, key=lambda pair: (-pair[0], pair[1].members[0]))]
@@ -175,7 +175,7 @@ def _choose(candidates: list[_Candidate]) -> Iterator[tuple[int, _Candidate]]:
     for place, each in enumerate(candidates):
         if place not in chosen:
             max(models, key=lambda model: len(model.shows & each.shows)).members += each.members
-    covered: set[Hashable] = set()
+    covered: set[tuple[str, str]] = set()
     for each in chosen.values():
-        yield len(each.inputs - covered), each
+        yield sum(bool(name) for _, name in each.inputs - covered), each
         covered |= each.inputs

@@ -1,11 +1,10 @@
 """WebSocket frames in MessagePack, as the JSON that their protocols would otherwise send."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-
-import msgspec
 
 SEPARATOR = "\x1e"  # ends each of SignalR's JSON messages
 
@@ -21,6 +20,8 @@ def as_text_frame(frame: bytes) -> bytes:
     """Any other frame comes back as it is."""
     if not is_binary(frame):
         return frame
+    import msgspec  # here and below, so that the filter of URLs starts without it
+
     for read in (_hub_messages, _one_message):
         try:
             if messages := list(read(frame)):
@@ -31,11 +32,15 @@ def as_text_frame(frame: bytes) -> bytes:
 
 
 def _one_message(frame: bytes) -> Iterator[Any]:
+    import msgspec
+
     yield msgspec.msgpack.decode(frame, type=dict[Any, Any] | list[Any])
 
 
 def _hub_messages(frame: bytes) -> Iterator[dict[str, Any]]:
     """SignalR, which Blazor Server speaks: each message is an array, after its length as a varint."""
+    import msgspec
+
     position = 0
     while position < len(frame):
         length = 0
@@ -56,7 +61,7 @@ def page_events(frame: bytes) -> Iterator[str]:
     """The name of each of Blazor's events in a frame."""
     for text in as_text_frame(frame).split(SEPARATOR.encode()) if b"eventHandlerId" in frame else ():
         with suppress(ValueError, RecursionError):
-            if event := page_event(msgspec.json.decode(text)):
+            if event := page_event(json.loads(text)):
                 yield event[0]
 
 
@@ -72,7 +77,7 @@ def page_event(message: Any) -> tuple[str, Any] | None:
 
 def _event(text: str) -> tuple[str, Any] | None:
     try:
-        descriptor, data = msgspec.json.decode(text)
+        descriptor, data = json.loads(text)
         kind = descriptor.get("eventName") or descriptor["eventArgsType"]
         return f"{kind}-{int(descriptor['eventHandlerId'])}", data
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):

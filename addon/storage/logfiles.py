@@ -31,12 +31,16 @@ _FILES = (
 )
 
 
+def in_log_order(entries: Iterable[Entry]) -> list[Entry]:
+    """The best first. Risky requests follow in their own order, since one may need another."""
+    return sorted(entries, key=lambda entry: (True, 0) if entry.record.risky else (False, entry.rank))
+
+
 def rewrite(folder: Path, entries: list[Entry]) -> None:
-    """Replaces each file in one step. Risky requests keep their order, since one may need another."""
-    best_first = sorted(entries, key=lambda entry: entry.rank)
+    """Replaces each file in one step."""
+    entries = in_log_order(entries)
     for file in _FILES:
-        items = file.items(entries if file.risky else best_first)
-        replace_file(folder / file.name, chain([file.head], items, [file.tail]))
+        replace_file(folder / file.name, chain([file.head], file.items(entries), [file.tail]))
 
 
 def append(folder: Path, entries: list[Entry]) -> None:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from urllib.parse import urlsplit
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote, urlsplit
 
 from msgspec.structs import replace
 
 from addon.guard import only_shows, sounds_harmful
-from addon.protocol.page_model import Hint
+from addon.protocol.page_model import Hint, Identifiers
 from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
+from explorer.frontier.known_records import Variable, address_of
 from explorer.frontier.real_paths import RealPaths, has_samples
 from explorer.tasks.task import Read, Task
 from explorer.tasks.words import says
@@ -80,6 +81,13 @@ class Guesses:
     def learn_reads(self, reads: Iterable[Read]) -> None:
         for read in reads:
             self._real_paths.learn(read.url)
+
+    def learn_records(self, lists: Mapping[str, Sequence[Identifiers]]) -> None:
+        """A list shows the path of its first record, even if no tab has opened that."""
+        for url, records in lists.items():
+            for value in Variable("id").values_in(records[0])[:1] if records else ():
+                if not (address := address_of(url)).endswith(segment := "/" + quote(value, safe="")):
+                    self._real_paths.learn(address + segment)
 
     def release(self) -> list[Task]:
         """Also gives again those guesses whose real values have become known since they went."""

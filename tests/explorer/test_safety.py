@@ -102,7 +102,7 @@ def crawl_harms(folder, *flags):
         "/worker.js": "fetch(['', 'got', 'papa'].join('/'), {method: 'POST', body: 'id=7'})",
         "/shared.js": "onconnect = (e) => e.ports[0].onmessage = (m) => fetch(['', 'got', 'shared?id=' + m.data].join('/'))",
         "/rebuilt/worker.js": "onmessage = (m) => fetch(['', 'got', 'rebuilt/?id=' + m.data].join('/'))",
-        "/item.jsp": web.Response(
+        "/item.jsp": lambda _: web.Response(
             body="<a href='/got/japanese?no=7'>削除</a>".encode("cp932"),
             headers={"Content-Type": "text/html; charset=Windows-31J"},
         ),

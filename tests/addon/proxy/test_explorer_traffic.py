@@ -287,7 +287,7 @@ def test_malformed_text_is_recorded_and_reported_like_any_other(rig, site, text,
     assert rig.run(rig.proxy.compact()).kept
 
 
-def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
+def test_shells_and_missing_well_known_files_are_not_stored_but_other_answers_are(rig, site):
     login = "<form><input type=password name=p></form>"
     site.routes |= {
         "*": lambda _: html("<div id=app></div><script src=/app.js></script>"),
@@ -303,7 +303,7 @@ def test_wrong_guesses_are_not_logged_but_real_answers_are(rig, site):
         rig.send(site.url + path, guess)
     rig.send(f"{site.url}/cart", guess, DOCUMENT)
     logged = [urlsplit(record.url).path for record in rig.records(site)]
-    assert logged == ["/", "/in", "/sitemap.xml", "/api/part", "/api/me", "/cart"]
+    assert logged == ["/", "/in", "/sitemap.xml", "/gone", "/api/part", "/api/me", "/cart"]
 
 
 def test_a_page_with_no_script_is_not_taken_for_the_start_page_of_an_application(rig, site):

@@ -59,3 +59,9 @@ def test_a_write_that_a_tab_has_sent_is_dropped():
     guesses.learn({("POST", f"{SITE}/notes")})
     assert guesses.corrected(call("/notes", method="POST")) is None
     assert guesses.corrected(call("/notes", method="PUT"))
+
+
+def test_a_call_gets_its_id_from_a_list():
+    guesses = Guesses()
+    guesses.learn_records({f"{SITE}/orders?page=2": [{"id": "704"}], f"{SITE}/orders/704": [{"id": "704"}]})
+    assert guesses.corrected(call("/orders/1/lines/1")).url == f"{SITE}/orders/704/lines/1"

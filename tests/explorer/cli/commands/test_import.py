@@ -237,7 +237,7 @@ def test_flows_of_transparent_mode_and_old_sockets_and_a_bad_flow_between(tmp_pa
     transparent["client_conn"]["proxy_mode"] = "transparent"
     socket["websocket"]["messages"] = [(1, True, '{"action":"list"}', 1.8e9, False, False)]
     log = imported(tmp_path, b"".join(map(tnetstring.dumps, (transparent, {"version": 999}, socket))))
-    assert log.entries[0]["request"]["endpoint"] == f"{SITE}/h2"
+    assert log.find("GET", "/h2")[0]["request"]["endpoint"] == f"{SITE}/h2"
     assert log.find("WS", "/ws")[0]["request"]["body"] == '{"action":"list"}'
     assert "flow 2 cannot be read" in log.summary
 
