@@ -16,6 +16,7 @@ from dedup.words import is_command
 _LEAST_MIXES = 3
 _LEAST_NAMES = 3
 _MOST_LOOKS = 32
+_MOST_PAGES = 256
 
 
 class _Weight(Enum):
@@ -56,19 +57,24 @@ class Options:
         self._takers: dict[str, set[str]] = defaultdict(set)  # the names under which a value was given
         self._looks: dict[ShapedParameter, set[int]] = defaultdict(set)
         self._pages: dict[frozenset[str], set[int]] = defaultdict(set)  # by the names in their queries
-        # For each name, its pages by the rest of their query and then by its value.
-        self._mixes: dict[str, dict[Fields, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+        # For each name, its pages by a hash of the rest of their query and then by its value.
+        self._mixes: dict[str, dict[int, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
         for fields, look in dict.fromkeys(seen):
             query = frozenset(each for each in fields if each.place == "query")
+            total = sum(map(hash, query))
             for each in query:
                 if each.role != "data":
                     self._values[each.name].add(each)
                     self._takers[each.value].add(each.name)
                 if look is not None:
                     self._looks[each].add(look)
-                    self._mixes[each.name][query - {each}].setdefault(each.value, look)
+                    self._mixes[each.name][total - hash(each)].setdefault(each.value, look)
             if look is not None:
                 self._pages[frozenset(each.name for each in query)].add(look)
+        self._barest = sorted(self._pages, key=lambda names: (len(names), sorted(names)))
+        self._barest_with = {name: names for names in reversed(self._barest) for name in names}
+        del self._barest[_MOST_PAGES:]
+        self._numbered: dict[tuple[str, frozenset[int]], ShapedParameter] = {}
         self._judge = cache(self._judge_field)
         self._name = cache(self._judge_name)
 
@@ -124,19 +130,11 @@ class Options:
     def _first_with_same_page(self, field: ShapedParameter) -> ShapedParameter:
         """`?view=1` and `?view=2` are one function once their pages prove to have the very same structure."""
         looks = self._looks[field]
-        same = (
-            each for each in self._values[field.name] if each.value.isdigit() and self._looks[each] == looks
-        )
-        return min(same) if len(looks) == 1 else field
+        return self._numbered.setdefault((field.name, frozenset(looks)), field) if len(looks) == 1 else field
 
     def _judge_name(self, name: str) -> _Name:
-        barest = sorted(self._pages, key=lambda names: (len(names), sorted(names)))
-        without = list(
-            islice(
-                (look for names in barest if name not in names for look in _some(self._pages[names])),
-                _MOST_LOOKS,
-            )
-        )
+        lacking = (names for names in self._barest if name not in names)
+        without = list(islice((look for names in lacking for look in _some(self._pages[names])), _MOST_LOOKS))
         shown = [self._looks[each] for each in self._values[name] if self._looks[each]]
         is_optional = _mostly([_any(akin, looks, without) for looks in shown])
         mixes = self._mixes[name].values()
@@ -144,17 +142,17 @@ class Options:
         is_swappable = len(swaps) > 1 and _mostly([alike(a, b) for a, *others in swaps for b in others])
         is_mixed = len(mixes) >= _LEAST_MIXES
         return _Name(
-            chooses=self._chooses_page(name, barest, is_mixed),
+            chooses=self._chooses_page(name, is_mixed),
             is_optional=is_optional,
             is_facet=is_swappable or (is_optional and is_mixed),
             takes_data=self._takes_data(name),
             usual_looks=without + _some(looks[0] for looks in swaps) * is_swappable,
         )
 
-    def _chooses_page(self, name: str, barest: list[frozenset[str]], is_mixed: bool) -> bool:
+    def _chooses_page(self, name: str, is_mixed: bool) -> bool:
         """Whether adding it to a URL gives another page."""
-        own = next((names for names in barest if name in names), frozenset())
-        parent = next((names for names in reversed(barest) if names <= own - {name}), None)
+        own = self._barest_with.get(name, frozenset())
+        parent = next((names for names in reversed(self._barest) if names < own and name not in names), None)
         is_verb = is_command(name) and self._reader.names[name][1] is Use.UNKNOWN
         if not own or parent is None:
             return is_verb

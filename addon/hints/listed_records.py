@@ -41,7 +41,7 @@ def _items(node: object, depth: int) -> list[object] | None:
 
 
 def _identifiers(record: dict[str, object], outer: str = "") -> Identifiers:
-    found = {}
+    found: Identifiers = {}
     for key, value in list(record.items())[:_MOST_FIELDS]:
         words = words_of(key)
         if isinstance(value, dict) and not outer:
