@@ -31,14 +31,14 @@ _FILES = (
 )
 
 
-def in_log_order(entries: Iterable[Entry]) -> list[Entry]:
+def _in_log_order(entries: Iterable[Entry]) -> list[Entry]:
     """The best first. Risky requests follow in their own order, since one may need another."""
     return sorted(entries, key=lambda entry: (True, 0) if entry.record.risky else (False, entry.rank))
 
 
 def rewrite(folder: Path, entries: list[Entry]) -> None:
     """Replaces each file in one step."""
-    entries = in_log_order(entries)
+    entries = _in_log_order(entries)
     for file in _FILES:
         replace_file(folder / file.name, chain([file.head], file.items(entries), [file.tail]))
 

@@ -17,7 +17,6 @@ from addon.formats import replace_file, replace_files
 from addon.protocol.records import Entry
 from addon.protocol.risks import RISKS
 from addon.storage import queries
-from addon.storage.logfiles import in_log_order
 from addon.storage.regroup import all_entries
 from addon.storage.store import DATABASE, LOG_FILES, Store, writing_to
 from addon.system.collector import gc_paused
@@ -115,7 +114,7 @@ def _choose(store: Store, selection: Selection, name: str) -> list[Entry]:
         _say(f"Left out as unconfirmed: {unconfirmed}. --unconfirmed adds them.")
     if unfit:
         _say(f"Left out {FORMATS[name].left_out}: {unfit}.")
-    return in_log_order(chosen)
+    return chosen
 
 
 def _refresh(entries: list[Entry], store: Store) -> list[Entry]:

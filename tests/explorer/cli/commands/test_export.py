@@ -54,7 +54,8 @@ def test_a_redirected_export_is_private_and_the_summary_stays_out_of_it(folder, 
         done = subprocess.run(
             [GILLNET, "export", folder, "-f", "jsonl"], stdout=output, stderr=subprocess.PIPE
         )
-    assert (tmp_path / "all.jsonl").read_bytes() == (folder / "requests.jsonl").read_bytes()
+    exported, logged = (path.read_bytes() for path in (tmp_path / "all.jsonl", folder / "requests.jsonl"))
+    assert sorted(exported.splitlines()) == sorted(logged.splitlines())
     assert (tmp_path / "all.jsonl").stat().st_mode & 0o777 == 0o600
     assert b"Left out as risky: 1 delete, 1 edit, 1 sign-out" in done.stderr
 
