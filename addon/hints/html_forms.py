@@ -132,6 +132,8 @@ class _Page:
             value = shown[0].value if shown else "" if "multiple" in attributes else options[0].value
         if kind == "hidden":
             return Field(kind, attributes.get("name") or "", attributes.get("id") or "", value=value)
+        # Neither the mouse nor the keyboard can reach it, so it is a trap even in a form that is hidden.
+        is_decoy = attributes.get("tabindex") == "-1" and self._place_of(node).hidden
         field = Field(
             kind,
             label=self._label(node, kind),
@@ -139,7 +141,7 @@ class _Page:
             checked="checked" in attributes,
             options=options,
             required="required" in attributes or attributes.get("aria-required") == "true",
-            readonly="readonly" in attributes,
+            readonly="readonly" in attributes or (is_decoy and kind not in ("select", "radio", "file")),
             invisible=self._place_of(node).hidden,
             multiple="multiple" in attributes,
             minlength=_length(attributes.get("minlength")),

@@ -6,11 +6,14 @@ from addon.protocol.page_model import Field, Option
 from explorer.forms.words import meaning_of, plain, says, sounds_destructive
 
 CHOICE_KINDS = ("select", "radio", "checkbox")
+_DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")
 
 
 def is_real(option: Option) -> bool:
-    """Not the "Please choose" that heads a list."""
-    return bool(option.value) and not says("no_choice", option.label or option.value)
+    """Not the "Please choose" or "- any -" that heads a list."""
+    label = option.label or option.value
+    is_dashed = label.startswith(_DASHES) and label.endswith(_DASHES)
+    return bool(option.value) and not (is_dashed or says("no_choice", label))
 
 
 def is_unlisted(field: Field) -> bool:

@@ -10,6 +10,7 @@ from explorer.forms import choices
 from explorer.forms.blame import assign_complaints
 from explorer.forms.choices import CHOICE_KINDS
 from explorer.forms.identity import form_state
+from explorer.forms.references import ShownValues, wants_reference
 from explorer.forms.texts import choose_text
 from explorer.forms.uploads import choose_upload
 from explorer.forms.values import Value
@@ -30,11 +31,14 @@ class Filler:
     def __init__(self, marker: str, user_values: Mapping[str, str]) -> None:
         self.marker = marker
         self._user_values = {as_words(name): value for name, value in user_values.items()}
+        self._shown = ShownValues(marker)
         # A server often names one fault at a time, so earlier complaints still count: form, attempt, field.
         self._complaints: dict[tuple[str, ...], dict[int, dict[int, str]]] = {}
 
     def fill(self, fields: Sequence[Field], complaints: Sequence[str] = (), attempt: int = 0) -> list[Value]:
         """One value for each field. `attempt` counts how often this form has been refused."""
+        if not attempt:
+            self._shown.note(fields)
         history = self._history(fields, complaints, attempt)
         originals = _confirmations(fields)
         for copy, original in originals.items():
@@ -43,6 +47,10 @@ class Filler:
         for index in () if attempt else _further_filters(fields):
             if self._user_value(fields[index]) is None:
                 values[index] = None
+        is_vague = bool(attempt) and not assign_complaints(fields, complaints)
+        for index in _dispensable(fields, history, attempt, is_vague) if attempt else ():
+            if values[index] is not None and self._user_value(fields[index]) is None:
+                values[index] = fields[index].value
         for indexes in _groups(fields, "radio"):
             self._press_one(fields, indexes, values, max(len(history[index]) for index in indexes))
         for indexes in _groups(fields, "checkbox"):
@@ -117,6 +125,8 @@ class Filler:
             offered = [option.label for option in field.options if option.value == chosen]
             # One common letter brings up suggestions, where the marker would match none.
             return offered[0] if offered else "aeo1"[len(complaints) % 4]
+        if unknown := [each for each in complaints if wants_reference(field, [each])]:
+            return self._shown.choose(field, len(unknown) - 1)
         return choose_text(field, self.marker, complaints, _is_end(field, form))
 
     def _press_one(
@@ -154,6 +164,33 @@ def _further_filters(fields: Sequence[Field]) -> list[int]:
     if len(texts) < 2 or meaning_of(fields[texts[0]]).name != "search" or form_state(fields) == "blank":
         return []
     return [index for index in texts[1:] if not fields[index].required]
+
+
+def _dispensable(
+    fields: Sequence[Field], history: list[list[str]], attempt: int, is_vague: bool
+) -> list[int]:
+    """The optional text fields to leave as they came, now that the form has been refused.
+
+    Few forms mark all that they need, so the first field, which also carries the marker, is always kept.
+    """
+    typed = [
+        index
+        for index, field in enumerate(fields)
+        if field.kind not in (*CHOICE_KINDS, "hidden", "file") and not (field.invisible or field.readonly)
+    ]
+    marked = [index for index in typed if fields[index].required or says("required", fields[index].label)]
+    optional = [
+        index
+        for index in typed[1:]
+        if index not in marked
+        and meaning_of(fields[index]).name not in ("email", "password", "message")
+        and not says("missing", *history[index])
+    ]
+    # Where one field names a record others may, and a server often tells of one at a time.
+    names_records = any(wants_reference(fields[index], history[index]) for index in optional)
+    if names_records or (is_vague and attempt == (1 if marked else 2)):
+        return optional
+    return [index for index in optional if marked and history[index] and not is_vague]
 
 
 def _is_trap(field: Field) -> bool:

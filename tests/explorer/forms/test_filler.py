@@ -183,3 +183,45 @@ def test_a_search_form_that_came_with_choices_gets_one_term():
     fields = [Field("text", "search"), Field("text", "store_as")]
     assert all(Filler("zq7", {}).fill(fields))
     assert Filler("zq7", {}).fill(fields + boxes)[:2] == ["zq7", None]
+
+
+@pytest.mark.parametrize("label", ["- no selection -", "-- any --", "Not set"])
+def test_an_option_that_stands_for_none_is_not_chosen(label):
+    assert fill(
+        Field("select", "priority", value="-1", options=(Option("-1", label), Option("3", "bug")))
+    ) == ["3"]
+
+
+def test_optional_fields_are_left_blank_once_one_names_no_record():
+    filler = Filler(MARKER, {})
+    fields = [Field("text", name) for name in ("title", "superseder", "nosy", "keyword")]
+    assert all(filler.fill(fields))
+    title, *others = filler.fill(fields, [f'Error: property "nosy": "{MARKER}" is not a user.'], 1)
+    assert MARKER in title.lower()
+    assert others == ["", "", ""]
+    assert [bool(value) for value in filler.fill(fields, ["Keyword is required"], 2)] == [
+        True,
+        False,
+        False,
+        True,
+    ]
+
+
+def test_the_required_fields_are_tried_alone_once_after_a_vague_refusal():
+    filler = Filler(MARKER, {})
+    fields = [Field("text", "title"), Field("text", "parent"), Field("text", "city", label="City *")]
+    tries = [filler.fill(fields, ["Something went wrong"], attempt) for attempt in (1, 2)]
+    assert [[bool(value) for value in values] for values in tries] == [[True, False, True], [True] * 3]
+
+
+def test_a_required_reference_is_one_that_the_application_has_shown():
+    filler = Filler(MARKER, {})
+    filler.fill([Field("select", "project_id", options=(Option("", "All"), Option("812", "Roof")))])
+    fields = [Field("text", "title"), Field("text", "project", required=True)]
+    assert [filler.fill(fields, ["Project does not exist"], attempt)[1] for attempt in (1, 2)] == ["812", "1"]
+
+
+def test_an_account_that_the_application_has_shown_is_never_named():
+    filler = Filler(MARKER, {})
+    filler.fill([Field("text", "username", value="alice")])
+    assert MARKER in filler.fill([Field("text", "username")], ["Username not found"], 1)[0]
