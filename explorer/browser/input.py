@@ -33,8 +33,11 @@ async def _mouse(cdp: CDPSession, point: Point, events: tuple[tuple[str, str, in
 
 async def finish_gesture(page: Page, cdp: CDPSession, gesture: Gesture, wanted: Input) -> None:
     points = wanted.points
-    if wanted.key:
-        await page.keyboard.press(wanted.key)
+    if wanted.text:
+        await page.keyboard.insert_text(wanted.text)
+    if wanted.keys:
+        for key in wanted.keys:
+            await page.keyboard.press(key)
     elif gesture == "scroll" and points:
         wheel = {"type": "mouseWheel", "x": points[0].x, "y": points[0].y, "deltaX": 0, "deltaY": 400}
         await cdp.send("Input.dispatchMouseEvent", wheel)

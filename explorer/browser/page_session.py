@@ -36,7 +36,7 @@ from explorer.tasks.words import says
 ActionEvent = Gesture | Literal["input", "change", "forced"]
 
 # Filling a field may add or enable others.
-_FILL_ROUNDS = 3
+_FILL_ROUNDS = 4
 _SMALL_PAGE = 600
 _MOVED = "it only leads to another page"
 _OWN_FIELD: tuple[Gesture, ...] = ("type", "select")
@@ -340,5 +340,5 @@ def _was_accepted(seen: PageObservation, url_before: str) -> bool:
     return routed or bool(seen.navigations) or any(each.outcome == "held" for each in seen.exchanges)
 
 
-def _layout(chosen: Chosen) -> list[tuple[str, bool, int]]:
-    return [(each.name, each.invisible, len(each.options)) for each in chosen.fields]
+def _layout(chosen: Chosen) -> list[tuple[str, bool, list[str]]]:
+    return [(each.name, each.invisible, [option.value for option in each.options]) for each in chosen.fields]

@@ -206,7 +206,12 @@ class Planner:
         only_text = page.text != outcome.text_before and not (seen.exchanges or seen.revealed or any(gain))
         button = group.gesture == "click" and not (outcome.step.words.toggle or group.site_nav)
         counts_clicks = only_text and button and group.count == 1
-        if gain.novel or (counts_clicks and not action.index):
+        grown = next((each for each in seen.revealed if each.key == group.key and each.grew), None)
+        leads_on = grown is not None and action.index < _MOST_REPEATS and not group.submits
+        if grown and leads_on:  # a tree's next level, or the next of a chain of buttons
+            action.group = replace(group, count=max(grown.count, action.index + 2))
+            action.state = state_after(action.state, outcome, page.url)
+        if gain.novel or leads_on or (counts_clicks and not action.index):
             score = TryScore(action.tallies, list(action.limits), reload)
         else:
             score = TryScore([*action.limits, *action.tallies], (), reload)

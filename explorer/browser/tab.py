@@ -26,7 +26,7 @@ from explorer.browser.patience import Patience
 from explorer.forms import Value
 from explorer.http.event_router import TaskTraffic
 from explorer.http.proxy import Proxy
-from explorer.tasks.agent_reports import Chosen, ControlGroup, Gesture, Input, Vacancy, View
+from explorer.tasks.agent_reports import Chosen, ControlGroup, Filled, Gesture, Input, Vacancy, View
 from explorer.tasks.pending_action import changes_language
 from explorer.tasks.words import says
 
@@ -229,7 +229,14 @@ class Tab:
 
     async def fill(self, values: Sequence[Value]) -> bool:
         self._arrived.clear()
-        return await self._call("fill", bool, self._action, values)
+        start = 0
+        while True:
+            filled: Filled = await self._call("fill", Filled, self._action, values, start)
+            if filled.editor is None or not start <= filled.editor < len(values):
+                return filled.changed or start > 0
+            async with _deadline(_INPUT_SECONDS, "typing into an editor"):
+                await self.page.keyboard.insert_text(str(values[filled.editor]))
+            start = filled.editor + 1
 
     async def perform(self, gesture: Gesture, value: Value, *, insist: bool) -> None:
         self._arrived.clear()

@@ -13,7 +13,7 @@ Gesture = Literal[
 ]  # fmt: skip
 
 
-class ControlGroup(msgspec.Struct, frozen=True):
+class ControlGroup(msgspec.Struct, frozen=True, omit_defaults=True):
     """Controls that seem to do the same thing, or the options or keys of one control.
 
     Groups are stored in capture.db, so a renamed field keeps its stored name.
@@ -32,6 +32,7 @@ class ControlGroup(msgspec.Struct, frozen=True):
     again: bool  # it showed before, and only its form has changed
     submits: bool
     words: Control  # of the first member
+    grew: bool = False  # using one member has revealed another
 
 
 class Vacancy(msgspec.Struct, frozen=True):
@@ -82,4 +83,12 @@ class Input(msgspec.Struct, frozen=True):
     """The real input that finishes a gesture. With none, the agent has done it all."""
 
     points: list[Point] = []
-    key: str = ""
+    text: str = ""  # inserted before the keys are pressed
+    keys: list[str] = []
+
+
+class Filled(msgspec.Struct, frozen=True):
+    """How far the agent got with a form."""
+
+    changed: bool
+    editor: int | None  # the field that has the focus, and waits for its text

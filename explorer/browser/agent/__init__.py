@@ -10,7 +10,7 @@ NAME = "__gillnet"
 
 _SCRIPTS = (
     "builtins state dom evidence listeners delegation clock activity locks settle containment "
-    "credentials fields typing uses facts controls links vacancy gestures perform main"
+    "credentials editors fields typing uses facts controls links vacancy gestures perform main"
 )
 # Parameters of the function, so that a page which replaces these globals does not reach the agent.
 _SAVED_GLOBALS = "Array, Map, Math, Node, Object, Promise, Proxy, Reflect, Set, String, URL, WeakMap, Event"

@@ -121,10 +121,12 @@ if (!config.passive) {
     },
     true,
   );
+  // Pages then fall back on a file input.
+  delete (/** @type {any} */ (window).showOpenFilePicker);
   for (const name of ["click", "showPicker"]) {
     wrap(name === "click" ? HTMLElement.prototype : HTMLInputElement.prototype, name, (proceed, self) => {
       if (self.type !== "file") return proceed();
-      shared.pickers.add(self);
+      shared.pickers.set(self, chosen?.element);
       forgetFacts(self);
     });
   }

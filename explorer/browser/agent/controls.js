@@ -6,6 +6,7 @@ const MOST_ELEMENTS = 60000;
 // Beyond those, only what is plainly a control is looked at.
 const MOST_LATE_CONTROLS = 5000;
 const SITE_NAV = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+const SUGGESTS = "[aria-autocomplete], [type=search], [class*=autocomplete i], [class*=typeahead i]";
 
 /** @type {Map<string, Group>} */
 let groups = new Map();
@@ -19,8 +20,8 @@ let pane = "";
 let boxOfFields = fieldBoxes([]);
 
 /** @param {Element} element @param {Use} use */
-function sendsFields(element, { gesture, readsFields }) {
-  if (gesture === "submit" || gesture === "enter") return true;
+function sendsFields(element, { gesture, readsFields, previews }) {
+  if (gesture === "submit" || gesture === "enter" || previews) return true;
   if (
     gesture !== "click" ||
     is(element, `${FIELD}, summary, [role=tab], [role=option], [aria-haspopup], ${PLAIN_LINK}`)
@@ -34,7 +35,8 @@ function sendsFields(element, { gesture, readsFields }) {
 }
 
 /** Filling in a whole form covers its fields, and the wrappers that pass a click on to them. @param {Element} element @param {Use} use */
-function isPartOfForm(element, { gesture }) {
+function isPartOfForm(element, { gesture, variants }) {
+  if (gesture === "type" && (variants || is(element, SUGGESTS))) return false;
   if (gesture === "select" || is(element, `${BUTTON}, a, tr, [type=file]`)) return false;
   if (!is(element, FIELD)) {
     return gesture === "click" && (tagOf(element) === "label" || within(element, TEXT_FIELD).length > 0);
@@ -169,6 +171,7 @@ function regroup() {
   const linking = [];
   let budget = MOST_ELEMENTS;
   let lateControls = MOST_LATE_CONTROLS;
+  dropZones = [];
   /** @param {Element} element @param {Facts | null} parent */
   const visit = (element, parent) => {
     if (--budget < 0) {
@@ -179,6 +182,7 @@ function regroup() {
     const facts = factsOf(element, parent);
     const tag = tagOf(element);
     if (facts.uses.length) usable.push(element);
+    if (facts.uses.length && isDropZone(element, facts.uses)) dropZones.push(element);
     if (LINK_ROLE[tag]) linking.push(element);
     else if (
       tag === "input" ||
@@ -191,16 +195,21 @@ function regroup() {
     return facts;
   };
   const root = document.documentElement;
-  for (const start of [root, ...[...shared.pickers].filter((picker) => !picker.isConnected)]) {
+  for (const start of [root, ...[...shared.pickers.keys()].filter((picker) => !picker.isConnected)]) {
     if (start) walk(start, null, visit);
   }
 
-  boxOfFields = fieldBoxes(fields);
+  boxOfFields = fieldBoxes([...fields, ...dropZones]);
   const signatures = new Map();
   pane = selectedPane();
   /** @type {Map<string, {use: Use, elements: Element[]}>} */
   const families = new Map();
+  // The layers in which an editor draws its text all listen to the mouse, only to place the caret.
+  const drawn = fields.flatMap((field) => drawnEditorOf(field) ?? []);
   for (const element of usable) {
+    if (drawn.some((box) => box.contains(element)) && !is(element, `${FIELD}, ${BUTTON}, ${WIDGET}, a`)) {
+      continue;
+    }
     const facts = /** @type {Facts} */ (shared.facts.get(element));
     const place = pane && !closest(element, `${SITE_NAV}, [role=tablist]`) ? pane : "";
     for (const use of facts.uses) {
@@ -235,6 +244,8 @@ function regroup() {
 /** @param {Element} element @param {Use} use */
 function isReady(element, use) {
   if (isRoot(element) || shared.pickers.has(element)) return true;
+  // Its label, or a styled stand-in, is what people press.
+  if (is(element, "input[type=file]") && labelsOf(/** @type {any} */ (element)).some(isShown)) return true;
   // Filling in the form is what enables its button.
   return (
     isShown(element) && (!isDisabled(element) || (sendsFields(element, use) && Boolean(boxOfFields(element))))
@@ -252,6 +263,14 @@ function isLowSignal(element, use, siteNav) {
   return isPartOfForm(element, use) || (use.gesture === "focus" && firstChildOf(element) !== null);
 }
 
+/** Whether the control last used has revealed another like it. A page that is drawn afresh has not. @param {string} key @param {Element[]} ready */
+function hasGrown(key, ready) {
+  if (chosen?.key !== key || chosen.use.gesture !== "click" || !chosen.element.isConnected) return false;
+  const { peers } = chosen;
+  chosen.peers = new Set(ready);
+  return ready.some((element) => !peers.has(element));
+}
+
 /** The groups that are new to the explorer or have changed, and those that are gone. */
 function controlChanges() {
   // In another view of a single-page application, the same button may do something else.
@@ -267,7 +286,8 @@ function controlChanges() {
     states.set(key, state);
     if (ready.length) shownNow.add(first);
     const siteNav = Boolean(closest(first, SITE_NAV));
-    if (reported.get(key) === state && (siteNav || !moved)) continue;
+    const grew = hasGrown(key, ready);
+    if (reported.get(key) === state && (siteNav || !moved) && !grew) continue;
     controls.push({
       key,
       // Stored tasks fix the names of these three fields.
@@ -275,6 +295,7 @@ function controlChanges() {
       faint: isLowSignal(first, use, siteNav),
       chrome: siteNav,
       record,
+      grew,
       gesture: use.gesture,
       count: use.variants?.length ?? (ready.length || 1),
       patience,

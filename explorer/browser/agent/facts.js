@@ -69,10 +69,19 @@ function factsOf(element, parent) {
   const identity = identityOf(element, facts.plainLink);
   for (const use of facts.uses) {
     use.readsFields = /submit|FormData|serialize|\.value\b/i.test(use.source);
+    use.previews = use.gesture === "click" && isPreviewTab(element, identity.features);
     if (!identity.sources.has(use.gesture)) identity.sources.set(use.gesture, digest(masked(use.source)));
     use.source = identity.sources.get(use.gesture) ?? "";
   }
   return Object.assign(facts, { shape: identity.shape, features: identity.features });
+}
+
+/** @param {Element} element @param {Map<string, string>} features */
+function isPreviewTab(element, features) {
+  return (
+    is(element, `:is(a, [role=tab]):not(${PLAIN_LINK})`) &&
+    [...features].some((pair) => /preview/i.test(`${pair}`))
+  );
 }
 
 /** @type {WeakMap<Element, {says: string, shape: string, features: Map<string, string>, sources: Map<Gesture, string>}>} */

@@ -1,6 +1,5 @@
 // Which fields a control sends, and what they ask for. explorer/forms chooses the values.
 
-const EDITOR = "[contenteditable]:not([contenteditable=false])";
 const COMBOBOX = "[role=combobox], [aria-haspopup=listbox]";
 const PRESSABLE = "button, [role=button], input[type=button]";
 const FIELD = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITOR}, ${COMBOBOX}`;
@@ -8,6 +7,7 @@ const TEXT_FIELD =
   "textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [readonly])";
 const COMPLAINT =
   "[role=alert], [aria-live=assertive], [class*=error i], [id*=error i], [class*=invalid i], .alert-danger, .text-danger, .err, #err";
+const SAYS_FILES = /upload|attach|drop-?zone|\bfiles?\b/i;
 const MOST_FIELDS = 300;
 
 /** @type {(form: Element) => Iterable<Element>} */
@@ -16,6 +16,9 @@ const elementsOf = unbind(HTMLFormElement.prototype, "elements");
 const untouched = new WeakMap();
 /** @type {WeakMap<Element, string>} And what we left in it. */
 const ours = new WeakMap();
+
+/** @type {Element[]} Those of the last look. */
+let dropZones = [];
 
 /** A page that reuses its "new" form for "edit" has replaced our values with a record's. @param {any} field */
 function asItCame(field) {
@@ -61,28 +64,60 @@ function fieldsIn(box) {
   const isForm = tagOf(box) === "form";
   const inside = findDeep(box, FIELD).filter((field) => isForm || field === box || !formOf(field));
   const listed = isForm ? [...elementsOf(box)].filter((field) => is(field, FIELD)) : [];
-  return [...new Set([...inside, ...listed])]
+  const uploads = inside.some((field) => is(field, "[type=file]")) ? [] : uploadersIn(box);
+  return [...new Set([...inside, ...listed, ...uploads])]
     .filter((field) => !is(field, ":disabled") && !closest(parentOf(field) ?? field, COMBOBOX))
     .slice(0, MOST_FIELDS);
+}
+
+/** What stands in for a file field: the inputs that the box's buttons have opened, or else a drop zone. @param {Element} box */
+function uploadersIn(box) {
+  const opened = [...shared.pickers].filter(([, opener]) => opener && box.contains(opener));
+  // A button may make a new input each time.
+  const latest = new Map(opened.map(([picker, opener]) => [opener, picker]));
+  return latest.size ? [...latest.values()] : dropZones.filter((zone) => box.contains(zone)).slice(-1);
+}
+
+/** A list that is sorted by dragging takes drops too. @param {Element} element @param {Use[]} uses */
+function isDropZone(element, uses) {
+  return (
+    uses.some(({ gesture }) => gesture === "drop") &&
+    !is(element, "html, body, form") &&
+    !within(element, FIELD).length &&
+    SAYS_FILES.test(`${marksOf(element)} ${labelOf(element)}`)
+  );
+}
+
+/** A blank field that neither the mouse nor the keyboard can reach: only a robot would fill it. @param {any} field */
+function isDecoy(field) {
+  if (!is(field, ":is(input, textarea)[tabindex='-1']:not([type=file], [type=radio], :checked)")) {
+    return false;
+  }
+  const form = formOf(field);
+  const gone = native.computedStyle(field).display === "none" || (form && isShown(form) && !isShown(field));
+  return Boolean(gone) && (field.type === "checkbox" || !field.value);
 }
 
 /** @param {any} field @returns {string} */
 function kindOf(field) {
   const tag = tagOf(field);
+  if (drawnEditorOf(field)) return "editor";
+  if (dropZones.includes(field)) return "file";
   if (tag === "select" || tag === "textarea") return tag;
-  if (is(field, COMBOBOX)) return "combobox";
+  if (is(field, COMBOBOX) && !is(field, EDITOR)) return "combobox";
   return tag === "input" ? field.type : "editor";
 }
 
 /** @param {any} field @returns {string} */
 function contentOf(field) {
-  return String(field.value ?? (kindOf(field) === "editor" ? field.textContent.trim() : ""))
+  return String(kindOf(field) === "editor" ? editorText(field) : (field.value ?? ""))
     .slice(0, 2000)
     .toWellFormed();
 }
 
 /** @param {Element} field */
 function isOutOfSight(field) {
+  if (drawnEditorOf(field)) return false;
   if (!checkVisibility(field, { visibilityProperty: true, opacityProperty: true })) return true;
   const box = boxOf(field);
   const view = windowOf(field);
@@ -139,6 +174,7 @@ function describeFields(fields) {
     /** @param {string} name */
     const text = (name) => attribute(field, name).toWellFormed();
     if (kind === "hidden") return { kind, name: text("name"), value };
+    if (isDecoy(field)) return { kind, name: text("name"), value, readonly: true, invisible: true };
     // These are often hidden behind a styled stand-in.
     const styled =
       ["checkbox", "radio", "file", "select"].includes(kind) && isShown(parentOf(field) ?? field);
@@ -192,6 +228,7 @@ function signatureOf(box) {
     const name = masked(
       attribute(field, "name") || attribute(field, "placeholder") || attribute(field, "id"),
     );
+    if (shared.pickers.has(field) && !box.contains(field)) return "chosen file";
     if (!is(field, "[type=hidden]")) return isShown(field) ? name : "";
     return isSelector(contentOf(field)) ? `${name}=${contentOf(field)}` : "";
   });

@@ -5,7 +5,7 @@ const HORIZONS = { short: SHORT_TIMER, debounces: 1500, all: 60000 };
 const MODAL = "dialog[open], [role$=dialog], [aria-modal=true]";
 const loadedUrl = location.href;
 const documentId = digest(`${Math.random()}`);
-/** @type {{key: string, use: Use, element: Element, variant: string, fields: Element[]} | null} */
+/** @type {{key: string, use: Use, element: Element, variant: string, fields: Element[], peers: Set<Element>} | null} */
 let chosen = null;
 
 /** @param {boolean} complete */
@@ -90,7 +90,8 @@ const agent = {
     for (const path of endless) shared.endless.add(path);
     for (const wait of shared.pending) if (shared.endless.has(wait.path)) shared.pending.delete(wait);
     finishInput();
-    const complete = await settle(HORIZONS[timers]);
+    const answered = await leaveField();
+    const complete = (await settle(HORIZONS[timers])) && answered;
     return pristine(() => look(complete));
   },
 
@@ -105,22 +106,34 @@ const agent = {
       const ready = present.filter((element) => isReady(element, use));
       const members = ready.length ? ready : present;
       const variant = use.variants?.[index % use.variants.length] ?? "";
-      chosen = { key, use, element: members[use.variants ? 0 : index % members.length], variant, fields: [] };
+      const element = members[use.variants ? 0 : index % members.length];
+      chosen = { key, use, element, variant, fields: [], peers: new Set(ready) };
       return describeChosen();
     }),
 
   /** The chosen control again, now that its fields may have changed. */
   review: () => pristine(describeChosen),
 
-  /** Returns whether any field changed. @param {typeof shared.action} action @param {FieldValue[]} values */
-  async fill(action, values) {
-    begin(action);
+  /**
+   * Fills the fields from `start` on. It stops at an editor, which takes only real input.
+   * @param {typeof shared.action} action @param {FieldValue[]} values @param {number} start
+   */
+  async fill(action, values, start) {
+    if (!start) begin(action);
+    else await leaveField();
     shared.blockSubmit = true;
     let changed = false;
-    for (const [index, field] of (chosen?.fields ?? []).entries()) {
-      if (await setField(field, values[index] ?? null)) changed = true;
+    for (const [index, field] of [...(chosen?.fields ?? []).entries()].slice(start)) {
+      const value = values[index] ?? null;
+      if (value && kindOf(field) === "editor" && !holds(field, value)) {
+        await enterEditor(field);
+        if (is(field, ":focus")) {
+          return ((lingering = /** @type {any} */ (field)), { changed, editor: index });
+        }
+      }
+      if (await setField(field, value)) changed = true;
     }
-    return changed;
+    return { changed, editor: null };
   },
 
   /** Goes back to an earlier view of a single-page application. @param {typeof shared.action} action @param {string} url */

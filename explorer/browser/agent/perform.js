@@ -1,7 +1,38 @@
 // Starts each gesture, and says what real input must follow: the explorer sends that through CDP.
 
+/** @type {HTMLElement | null} The field that keeps the focus until the page has answered what was typed. */
+let lingering = null;
+
+/**
+ * Suggestions come only to a field that has the focus, and many an edit is saved when it is lost.
+ * Returns false when a request outlasted our patience.
+ */
+async function leaveField() {
+  const field = lingering;
+  lingering = null;
+  if (!field) return true;
+  rememberOurs(field);
+  const complete = await settle(HORIZONS.debounces);
+  rememberOurs(field);
+  field.blur();
+  return complete;
+}
+
+/** Enter saves an edit in place only if the text has changed. @param {any} field @returns {Promise<Input>} */
+async function pressEnter(field) {
+  if (!takeFocus(field)) return {};
+  const kind = kindOf(field);
+  const text = contentOf(field);
+  const unchanged = /\p{L}/u.test(text) && text === asItCame(field).value && !formOf(field);
+  if (!unchanged || !["text", "editor"].includes(kind)) return { keys: ["Enter"] };
+  const { keys = [] } = await startTyping(field, null, "");
+  return { keys: [...keys, "Enter"] };
+}
+
 /** @param {HTMLElement} element Returns whether it has the focus. */
 function takeFocus(element) {
+  // A field that is edited in place would close.
+  if (is(element, ":focus")) return true;
   // A key must not go to whatever had the focus before.
   /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
   if (element.tabIndex < 0 && !isRoot(element)) element.tabIndex = -1;
@@ -22,18 +53,29 @@ async function approachOption(select, value) {
     if (select.selectedIndex === (index > 0 ? index - 1 : 1)) assignValue(select, value);
     rememberOurs(select);
   });
-  return { key: index > 0 ? "ArrowDown" : "ArrowUp" };
+  return { keys: [index > 0 ? "ArrowDown" : "ArrowUp"] };
 }
 
-/** Types all but the last letter, which comes from a real key. @param {any} field @param {FieldValue} value @returns {Promise<Input>} */
-async function startTyping(field, value) {
-  const typed = TYPED_KINDS.has(kindOf(field));
+/**
+ * Types all but the last letter, which comes from a real key, as does the `trigger` of a list of suggestions.
+ * @param {any} field @param {FieldValue} value @param {string} trigger @returns {Promise<Input>}
+ */
+async function startTyping(field, value, trigger) {
+  const kind = kindOf(field);
+  if (kind === "editor") {
+    await enterEditor(field);
+    if (!is(field, ":focus")) return {};
+    lingering = field;
+    const text = typeof value === "string" && !holds(field, value) ? value : "";
+    return { text, keys: [...(trigger || "1")] };
+  }
+  const typed = TYPED_KINDS.has(kind);
   const text = value ?? (typed ? `${contentOf(field)}1` : null);
   if (typed && typeof text === "string" && /.[a-z0-9]$/i.test(text) && !field.readOnly && takeFocus(field)) {
     rememberUntouched(field);
     typeText(field, text.slice(0, -1));
-    afterInput(() => (rememberOurs(field), field.blur()));
-    return { key: text.slice(-1) };
+    lingering = field;
+    return { keys: [...(text.slice(-1) + trigger)] };
   }
   if (!(await setField(field, text))) announce(field, "input", "change");
   return {};
@@ -61,10 +103,13 @@ async function perform(element, gesture, variant, value) {
     case "select":
       return approachOption(element, variant);
     case "type":
-      return startTyping(element, value);
+      return variant === SHOWN_WORD
+        ? startTyping(element, shownWord(), "")
+        : startTyping(element, value, variant);
     case "enter":
+      return pressEnter(element);
     case "key":
-      return takeFocus(element) || is(element, "html, body") ? { key: variant || "Enter" } : {};
+      return takeFocus(element) || is(element, "html, body") ? { keys: [variant] } : {};
     case "focus":
       takeFocus(element);
       element.blur();

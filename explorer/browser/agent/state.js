@@ -39,8 +39,8 @@ function newState() {
     shadowRoots: new WeakMap(),
     /** @type {Set<Element>} What an IntersectionObserver waits for. */
     awaitedInView: new Set(),
-    /** @type {Set<Element>} File inputs that script has opened. */
-    pickers: new Set(),
+    /** @type {Map<Element, Element | undefined>} File inputs that script has opened, each with the control that did. */
+    pickers: new Map(),
     /** @type {Element[]} Added since the last look; they may be gone again by then. */
     added: [],
     /** @type {string[]} */

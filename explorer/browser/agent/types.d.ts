@@ -82,12 +82,14 @@ interface Delegation {
 interface Use {
   gesture: Gesture;
   source: string;
-  /** What to try in turn: keys, event types or option values. */
+  /** What to try in turn: keys, event types, option values or what to type. */
   variants?: string[];
   /** Nothing shows that it is a control, so it is tried last. */
   lowSignal?: boolean;
   /** Its handler seems to send what is in the fields around it. */
   readsFields?: boolean;
+  /** It shows what the text in its form will look like, so there must be some. */
+  previews?: boolean;
 }
 
 interface Facts {
@@ -135,6 +137,8 @@ interface Point {
 /** The real input that finishes a gesture. */
 interface Input {
   points?: Point[];
-  key?: string;
+  /** Inserted before the keys are pressed. */
+  text?: string;
+  keys?: string[];
 }
 type FieldValue = null | string | boolean | { name: string; content_type: string; content: string };

@@ -12,6 +12,19 @@ const TYPED_KINDS = new Set([
   "combobox",
 ]);
 
+// Stands for a word that the page shows: a search for the run's marker finds nothing to open.
+const SHOWN_WORD = "shown word";
+
+/** @type {WeakMap<Element, string>} The name of the file that each drop zone was given. */
+const dropped = new WeakMap();
+
+/** The start of a word from the page's records. */
+function shownWord() {
+  const parts = [...document.querySelectorAll("td, li, article, h1, h2, h3")].slice(0, 500);
+  const texts = parts.filter((part) => !closest(part, SITE_NAV) && isShown(part));
+  return /[a-z]{3}/i.exec(texts.map((part) => tidy(part.textContent, 40)).join(" "))?.[0] ?? "est";
+}
+
 /** @param {any} field */
 function rememberUntouched(field) {
   untouched.set(field, asItCame(field));
@@ -50,10 +63,9 @@ function typeText(field, text) {
   const typeable = TYPED_KINDS.has(kindOf(field)) && field.getRootNode().activeElement === field;
   if (typeable) {
     announce(field, "keydown");
-    if (field.select) field.select();
-    else page.getSelection().selectAllChildren(field);
+    field.select?.();
   }
-  // Unlike an assignment, this gives trusted input events, and rich-text editors accept it.
+  // Unlike an assignment, this gives trusted input events.
   if (typeable && page.execCommand("insertText", false, text)) announce(field, "keyup");
   else if (kindOf(field) === "editor") (field.replaceChildren(text), announce(field, "input"));
   else if (is(field, "input, select, textarea")) assignValue(field, text);
@@ -79,7 +91,10 @@ async function pickFromCombobox(field, text) {
 /** @param {any} field @param {FieldValue} value */
 function holds(field, value) {
   if (typeof value === "boolean") return field.checked === value;
-  if (typeof value === "object") return value === null || field.files[0]?.name === value.name;
+  if (typeof value === "object") {
+    return value === null || (field.files?.[0]?.name ?? dropped.get(field)) === value.name;
+  }
+  if (kindOf(field) === "editor") return contentOf(field).replace(/\s/g, " ").includes(value);
   return kindOf(field) === "combobox"
     ? untouched.has(field) || Boolean(contentOf(field))
     : contentOf(field) === value;
@@ -94,8 +109,9 @@ async function setField(field, value) {
   if (typeof value === "boolean") {
     field.click();
   } else if (typeof value === "object") {
-    field.files = transferOf(value).files;
-    announce(field, "input", "change");
+    dropped.set(field, value.name);
+    if (tagOf(field) !== "input") simulate(field, "drop", transferOf(value));
+    else ((field.files = transferOf(value).files), announce(field, "input", "change"));
   } else if (kindOf(field) === "combobox") {
     await pickFromCombobox(field, value);
   } else {

@@ -53,11 +53,11 @@ function byGesture(handlers) {
 /** @param {any} field @param {Map<Gesture, string>} own @param {Delegation} above @returns {Use[]} */
 function usesOfField(field, own, above) {
   const kind = kindOf(field);
-  if (kind === "hidden") return [];
+  if (kind === "hidden" || isDecoy(field)) return [];
   const source = [...own.values()].join();
   const inForm = Boolean(formOf(field));
   // A field that only its form reads is covered by submitting the form.
-  const heard = own.size > 0 || !inForm;
+  const heard = own.size > 0 || !inForm || kind === "editor";
   const lowSignal = !heard;
   if (!heard && !["change", "input"].some((type) => above.types.has(type))) return [];
   if (kind === "checkbox" || kind === "radio" || !is(field, `input, select, textarea, ${EDITOR}`)) {
@@ -68,17 +68,35 @@ function usesOfField(field, own, above) {
       .filter((option) => !option.disabled)
       .slice(0, 60)
       .map((option) => option.value);
-    return [
+    /** @type {Use[]} */
+    const uses = [
       { gesture: "select", source, variants: [...variants.slice(1), ...variants.slice(0, 1)], lowSignal },
     ];
+    // It may load its options when it is opened.
+    if (variants.length < 2 && (own.has("focus") || own.has("click"))) {
+      uses.push({ gesture: "dispatch", source, variants: ["focus", "mousedown", "click"] });
+    }
+    return uses;
   }
   /** @type {Use[]} */
   const uses = [{ gesture: "type", source, lowSignal }];
+  if (kind === "editor" || (kind === "textarea" && (own.has("type") || own.has("key")))) {
+    uses.push({ gesture: "type", source, variants: SUGGESTION_TRIGGERS });
+  } else if (heard && isSearchBox(field)) uses.push({ gesture: "type", source, variants: [SHOWN_WORD] });
   if (own.has("key") || (!inForm && ["keydown", "keyup", "keypress"].some((type) => above.types.has(type)))) {
     uses.push({ gesture: "enter", source });
   }
   if (own.has("click") || kind === "combobox") uses.push({ gesture: "click", source });
   return uses;
+}
+
+/** @param {Element} field */
+function isSearchBox(field) {
+  return (
+    is(field, "input:is([type=search], [type=text], :not([type]))") &&
+    (roleOf(field) === "search" ||
+      /search|filter/i.test(`${marksOf(field)} ${attribute(field, "placeholder")}`))
+  );
 }
 
 /** @param {Element} element */
@@ -154,6 +172,15 @@ function usesOf(element, handlers, above, cursor) {
   const held = ["mousedown", "pointerdown"].flatMap((type) => handlers.get(type) ?? []).join();
   if (/setTimeout|setInterval/.test(held)) {
     uses.push({ gesture: "hold", source: held, lowSignal: true });
+  }
+  // A diagram's node can be dragged, so its editor counts the presses by itself.
+  const isNode = Boolean(held || handlers.has("mouseup")) && is(element, "svg *");
+  if (
+    !own.has("dblclick") &&
+    !wholePage &&
+    (isNode || /d(ou)?ble?_?click|\.detail\s*[=>]=*\s*[12]/i.test(pressing))
+  ) {
+    uses.push({ gesture: "dblclick", source: pressing, lowSignal: !isNode && isWrapper(element) });
   }
   if (!own.has("drag") && !wholePage) {
     const looksDraggable = is(element, "[draggable=true]") || /^(grab|move|\w\w-resize)$/.test(cursor);
