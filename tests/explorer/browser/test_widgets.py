@@ -201,3 +201,9 @@ def test_a_field_that_no_person_can_reach_stays_empty(crawled):
         ("", False)
     }
     assert not site.got("/got/decoy")
+
+
+def test_it_stays_empty_without_a_browser_too(tmp_path):
+    hidden = form("decoy", "<div hidden><input name=title><input name=url tabindex=-1 required></div>")
+    site, _ = crawl_cases({"decoy": hidden}, tmp_path, flags=("--mode", "static"))
+    assert [(bool(seen.form["title"]), seen.form["url"]) for seen in site.got("/add/decoy")] == [(True, "")]
