@@ -27,4 +27,4 @@ def versions(crawler, gillnet):
 
 def _number(*command):
     printed = run("sh", "-c", '"$@" 2>&1', "sh", *command, check=False, input="")
-    return "".join(re.findall(r"\d+\.\d+[\d.]*", printed)[:1])
+    return next((each for each in re.findall(r"\d+\.\d+[\d.]*", printed) if each != "127.0.0.1"), "unknown")
