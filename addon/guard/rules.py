@@ -161,7 +161,7 @@ def _acts_on_parent(facts: Facts) -> bool:
         return False
     named = any(line.words[1:] == parent.words.words for line in facts.label)
     acts = last.words.says("change", "discard") and not last.words.says("term", "delete-icon")
-    return named or facts.control.element == "button" or (acts and not parent.words.says("plural"))
+    return named or (acts and not parent.words.says("plural"))
 
 
 def _commanding_link(facts: Facts) -> Iterator[Harm]:
