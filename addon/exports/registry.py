@@ -10,6 +10,7 @@ from addon.exports.responses import raw_response
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.files import file_stem
 from addon.formats.jsonl import jsonl_line
+from addon.formats.nested import inner_names
 from addon.formats.raw import raw_request
 from addon.formats.shell import curl_command
 from addon.protocol.records import Entry
@@ -58,9 +59,10 @@ def _parameter_names(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
     counts: Counter[str] = Counter()
     for entry in entries:
         names: set[str] = set()
-        for place, name, _value in parameters(entry.record.request):
+        for place, name, value in parameters(entry.record.request):
             nested = place in ("json", "xml")
             names.update(name.replace("[]", "").replace(".@", ".").split(".") if nested else [name])
+            names.update(inner_names(value))
         counts.update(names)
     usable = (name for name in counts if name and name.isprintable())
     return _lines(sorted(usable, key=lambda name: (-counts[name], name)))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from addon.exports.scan_plan import SQLMAP_ANSWERS, scan_plan, with_marked_path
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.files import file_stem
-from addon.formats.paths import marked_url
 from addon.formats.raw import raw_request
 from addon.formats.shell import word
 from addon.formats.sqlmap import harmless
@@ -14,8 +14,9 @@ from addon.guard.parameters import TOKENS, role_of
 from addon.protocol.records import Entry, Record
 from addon.scope.pins import Pins
 from addon.storage.queries import safe_page_ids
+from addon.storage.regroup import stored_rules
 from addon.storage.store import Store
-from dedup import WEBSOCKET, Request, parameters
+from dedup import WEBSOCKET, parameters
 from dedup.urls import origin_of, split_url
 
 SCRIPT = "scan.sh"
@@ -29,37 +30,27 @@ def is_testable(entry: Entry) -> bool:
     return record.method != WEBSOCKET and bool(entry.variables or record.body or split_url(record.url)[2])
 
 
-def _variants(entry: Entry) -> Iterator[tuple[str, bytes]]:
-    """Given a `*`, sqlmap tests nothing else. So a path's variables are marked in a second copy."""
-    request = harmless(entry.record.request)
-    if split_url(request.url)[2] or request.body:
-        yield "", _item(entry, request)
-    if entry.variables:
-        url = marked_url(entry, request.url)
-        yield "-path", _item(entry, Request(request.method, url, request.headers, request.body))
-
-
-def _item(entry: Entry, request: Request) -> bytes:
-    return burp_item(entry, raw_request(request, absolute=True))
-
-
 def sqlmap_xml(entries: Iterable[Entry], _: Store) -> Iterator[bytes]:
     yield XML_HEAD
     for entry in entries:
-        yield from (item for _, item in _variants(entry))
+        request = harmless(entry.record.request)
+        if split_url(request.url)[2] or request.body:
+            yield burp_item(entry, raw_request(request, absolute=True))
+        if entry.variables:
+            yield burp_item(entry, raw_request(with_marked_path(entry, request), absolute=True))
     yield XML_TAIL
 
 
 def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, bytes]]:
-    """Each request is a Burp item, in base64: in a raw file, sqlmap takes some phrases for other targets."""
     tokens = _Tokens(store)
-    lines = list(_address_checks(entries, store))
-    for number, entry in enumerate(entries, 1):
-        options = [word(option) for option in tokens.options(entry.record)]
-        for ending, item in _variants(entry):
-            name = file_stem(number, entry.record) + ending
-            lines.append(" ".join(["scan", name, *options, '"$@"\n']))
-            yield f"{name}.xml", XML_HEAD + item + XML_TAIL
+    lines = [f"answers={word(SQLMAP_ANSWERS)}\n", *_address_checks(entries, store)]
+    numbers = {id(entry): number for number, entry in enumerate(entries, 1)}
+    for target in scan_plan(entries, stored_rules(store)):
+        record = target.entry.record
+        name = file_stem(numbers[id(target.entry)], record) + target.ending
+        options = map(word, (*tokens.options(record), *target.options))
+        lines.append(" ".join(["scan", name, *options, '"$@"\n']))
+        yield f"{name}.xml", target.file
     yield SCRIPT, "".join([Path(__file__).with_name(SCRIPT).read_text(), *lines, "finish\n"]).encode()
 
 

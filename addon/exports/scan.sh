@@ -20,7 +20,7 @@ sys.exit(not found(sys.argv[1]) <= found(sys.argv[2]))' "$1" "$2" 2> /dev/null &
 scan() {
     name=$1
     shift
-    "$SQLMAP" -r "$name.xml" --batch --ignore-redirects --ignore-stdin --output-dir="results/$name" "$@"
+    "$SQLMAP" -r "$name.xml" --batch --ignore-redirects --ignore-stdin "$answers" --output-dir="results/$name" "$@"
     if grep -qs '^Parameter: ' "results/$name"/*/log; then found="$found $name"; fi
 }
 

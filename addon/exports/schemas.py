@@ -44,6 +44,7 @@ def schema_of(samples: Sequence[Any], examples: bool = True, depth: int = 0) -> 
         schema["items"] = schema_of(items, examples, depth + 1)
     if examples and (plain := [sample for sample in samples if not isinstance(sample, dict | list)]):
         schema["examples"] = list(dict.fromkeys(plain))[:_MAX_EXAMPLES]
+        schema["example"] = plain[0]  # nuclei reads only this older keyword
     return schema
 
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from addon.protocol.records import Entry, Record
+from addon.scope.patterns import Patterns
 from dedup import parameters
 from dedup.urls import origin_of
 
@@ -23,6 +25,11 @@ class Selection:
     has_parameters: bool = False
     risks: tuple[str, ...] = ("",)  # "" stands for the requests that are not risky
     unconfirmed: bool = False
+    urls: tuple[str, ...] = ()  # patterns, as for --exclude
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self.urls)
 
     def passes_filters(self, entry: Entry) -> bool:
         record = entry.record
@@ -30,6 +37,7 @@ class Selection:
             (not self.methods or record.method in self.methods)
             and (not self.statuses or self._has_status(record.status))
             and (not self.hosts or self._has_host(record.url))
+            and (not self.urls or bool(self._patterns.find(record.url)))
             and (not self.has_parameters or bool(entry.variables or parameters(record.request)))
         )
 

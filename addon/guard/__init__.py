@@ -9,10 +9,12 @@ from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
 from addon.guard.memory import Memory
+from addon.guard.rules import READING_RULES
 from addon.guard.words import names_destruction
 from addon.protocol.cause import Control
 
 __all__ = [
+    "READING_RULES",
     "Guard",
     "Memory",
     "Verdict",

@@ -17,6 +17,8 @@ class Tag(msgspec.Struct, frozen=True, omit_defaults=True):
     cause: Cause = Cause()
     traffic_id: int = 0  # comes back in each Exchange, so that a task gets its own
     client: Literal["browser", "http"] = "browser"
+    # The relay has put it to scope and guard, which needs the log, and has given it its credentials.
+    relayed: Literal["", "session", "stranger"] = ""
 
     def encode(self) -> str:
         return _PREFIX + base64.b64encode(msgspec.json.encode(self)).decode()

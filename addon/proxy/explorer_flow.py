@@ -26,6 +26,7 @@ class ExplorerFlow(FlowState):
     cause: Cause = field(default=Cause())
     traffic_id: int = 0
     by_browser: bool = True  # or else by the HTTP client
+    relayed: str = ""
     inside: bool = False
     sign_on: SignOnRole = ""
     has_token: bool = False  # of a page's
@@ -48,6 +49,7 @@ class ExplorerFlow(FlowState):
             logged=False,
             traffic_id=tag.traffic_id,
             by_browser=tag.client == "browser",
+            relayed=tag.relayed if tag.client == "http" else "",
         )
 
     def answer_here(self) -> None:

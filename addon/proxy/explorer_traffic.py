@@ -126,7 +126,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         state.has_slot, state.sent = True, time.monotonic()
         if self.gate.is_open and flow.id in self._waiting:
             self.gate.clear(flow.client_conn)
-            if state.inside:
+            if state.inside and state.relayed != "stranger":
                 self._authenticator.begin(flow, state.request.url)
         else:
             self._release(state)
@@ -207,6 +207,9 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             self._stop(state, FlowResult("failed", f"the URL is longer than {limits.URL_LENGTH} characters"))
             flow.response = http.Response.make(414)
             return True
+        if state.relayed and not self._is_our_own(flow.request):
+            self._prepare_relayed(state)
+            return False
         asset = asset_of(request)
         embedded = state.by_browser and not state.navigation
         if embedded and asset and asset.stub:
@@ -250,6 +253,16 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             self._stop(state, FlowResult("held"))
             return True
         return self._serve_from_cache(state)
+
+    def _prepare_relayed(self, state: ExplorerFlow) -> None:
+        request, state.inside = state.flow.request, True
+        if self._virtual_host:
+            request.headers.update(
+                {name: value for name, value in self._policy.headers if name.lower() == "host"}
+            )
+            self._virtual_host.show_name(request)
+        if state.relayed == "session":
+            self._authenticator.add_basic(request, state.request.url, True)
 
     def _judge(self, state: ExplorerFlow) -> bool:
         """Returns whether the guard lets it through."""

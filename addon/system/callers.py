@@ -22,11 +22,15 @@ _NETLINK_SOCK_DIAG = 4
 _SOCK_DIAG_BY_FAMILY = 20
 _NLM_F_REQUEST = 1
 _HEADER = struct.Struct("=IHH8x")  # length, type, flags
-_ANSWER = struct.Struct("=4xH16x2s60xI")  # type, remote port, inode
+_ANSWER = struct.Struct("=4xH16x2s56xII")  # type, remote port, user, inode
 
 
 def _inode(local: Address, remote: Address) -> int:
-    """Of the TCP socket with these two ends, or 0 if no process has one open. Raises OSError off Linux."""
+    return _user_and_inode(local, remote)[1]
+
+
+def _user_and_inode(local: Address, remote: Address) -> tuple[int, int]:
+    """Of the TCP socket with these two ends; inode 0 if no process has it open. Raises OSError off Linux."""
     if sys.platform != "linux":
         raise OSError("only Linux has sock_diag")
     family = socket.AF_INET6 if ":" in local[0] else socket.AF_INET
@@ -38,9 +42,9 @@ def _inode(local: Address, remote: Address) -> int:
     )
     with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
         kernel.send(_HEADER.pack(_HEADER.size + len(request), _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST) + request)
-        kind, port, inode = _ANSWER.unpack_from(kernel.recv(4096).ljust(_ANSWER.size))
+        kind, port, user, inode = _ANSWER.unpack_from(kernel.recv(4096).ljust(_ANSWER.size))
     # Where no connection matches, the answer is an error or a listening socket.
-    return int(inode) if kind == _SOCK_DIAG_BY_FAMILY and int.from_bytes(port) == remote[1] else 0
+    return user, inode if kind == _SOCK_DIAG_BY_FAMILY and int.from_bytes(port) == remote[1] else 0
 
 
 @cache
@@ -84,6 +88,14 @@ def is_own_users(pid: int, peer: Address, own: Address) -> bool:
         process = psutil.Process(pid)
         return set(process.uids()) == {os.geteuid()} and _holder_test(peer, own)(process)
     return False
+
+
+def is_from_own_user(peer: Address, own: Address) -> bool:
+    """Whether any process of our user is the peer of the connection with these two ends."""
+    if not _has_sock_diag():
+        return any(is_own_users(pid, peer, own) for pid in reversed(psutil.pids()))
+    user, inode = _user_and_inode(peer, own)
+    return bool(inode) and user == os.geteuid()
 
 
 class ProcessTree:

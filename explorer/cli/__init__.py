@@ -21,6 +21,8 @@ _COMMANDS = {
     "demo": "Crawl a small practice shop on this machine.",
     "browse": "Browse by hand, log the requests, and leave the session to a crawl.",
     "export": "Write the kept requests for Burp, sqlmap and other tools.",
+    "scan": "Run your sqlmap on each input that a crawl found, with a live session.",
+    "relay": "Be a scanner's proxy, and keep its session and tokens fresh.",
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
     "diff": "Show the routes and parameters that one crawl has and another lacks.",

@@ -1,6 +1,5 @@
 """What a crawl says when it ends."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,12 +11,11 @@ from addon.scope import scope_entry
 from addon.storage import queries
 from addon.storage.store import Store
 from dedup import WEBSOCKET
-from dedup.urls import origin, origin_of
+from dedup.urls import origin_of
 from explorer.engine.outcome import CrawlOutcome
 from explorer.errors import printable
 from explorer.report.data import GAP_NAMES, ReportData
 from explorer.report.page import write_report
-from explorer.report.requests import SQLMAP_FLAGS
 from explorer.settings import Settings
 
 _MOST_LISTED = 3
@@ -82,11 +80,8 @@ def _short(path: Path) -> str:
 
 def _next_step(data: ReportData) -> Iterator[str]:
     records = (entry.record for entry in data.entries)
-    scanned = (record.url for record in records if not record.risky and record.method != WEBSOCKET)
-    if origins := dict.fromkeys(map(origin, scanned)):
-        scope = f"^({'|'.join(map(re.escape, origins))})/"
-        file = _short(data.store.folder / "requests.xml")
-        yield "Next: " + " ".join(map(word, ["sqlmap", "-l", file, *SQLMAP_FLAGS, "--scope", scope]))
+    if any(not record.risky and record.method != WEBSOCKET for record in records):
+        yield f"Next: gillnet scan {word(_short(data.store.folder))}"
 
 
 def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:

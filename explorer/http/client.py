@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 import aiohttp
 from msgspec.structs import replace
@@ -17,8 +18,11 @@ from addon.protocol import limits
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Failure
 from addon.protocol.messages import DryRun, ObeyRobots
+from addon.protocol.page_model import Found
+from addon.protocol.records import Headers
 from addon.protocol.tag import TAG_HEADER, Tag
 from dedup import Request
+from dedup.request import header_value
 from dedup.urls import origin
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
@@ -33,6 +37,22 @@ _MOST_BYTES = 32 << 20
 _ACCEPT_DOCUMENT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _ACCEPT_DATA = "application/json, text/plain, */*"
 _STREAMS = ("text/event-stream", "video/", "audio/", "multipart/x-mixed-replace")
+
+
+class Answer(NamedTuple):
+    """A whole response, as the server encoded it."""
+
+    exchange: Exchange
+    headers: Headers = ()
+    body: bytes = b""
+
+    @property
+    def status(self) -> int:
+        return self.exchange.status if self.exchange.outcome == "delivered" else 0
+
+    @property
+    def content(self) -> bytes:
+        return decompress(self.body, header_value(self.headers, "content-encoding"))
 
 
 class Client:
@@ -119,6 +139,35 @@ class Client:
                 if not (reported := traffic.take()):
                     self.proxy.events.receive(fallback)
             return next(iter(reported), fallback), body
+
+    async def forward(self, request: Request, *, anonymous: bool = False) -> Answer:
+        """For the relay, which has judged it. No header or cookie is added, and nothing is logged."""
+        url, body = request.url, b""
+        with self.proxy.events.watch() as traffic:
+            tag = Tag(_PROBE, traffic.id, "http", "stranger" if anonymous else "session")
+            own = [header for header in request.headers if header[0].lower() != TAG_HEADER.lower()]
+            try:
+                async with self._session.request(
+                    request.method,
+                    URL(url, encoded=url.isascii() and " " not in url),
+                    headers=[*own, (TAG_HEADER, tag.encode())],
+                    skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent"),
+                    data=request.body or None,
+                    proxy=self.proxy.url,
+                    allow_redirects=False,
+                ) as response:
+                    if not response.content_type.startswith(_STREAMS):
+                        body = await response.read()
+            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+                return Answer(Exchange(traffic.id, request.method, url, "failed", str(error) or "timeout"))
+            if not (reported := traffic.take()):
+                await self.proxy.flush()
+                reported = traffic.take()
+        exchange = next(
+            iter(reported), Exchange(traffic.id, request.method, url, "failed", "the proxy refused it")
+        )
+        exchange = replace(exchange, found=Found(asks_password=exchange.has_login_form))
+        return Answer(exchange, tuple(response.headers.items()), body)
 
     async def fetch_text(self, request: Request, *, document: bool, anonymous: bool) -> tuple[int, str]:
         """The status, and where it redirects to or else the start of its body. Nothing is logged."""

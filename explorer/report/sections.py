@@ -8,6 +8,7 @@ from addon.findings import Portrait
 from addon.protocol.finding import Finding
 from addon.scope import scope_entry
 from addon.storage import frontier_tables, link_tables, queries
+from addon.storage.scan_results import injections
 from explorer.report.data import GAP_NAMES, MOST_ROWS, ReportData
 
 _FINDING_TABLES = {
@@ -66,6 +67,8 @@ def _guard(data: ReportData) -> Iterator[Table]:
 
 
 def _findings(data: ReportData, findings: list[Finding]) -> Iterator[Table]:
+    columns = "Method:code|URL:code|Input:code|Techniques|Details:code"
+    yield _table("SQL injections", columns, data.redacted(injections(data.store)), "Confirmed by sqlmap.")
     for kind, (title, note) in _FINDING_TABLES.items():
         rows = sorted((each.name, each.value, each.url) for each in findings if each.kind == kind)
         yield _table(title, "What|Value:code|First seen in:code", data.redacted(rows), note)

@@ -35,3 +35,14 @@ async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
             yield group
     except* UserError as errors:
         raise errors.exceptions[0] from None
+
+
+async def run_all(*jobs: Awaitable[object]) -> None:
+    """The first error ends the others, and is raised as it is."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

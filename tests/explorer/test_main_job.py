@@ -58,7 +58,7 @@ def test_deleting_and_signing_out_are_held_and_summed_up(shop):
     }
     assert "nothing was left to try" in shop.summary
     assert "1 delete" in shop.summary
-    assert f"sqlmap -l {shop.folder}/requests.xml" in shop.summary
+    assert f"gillnet scan {shop.folder}" in shop.summary
     assert stat.S_IMODE(shop.folder.stat().st_mode) == 0o700
 
 

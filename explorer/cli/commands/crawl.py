@@ -19,7 +19,7 @@ Examples:
   gillnet crawl https://app.example.com -o out --cookie 'session=…'
   gillnet crawl app.example.com --scope '*.example.com' --max-time 600
   gillnet crawl --resume -o out
-  sqlmap -l out/requests.xml --batch"""
+  gillnet scan out"""
 
 
 def _urls_in(argument: str) -> list[str]:

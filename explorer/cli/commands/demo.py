@@ -10,7 +10,7 @@ from explorer.demo.shop import open_shop
 _EXAMPLES = """\b
 Examples:
   gillnet demo
-  gillnet demo --keep-serving    # then run the sqlmap command that it prints"""
+  gillnet demo --keep-serving    # then run the scan command that it prints"""
 
 
 @click.command("demo", epilog=_EXAMPLES)

@@ -21,6 +21,7 @@ from addon.storage.regroup import all_entries
 from addon.storage.store import DATABASE, LOG_FILES, Store, writing_to
 from addon.system.collector import gc_paused
 from dedup.urls import split_url
+from explorer.cli.relaying import match_option
 from explorer.errors import UserError, printable
 
 _STATUS = re.compile(r"0|[1-9](\d\d|xx)")
@@ -54,6 +55,7 @@ def _listed(_context: click.Context, _option: click.Parameter, values: tuple[str
     help="Default: standard output for a file, DIR/FORMAT for a folder.",
 )
 @click.option("--host", multiple=True, callback=_listed, help="Only these: host, host:port or *.host.")
+@match_option
 @click.option("--method", multiple=True, callback=_listed, help="Only these methods.")
 @click.option("--status", multiple=True, callback=_listed, help="Only these: 200, 4xx, or 0 for no answer.")
 @click.option("--has-parameters", is_flag=True, help="Only those with a query, a body or a path variable.")
@@ -66,6 +68,7 @@ def command(
     name: str,
     output: Path | None,
     host: tuple[str, ...],
+    match: tuple[str, ...],
     method: tuple[str, ...],
     status: tuple[str, ...],
     has_parameters: bool,
@@ -87,7 +90,7 @@ def command(
     hosts = tuple(split_url(each)[0].rpartition("/")[2] for each in host)  # a URL will do too
     methods = tuple(map(str.upper, method))
     risks = risky if only_risky else ("", *risky)
-    selection = Selection(hosts, methods, status, has_parameters, risks, unconfirmed)
+    selection = Selection(hosts, methods, status, has_parameters, risks, unconfirmed, match)
     with gc_paused(), Store.reading(folder) as store:
         entries = _choose(store, selection, name)
         _write(_refresh(entries, store) if refreshed else entries, store, name, output)
@@ -127,6 +130,7 @@ def _refresh(entries: list[Entry], store: Store) -> list[Entry]:
             entry = replace(entry, record=record)
         refreshed.append(entry)
         doubtful += not (sent and sent.matches)
+    _say("One-time tokens in these were spent by the replay. `gillnet relay` renews them for each request.")
     if doubtful:
         _say(f"Not replayed, or answered differently than in the crawl: {doubtful}.")
     return refreshed

@@ -1,4 +1,3 @@
-import re
 import shlex
 from pathlib import Path
 
@@ -7,7 +6,7 @@ from addon.storage.store import Store
 from explorer.cli.summary import summary
 from explorer.report.data import ReportData
 from tests.crawling import Log
-from tests.explorer.report.folders import SITE, make_folder, record
+from tests.explorer.report.folders import make_folder, record
 
 
 def lines_of(folder, records, settings=None, **tables):
@@ -31,13 +30,10 @@ def test_a_login_that_was_not_used_is_pointed_out(tmp_path):
     assert not any("give --username" in line for line in lines_of(tmp_path / "b", held, {"cookie": ["a=1"]}))
 
 
-def test_the_sqlmap_command_is_bound_to_the_crawled_origins(tmp_path, monkeypatch):
+def test_the_next_command_is_safe_to_paste(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     words = shlex.split(lines_of(Path.cwd() / "-it's $(here)", [record("GET", "/?a=1")])[-1])
-    assert words[1:4] == ["sqlmap", "-l", "./-it's $(here)/requests.xml"]
-    assert {"--ignore-redirects", "--answers=skip further=N"} <= set(words)
-    others = ("https://shop.test/", "http://shop.test:8443/", f"{SITE}@evil.test/", "https://shopxtest:8443/")
-    assert [url for url in (f"{SITE}/a", *others) if re.search(words[-1], url)] == [f"{SITE}/a"]
+    assert words[1:] == ["gillnet", "scan", "./-it's $(here)"]
 
 
 def test_it_stays_short_and_offers_no_scan_of_nothing(tmp_path):
@@ -46,4 +42,4 @@ def test_it_stays_short_and_offers_no_scan_of_nothing(tmp_path):
         "Pages that failed: 50 (the first 3; the report has all)",
         "  /0?token=REDACTED: timeout",
     ]
-    assert len(lines) == 7 and not any("sqlmap" in line for line in lines)
+    assert len(lines) == 7 and not any("gillnet scan" in line for line in lines)

@@ -1,7 +1,7 @@
 import pytest
 
 from dedup import Request
-from explorer.replay.refresh import FreshTokens, refreshed
+from explorer.relay.refresh import FreshTokens, refreshed, tokens_in
 
 URL = "http://app.test/save"
 FORM = (("Content-Type", "application/x-www-form-urlencoded"),)
@@ -41,4 +41,7 @@ INPUTS = """<form action=/other><input name=_token value=another></form>
 )
 def test_only_the_token_changes(page, cookies, old, new):
     fresh = FreshTokens(URL, "http://app.test/edit", page.encode(), cookies)
-    assert refreshed(Request("POST", *old), fresh) == Request("POST", *new)
+    request = Request("POST", *old)
+    assert refreshed(request, {token: fresh.value_for(token[1]) for token in tokens_in(request)}) == Request(
+        "POST", *new
+    )

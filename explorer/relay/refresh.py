@@ -1,6 +1,7 @@
 """Puts fresh anti-CSRF values into a stored request, and leaves all its other bytes alone."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import quote_plus, unquote, unquote_plus, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
@@ -8,6 +9,9 @@ from selectolax.lexbor import LexborHTMLParser
 from dedup import Request, parameters, url_shape
 from dedup.vocabulary import NAMES
 
+Token = tuple[str, str, str]  # its place, name and value
+
+_CONTEXT = 24  # characters before a token, by which it is found again
 # A shorter value is no token, and might also stand elsewhere in the body.
 _SHORTEST = 6
 _NAME_SIGNS = re.compile(r"^x-|[\W_]")
@@ -18,8 +22,8 @@ def _plain(name: str) -> str:
     return _NAME_SIGNS.sub("", name.rpartition(".")[2].lower())
 
 
-def tokens_in(request: Request) -> list[tuple[str, str, str]]:
-    """The place, name and value of each field or header that may be an anti-CSRF value."""
+def tokens_in(request: Request) -> list[Token]:
+    """Each field or header that may be an anti-CSRF value."""
     found = [*parameters(request), *(("header", *header) for header in request.headers)]
     return [
         (place, name, old)
@@ -48,13 +52,19 @@ class FreshTokens:
             if NAMES.says("only_csrf", name):
                 self._values.setdefault(_plain(name), unquote(value))
 
-    def value_for(self, name: str) -> str:
+    def value_for(self, name: str, old: str = "", stored: bytes = b"") -> str:
+        """`stored` is the page as the crawl saw it, which may show where it gave the `old` value."""
         if value := self._values.get(_plain(name)):
             return value
+        before, held, after = stored.decode(errors="replace").partition(old) if old else ("", "", "")
+        if held and self._text.count(context := before[-_CONTEXT:]) == 1:
+            value = self._text.partition(context)[2].partition(after[:1] or "\n")[0]
+            if _SHORTEST <= len(value) <= 2 * len(old):
+                return value
         # In a link's query, or in a script.
-        last = re.escape(name.rpartition(".")[2])
+        last = "[-_]?".join(map(re.escape, re.split("[-_]", re.sub("(?i)^x-", "", name.rpartition(".")[2]))))
         if found := re.search(
-            rf"""[?&;]{last}=([^&"'\s<]+)|\b{last}["']?\s*[:=]\s*["']([^"']+)""", self._text
+            rf"""(?i)[?&;]{last}=([^&"'\s<]+)|\b{last}["']?\s*[:=]\s*["']([^"']+)""", self._text
         ):
             return found[2] or unquote_plus(found[1])
         # A script may send it under another name than the page has for it.
@@ -64,10 +74,10 @@ class FreshTokens:
         return next(others, "") if NAMES.says("only_csrf", name) else ""
 
 
-def refreshed(request: Request, fresh: FreshTokens) -> Request:
+def refreshed(request: Request, values: Mapping[Token, str]) -> Request:
     url, headers, body = request.url, request.headers, request.body
-    for place, name, old in tokens_in(request):
-        if not (new := fresh.value_for(name)).isprintable() or not new:
+    for (place, name, old), new in values.items():
+        if not new or not new.isprintable():
             continue
         if place == "header":
             headers = tuple((key, new if key == name else value) for key, value in headers)

@@ -1,0 +1,34 @@
+"""What each run of sqlmap came to."""
+
+import msgspec
+
+from addon.storage.store import Store
+
+_NAME = "scan"
+
+
+class ScanResult(msgspec.Struct, frozen=True):
+    method: str
+    url: str
+    folder: str  # of sqlmap's own output, within the crawl's
+    flags: tuple[str, ...]  # the user's, for sqlmap
+    points: dict[str, str]  # each injectable input, with its techniques
+    problem: str = ""  # why it is no full test
+
+
+def scan_results(store: Store) -> dict[str, ScanResult]:
+    return msgspec.convert(store.get(_NAME) or {}, dict[str, ScanResult])
+
+
+def put_scan_result(store: Store, key: str, result: ScanResult) -> None:
+    store.set(_NAME, (store.get(_NAME) or {}) | {key: msgspec.to_builtins(result)})
+
+
+def injections(store: Store) -> list[tuple[str, str, str, str, str]]:
+    """The method, URL, input, techniques and folder of each, once."""
+    found = {
+        (each.method, each.url, name): (techniques, each.folder)
+        for each in scan_results(store).values()
+        for name, techniques in each.points.items()
+    }
+    return [(*point, *details) for point, details in found.items()]

@@ -1,0 +1,213 @@
+"""Sends a request like one in the log, with a live session and fresh tokens, and all else as it came."""
+
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from addon.guard import Memory
+from addon.protocol.events import Exchange, Outcome
+from addon.protocol.records import Entry, Record
+from addon.scope import Patterns
+from addon.storage.queries import has_manual_requests
+from addon.storage.regroup import kept
+from addon.storage.store import Store
+from dedup import Request
+from dedup.urls import origin
+from explorer.auth.captured import stored_session
+from explorer.auth.given_cookies import GivenCookies, not_yet_taken
+from explorer.auth.session import Session
+from explorer.engine.connection import Connection
+from explorer.engine.preflight import Preflight
+from explorer.errors import UserError
+from explorer.http.client import Answer
+from explorer.http.cookies import Cookies
+from explorer.http.user_agent import user_agent_for
+from explorer.relay.credentials import LiveCredentials, cookie_pairs
+from explorer.relay.identity import Identity
+from explorer.relay.keeper import Keeper, NoSession, is_as_before
+from explorer.relay.originals import Clearance, Originals
+from explorer.relay.refresh import Token, refreshed
+from explorer.relay.tokens import TokenSupply
+from explorer.relay.turns import Turns
+from explorer.settings import settings_from
+
+_MOST_TRIES = 6
+_MOST_PAGES_TRIED = 12
+_MOST_REDIRECTS = 3
+_PAGE_TYPES = "text/html,application/json;q=0.9,*/*;q=0.8"
+# These describe one connection, or ask for an answer that could not be compared.
+_DROPPED = frozenset(
+    {"host", "content-length", "transfer-encoding", "connection", "keep-alive", "te", "expect", "range"}
+)
+
+
+class Relayed(NamedTuple):
+    sent: Request
+    answer: Answer
+    risk: str = ""  # for which it was held
+
+
+def as_logged(record: Record) -> Request:
+    headers = tuple(header for header in record.headers if header[0].lower() not in _DROPPED)
+    return Request(record.method, record.url.partition("#")[0], headers, record.body)
+
+
+def _unsent(request: Request, outcome: Outcome, reason: str) -> Answer:
+    return Answer(Exchange(0, request.method, request.url, outcome, reason))
+
+
+class Relay:
+    def __init__(self, store: Store, identity: Identity, risks: Collection[str] = ()) -> None:
+        self.entries: list[Entry] = kept(store)
+        records = list(store.records())
+        if not (
+            origins := store.get("origins") or [origin(each.url) for each in records if each.url[0] == "h"]
+        ):
+            raise UserError(f"{store.folder} holds no request. Crawl into it first.")
+        origins = tuple(dict.fromkeys(origins))
+        settings = identity.settings
+        self.settings = settings = replace(settings, mode="static", urls=settings.urls or origins)
+        self.policy = replace(settings.policy(origins, store.get("marker") or ""), risks=tuple(risks))
+        self.memory = Memory.of(records)
+        self.originals = Originals(self.entries)
+        self._cookies = Cookies()
+        if identity.is_crawls:
+            self._cookies.add(stored_session(store))
+            settings = not_yet_taken(settings, settings_from(store.get("settings") or {}), self._cookies)
+        self._given = GivenCookies(settings, self.policy)
+        self._given.add_to(self._cookies)
+        self._expects_session = self.settings.has_credentials or has_manual_requests(store)
+        self._credentials = LiveCredentials(records, self.policy.headers, identity.is_crawls)
+        self._tokens = TokenSupply(store, records)
+        self._turns = Turns()
+        self._user_agent = user_agent_for(self.settings)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        """Raises NoSession unless the session works."""
+        connection = await Connection.open(self.settings, self._cookies, None)
+        try:
+            self.client = connection.client
+            preflight = Preflight(self.settings, self.policy, self.client, signs_in=True)
+            self.start_urls = await preflight.start_urls()
+            self._cookies.session_check.start = self.start_urls[0]
+            self.policy = preflight.policy
+            self._given.check_settled(self.policy)
+            self._session = Session(self.settings, self.policy, self.client, connection.browser)
+            self._session.watching |= bool(self._cookies.session_check.tokens)
+            self.scope = self._session.scope
+            self.clearance = Clearance(self.policy, self.memory)
+            self.keeper = Keeper(self._session, self._read, self.settings.signs_in)
+            await self.keeper.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
+            self._login_pages = Patterns(self._cookies.session_check.avoided)
+            yield self
+        finally:
+            await connection.close()
+
+    async def send(self, request: Request, original: Record | None) -> Relayed:
+        """`original` is the logged request that it was made from. Raises NoSession."""
+        if not self.scope.contains(request.url):
+            return Relayed(request, _unsent(request, "lead", "it is out of scope, or excluded"))
+        if risk := self.clearance.risk_in(request, original):
+            return Relayed(request, _unsent(request, "held", f"it is held as {risk}"), risk)
+        stale = self._tokens.stale_in(request, original)
+        if (original and original.risk == "sign-in") or self._login_pages.find(request.url):
+            return await self._send_as_guest(request, original, stale)
+        for attempt in range(_MOST_TRIES):
+            if self.keeper.is_lost:
+                async with self._turns.alone():
+                    await self.keeper.renew()
+            # A request that has met several lost sessions goes alone, so that others cannot use up the next.
+            if relayed := await self._attempt(request, original, stale, alone=attempt > 1):
+                return relayed
+        raise NoSession(f"The session was lost every time that {request.url.partition('?')[0]} was sent.")
+
+    async def _attempt(
+        self, request: Request, original: Record | None, stale: list[Token], alone: bool
+    ) -> Relayed | None:
+        """None if it has to be sent again."""
+        keeper, logins = self.keeper, self.keeper.logins
+        lasting = self._tokens.lasting(original, stale, logins) if original and stale else {}
+        async with self._turns.alone() if alone or lasting is None else self._turns.together():
+            if alone or lasting is None:
+                await keeper.renew()
+            elif keeper.is_lost or (lasting and logins != keeper.logins):
+                return None
+            values = lasting or {}
+            if original and stale and (lasting is None or logins != keeper.logins):
+                fetch = partial(self._fetch_source, self._cookies, original.url)
+                values = await self._tokens.fetch(original, stale, keeper.logins, fetch)
+            relayed = await self._forward(refreshed(request, values), original, self._cookies)
+            answer = relayed.answer.exchange
+            if await keeper.spoiled(answer, original):
+                return None
+            if original and lasting and any(lasting.values()) and not is_as_before(original, answer):
+                self._tokens.distrust(original)
+                if 400 <= answer.status < 500 or keeper.is_refusal(answer):
+                    return None
+            return relayed
+
+    async def _send_as_guest(self, request: Request, original: Record | None, stale: list[Token]) -> Relayed:
+        """A login would replace the session or end it, so it gets cookies of its own."""
+        jar, values = Cookies(), {}
+        if original and stale:
+            values = await self._tokens.fetch(
+                original, stale, -1, partial(self._fetch_source, jar, original.url)
+            )
+        request = refreshed(request, values)
+        headers = tuple(header for header in request.headers if header[0].lower() != "cookie")
+        return await self._forward(Request(request.method, request.url, headers, request.body), None, jar)
+
+    async def _forward(self, request: Request, original: Record | None, jar: Cookies) -> Relayed:
+        sent = await self._credentials.put_into(request, original, jar)
+        # What the server says to the scanner's own cookies is not for our session.
+        is_ours = set((await jar.header_for(sent.url)).split("; ")) <= {"", *cookie_pairs(sent)}
+        answer = await self.client.forward(sent)
+        if lines := [value for name, value in answer.headers if name.lower() == "set-cookie"]:
+            self._credentials.note(lines)
+            if is_ours:
+                await jar.take(sent.url, lines, sent.header("cookie"))
+        return Relayed(sent, answer)
+
+    def _page_request(self, url: str) -> Request:
+        return Request(
+            "GET", url.partition("#")[0], (("User-Agent", self._user_agent), ("Accept", _PAGE_TYPES))
+        )
+
+    async def _read(self, url: str, anonymous: bool) -> Answer:
+        request = self._page_request(url)
+        if anonymous:
+            return await self.client.forward(request, anonymous=True)
+        return (await self._forward(request, None, self._cookies)).answer
+
+    async def _fetch_source(self, jar: Cookies, target: str, url: str) -> tuple[Answer, str]:
+        answer = _unsent(self._page_request(url), "held", "")
+        for _ in range(_MOST_REDIRECTS):
+            request = self._page_request(url)
+            ends_session = jar is self._cookies and self._login_pages.find(url)
+            if ends_session or not self.scope.contains(url) or self.clearance.risk_in(request, None):
+                break
+            answer = (await self._forward(request, None, jar)).answer
+            if not (url := answer.exchange.location):
+                break
+        return answer, await jar.header_for(target)
+
+    def _known_pages(self) -> Iterator[str]:
+        """Reads that the crawl was given, the likeliest to need a session first."""
+        probes = self._cookies.session_check.probes
+        records = [
+            record
+            for record in (entry.record for entry in self.entries)
+            if (record.method, record.status) == ("GET", 200)
+            and record.content_type.endswith(("html", "json"))
+            and not (record.risky or record.asks_password or record.cause == "login")
+        ]
+        spread = records[:: max(1, len(records) // _MOST_PAGES_TRIED)]
+        urls = (*(each.url for each in probes if each.private), *(each.url for each in spread))
+        for url in dict.fromkeys(urls):
+            if self.scope.contains(url) and not self.clearance.risk_in(self._page_request(url), None):
+                yield url

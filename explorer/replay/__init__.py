@@ -1,1 +1,0 @@
-"""Sends the kept requests again: through Burp, and with a fresh session."""
