@@ -24,6 +24,11 @@ demo *args: setup
 crawl *args: setup
     "{{ bin }}/gillnet" crawl "$@"
 
+# Run sqlmap on what a crawl found: ./run scan DIR
+[no-cd]
+scan *args: setup
+    "{{ bin }}/gillnet" scan "$@"
+
 [private]
 setup-tests: setup setup-programs
     uv sync --quiet --frozen --inexact

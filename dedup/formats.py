@@ -290,6 +290,8 @@ def _har_headers(message: Any, content: Any) -> Headers:
 
 
 def _har_body(content: Any) -> bytes:
+    if exact := content.get("_base64"):  # Gillnet's own, for a binary request
+        return b64decode(exact)
     text = content.get("text") or ""
     return b64decode(text) if content.get("encoding") == "base64" else _bytes(text)
 

@@ -63,7 +63,10 @@ def _request(record: Record) -> dict[str, Any]:
         **_UNMEASURED,
     }
     if record.body:
-        fields["postData"] = {"mimeType": request.header("content-type"), **_content(record.body)}
+        posted = _content(record.body)
+        if "encoding" in posted:  # HAR has that field only for responses, and ZAP would send the base64
+            posted = {"text": record.body.decode(errors="replace"), "_base64": posted["text"]}
+        fields["postData"] = {"mimeType": request.header("content-type"), **posted}
     return fields
 
 

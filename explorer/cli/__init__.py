@@ -23,6 +23,7 @@ _COMMANDS = {
     "export": "Write the kept requests for Burp, sqlmap and other tools.",
     "scan": "Run your sqlmap on each input that a crawl found, with a live session.",
     "relay": "Be a scanner's proxy, and keep its session and tokens fresh.",
+    "access": "List the reads that give one user's content to another, or to nobody.",
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
     "report": "Write the HTML report of an output folder.",
     "diff": "Show the routes and parameters that one crawl has and another lacks.",

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from addon.storage.store import Store
 from dedup.vocabulary import NAMES
 from explorer.auth.given import with_credentials
@@ -18,6 +20,19 @@ class Identity(NamedTuple):
     settings: Settings
     is_crawls: bool  # or else nothing of the crawl's session may be sent
 
+    def sharing_rate(self, shares: int) -> "Identity":
+        """For one of several relays that send at once."""
+        old = self.settings
+        return self._replace(
+            settings=replace(
+                old,
+                rate=old.rate / shares,
+                delay=old.delay * shares,
+                concurrency=max(old.concurrency // shares, 1),
+                bandwidth=-(-old.bandwidth // shares),
+            )
+        )
+
 
 def _is_credential(header: str) -> bool:
     name = header.partition(":")[0].strip().lower()
@@ -26,6 +41,11 @@ def _is_credential(header: str) -> bool:
 
 def _listed(value: object) -> object:
     return list(value) if isinstance(value, tuple) else value
+
+
+def without_login(given: dict[str, Any]) -> dict[str, Any]:
+    login = {*_NAMING, *_FORM_LOGIN, *_HTTP_LOGIN, "header"}
+    return {name: value for name, value in given.items() if name not in login}
 
 
 def identity_for(store: Store, given: dict[str, Any], *, stranger: bool = False) -> Identity:

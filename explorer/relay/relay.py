@@ -101,7 +101,7 @@ class Relay:
             self._session.watching |= bool(self._cookies.session_check.tokens)
             self.scope = self._session.scope
             self.clearance = Clearance(self.policy, self.memory)
-            self.keeper = Keeper(self._session, self._read, self.settings.signs_in)
+            self.keeper = Keeper(self._session, self.read, self.settings.signs_in)
             await self.keeper.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
             self._login_pages = Patterns(self._cookies.session_check.avoided)
             yield self
@@ -178,7 +178,7 @@ class Relay:
             "GET", url.partition("#")[0], (("User-Agent", self._user_agent), ("Accept", _PAGE_TYPES))
         )
 
-    async def _read(self, url: str, anonymous: bool) -> Answer:
+    async def read(self, url: str, anonymous: bool = False) -> Answer:
         request = self._page_request(url)
         if anonymous:
             return await self.client.forward(request, anonymous=True)

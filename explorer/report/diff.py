@@ -1,7 +1,8 @@
 """What one set of requests has and another lacks."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,8 +13,11 @@ from dedup import Request, Rules
 from dedup.kinds import sort_into_kinds
 from dedup.spelling import Kind, Speller, as_row
 from dedup.urls import split_url
+from dedup.vocabulary import NAMES
 
 _PARAMETER_PLACES = ("query", "form", "multipart", "json", "xml")
+_MARKER = "typed"
+_MISSING = (404, 410)
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -43,6 +47,18 @@ def renamed_site(a: Sequence[Record], b: Sequence[Record]) -> tuple[str, str] | 
     return None if main_a in counts[1] or main_b in counts[0] else (main_a, main_b)
 
 
+def comparable(records: Iterable[Record], marker: str) -> Iterator[Record]:
+    """Without what tells of the run and not of the site: its way out, and its marker."""
+    for record in records:
+        if record.risk == "sign-out":
+            continue
+        if marker:
+            url = re.sub(re.escape(marker), _MARKER, record.url, flags=re.IGNORECASE)
+            body = re.sub(re.escape(marker.encode()), _MARKER.encode(), record.body, flags=re.IGNORECASE)
+            record = msgspec.structs.replace(record, url=url, body=body)
+        yield record
+
+
 def compare(
     a: Sequence[Record], b: Sequence[Record], rules: Rules, same_site: tuple[str, str] | None = None
 ) -> Iterator[Difference]:
@@ -58,12 +74,16 @@ def compare(
             if record.merit > side.best.merit:
                 side.best = record
             side.parameters.update(
-                f"{each.place}:{each.name}" for each in spelt[index].fields if each.place in _PARAMETER_PLACES
+                f"{each.place}:{each.name}"
+                for each in spelt[index].fields
+                if each.place in _PARAMETER_PLACES and not NAMES.says("anti_csrf", each.name)
             )
     for (route, selects, method), sides in sorted(functions.items()):
         one, other = sides.get(False), sides.get(True)
         names_a, names_b = (side.parameters if side else set() for side in (one, other))
         status_a, status_b = (side.best.status if side else 0 for side in (one, other))
+        if all(side.best.status in _MISSING for side in sides.values()):
+            continue
         if not (one and other) or names_a != names_b or _answers_differ(status_a, status_b):
             yield Difference(
                 "only-b" if not one else "only-a" if not other else "changed",

@@ -35,7 +35,8 @@ _HOME = f"""<h1>Ledger</h1><a href=/item?id=1>Item</a> <a href=/lookup?name=pen&
 <a href=/notes/1>Note</a> <a href=/list?filter=%7B%22name%22%3A%22pen%22%7D>List</a> <a href=/live>Live</a>
 <a href=/view?state={_PACKED}>View</a> <a href=/about?lang=en>About</a> <a href=/logout>Log out</a>
 <a href=/items/1/delete>Delete</a>
-<form method=post action=/search role=search><input type=search name=q value=pen><button>Search</button></form>
+<form method=post action=/search role=search>
+<input type=search name=q value=pen><button>Search</button></form>
 <form method=post action=/comments/add><input name=text><button>Add comment</button></form>"""
 _LIVE = """<h1>Live</h1><script>
 const post = (path, headers) => fetch(path, {method: 'POST', body: JSON.stringify({q: 'pen'}),

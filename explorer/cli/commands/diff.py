@@ -14,7 +14,7 @@ from addon.storage.unconfirmed import refusal
 from addon.system.collector import gc_paused
 from dedup import Rules
 from explorer.errors import printable
-from explorer.report.diff import Difference, compare, renamed_site
+from explorer.report.diff import Difference, comparable, compare, renamed_site
 
 _EXAMPLES = """\b
 Examples:
@@ -50,9 +50,10 @@ def _load(path: Path) -> tuple[list[Record], Rules]:
         from addon.imports import choose
         from explorer.cli.capture_input import read_captured
 
-        return choose(read_captured([path]), Policy()).requests, Rules()
+        return list(comparable(choose(read_captured([path]), Policy()).requests, "")), Rules()
     with Store.reading(path) as store:
-        return [record for record in store.records() if not refusal(record)], stored_rules(store)
+        records = (record for record in store.records() if not refusal(record))
+        return list(comparable(records, store.get("marker") or "")), stored_rules(store)
 
 
 def _listing(differences: list[Difference], a: Path, b: Path) -> Iterator[str]:

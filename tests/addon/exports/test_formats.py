@@ -36,6 +36,8 @@ def test_har_passes_its_schema(folder):
     document = json.loads(export(folder, "har", *RISKY).read_bytes())
     jsonschema.Draft6Validator(schemas["har.json"], registry=registry).validate(document)
     assert len(document["log"]["entries"]) == 18
+    posted = [entry["request"].get("postData", {}) for entry in document["log"]["entries"]]
+    assert any("_base64" in each for each in posted) and not any("encoding" in each for each in posted)
 
 
 @pytest.mark.parametrize("name", ["har", "burp"])
@@ -62,6 +64,7 @@ def test_openapi_is_valid_and_describes_routes_and_bodies(folder):
     ]
     assert item["servers"] == [{"url": SITE}, {"url": "http://api.shop.test"}]
     assert paths["/do"]["get"]["parameters"][0]["schema"]["examples"] == ["view", "list"]
+    assert paths["/do"]["get"]["parameters"][0]["schema"]["example"] == "view", "where nuclei looks"
 
     lines = paths["/api/carts/{carts_id}/lines"]["post"]
     body = lines["requestBody"]["content"]["application/json"]

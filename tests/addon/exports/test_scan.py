@@ -122,4 +122,19 @@ def request_line(item):
 def test_no_token_is_named_where_sqlmap_could_not_or_should_not_fetch_it(tmp_path, page):
     post = record("POST", f"{SITE}/stock", FORM, body="csrf_token=a&id=7", page=page.url)
     script = (export(folder_of(tmp_path / "out", [page, post]), "sqlmap") / "scan.sh").read_text()
-    assert 'scan 00001-POST-stock "$@"' in script
+    assert "scan 00001-POST-stock " in script and "--csrf-token" not in script
+
+
+def test_an_input_is_tested_once_for_each_function_and_inside_its_value(tmp_path):
+    queries = (
+        "action=view&id=1",
+        "action=view&id=1&tab=2",
+        "action=list&id=1",
+        "s=eyJza3UiOjF9",
+        "r=(g:(from:now))",
+    )
+    folder = folder_of(tmp_path / "out", [record("GET", f"{SITE}/do?{query}") for query in queries])
+    script = (export(folder, "sqlmap") / "scan.sh").read_text()
+    runs = [line.split()[2:-1] for line in script.splitlines() if line.startswith("scan 0")]
+    assert sorted(runs) == [[], [], [], ["--base64=s"], ["--skip=action,id"]]
+    assert {"sku", "g", "from"} <= set(export(folder, "params").read_text().split())

@@ -1,5 +1,6 @@
 import json
 
+from addon.storage.store import Store
 from tests.addon.exports.samples import FORM, JSON, SITE, awkward, export, folder_of, held, record, run
 
 
@@ -63,3 +64,19 @@ def test_staging_against_a_file_from_production(tmp_path):
     result = run("diff", staging, export(folder_of(tmp_path / "live", awkward()), "har"))
     assert result.stdout == "No differences.\n"
     assert f"Taking {SITE} for the same site as http://stage.test" in result.stderr
+
+
+def test_what_tells_only_of_the_run_is_no_difference(tmp_path):
+    def folder(marker, *more):
+        typed = [record("GET", f"{SITE}/tags/{marker}"), record("GET", f"{SITE}/do?action={marker}")]
+        path = folder_of(
+            tmp_path / marker, [*typed, held("GET", f"{SITE}/logout/{marker[1:]}", "sign-out"), *more]
+        )
+        with Store.open(path) as store:
+            store.set("marker", marker)
+        return path
+
+    a = folder("gnkwxz", record("GET", f"{SITE}/gone", status=404), record("GET", f"{SITE}/list?page=1"))
+    guess = record("GET", f"{SITE}/api/guess", status=403, cause="hint")
+    b = folder("gnbqpd", guess, record("GET", f"{SITE}/list?page=1&_wpnonce=0a1b2c3d4e"))
+    assert run("diff", a, b).stdout == "No differences.\n"

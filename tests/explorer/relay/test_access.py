@@ -1,0 +1,69 @@
+import re
+import secrets
+
+from aiohttp import web
+
+from tests.crawling import crawl, gillnet
+
+WORDS = "amber birch cedar delta ember fjord grove haven".split()  # noqa: SIM905
+PUBLIC = [f"/about-{word}" for word in WORDS]
+SHARED = [f"/handbook-{word}" for word in WORDS]
+PERSONAL = [f"/my-{word}" for word in WORDS]
+GUARDED = [
+    f"/{kind}-{word}{id}" for word in WORDS for kind, id in (("staff", ""), ("files", "/17"), ("memo", "/4"))
+]
+BROKEN = {
+    "/invoices/17": "second user",
+    "/api/orders/4711": "second user",
+    "/staff-salaries": "second user",
+    "/statement?id=17": "second user and nobody",
+    "/staff-audit": "second user and nobody",
+}
+
+
+class Office:
+    def __init__(self, serve):
+        self.users = {}
+        self.site = serve({"*": self._handle})
+
+    def cookie(self, user):
+        self.users[key := secrets.token_hex(8)] = user
+        return f"sid={key}"
+
+    def _handle(self, request):
+        path, user = request.path_qs, self.users.get(request.cookies.get("sid"))
+
+        def page(text):
+            return f"<header>Office<b>{user or 'Guest'}</b></header><p>{text}<footer>{secrets.token_hex(4)}"
+
+        if path == "/":
+            links = PUBLIC + (SHARED + PERSONAL) * bool(user) + [*GUARDED, *BROKEN] * (user == "ann")
+            return page("".join(f"<a href='{link}'>More</a>" for link in links))
+        if path in PUBLIC or "nobody" in BROKEN.get(path, ""):
+            return page(f"The text of {path}")
+        if not user:
+            return web.Response(status=401)
+        if path in PERSONAL:
+            return page(f"<h2>Yours</h2>{path} of {user}")
+        if path in GUARDED and user != "ann":
+            return page("That is not for you") if "memo" in path else web.Response(status=403)
+        if path.startswith("/api/"):
+            return web.json_response({"total": 99, "at": secrets.token_hex(4)})
+        return (
+            page(f"The text of {path}") if path in (*SHARED, *GUARDED, *BROKEN) else web.Response(status=404)
+        )
+
+
+def test_five_broken_checks_among_fifty_routes(serve, tmp_path):
+    office = Office(serve)
+    url = office.site.url
+    assert len(crawl(url, tmp_path, "--mode", "static", "--cookie", office.cookie("ann")).kept) > 50
+    done = gillnet("access", tmp_path, "--cookie", office.cookie("bob"))
+    assert dict(re.findall(rf"\d\. GET {url}(.*): (.*)", done.stdout)) == BROKEN, done.stdout + done.stderr
+    assert "8 the same for everyone" in done.stdout
+    assert "bob" in (tmp_path / "access/0002-second-user.txt").read_text()
+
+    for cookie, complaint in (("sid=expired", "expired"), (office.cookie("ann"), "may be one user's")):
+        done = gillnet("access", tmp_path, "--cookie", cookie)
+        assert done.returncode == 1 and complaint in done.stderr
+    assert "Name a second user" in gillnet("access", tmp_path).stderr
