@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from addon.exports.scan_plan import SQLMAP_ANSWERS, scan_plan, with_marked_path
+from addon.exports.plan import SQLMAP_ANSWERS, scan_plan, with_marked_path
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.files import file_stem
 from addon.formats.raw import raw_request

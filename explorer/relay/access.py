@@ -82,11 +82,15 @@ class Access:
                     raise UserError(
                         f"No page shows that the {who} user is signed in, so nothing was compared."
                     )
-            entries = filter(self._is_read, first.entries)
+            kept = list(filter(self._is_read, first.entries))
+            entries = iter([*kept, *filter(self._is_read, self._pages_before(kept))])
             await run_all(*(self._read_all(entries) for _ in range(_READERS)))
             offered = {who: await self._offered_to(who) for who in self._others}
         self._prove_two_users()
-        self._judge([read for read in self._reads if selection.passes_filters(read.entry)], offered)
+        self._judge(
+            [read for read in self._reads if read.entry.template and selection.passes_filters(read.entry)],
+            offered,
+        )
 
     def summary(self) -> Iterator[str]:
         folder = word(str(self._store.folder / "access"))
@@ -100,6 +104,15 @@ class Access:
             yield f"Not compared, for want of an answer: {len(self._unread)}"
             yield from (f"  {name}" for name in self._unread)
         yield f"The answers, and the list of those set apart: {folder}"
+
+    def _pages_before(self, entries: list[Entry]) -> Iterator[Entry]:
+        """The merged pages by which the crawl came to these. They have no template, and only show the way."""
+        pages = {each.url.partition("#")[0]: each for each in self._store.records() if each.method == "GET"}
+        known = {entry.record.url.partition("#")[0] for entry in entries}
+        for record in (entry.record for entry in entries):
+            while (page := record.page.partition("#")[0]) in pages and page not in known:
+                known.add(page)
+                yield Entry(record := pages[page], "")
 
     def _is_read(self, entry: Entry) -> bool:
         record, relay = entry.record, self._first

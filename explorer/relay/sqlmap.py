@@ -21,6 +21,7 @@ _OURS = {"--proxy", "--proxy-file", "--ignore-proxy", "--tor", "--output-dir", "
 _POINT = re.compile(r"^Parameter: (.*)\n((?:(?: .*)?\n)*)", re.MULTILINE)
 _TECHNIQUE = re.compile(r"^ +Type: (.*)", re.MULTILINE)
 _COMPLAINT = re.compile(r"(?:\[(?:CRITICAL|ERROR)\]|error:) (.*)")
+_TESTING = re.compile(r"heuristic \(basic\)|testing for SQL injection")  # it says _CLEAN even with neither
 _CLEAN = "do not appear to be injectable"
 
 
@@ -65,6 +66,8 @@ class Sqlmap:
         log = "".join(each.read_text(errors="replace") for each in folder.glob("*/log"))
         points = {name: ", ".join(_TECHNIQUE.findall(details)) for name, details in _POINT.findall(log)}
         said = output.read_text(errors="replace")
+        if not points and _CLEAN in said and "[INFO]" in said and not _TESTING.search(said):
+            return {}, "sqlmap passed over its inputs; a higher --level may test them"
         if points or _CLEAN in said:
             return points, ""
         return {}, "sqlmap: " + ["it ended with no verdict", *_COMPLAINT.findall(said)][-1][:200]

@@ -60,7 +60,7 @@ def test_five_broken_checks_among_fifty_routes(serve, tmp_path):
     assert len(crawl(url, tmp_path, "--mode", "static", "--cookie", office.cookie("ann")).kept) > 50
     done = gillnet("access", tmp_path, "--cookie", office.cookie("bob"))
     assert dict(re.findall(rf"\d\. GET {url}(.*): (.*)", done.stdout)) == BROKEN, done.stdout + done.stderr
-    assert "8 the same for everyone" in done.stdout
+    assert "9 the same for everyone" in done.stdout
     assert "bob" in (tmp_path / "access/0002-second-user.txt").read_text()
 
     for cookie, complaint in (("sid=expired", "expired"), (office.cookie("ann"), "may be one user's")):

@@ -40,7 +40,12 @@ def with_marked_path(entry: Entry, request: Request) -> Request:
 
 
 def cookie_target(entry: Entry, name: str) -> Target:
-    return Target(entry, "-cookie", harmless(entry.record.request), (f"cookie {name}",), ("-p", name))
+    """Below --level 2, sqlmap takes -p only for all cookies at once."""
+    request = harmless(entry.record.request)
+    others = {pair.partition("=")[0].strip() for pair in request.header("cookie").split(";")} - {name}
+    return Target(
+        entry, "-cookie", request, (f"cookie {name}",), ("-p", "cookie", *_listed("--skip", others))
+    )
 
 
 class _Tested:
