@@ -17,6 +17,7 @@ from addon.storage.regroup import kept
 from addon.storage.store import Store
 from dedup import Request
 from dedup.urls import origin
+from dedup.vocabulary import NAMES
 from explorer.auth.captured import stored_session
 from explorer.auth.given_cookies import GivenCookies, not_yet_taken
 from explorer.auth.session import Session
@@ -181,7 +182,10 @@ class Relay:
     async def read(self, url: str, anonymous: bool = False) -> Answer:
         request = self._page_request(url)
         if anonymous:
-            return await self.client.forward(request, anonymous=True)
+            # A header such as the tester's name belongs on every request.
+            given = (each for each in self.policy.headers if not NAMES.says("auth_header", each[0]))
+            headers = tuple((dict(request.headers) | {name.title(): value for name, value in given}).items())
+            return await self.client.forward(Request("GET", request.url, headers), anonymous=True)
         return (await self._forward(request, None, self._cookies)).answer
 
     async def _fetch_source(self, jar: Cookies, target: str, url: str) -> tuple[Answer, str]:
