@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from addon.protocol.records import Record
+from addon.storage.unconfirmed import is_guess
 from dedup import Request, Rules
 from dedup.kinds import sort_into_kinds
 from dedup.spelling import Kind, Speller, as_row
@@ -48,9 +49,9 @@ def renamed_site(a: Sequence[Record], b: Sequence[Record]) -> tuple[str, str] | 
 
 
 def comparable(records: Iterable[Record], marker: str) -> Iterator[Record]:
-    """Without what tells of the run and not of the site: its way out, and its marker."""
+    """Without what tells of the run and not of the site: its way out, its refused guesses and its marker."""
     for record in records:
-        if record.risk == "sign-out":
+        if record.risk == "sign-out" or (is_guess(record) and 400 <= record.status < 500):
             continue
         if marker:
             url = re.sub(re.escape(marker), _MARKER, record.url, flags=re.IGNORECASE)
