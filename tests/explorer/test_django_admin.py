@@ -47,8 +47,9 @@ def test_lists_searches_adds_and_edits_are_found_and_nothing_changes(tmp_path):
     after = sqlite_rows(tmp_path / "db.sqlite3")
     for table in before.keys() - {"django_session", "sqlite_sequence"}:
         assert before[table].items() <= after[table].items(), table
-    products = next(line.split()[1] for line in log.kept if line.endswith("/product/"))
+    kept, risky = ({line.partition("?")[0] for line in lines} for lines in (log.kept, log.risky))
+    products = next(line.split()[1] for line in kept if line.endswith("/product/"))
     assert any(line.startswith(f"GET {products}?") and "q=gillnet" in line for line in log.kept)
-    assert f"POST {products}add/" in log.kept
-    assert any(line.startswith(f"POST {products}") and line.endswith("/change/") for line in log.risky)
+    assert f"POST {products}add/" in kept
+    assert any(line.startswith(f"POST {products}") and line.endswith("/change/") for line in risky)
     assert "POST /admin/logout/" in log.risky
