@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.nested import from_base64, json_paths
@@ -82,7 +83,9 @@ def _sqlmap_name(parameter: Parameter) -> str:
 def _targets_of(entry: Entry, tested: _Tested) -> Iterator[Target]:
     request = harmless(entry.record.request)
     found = parameters(request)
-    inputs = [each for each in found if role_of(each.name) != "csrf"]
+    # sqlmap takes no bare word, as in ?print, for a parameter.
+    bare = {("query", unquote_plus(pair)) for pair in split_url(request.url)[2].split("&") if "=" not in pair}
+    inputs = [each for each in found if role_of(each.name) != "csrf" and each[:2] not in bare]
     new = tested.new_among(entry, [*(each[:2] for each in inputs), *[("path", "")] * bool(entry.variables)])
     inputs = [each for each in inputs if each[:2] in new]
     packed = {

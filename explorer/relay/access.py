@@ -181,6 +181,15 @@ class Access:
         pages = [read for read in self._reads if "html" in read.first.exchange.content_type]
         counts = Counter(text for read in pages for text in read.content)
         layout = {text for text, count in counts.items() if count > max(_LAYOUT_PAGES, len(pages) / 2)}
+        shown = {
+            who: {
+                text
+                for read in self._reads
+                if unquote(read.url) in urls
+                for text in content_of(read.others[who])
+            }
+            for who, urls in offered.items()
+        }
         files: list[tuple[str, bytes]] = []
         for read in sorted(reads, key=lambda read: read.name):
             own = read.content - layout
@@ -193,7 +202,7 @@ class Access:
             ]
             if not people:
                 continue
-            is_led = any(unquote(read.url) in offered[who] for who in people)
+            is_led = any(unquote(read.url) in offered[who] or own <= shown[who] for who in people)
             # Such as robots.txt, or what a script merely mentions.
             is_nobodys = NOBODY in people and (
                 not read.entry.record.page or read.entry.record.cause == "hint"

@@ -127,9 +127,10 @@ def test_no_token_is_named_where_sqlmap_could_not_or_should_not_fetch_it(tmp_pat
 
 def test_an_input_is_tested_once_for_each_function_and_inside_its_value(tmp_path):
     queries = (
-        "action=view&id=1",
+        "action=view&id=1&offset=3",
         "action=view&id=1&limit=2",
         "action=list&id=1",
+        "print",
         "s=eyJza3UiOjF9",
         "r=(g:(from:now))",
     )
