@@ -109,8 +109,8 @@ class _ActionLoop:
     def _check_rendered(self) -> None:
         """A guess may name a route that does not exist, and a frame may be there to show nothing."""
         target, result = self.task.target, self.planner.result
-        is_view = not target.guessed and target.source not in ("iframe", "frame") and result.status < 400
-        if is_view and (reason := self.page.why_unrendered()):
+        is_named = target.source == "a" or not (target.guessed or target.source in ("iframe", "frame"))
+        if is_named and result.status < 400 and (reason := self.page.why_unrendered()):
             result.gaps.append(Gap("view", target.url, reason))
 
     def _token_expired(self, seen: PageObservation) -> bool:

@@ -1,6 +1,7 @@
 """The requests that a tab waits for. Script cannot see some of them: modules, frames, workers' fetches."""
 
 import asyncio
+from collections import Counter
 from contextlib import suppress
 from time import monotonic
 
@@ -16,6 +17,7 @@ _END_WITH_HEADERS = frozenset({"fetch", "xhr", "ping", "image", "other"})
 _POLL_SECONDS = 4.5  # for what sounds like a long poll; the agent looks up from its work after 5
 _SLOW_SECONDS = 1.0
 _AT_ONCE_SECONDS = 0.5
+_ROUNDS_OF_A_POLL = 2  # after the first: many pages ask for the same thing twice
 
 
 def _question_of(request: Request) -> tuple[str, str]:
@@ -30,6 +32,8 @@ class Network:
         self._patience = patience
         self._began: dict[Request, float] = {}
         self._slow: dict[tuple[str, str], float] = {}  # when each slow question was answered
+        self._rounds: Counter[tuple[str, str]] = Counter()  # how often in a row it was asked again at once
+        self._acquittals: dict[str, asyncio.TimerHandle] = {}  # by masked path
         self._unanswered: list[str] = []
         self._quiet = asyncio.Event()
         page.on("request", self._on_request)
@@ -44,6 +48,7 @@ class Network:
     def forget(self) -> None:
         self._began.clear()
         self._slow.clear()
+        self._rounds.clear()
 
     def take_unanswered(self) -> list[str]:
         """The URLs that were given up, though nothing showed them to be long polls."""
@@ -76,21 +81,33 @@ class Network:
         if request.resource_type in _NEVER_END or not request.url.startswith("http"):
             return
         self._began[request] = now = monotonic()
-        if self._slow and now - self._slow.pop(_question_of(request), 0) < _AT_ONCE_SECONDS:
-            self._patience.note_endless(request.url)
+        if self._acquittals and (acquittal := self._acquittals.pop(masked(path_of(request.url)), None)):
+            acquittal.cancel()
+        if self._slow and (answered := self._slow.pop(question := _question_of(request), None)):
+            self._rounds[question] = self._rounds[question] + 1 if now - answered < _AT_ONCE_SECONDS else 0
+            if self._rounds[question] >= _ROUNDS_OF_A_POLL:
+                self._patience.note_endless(request.url)
 
     def _on_response(self, response: Response) -> None:
         if response.request.resource_type in _END_WITH_HEADERS:
             self._on_answer(response.request, refused=not response.ok)
 
     def _on_answer(self, request: Request, refused: bool = False) -> None:
-        if (began := self._began.get(request)) and not self._is_endless(request):
+        if self._is_endless(request):
+            self._acquit(request)
+        elif began := self._began.get(request):
             now = monotonic()
             self._patience.note_answer(now - began)
             # A request that follows a refusal is another try, and no next round.
             if now - began > _SLOW_SECONDS and request.resource_type in _END_WITH_HEADERS and not refused:
                 self._slow[_question_of(request)] = now
         self._on_end(request)
+
+    def _acquit(self, request: Request) -> None:
+        """What is answered and not asked for again was only slow, and is waited for from now on."""
+        if request in self._began and not sounds_like_poll(request.url):
+            path, later = masked(path_of(request.url)), asyncio.get_running_loop().call_later
+            self._acquittals[path] = later(_AT_ONCE_SECONDS, self._patience.endless.discard, path)
 
     def _on_end(self, request: Request) -> None:
         self._began.pop(request, None)

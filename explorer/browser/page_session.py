@@ -179,7 +179,13 @@ class PageSession:
         with suppress(AgentFailed):
             if await tab.route_to(url, cause):
                 await tab.observe(change)
-        return change if change.replaced_most and route_of(tab.url) == route_of(url) else None
+        # An application that hangs shows only a spinner for each view, and asks for nothing.
+        works = (
+            self._traffic.untaken
+            or change.links
+            or not all(each.plain or each.site_nav or each.hidden for each in change.revealed.values())
+        )
+        return change if works and change.replaced_most and route_of(tab.url) == route_of(url) else None
 
     def _observation(self, change: Change, cause: Cause, before: str, error: str = "") -> PageObservation:
         tab, sent, acted = self._tab, self._traffic.take(), cause.kind != "load"

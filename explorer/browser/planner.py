@@ -268,6 +268,12 @@ class Planner:
         result, novel = self.result, [each for each in seen.exchanges if each.novel]
         calls = (each for each in seen.exchanges if each.is_write or not each.navigation)
         result.calls.update((each.method, url_shape(each.url)) for each in calls)
+        reads = (
+            each for each in seen.exchanges if each.status == 200 and not (each.is_write or each.navigation)
+        )
+        result.examples += [
+            each.url for each in reads if self._novelty.any_new([f"example {url_shape(each.url)}"])
+        ]
         if seen.cause.kind == "action":
             result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
         is_new = self._novelty.any_new(trait for each in novel for trait in request_traits(each, seen.cause))

@@ -15,6 +15,7 @@ from explorer.http.session_check import sounds_like_login
 
 _MOST_HOPS = 6
 # Frames answer by messages, or are polled, so nothing shows that the page still waits for one.
+# A page that says that it is loading gets as long.
 _FRAME_SECONDS = 1.5
 _LOOK_SECONDS = 0.05
 
@@ -72,7 +73,7 @@ class SignOn:
                 if not await tab.follow(url, change):
                     return
                 deadline = monotonic() + _FRAME_SECONDS
-            elif tab.vacancy and self._has_met_provider() and monotonic() < deadline:
+            elif tab.vacancy and (tab.vacancy.text or self._has_met_provider()) and monotonic() < deadline:
                 await asyncio.sleep(_LOOK_SECONDS)
                 await tab.observe(change)
             else:

@@ -300,7 +300,7 @@ class Tab:
         if view.changed:
             vacant = view.vacancy and (not view.vacancy.text or says("loading", view.vacancy.text))
             self.vacancy = view.vacancy if vacant else None
-        self._patience.add_endless([name for name in view.endless if name not in self._patience.endless])
+        self._patience.add_endless(view.endless)
         change.limits.update(view.limits)
         gone = [group for key in view.gone if (group := self.controls.pop(key, None)) and _is_content(group)]
         if gone and len(gone) > sum(map(_is_content, self.controls.values())):

@@ -304,7 +304,7 @@ class Frontier:
         productive = result.productive or leads_on
         self._productive.discard(task.key)
         self._guesses.learn(result.calls)
-        self._guesses.learn_reads(result.reads if task.lane == "tab" else ())
+        self._guesses.learn_examples(result.examples)
         self._guesses.learn_records(result.records)
         self._real_ids.learn(task, result)
         self._priorities.learn(task, result)

@@ -13,7 +13,7 @@ from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
 from explorer.frontier.known_records import Variable, address_of
 from explorer.frontier.real_paths import RealPaths, has_samples
-from explorer.tasks.task import Read, Task
+from explorer.tasks.task import Task
 from explorer.tasks.words import says
 
 _LEAST_VOTES = 2
@@ -58,6 +58,7 @@ class Guesses:
         self._bases: dict[str, set[str]] = {}
         self._real_paths = RealPaths()
         self._unfilled: dict[str, Task] = {}  # went with sample values
+        self._went_as: dict[str, str] = {}  # their URLs then
         self._known = (0, 0, 0)  # how much had been learnt at the last release
 
     def holds(self, task: Task) -> bool:
@@ -78,9 +79,9 @@ class Guesses:
             self._calls.update(calls)
             self._data_paths.update(shape.partition("?")[0] for verb, shape in calls if verb == "GET")
 
-    def learn_reads(self, reads: Iterable[Read]) -> None:
-        for read in reads:
-            self._real_paths.learn(read.url)
+    def learn_examples(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            self._real_paths.learn(url)
 
     def learn_records(self, lists: Mapping[str, Sequence[Identifiers]]) -> None:
         """A list shows the path of its first record, even if no tab has opened that."""
@@ -95,7 +96,9 @@ class Guesses:
         waiting, self._waiting = list(self._waiting.values()), {}
         if (known := (len(self._calls), len(self._guessed_paths), self._real_paths.size)) != self._known:
             self._known, self._bases = known, self._find_bases()
-            filled = [key for key, task in self._unfilled.items() if not has_samples(self._real_url(task))]
+            filled = [
+                key for key, task in self._unfilled.items() if self._real_url(task) != self._went_as[key]
+            ]
             waiting += map(self._unfilled.pop, filled)
         return sorted(waiting, key=lambda task: len(task.url))
 
@@ -105,7 +108,7 @@ class Guesses:
         if _is_call(hint):
             hint = replace(hint, url=self._real_url(task))
             if has_samples(hint.url) and len(self._unfilled) < _MOST_CALLS:
-                self._unfilled[task.key] = task
+                self._unfilled[task.key], self._went_as[task.key] = task, hint.url
         # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
         if hint.guessed and hint.source != "a" and self._is_api(hint.url):
             hint = replace(hint, role="data")

@@ -41,7 +41,7 @@ function expectResponse(url) {
 
 /** @param {unknown} url */
 function expectBody(url) {
-  const path = pathOf(url);
+  const path = `body ${pathOf(url)}`;
   return shared.endless.has(path) ? () => {} : expect(LONGEST_READING + shared.slowness, path);
 }
 

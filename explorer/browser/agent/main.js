@@ -31,7 +31,7 @@ function look(complete) {
     alerts: shared.alerts,
     navigations: shared.navigations,
     timers: dueTimers(pageTime() + HORIZONS.all).length > 0,
-    endless: [...shared.endless],
+    endless: shared.givenUp.splice(0),
     ...changes,
   };
   Object.assign(shared, { changed: false, leaving: false, question: null, alerts: [], navigations: [] });
@@ -87,7 +87,7 @@ const agent = {
       if (wait.path && wait.until - wait.since >= shared.patience) wait.until += patience - shared.patience;
     }
     Object.assign(shared, { action, patience, slowness });
-    for (const path of endless) shared.endless.add(path);
+    shared.endless = new Set([...endless, ...shared.givenUp]);
     for (const wait of shared.pending) if (shared.endless.has(wait.path)) shared.pending.delete(wait);
     finishInput();
     const answered = await leaveField();

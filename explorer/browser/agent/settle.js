@@ -49,7 +49,7 @@ async function awaitPending(deadline) {
   for (const wait of shared.pending) {
     if (wait.until > native.now()) continue;
     shared.pending.delete(wait);
-    if (wait.path) shared.endless.add(wait.path);
+    if (wait.path) (shared.endless.add(wait.path), shared.givenUp.push(wait.path));
     gaveUp ||= Boolean(wait.path) && !wait.path.startsWith(SILENT);
   }
   return gaveUp;

@@ -13,6 +13,8 @@ function newState() {
     asked: new Map(),
     /** @type {Set<string>} Paths that are not worth waiting for: long polls and streams. */
     endless: new Set(),
+    /** @type {string[]} Those added to them since the last look. */
+    givenUp: [],
     /** How long a request is waited for, and how long the slowest answer of late took. */
     patience: 10000,
     slowness: 0,

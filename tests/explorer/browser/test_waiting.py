@@ -12,6 +12,7 @@ THEN = "show(`<button onclick=got('{}')>Then</button>`)"
 CASES = {
     "slow-load": f"<p>Report<script>got('slow/figures').then(() => {THEN.format('slow-load')})</script>",
     "slow-click": f"""<button onclick="got('slow/sums').then(then)">Show sums</button><script>const then = () => {THEN.format("slow-click")}</script>""",
+    "twice": f"<p>Plan<script>got('slow/plan').then(() => got('slow/plan')).then(() => {THEN.format('twice')})</script>",
     "polling": "<button onclick=got('polling')>Go</button><script>(async () => { for (let at = 0; ; at++) await got('news?after=' + at) })()</script>",
     "lock": f"""<p>Desk<script>navigator.locks.request('leader', () => new Promise(() => {{}}));
         navigator.locks.request('turn', () => new Promise((resume) => setTimeout(resume, 900)));
@@ -42,7 +43,9 @@ async def news(_):
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
     cases, folder = CASES | VACANT | SHOWN, tmp_path_factory.mktemp("waiting")
-    site = case_site(cases, {"/got/slow/figures": slow, "/got/slow/sums": slow, "/got/news": news})
+    site = case_site(
+        cases, {"/got/slow/figures": slow, "/got/slow/sums": slow, "/got/news": news, "/got/slow/plan": news}
+    )
     try:
         gillnet(
             "crawl", *(f"{site.url}/{name}" for name in cases), "-o", folder, "--tabs", 4, "--max-time", 150
@@ -61,7 +64,7 @@ def test_the_control_is_reached(crawled, name):
     assert crawled[0].got(f"/got/{name}")
 
 
-def test_a_long_poll_is_known_by_its_second_round(crawled):
+def test_a_long_poll_is_known_by_its_rounds(crawled):
     assert "polling" not in pages_with(crawled[1], "control")
     assert all(int(seen.query["after"]) < 20 for seen in crawled[0].got("/got/news") if seen.query)
 

@@ -1,7 +1,6 @@
 from addon.protocol.cause import Control
 from dedup import url_shape
 from explorer.frontier.guesses import Guesses
-from explorer.tasks.task import Read
 from tests.explorer.builders import SITE, hinted
 
 
@@ -44,13 +43,13 @@ def test_each_call_gets_the_base_of_its_own_api_with_the_real_ids():
     ]:
         guesses.holds(call(path))
         guesses.learn({("GET", url_shape(base + path))})
-        guesses.learn_reads([Read(base + path, 0)])
+        guesses.learn_examples([base + path])
     guesses.release()
     assert guesses.corrected(call("/vouchers")).url == f"{shop}/vouchers"
     assert guesses.corrected(call("/staff/1/pay")).url == f"{SITE}/hr/staff/1/pay"
     assert guesses.corrected(call("/hr")).url == f"{SITE}/hr"
 
-    guesses.learn_reads([Read(f"{SITE}/hr/staff/me", 0), Read(f"{SITE}/hr/staff/815", 0)])
+    guesses.learn_examples([f"{SITE}/hr/staff/me", f"{SITE}/hr/staff/815"])
     assert [guesses.corrected(each).url for each in guesses.release()] == [f"{SITE}/hr/staff/815/pay"]
 
 
