@@ -57,7 +57,7 @@ class Guesses:
         self._script_sites: set[str] = set()
         self._bases: dict[str, set[str]] = {}
         self._real_paths = RealPaths()
-        self._unfilled: dict[str, Task] = {}  # went with sample values
+        self._unfilled: dict[str, Task] = {}  # those that had sample values
         self._went_as: dict[str, str] = {}  # their URLs then
         self._known = (0, 0, 0)  # how much had been learnt at the last release
 
@@ -107,7 +107,7 @@ class Guesses:
         hint = task.target
         if _is_call(hint):
             hint = replace(hint, url=self._real_url(task))
-            if has_samples(hint.url) and len(self._unfilled) < _MOST_CALLS:
+            if has_samples(task.url) and len(self._unfilled) < _MOST_CALLS:
                 self._unfilled[task.key], self._went_as[task.key] = task, hint.url
         # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
         if hint.guessed and hint.source != "a" and self._is_api(hint.url):
@@ -117,7 +117,7 @@ class Guesses:
 
     def _real_url(self, task: Task) -> str:
         url, path = task.url, after_origin(task.url)
-        if self._bases and origin(url) == origin(task.cause.page):
+        if self._bases and origin(url) == origin(task.cause.page) and not self._real_paths.has_top(url):
             # Of several APIs, the call belongs to the one that has its first segment.
             top = _top_of(path)
             base = next((each for each, tops in self._bases.items() if top in tops), next(iter(self._bases)))

@@ -32,6 +32,11 @@ class RealPaths:
             self.size += segment not in node
             node = node.setdefault(segment, {})
 
+    def has_top(self, url: str) -> bool:
+        """Whether a real path begins with the same segment."""
+        site, path, _, _ = split_url(url)
+        return path.lstrip("/").partition("/")[0] in self._sites.get(site, {})
+
     def fill(self, url: str) -> str:
         """/shops/1/users/1/cart becomes /shops/acme/users/42/cart, once /shops/acme/users/42 is known."""
         site, path, _, _ = split_url(url)
@@ -46,6 +51,9 @@ class RealPaths:
 def _value_in(node: _Node, rest: list[str]) -> str:
     """A word may as well name a function, unless the guess goes on below it as real paths do."""
     for value, below in node.items() if rest else ():
-        if rest[0] in below or (len(node) == 1 and below):
+        if rest[0] in below:
             return value
+    busiest = max(node, key=lambda value: len(node[value]), default="")
+    if rest and busiest and len(node[busiest]) >= min(len(node), 2):
+        return busiest
     return next(filter(_is_record, node), "")

@@ -48,6 +48,8 @@ def test_each_call_gets_the_base_of_its_own_api_with_the_real_ids():
     assert guesses.corrected(call("/vouchers")).url == f"{shop}/vouchers"
     assert guesses.corrected(call("/staff/1/pay")).url == f"{SITE}/hr/staff/1/pay"
     assert guesses.corrected(call("/hr")).url == f"{SITE}/hr"
+    guesses.learn_examples([f"{SITE}/status/disks"])
+    assert guesses.corrected(call("/status/queues")).url == f"{SITE}/status/queues"
 
     guesses.learn_examples([f"{SITE}/hr/staff/me", f"{SITE}/hr/staff/815"])
     assert [guesses.corrected(each).url for each in guesses.release()] == [f"{SITE}/hr/staff/815/pay"]
