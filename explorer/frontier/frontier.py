@@ -20,6 +20,7 @@ from explorer.frontier.priority import Priorities
 from explorer.frontier.progress import Progress, Skip
 from explorer.frontier.queue import TaskQueue
 from explorer.frontier.real_ids import RealIds
+from explorer.frontier.real_paths import has_samples
 from explorer.frontier.retries import Retries, is_missed
 from explorer.frontier.revisits import Revisits
 from explorer.frontier.scripted_links import ScriptedLinks
@@ -31,6 +32,7 @@ from explorer.tasks.task import Lane, Result, Task, Unfinished
 START = "start"  # the source of a start URL's hint
 
 _RETRY_SECONDS = 7  # for one request that fails while its host answers others
+_REAL_VALUES_LEAD = 10  # ranks
 _MOST_ROUNDS = 40
 _TRANSLATION_RANK = 100  # last, since asking for one may switch the whole session
 
@@ -160,6 +162,8 @@ class Frontier:
 
     def release_guesses(self) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
+        if not self.progress.rendered and self.queue.is_busy("tab"):
+            return True  # the first page will show where the API is
         for task in self._guesses.release():
             self._consider(task)
         return bool(self.queue)
@@ -244,9 +248,11 @@ class Frontier:
         if (corrected := self._guesses.corrected(task)) is None:
             self.progress.skip(Skip.SENT, task.url)
             return False
+        # A guess that has got real values is likely to work, however many like it went before.
+        lateness = -_REAL_VALUES_LEAD * (has_samples(task.url) and not has_samples(corrected.url))
         task = corrected
         if target.method != "GET":
-            return self.enqueue(task)
+            return self.enqueue(task, lateness)
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
             self.checkpoint.note(task, "waiting", task.url)
@@ -255,7 +261,7 @@ class Frontier:
         if admission.verdict != "take":
             return False
         rank = admission.rank + _TRANSLATION_RANK * self._page_budget.is_translation(task.url)
-        return self.enqueue(replace(task, rank=rank)) and not rank
+        return self.enqueue(replace(task, rank=rank), lateness) and not rank
 
     def enqueue(self, task: Task, lateness: int = 0) -> bool:
         if task.key in self._keys:

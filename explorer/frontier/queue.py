@@ -65,6 +65,9 @@ class TaskQueue:
                 self._leased[key] = self._waiting.pop(key)
                 return task
 
+    def is_busy(self, lane: Lane) -> bool:
+        return any(task.lane == lane for task in self._leased.values())
+
     def is_leased(self, task: Task) -> bool:
         return task.key in self._leased
 
