@@ -145,17 +145,17 @@ class Throttle:
 
         `on_pause` is called each second of the wait in which the host has us back off.
         """
-        state, loop = self._hosts[host], asyncio.get_running_loop()
+        state = self._hosts[host]
         timer: asyncio.TimerHandle | None = None
 
         def tick(report: Callable[[], None]) -> None:
             nonlocal timer
-            timer = loop.call_later(1, tick, report)
+            timer = asyncio.get_running_loop().call_later(1, tick, report)
             if state.pauses or state.gap:
                 report()
 
         if on_pause:
-            timer = loop.call_later(1, tick, on_pause)
+            timer = asyncio.get_running_loop().call_later(1, tick, on_pause)
         try:
             await self._take_turn(state)
         finally:

@@ -6,7 +6,8 @@ function showHeader({ sites, ending, redacted, figures, times, entries }) {
   const began = times.length
     ? `${new Date(times[0] * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC. `
     : "";
-  byId("ending").textContent = began + (ending ? `Ended${ending.ending ? ` ${ending.ending},` : ""} because ${ending.reason}.` : "");
+  byId("ending").textContent =
+    began + (ending ? `Ended${ending.ending ? ` ${ending.ending},` : ""} because ${ending.reason}.` : "");
   byId("secrets").append(redacted ? "Secrets are left out" : element("b", {}, "Holds cookies and passwords"));
 
   const Parameters = new Set(entries.flatMap((entry) => entry.parameters)).size;
