@@ -161,7 +161,8 @@ class Session:
             alive = len(self._tried_blind) >= _MOST_BLIND_LOGINS
             self._tried_blind.add(kind)
         if alive is None and not self._settings.signs_in and suspect.url in map(web_url, self._settings.urls):
-            self.doubted = True
+            moved = self.scope.contains(suspect.location) and not sounds_like_login(suspect.location)
+            self.doubted |= not moved  # as to www.
         if alive is not False:
             # A form may be refused for its content now, and for the session later. A view tells neither.
             if suspect.status and not suspect.is_write:
