@@ -111,7 +111,10 @@ class _ActionLoop:
         target, result = self.task.target, self.planner.result
         is_named = target.source == "a" or not (target.guessed or target.source in ("iframe", "frame"))
         if is_named and result.status < 400 and (reason := self.page.why_unrendered()):
-            result.gaps.append(Gap("view", target.url, reason))
+            if self.task.attempts:
+                result.gaps.append(Gap("view", target.url, reason))
+            else:  # it may have lost a race of its own
+                result.retry, result.error = True, reason
 
     def _token_expired(self, seen: PageObservation) -> bool:
         """A page that renews its token by a timer has had no chance to. A fresh document gets a new one."""

@@ -99,6 +99,7 @@ class Browsing:
             name = await page.evaluate("navigator.userAgent")
             self._store.set("settings", self._store.get("settings") | {"user_agent": [name]})
             await page.goto(url, wait_until="commit")  # the window shows what went wrong, if anything
+            await page.bring_to_front()  # or what is typed goes to the address bar, and on to a search engine
         if page.url.startswith("http") and adoptable(url, page.url):
             self._policy = replace(self._policy, origins=(*self._policy.origins, origin(page.url)))
             self._store.set("origins", [*self._store.get("origins"), origin(page.url)])
