@@ -157,6 +157,12 @@ class _ActionLoop:
     async def _try(self, action: PendingAction, again: bool = False) -> TryScore:
         page, began = self.page, monotonic()
         arrival = await self.navigator.reach(action)
+        refused = self.navigator.refused_calls
+        if again:
+            self.novelty.note_closed(refused)
+        elif arrival is Arrival.LOST and self.novelty.may_have_expired(refused):
+            page.invalidate()
+            return await self._try(action, again=True)
         self.planner.arrived(action, arrival, page.snapshot(), began, monotonic())
         if arrival is Arrival.LOST or (outcome := await page.operate(action)) is None:
             log.debug("%s: %s is gone", action.url, action.group.words)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from addon.protocol.cause import Cause
-from explorer.browser.observations import Arrival, PageSnapshot
+from addon.protocol.events import Exchange
+from explorer.browser.observations import Arrival, PageObservation, PageSnapshot
 from explorer.browser.page_session import PageSession
 from explorer.browser.reporter import ObservationReporter
 from explorer.tasks.pending_action import PendingAction, State
@@ -29,10 +30,11 @@ class Navigator:
         is_as_found: Callable[[PendingAction], bool],
     ) -> None:
         self._task, self._page, self._reporter, self._is_as_found = task, page, reporter, is_as_found
+        self.refused_calls: list[Exchange] = []  # on the last way taken
 
     async def reach(self, action: PendingAction) -> Arrival:
         """Tries in turn: staying, going back, repeating the last steps, and reloading to repeat them all."""
-        page, state = self._page, action.state
+        page, state, self.refused_calls = self._page, action.state, []
         if not page.stale:
             if self._is_there(action) or (await self._go_back(action.url) and self._is_there(action)):
                 return Arrival.REACHED
@@ -45,13 +47,15 @@ class Navigator:
             await self._reporter.check_login(seen)
         else:
             wanted = state.steps[0].key if state.steps else action.group.key
-            await self._reporter.report(
-                seen, State(state.url), again=True, brief=wanted in seen.page.controls
-            )
+            await self._report(seen, State(state.url), brief=wanted in seen.page.controls)
             await self._replay(action, 0)
         page.assume_view(action.url)
         reached = not page.stale and page.snapshot().shows(action.group)
         return Arrival.REACHED_BY_RELOAD if reached else Arrival.LOST
+
+    async def _report(self, seen: PageObservation, state: State, brief: bool) -> None:
+        self.refused_calls += seen.refused_calls
+        await self._reporter.report(seen, state, again=True, brief=brief)
 
     def _is_there(self, action: PendingAction) -> bool:
         now = self._page.snapshot()
@@ -61,7 +65,7 @@ class Navigator:
     async def _go_back(self, url: str) -> bool:
         if self._page.snapshot().view == url or (seen := await self._page.go_back(url)) is None:
             return False
-        await self._reporter.report(seen, State(url), again=True, brief=True)
+        await self._report(seen, State(url), brief=True)
         self._page.assume_view(url)
         return True
 
@@ -77,5 +81,5 @@ class Navigator:
                 return False
             brief = _is_visible(outcome.observation.page, upcoming[position])
             reached = State(url, steps[: position + 1])
-            await self._reporter.report(outcome.observation, reached, again=True, brief=brief)
+            await self._report(outcome.observation, reached, brief=brief)
         return True
