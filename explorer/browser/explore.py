@@ -135,6 +135,8 @@ class _ActionLoop:
             score = await self._try(action)
             if score.needs_reload:
                 self.page.invalidate()
+            if score.lost:
+                await self.budget.release(trial)
             if score.unproductive or score.productive:
                 await self.budget.score(score.unproductive, score.productive)
         except SessionRenewed:

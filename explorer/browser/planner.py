@@ -67,6 +67,7 @@ class TryScore(NamedTuple):
     unproductive: Sequence[str] = ()
     productive: Sequence[str] = ()
     needs_reload: bool = False
+    lost: bool = False  # the control was not tried, so another way to it may be
 
 
 class Planner:
@@ -177,7 +178,7 @@ class Planner:
         """Gives up a control that cannot be found again, and counts it."""
         self._queue.remove(action)
         self._lost[action.url] += 1
-        return TryScore(list(action.limits))
+        return TryScore(list(action.limits), lost=True)
 
     def fail(self, action: PendingAction, reason: str) -> None:
         """Gives up a control whose use threw or hung."""
