@@ -237,7 +237,7 @@ def _is_page_load(facts: Facts) -> bool:
 def _is_blank_form(facts: Facts) -> bool:
     if not (facts.is_new_form and facts.is_submitted) or facts.has_object:
         return False
-    if facts.marked or facts.cause.marked:
+    if facts.marked or facts.cause.marked or facts.control.element == "field":
         return bool(facts.marked)
     # With nothing of ours in it, it could as well set something that exists.
     plain = facts.says("create", "advance", "agree") or not facts.label

@@ -13,6 +13,7 @@ _ELEMENTS = {
     "link": "link",
     "load": "link",
     "input": "field",
+    "key": "field",
     "change": "field",
     "click": "button",
     "submit": "button",
