@@ -44,6 +44,19 @@ function force(element, name, value) {
   });
 }
 
+/** The mouse's own move can shift the layout, as when it leaves something that hovering had opened. @param {HTMLElement} element */
+function clickIfMissed(element) {
+  if (element.getRootNode() !== element.ownerDocument) return; // a closed shadow tree is not in the path
+  const view = windowOf(element);
+  let missed = false;
+  const note = (/** @type {Event} */ event) => (missed = !event.composedPath().includes(element));
+  listen(view, "pointerdown", note, { capture: true, once: true });
+  afterInput(() => {
+    unlisten(view, "pointerdown", note, true);
+    if (missed && element.isConnected) simulate(element, "click");
+  });
+}
+
 function finishInput() {
   for (const cleanUp of cleanUps) cleanUp();
   cleanUps = [];

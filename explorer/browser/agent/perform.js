@@ -86,6 +86,7 @@ function aimMouse(element, gesture) {
   const target = gesture === "drag" ? dropTargetFor(element) : undefined;
   // Aiming at one may scroll the other, so the source is aimed at last, and the target asked again.
   const start = (target && aimAt(target), aimAt(element));
+  if (start && gesture === "click") clickIfMissed(element);
   if (start && gesture !== "drag") return { points: [start] };
   if (start) return { points: [start, (target && aimAt(target)) || { x: start.x + 80, y: start.y + 40 }] };
   const transfer = new DataTransfer();

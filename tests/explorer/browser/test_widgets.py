@@ -105,6 +105,8 @@ CASES = {
     "reaction": """<style>.tools {display: none} .comment:hover .tools {display: block}</style>
         <div class=comment>Nice <div class=tools><button id=b aria-label='Add reaction'>+</button></div></div>
         <script>$id('b').onclick = () => show(`<div role=menu><a role=menuitem onclick="post('reaction', 'content=heart')">heart</a></div>`)</script>""",
+    "shifting": """<style>p {display: none; height: 200px} div:hover p {display: block}</style>
+        <div><button id=b>Open card</button><p></div><script>$id('b').onclick = () => show(`<button onclick="got('shifting')">Show</button>`)</script>""",
     "lazy-menu": """<details id=d><summary>Labels</summary></details><script>$id('d').ontoggle = () => got('labels').then(() =>
         show(`<div role=menuitem onclick="got('lazy-menu')">bug</div>`, $id('d')))</script>""",
     "lazy-select": """<select id=s><option value=''>Owner</select><script>$id('s').onfocus = () => got('lazy-select')</script>""",
@@ -160,7 +162,7 @@ def crawled(tmp_path_factory):
 @pytest.mark.parametrize(
     "name",
     """live-search focused-search matching-search mention reference rich-mention preview labelled-file new-item
-    lazy-menu lazy-select chosen bulk tree svg-node row-panel five five-hidden""".split(),  # noqa: SIM905
+    lazy-menu lazy-select chosen bulk tree svg-node row-panel five five-hidden shifting""".split(),  # noqa: SIM905
 )
 def test_what_a_widget_asks_for_reaches_the_server(crawled, name):
     site, _ = crawled
