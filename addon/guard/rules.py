@@ -148,7 +148,8 @@ def _unknown_verb(facts: Facts) -> Iterator[Harm]:
         suspects.append(address.last)
     for words in suspects:
         agrees = words is address.applied and words.starts_with("agree")
-        acts = agrees or commands(words) or facts.call.adds_record
+        is_shown = any(line.starts_with("read") and line.words[-1:] == words.words for line in facts.label)
+        acts = agrees or (commands(words) and not is_shown) or facts.call.adds_record
         if acts or not (opens(words) or (vouched and not facts.parameters.has(*TOKENS))):
             verb = " ".join(word.text for word in words.words)
             yield Harm("unexplained", f"it applies {verb!r} to a record")
