@@ -21,10 +21,12 @@ def versions(crawler, gillnet):
         program = shlex.split(crawler.template)[0]
         # crawlergo prints no version, but Go writes the commit into a program that it builds from a checkout.
         commit = re.search(rb"vcs\.revision=([0-9a-f]{7})", Path(shutil.which(program)).read_bytes())
-        found[program] = commit[1].decode() if commit else _number(program, "--version")
+        found[program] = commit[1].decode() if commit else "unknown"
+        if program != "crawlergo" and not commit:
+            found[program] = _number(program, "--version")
     return found
 
 
 def _number(*command):
     printed = run("sh", "-c", '"$@" 2>&1', "sh", *command, check=False, input="")
-    return next((each for each in re.findall(r"\d+\.\d+[\d.]*", printed) if each != "127.0.0.1"), "unknown")
+    return "".join(re.findall(r"\d+\.\d+[\d.]*", printed)[:1])
