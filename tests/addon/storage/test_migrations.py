@@ -1,5 +1,9 @@
-"""format1.sql is a dump of what commit 7ab359c stored of a crawl of ROUTES, stopped while /later stalled."""
+"""format1.sql is a dump of what commit 7ab359c stored of a crawl of ROUTES, which it reached by --proxy.
 
+The crawl was stopped while /later stalled, and when a tab had left some controls of /desk for another task.
+"""
+
+import json
 import os
 import sqlite3
 import subprocess
@@ -12,11 +16,21 @@ from addon.storage.migrations import FORMAT
 from addon.storage.store import Store, StoreError
 from tests.crawling import GILLNET, crawl, gillnet
 
+SHOP = "http://shop.test"
+PANELS = ("stock", "staff", "taxes", "rates", "zones", "plans", "notes", "files", "terms", "goals")
+BUTTONS = "".join(f"<button onclick=ask('{name}')>Show {name}</button>" for name in PANELS)
 ROUTES = {
+    # Only a press can reveal these addresses.
+    "/desk": f"""<script>const ask = (name, options) => fetch(atob('L2Rlc2sv') + name, options)</script>
+        <button onclick="more.hidden = false">More</button>
+        <div id=more hidden>{BUTTONS}
+        <button onclick="ask('shelf', {{method: 'DELETE'}})">Remove shelf</button></div>
+        <select onchange="ask('sorted?by=' + this.value)"><option>name<option>date</select>
+        <p ondblclick="ask('motto')">Our motto</p>""",
     "/": """<button onclick="fetch(['/x', 'id=7'].join('?'))">Delete</button>
         <button onclick="fetch(['/api/dataset', 1].join('/'), {method: 'DELETE'})">Go</button>
         <form method=post action=/notes><input name=title><button>Create</button></form>
-        <a href=/later>Later</a> <a href=https://elsewhere.test/>Out</a>""",
+        <a href=/desk>Desk</a> <a href=/later>Later</a> <a href=https://elsewhere.test/>Out</a>""",
     "/later": "<a href='/x?id=8'>Details</a> <a href=/end>End</a>",
 }
 
@@ -36,8 +50,8 @@ def site(serve):
 
 
 @pytest.fixture
-def folder(site, tmp_path):
-    dump = Path(__file__).with_name("format1.sql").read_text().replace("http://shop.test", site.url)
+def folder(tmp_path):
+    dump = Path(__file__).with_name("format1.sql").read_text()
     with closing(sqlite3.connect(tmp_path / "capture.db")) as db:
         db.executescript(f"{dump} PRAGMA user_version = 1")
     return tmp_path
@@ -59,11 +73,21 @@ def test_a_released_capture_opens_whole(folder, tmp_path_factory):
 
 
 def test_a_released_capture_is_exported_reported_and_resumed(folder, site):
-    assert f"{site.url}/notes" in gillnet("export", folder, "--format", "curl").stdout
+    assert f"{SHOP}/notes" in gillnet("export", folder, "--format", "curl").stdout
     assert gillnet("report", folder).returncode == 0
-    log = crawl(site.url, folder, "--resume")
-    assert {"POST /notes", "GET /end"} <= set(log.kept)
-    assert not site.got("/x") and not site.got("/notes")
+    before = tables(folder)
+    queued = [json.loads(row["task"]) for row in before["tasks"] if row["state"] == "queued"]
+    assert any(action["state"].get("steps") for task in queued for action in task.get("items", ()))
+    pressed = {name for name in PANELS for row in before["requests"] if row["url"].endswith(f"/desk/{name}")}
+    assert 0 < len(pressed) < len(PANELS)
+
+    log = crawl(SHOP, folder, "--resume", "--proxy", site.url)
+    assert "Ending: complete" in log.summary
+    assert {"POST /notes", "GET /end", "GET /desk/motto"} <= set(log.kept)
+    assert {name for name in PANELS if site.got(f"/desk/{name}")} == set(PANELS) - pressed
+    assert "DELETE /desk/shelf" in log.risky
+    assert not any(map(site.got, ("/x", "/notes", "/desk/shelf")))
+    assert not log.query("SELECT task FROM tasks WHERE state = 'queued'")
 
 
 def test_a_newer_format_is_refused_and_left_alone(folder):
@@ -76,7 +100,7 @@ def test_a_newer_format_is_refused_and_left_alone(folder):
 
 
 @pytest.mark.parametrize("migrated", [False, True])
-def test_a_read_only_folder_is_exported_reported_and_left_as_it_is(folder, site, tmp_path_factory, migrated):
+def test_a_read_only_folder_is_exported_reported_and_left_as_it_is(folder, tmp_path_factory, migrated):
     if migrated:
         with Store.open(folder) as store:
             store.db.execute("PRAGMA journal_mode = WAL")
@@ -92,7 +116,7 @@ def test_a_read_only_folder_is_exported_reported_and_left_as_it_is(folder, site,
             [*as_user, GILLNET, *arguments, folder], cwd=here, capture_output=True, text=True
         )
 
-    assert f"{site.url}/notes" in run("export", "--format", "curl").stdout
+    assert f"{SHOP}/notes" in run("export", "--format", "curl").stdout
     assert run("export", "--format", "raw").returncode == run("report").returncode == 0
     assert {each.name.removeprefix(folder.name) for each in here.iterdir()} == {"-raw", "-report.html"}
     assert "read-only" in run("dedup").stderr
