@@ -35,11 +35,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     audit: bool = False  # the crawl is a link audit
     injects: bool = False  # on a fleet worker: each task brings the script of --inject
 
-    output: Annotated[str, _option("Run", "Folder for the results.", "DIR", short="-o")] = "gillnet-out"
-    resume: Annotated[bool, _option("Run", "Go on from what the folder holds.")] = False
+    output: Annotated[str, _option("Run", "Write the results here.", "DIR", short="-o")] = "gillnet-out"
+    resume: Annotated[bool, _option("Run", "Continue the crawl that is in that folder.")] = False
     mode: Annotated[
         Literal["auto", "browser", "static"],
-        _option("Run", "auto skips the browser for pages with no script."),
+        _option("Run", "Use the browser always, never (static), or for pages with scripts (auto)."),
     ] = "auto"
     max_time: Annotated[float, _option("Run", "Stop after this long.", "SECONDS", ge=0)] = 0
     max_pages: Annotated[int, _option("Run", "Stop after this many pages.", "N", ge=0)] = 0
@@ -50,30 +50,45 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     tabs: Annotated[int, _option("Run", "Browser tabs; by default two for each core.", "N", ge=0)] = 0
 
     scope: Annotated[
-        Texts, _option("Scope", "A host, *.host, domain:NAME, path prefix or re:REGEX to crawl.", "ENTRY")
+        Texts,
+        _option(
+            "Scope",
+            "What is in scope: a host, *.host, domain:NAME, path prefix or re:REGEX. Repeatable.",
+            "ENTRY",
+        ),
     ] = ()
-    exclude: Annotated[
-        Texts, _option("Scope", "Never request URLs with this keyword, glob or regex.", "PATTERN")
-    ] = ()
+    exclude: Annotated[Texts, _option("Scope", "Skip URLs with this keyword, glob or regex.", "PATTERN")] = ()
 
     writes: Annotated[
-        Writes, _option("Safety", "Which writes reach the target; the rest are only recorded.")
+        Writes, _option("Safety", "Which requests that change data are sent. The rest are only logged.")
     ] = "safe"
     allow: Annotated[
-        Texts, _option("Safety", "Deliver matching requests, whatever the guard thinks.", "PATTERN")
+        Texts, _option("Safety", "Send matching requests, even if they look harmful.", "PATTERN")
     ] = ()
-    hold: Annotated[Texts, _option("Safety", "Hold matching requests.", "PATTERN")] = ()
+    hold: Annotated[Texts, _option("Safety", "Log matching requests, but never send them.", "PATTERN")] = ()
 
     header: Annotated[
         Texts,
-        _option("Login", "Add to requests in scope.", "'NAME: VALUE'", short="-H", env="GILLNET_HEADER"),
+        _option(
+            "Login",
+            "Add this header to requests in scope.",
+            "'NAME: VALUE'",
+            short="-H",
+            env="GILLNET_HEADER",
+        ),
     ] = ()
     cookie: Annotated[
-        Texts, _option("Login", "Start with these, or a cookies.txt.", "'A=1; B=2'", env="GILLNET_COOKIE")
+        Texts,
+        _option("Login", "Start with these cookies, or a cookies.txt.", "'A=1; B=2'", env="GILLNET_COOKIE"),
     ] = ()
     basic_auth: Annotated[
         str,
-        _option("Login", "For Basic, Digest, NTLM or Negotiate.", "USER:PASSWORD", env="GILLNET_BASIC_AUTH"),
+        _option(
+            "Login",
+            "Log in by HTTP Basic, Digest, NTLM or Negotiate.",
+            "USER:PASSWORD",
+            env="GILLNET_BASIC_AUTH",
+        ),
     ] = ""
     storage_state: Annotated[
         str, _option("Login", "Start from a Playwright storage state.", "FILE", env="GILLNET_STORAGE_STATE")
@@ -81,9 +96,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     login_url: Annotated[
         str, _option("Login", "The login page; by default the start URL.", "URL", env="GILLNET_LOGIN_URL")
     ] = ""
-    username: Annotated[str, _option("Login", "For the login form.", "NAME", env="GILLNET_USERNAME")] = ""
+    username: Annotated[
+        str,
+        _option("Login", "Log in as this user, by the site's login form.", "NAME", env="GILLNET_USERNAME"),
+    ] = ""
     password: Annotated[
-        str, _option("Login", "For the login form; or set GILLNET_PASSWORD.", "TEXT", env="GILLNET_PASSWORD")
+        str,
+        _option("Login", "That user's password; or set GILLNET_PASSWORD.", "TEXT", env="GILLNET_PASSWORD"),
     ] = ""
     totp_secret: Annotated[
         str, _option("Login", "Make one-time codes from this key.", "KEY", env="GILLNET_TOTP_SECRET")
@@ -93,24 +112,22 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = ""
 
     rate: Annotated[
-        float, _option("Politeness", "Requests a second for each host; 0 is no limit.", "N", ge=0)
+        float, _option("Politeness", "Most requests a second to a host; 0 is no limit.", "N", ge=0)
     ] = 150
     concurrency: Annotated[int, _option("Politeness", "Requests in flight for each host.", "N", gt=0)] = 16
     delay: Annotated[float, _option("Politeness", "Pause between requests to a host.", "SECONDS", ge=0)] = 0
     bandwidth: Annotated[int, _option("Politeness", "Bytes a second from each host.", "BYTES", ge=0)] = 0
     user_agent: Annotated[
-        Texts, _option("Politeness", "Go by this name; of several, one is chosen.", "TEXT")
+        Texts, _option("Politeness", "Send this User-Agent; of several, one is chosen.", "TEXT")
     ] = ()
     foreign_rate: Annotated[
         float, _option("Politeness", "The same as --rate, for hosts beyond the scope.", "N", ge=0)
     ] = 2
     obey_robots: Annotated[bool, _option("Politeness", "Keep out of what robots.txt disallows.")] = False
 
-    proxy: Annotated[
-        str, _option("Network", "Send all traffic on through this proxy, such as Burp.", "URL")
-    ] = ""
+    proxy: Annotated[str, _option("Network", "Send all traffic through a proxy, such as Burp.", "URL")] = ""
     attach: Annotated[
-        str, _option("Network", "Explore through your running mitmdump, into its folder.", "URL")
+        str, _option("Network", "Crawl through a mitmdump that runs the addon, into its folder.", "URL")
     ] = ""
     resolve: Annotated[
         Texts, _option("Network", "Reach this name at this address, whatever DNS says.", "HOST:ADDRESS")
@@ -129,30 +146,35 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     path_list: Annotated[str, _option("Reach", "Try the paths in this file.", "FILE")] = ""
     no_actions: Annotated[bool, _option("Reach", "Only follow links: press nothing, submit nothing.")] = False
 
-    dedup: Annotated[Literal["exact", "smart", "strict"], _option("Dedup", "What counts as a repeat.")] = (
-        "smart"
-    )
+    dedup: Annotated[
+        Literal["exact", "smart", "strict"],
+        _option("Dedup", "What counts as a repeat: exact merges the least, and strict the most."),
+    ] = "smart"
     selector: Annotated[
-        Texts, _option("Dedup", "Each value of this parameter is another function.", "NAME")
+        Texts, _option("Dedup", "Keep a request for each value of this parameter.", "NAME")
     ] = ()
-    data: Annotated[Texts, _option("Dedup", "The value of this parameter never matters.", "NAME")] = ()
+    data: Annotated[
+        Texts, _option("Dedup", "Merge requests that differ only in this parameter.", "NAME")
+    ] = ()
 
     focus: Annotated[
         Texts, _option("Focus", "Follow only links with this keyword, glob or regex.", "PATTERN")
     ] = ()
-    ignore_extension: Annotated[Texts, _option("Focus", "Leave links to such files alone.", "EXT")] = ()
-    ignore_tag: Annotated[Texts, _option("Focus", "Leave the links of this HTML tag alone.", "TAG")] = ()
+    ignore_extension: Annotated[
+        Texts, _option("Focus", "Do not follow links to files with this extension.", "EXT")
+    ] = ()
+    ignore_tag: Annotated[Texts, _option("Focus", "Do not follow the links of this HTML tag.", "TAG")] = ()
     strategy: Annotated[
         Literal["novelty", "breadth", "depth", "random"], _option("Focus", "Which link comes next.")
     ] = "novelty"
-    seed: Annotated[int, _option("Focus", "For the random strategy.", "N")] = 0
+    seed: Annotated[int, _option("Focus", "The seed of --strategy random.", "N")] = 0
 
     keyword: Annotated[
         Texts, _option("Search", "Go first where links and pages have this word.", "WORD")
     ] = ()
     prune: Annotated[bool, _option("Search", "Drop a link if neither it nor its page has a keyword.")] = False
     find: Annotated[Texts, _option("Search", "Report each page that shows this text.", "PHRASE")] = ()
-    stop_on_find: Annotated[bool, _option("Search", "End at the first such page.")] = False
+    stop_on_find: Annotated[bool, _option("Search", "Stop at the first page that --find matches.")] = False
     follow_external: Annotated[
         int, _option("Search", "Read pages up to this many links beyond the scope.", "N", ge=0)
     ] = 0

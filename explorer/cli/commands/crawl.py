@@ -18,8 +18,7 @@ _EXAMPLES = """\b
 Examples:
   gillnet crawl https://app.example.com -o out --cookie 'session=…'
   gillnet crawl app.example.com --scope '*.example.com' --max-time 600
-  gillnet crawl --resume -o out
-  gillnet scan out"""
+  gillnet crawl --resume -o out"""
 
 
 def _urls_in(argument: str) -> list[str]:
@@ -49,7 +48,6 @@ def crawl_values() -> dict[str, Any]:
 @setting_flags(without=["Links"])
 def command(**_: object) -> None:
     """Crawl a site that you are authorised to test, and log one request of each kind.
-
     In place of a URL, give a file of URLs, or - for standard input.
     """
     values = crawl_values()

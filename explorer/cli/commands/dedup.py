@@ -33,8 +33,12 @@ Examples:
     type=click.Choice(["smart", "exact", "strict"], case_sensitive=False),
     help="smart (default) keeps each function, exact drops only exact repeats, strict ignores all values.",
 )
-@click.option("--selector", multiple=True, metavar="NAME", help="Each value of this parameter is a function.")
-@click.option("--data", multiple=True, metavar="NAME", help="This parameter's value never matters.")
+@click.option(
+    "--selector", multiple=True, metavar="NAME", help="Keep a request for each value of this parameter."
+)
+@click.option(
+    "--data", multiple=True, metavar="NAME", help="Merge requests that differ only in this parameter."
+)
 @click.option("--explain", "explaining", is_flag=True, help="Say why requests were merged or kept apart.")
 def command(
     source: Path, mode: Mode | None, selector: tuple[str, ...], data: tuple[str, ...], explaining: bool

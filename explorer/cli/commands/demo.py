@@ -15,7 +15,13 @@ Examples:
 
 @click.command("demo", epilog=_EXAMPLES)
 @click.option("-o", "--output", metavar="DIR", help="Folder for the results; by default a new temporary one.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The shop's port.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The shop's port; by default a free one.",
+)
 @click.option("--keep-serving", is_flag=True, help="Leave the shop running afterwards, for sqlmap.")
 def command(output: str | None, port: int, keep_serving: bool) -> None:
     """Crawl a small practice shop on this machine. It has one planted SQL injection."""

@@ -52,17 +52,27 @@ def _listed(_context: click.Context, _option: click.Parameter, values: tuple[str
     "-o",
     "--output",
     type=click.Path(allow_dash=True, path_type=Path),
-    help="Default: standard output for a file, DIR/FORMAT for a folder.",
+    help="Where to write. By default a file goes to standard output, and a folder to DIR/FORMAT.",
 )
-@click.option("--host", multiple=True, callback=_listed, help="Only these: host, host:port or *.host.")
+@click.option("--host", multiple=True, callback=_listed, help="Only these hosts: host, host:port or *.host.")
 @match_option
 @click.option("--method", multiple=True, callback=_listed, help="Only these methods.")
-@click.option("--status", multiple=True, callback=_listed, help="Only these: 200, 4xx, or 0 for no answer.")
+@click.option(
+    "--status", multiple=True, callback=_listed, help="Only these statuses: 200, 4xx, or 0 for no answer."
+)
 @click.option("--has-parameters", is_flag=True, help="Only those with a query, a body or a path variable.")
-@click.option("--risky", multiple=True, callback=_listed, metavar="KIND", help=f"Add: {', '.join(RISKS)}.")
+@click.option(
+    "--risky",
+    multiple=True,
+    callback=_listed,
+    metavar="KIND",
+    help=f"Also export these kinds: {', '.join(RISKS)}.",
+)
 @click.option("--only-risky", is_flag=True, help="Only the kinds named by --risky.")
-@click.option("--unconfirmed", is_flag=True, help="Add the guesses that the application did not bear out.")
-@click.option("--refreshed", is_flag=True, help="With the cookies and tokens of the last `gillnet replay`.")
+@click.option(
+    "--unconfirmed", is_flag=True, help="Also export guessed requests that the application refused."
+)
+@click.option("--refreshed", is_flag=True, help="Use the cookies and tokens of the last `gillnet replay`.")
 def command(
     folder: Path,
     name: str,

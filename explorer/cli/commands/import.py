@@ -36,12 +36,20 @@ Examples:
     metavar="DIR",
     default="gillnet-out",
     type=click.Path(path_type=Path),
-    help="A new folder, or one to add to. Default: gillnet-out.",
+    help="A new folder, or one to add to. [default: gillnet-out]",
 )
 @click.option(
-    "--scope", multiple=True, help="Take only this host or URL. Default: the sites that were opened."
+    "--scope",
+    multiple=True,
+    metavar="ENTRY",
+    help="Take only this host or URL; by default the sites that were opened.",
 )
-@click.option("--exclude", multiple=True, help="Leave out URLs that match this keyword, glob or regex.")
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out URLs that match this keyword, glob or regex.",
+)
 @click.option("--server", metavar="URL", default="", help="The real address of the API that is described.")
 @click.option("--var", multiple=True, metavar="NAME=VALUE", help="The value of a Postman variable.")
 def command(

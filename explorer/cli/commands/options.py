@@ -2,8 +2,8 @@
 
 import os
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable, Collection
-from itertools import groupby
 from typing import Any, TypeVar
 
 import click
@@ -18,6 +18,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _TYPES = {inspect.BoolType: bool, inspect.IntType: int, inspect.FloatType: float}
 _PATHS = path_settings()
+# What --help shows of a command that has more settings than a screen takes.
+_EVERYDAY = frozenset(
+    {"output", "resume", "max_time", "scope", "exclude", "writes", "rate", "proxy", "no_foreign", "fail_on"}
+    | {"header", "cookie", "username", "password"}
+)
+_MOST_SETTINGS_SHOWN = 15
+_ALL_FLAGS = "help_all"
 PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
 
 
@@ -32,13 +39,43 @@ class _Setting(click.Option):
         return text.splitlines() if text and self.multiple else text
 
 
+def _show_all_flags(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        ctx.meta[_ALL_FLAGS] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
 class GroupedCommand(click.Command):
+    """With many settings, --help shows the everyday ones, and --help-all lists all of them by group."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._is_long = sum(isinstance(each, _Setting) for each in self.params) > _MOST_SETTINGS_SHOWN
+        self.params.append(
+            click.Option(
+                ["--help-all"],
+                is_flag=True,
+                is_eager=True,
+                expose_value=False,
+                callback=_show_all_flags,
+                hidden=not self._is_long,
+                help="Show every flag, by topic.",
+            )
+        )
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        flags = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
-        for group, options in groupby(flags, lambda option: getattr(option, "group", "Options")):
-            if rows := [row for option in options if (row := option.get_help_record(ctx))]:
-                with formatter.section(group):
-                    formatter.write_dl(rows, col_max=28)
+        is_grouped = self._is_long and ctx.meta.get(_ALL_FLAGS)
+        sections: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for option in self.get_params(ctx):
+            is_setting = isinstance(option, _Setting) or option.name == "config"
+            if self._is_long and not is_grouped and is_setting and option.name not in _EVERYDAY:
+                continue
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
+                sections[getattr(option, "group", "Options") if is_grouped else "Options"].append(row)
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows, col_max=28)
 
 
 def _flag(field: inspect.Field) -> Callable[[F], F]:
@@ -46,7 +83,7 @@ def _flag(field: inspect.Field) -> Callable[[F], F]:
     details, kind = field.type.extra, field.type.type
     help = field.type.extra_json_schema["description"]
     if field.default not in (0, -1, "", ()):
-        help += f" [{field.default}]"
+        help += f" [default: {field.default}]"
     choices = isinstance(kind, inspect.LiteralType) and click.Choice(kind.values, case_sensitive=False)
     return click.option(
         *filter(None, (details.get("short"), f"--{field.name.replace('_', '-')}")),

@@ -18,7 +18,13 @@ Examples:
 
 @click.command("relay", cls=GroupedCommand, epilog=_EXAMPLES)
 @folder_argument
-@click.option("--port", type=click.IntRange(0, 65535), default=8081, help="On 127.0.0.1; 0 is any. [8081]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8081,
+    metavar="N",
+    help="Listen on this port of 127.0.0.1; 0 picks a free one. [default: 8081]",
+)
 @risky_option
 @sending_flags
 def command(folder: Path, port: int, risky: list[str], **_: object) -> None:

@@ -31,11 +31,21 @@ Examples:
 @click.option("--creates", is_flag=True, help="Also test requests that create a record.")
 @risky_option
 @click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Runs at a time; by default one for each core."
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many sqlmap runs at a time; by default one for each core.",
 )
 @click.option("--restart", is_flag=True, help="Repeat the runs that an earlier scan finished.")
 @click.option("--list", "dry", is_flag=True, help="List what would be tested, and run no sqlmap.")
-@click.option("--sqlmap", "program", default="sqlmap", envvar="SQLMAP", metavar="PATH", help="The program.")
+@click.option(
+    "--sqlmap",
+    "program",
+    default="sqlmap",
+    envvar="SQLMAP",
+    metavar="PATH",
+    help="The sqlmap to run, if it is not on your PATH.",
+)
 @sending_flags
 def command(
     folder: Path,

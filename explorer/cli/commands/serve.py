@@ -15,21 +15,28 @@ Examples:
 
 
 @click.command("serve", cls=GroupedCommand, epilog=_EXAMPLES)
-@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. [127.0.0.1]")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. [default: 127.0.0.1]")
 @click.option(
-    "--port", default=8700, type=click.IntRange(0, 65535), metavar="N", help="0 picks a free one. [8700]"
+    "--port",
+    default=8700,
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Listen on this port; 0 picks a free one. [default: 8700]",
 )
 @click.option(
-    "--token", envvar="GILLNET_TOKEN", default="", help="Or set GILLNET_TOKEN; by default a new one."
+    "--token",
+    envvar="GILLNET_TOKEN",
+    default="",
+    help="The bearer token that callers must send; or set GILLNET_TOKEN. By default a new one.",
 )
 @click.option(
     "--max-tasks",
     default=1000,
     type=click.IntRange(1),
     metavar="N",
-    help="Refuse more unfinished tasks than this. [1000]",
+    help="Refuse more unfinished tasks than this. [default: 1000]",
 )
-@click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [gillnet-service]")
+@click.option("-o", "--output", metavar="DIR", help="Keep the tasks here. [default: gillnet-service]")
 @setting_flags(only=_SETTINGS)
 def command(host: str, port: int, token: str, max_tasks: int, **_: object) -> None:
     """Take tasks over HTTP: load a page, run a script in it, and return its value and the requests.
