@@ -31,6 +31,7 @@ _FLAGS = (
 )
 # Nobody looks at these pixels. Pages still see a full-size screen, since Playwright emulates one.
 _FRUGAL_FLAGS = ("--force-device-scale-factor=0.5", "--in-process-gpu")
+_LAUNCH_SECONDS = 60
 _CLOSE_SECONDS = 2
 
 
@@ -47,7 +48,8 @@ def _cause_of(error: PlaywrightError, visible: bool) -> str:
             "its sandbox is not available here. Install it (on Debian: sudo apt-get install"
             " chromium-sandbox), or allow unprivileged user namespaces. --mode static needs no browser."
         )
-    return error.message.splitlines()[0]
+    last_words = re.findall(r"\[pid=\d+\]\[err\] (.+)", error.message)
+    return str(last_words[-1]) if last_words else error.message.splitlines()[0]
 
 
 class Chromium:
@@ -92,6 +94,7 @@ class Chromium:
                 no_viewport=visible,
                 viewport=None if visible else {"width": 1400, "height": 900},
                 reduced_motion=None if visible else "reduce",
+                timeout=_LAUNCH_SECONDS * 1000,
                 handle_sigint=False,
                 handle_sigterm=False,
             )

@@ -1,6 +1,7 @@
 """The browser and its tabs, started when first needed and again whenever they die."""
 
 import asyncio
+import logging
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -19,9 +20,12 @@ if TYPE_CHECKING:
     from explorer.browser.chromium import Chromium
     from explorer.browser.tab import Tab
 
+log = logging.getLogger(__name__)
+
 # A tab's memory only grows, and so does the driver's record of it.
 _LOADS_A_TAB = 150
 _PING_SECONDS = 3
+_RELAUNCH_WAITS = (0.5, 2)  # seconds; on a busy machine a launch fails now and then
 
 
 async def _start_driver() -> "Playwright":
@@ -62,15 +66,28 @@ class BrowserPool:
             if self._chromium is None or not self._chromium.alive:
                 if self._chromium:
                     await self.close()
-                self.warm_up()
-                assert self._driver
-                driver = await asyncio.shield(self._driver)
-                from explorer.browser.chromium import Chromium
-
-                path = find_browser(self._setting)
-                self._chromium = await Chromium.launch(driver, path, proxy.url, proxy, self._user_agent)
-                await self._cookies.attach(self._chromium.context)
+                return await self._launch_patiently(find_browser(self._setting), proxy)
             return self._chromium
+
+    async def _launch_patiently(self, path: str, proxy: Proxy) -> "Chromium":
+        for wait in _RELAUNCH_WAITS:
+            try:
+                return await self._launch(path, proxy)
+            except Exception:  # a dead driver raises no narrower type
+                log.debug("The browser did not start", exc_info=True)
+                await self.close()
+                await asyncio.sleep(wait)
+        return await self._launch(path, proxy)
+
+    async def _launch(self, path: str, proxy: Proxy) -> "Chromium":
+        self.warm_up()
+        assert self._driver
+        driver = await asyncio.shield(self._driver)
+        from explorer.browser.chromium import Chromium
+
+        chromium = self._chromium = await Chromium.launch(driver, path, proxy.url, proxy, self._user_agent)
+        await self._cookies.attach(chromium.context)
+        return chromium
 
     async def open_tab(self, proxy: Proxy, *, passive: bool = False) -> "Tab":
         chromium = await self.chromium(proxy)

@@ -17,7 +17,7 @@ from explorer.system.concurrency import task_group
 log = logging.getLogger(__name__)
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 5.0
-_TOLD_AFTER = 2  # seconds
+_TOLD_AFTER = 2  # seconds; a shorter pause is not worth a line
 
 
 class Outages:
@@ -43,7 +43,7 @@ class Outages:
 
     async def _check(self, site: str) -> None:
         frontier, began, wait = self._frontier, monotonic(), _FIRST_WAIT
-        down = frontier.progress.hosts_down
+        down, told = frontier.progress.hosts_down, False
         while failed := await self._failure_of(site):
             self._hosts.pause(site)
             down[site] = failed.reason if failed.outcome == "failed" else f"status {failed.status}"
@@ -51,7 +51,8 @@ class Outages:
                 for task in self._hosts.end_pause(site, give_up=True):
                     frontier.queue.finish(task)  # it stays queued in the store, for --resume
                 return
-            if wait == _TOLD_AFTER:
+            if not told and monotonic() + wait - began >= _TOLD_AFTER:
+                told = True
                 log.info("Waiting for %s: %s", site, printable(down[site]))
             await asyncio.sleep(wait)
             wait = min(wait * 2, _LONGEST_WAIT)

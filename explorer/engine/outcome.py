@@ -47,7 +47,8 @@ def _ending(progress: Progress, session_lost: bool, blank_views: int) -> tuple[E
     faults = [f"{site} gave no usable answer ({why})" for site, why in progress.hosts_down.items()]
     if session_lost:
         faults.append("the session was lost")
-    if blank_views and 2 * blank_views >= progress.rendered:
+    # A limit already says that work is left. It must not hide that the application hardly rendered at all.
+    if blank_views and (not progress.stopped_by or 2 * blank_views >= progress.rendered):
         faults.append(
             f"{blank_views} of {max(progress.rendered, blank_views)} pages showed nothing in the browser"
         )

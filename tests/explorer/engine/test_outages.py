@@ -1,10 +1,12 @@
 """Outages cost time, not coverage, and a crawl that has missed something does not say complete."""
 
 import random
+import shlex
 import time
 
 import pytest
 
+from explorer.system.browser_install import find_browser
 from tests.crawling import crawl, gillnet
 from tests.sites.faulty import EVERYTHING, Faulty
 
@@ -80,3 +82,38 @@ def test_under_random_faults_a_crawl_finds_everything_or_does_not_say_complete(s
     assert len(faulty.served) > 5, done.stderr
     assert (done.returncode == 4) == ("Ending: incomplete" in done.stdout)
     assert faulty.served >= EVERYTHING or "Ending: complete" not in done.stdout
+
+
+def test_a_long_outage_is_announced_once(serve, tmp_path):
+    outage(faulty := Faulty(serve), "reset", 1000)
+    done = gillnet("crawl", faulty.url, "-o", tmp_path, *FLAGS, "--mode", "static", "--outage-wait", 6)
+    assert done.stderr.count(f"Waiting for {faulty.url}") == 1
+
+
+def test_one_view_that_never_rendered_leaves_the_crawl_incomplete_until_it_does(serve, tmp_path):
+    shown = "<button onclick=fetch(location.pathname+'/more')>More</button>"
+    names = ("orders", "stock", "staff")
+    routes = {f"/{name}": shown for name in names} | {"/staff": "<div></div><script>throw Error()</script>"}
+    site = serve(routes | {"/": "".join(f"<a href=/{name}>{name}</a>" for name in names) + shown})
+    log = crawl(site.url, tmp_path, status=4)
+    assert "Ending: incomplete, because 1 of 4 pages showed nothing in the browser." in log.summary
+    site.routes["/staff"] = shown
+    assert "Ending: complete" in crawl(site.url, tmp_path, "--resume").summary
+    assert site.got("/staff/more")
+
+
+@pytest.mark.parametrize("failures", [2, 1000])
+def test_a_browser_that_fails_to_start_is_launched_again(serve, tmp_path, failures):
+    site = serve({"/": "<button onclick=fetch(atob('L3ByZXNzZWQ='))>Show</button>"})
+    browser = tmp_path / "browser"
+    browser.write_text(f"""#!/bin/sh
+        echo >> "$0.launches"
+        [ $(wc -l < "$0.launches") -gt {failures} ] && exec {shlex.quote(find_browser())} "$@"
+        echo 'Too many open files' >&2; exit 1""")
+    browser.chmod(0o700)
+    done = gillnet("crawl", site.url, "-o", tmp_path / "out", "--browser", browser, "--max-time", 100)
+    if failures == 2:
+        assert done.returncode == 0 and site.got("/pressed"), done.stderr
+    else:
+        assert done.returncode == 1
+        assert done.stderr.endswith(f"The browser {browser} did not start: Too many open files\n")
