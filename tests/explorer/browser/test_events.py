@@ -40,7 +40,7 @@ CASES = {
         (e) => e.ctrlKey && e.key == 'k' && trusted('shortcut')(e))</script>""",
     "option": """<select onchange="this.value == 'west' && trusted('option')(event)">
         <option>north<option>east<option>south<option>west</select>""",
-    "scroll": """<div style='height:5000px'></div><script>addEventListener('scroll',
+    "scroll": """<div style='height:5000px'>News</div><script>addEventListener('scroll',
         (e) => scrollY + innerHeight > 4900 && trusted('scroll')(e))</script>""",
     "box": """<div id=it style='height:50px;overflow:auto'><div style='height:900px'></div></div><script>
         $id('it').onscroll = (e) => e.target.scrollTop > 800 && got('box')</script>""",
