@@ -22,7 +22,8 @@ def request_traits(exchange: Exchange, cause: Cause) -> list[str]:
         return traits
     route = traits[0].partition("?")[0]
     # What a write does is in its body, for which its control stands; an RPC has one URL for all.
-    control = f"{route} {cause.steps[-1:]} {cause.page.partition('?')[0]}"
+    words = cause.control and (cause.control.name or cause.control.marks[:40])
+    control = f"{route} {cause.event} {words} {cause.page.partition('?')[0]}"
     return [control] if cause.event == "submit" else [control, *traits]
 
 

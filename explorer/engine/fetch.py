@@ -16,6 +16,7 @@ from explorer.tasks.submitting import (
     cause_of,
     identity_of,
     refused,
+    submitters,
     with_first_values,
     with_typed,
 )
@@ -102,7 +103,7 @@ class Fetch:
 
     async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
         spent = False  # whether the page's tokens have been used
-        for identity in [identity_of(form, button) for form in page.found.forms for button in form.buttons]:
+        for identity in [identity_of(form, each) for form in page.found.forms for each in submitters(form)]:
             if (found := _find(page, identity)) is None or not await self._claim(*found):
                 continue
             if spent and page.method == "GET":
@@ -111,7 +112,7 @@ class Fetch:
             answer = await self._submit(page, *found, steps)
             spent |= found[1].method != "GET" and answer.outcome == "delivered"
             if answer.outcome == "delivered" and len(steps) < _MOST_FORM_STEPS:
-                await self._submit_forms(answer, (*steps, f"submit '{found[1].control.name}'"))
+                await self._submit_forms(answer, cause_of(page, *found, steps).steps)
 
     async def _submit(self, page: Exchange, form: Form, button: Button, steps: tuple[str, ...]) -> Exchange:
         """Returns the last page that the form led to."""

@@ -13,6 +13,7 @@ from dedup import url_shape
 from explorer.forms import Value
 from explorer.tasks.agent_reports import ControlGroup, Gesture
 from explorer.tasks.control_budget import Trial, key_of
+from explorer.tasks.step_words import step_words
 from explorer.tasks.words import says
 
 # Ends a page that keeps making new controls.
@@ -35,8 +36,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     values: tuple[Value, ...] = ()
 
     def __str__(self) -> str:
-        name = self.words.name or self.words.marks[:40]
-        return f"{self.gesture} '{name}'" if name else self.gesture
+        return step_words(self.gesture, self.words)
 
 
 class State(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -9,6 +9,7 @@ from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Field, Form
 from explorer.forms import Value, form_key, form_state
 from explorer.tasks.control_budget import key_of
+from explorer.tasks.step_words import step_words
 from explorer.tasks.words import says
 
 LAST_ATTEMPT = 3
@@ -38,13 +39,20 @@ def with_typed(cause: Cause, fields: Sequence[Field], values: Sequence[Value], m
     )
 
 
+def submitters(form: Form) -> list[Button]:
+    """Without a "Cancel" that would send just what another button sends, and so take the credit for it."""
+    own = [each for each in form.buttons if each.name or not says("closes", each.control.name)]
+    sent = {(each.action, each.method) for each in own}
+    return [each for each in form.buttons if each in own or (each.action, each.method) not in sent]
+
+
 def identity_of(form: Form, button: Button) -> str:
     return key_of(form_key(form.fields, button.action), button.method, button.name, button.control.label)
 
 
 def cause_of(page: Exchange, form: Form, button: Button, steps: tuple[str, ...] = ()) -> Cause:
     """Of a form that the HTTP client submits."""
-    steps = (*steps, f"submit '{button.control.name}'")
+    steps = (*steps, step_words("submit", button.control))
     cause = Cause(kind="action", page=page.url, steps=steps, event="submit", control=button.control)
     return with_form(cause, form.fields)
 
