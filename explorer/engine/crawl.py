@@ -108,6 +108,7 @@ class Crawl:
         strategy, session, urls = await self._prepare(executor)
         frontier, started = strategy.frontier, asyncio.Event()
         outages, watch = Outages(frontier, session.client, urls), SessionWatch(session, frontier, urls[0])
+        session.client.proxy.events.subscribe(self.progress.note_event)
 
         async def on_start() -> None:
             self._folder = executor.store.folder
@@ -167,7 +168,7 @@ class Crawl:
         checkpoint.cut()
         checkpoint.write()
         remembered = {"settings": settings.stored, "origins": policy.origins, "marker": policy.marker}
-        for name, value in (remembered | {"session": client.cookies.state}).items():
+        for name, value in (remembered | {"session": client.cookies.state, "ending": None}).items():
             store.set(name, value)
         sites = dict.fromkeys(map(origin, urls))
         well_known = [Hint(site + path, "well-known", "data") for site in sites for path in _WELL_KNOWN]

@@ -10,6 +10,7 @@ from addon.storage.queries import has_manual_requests
 from explorer.auth.member_page import MemberPage
 from explorer.auth.session import Session
 from explorer.frontier.frontier import Frontier
+from explorer.frontier.progress import SessionStatus
 from explorer.http.session_check import Probe
 from explorer.tasks.task import Task
 
@@ -35,6 +36,9 @@ class SessionWatch:
         self._interval = _LEAST_TASKS
         self._checked_at, self._checked_count = time.monotonic(), 0
         self._turn = asyncio.Lock()
+        self._watched = session.watching
+        if frontier.settings.has_credentials:
+            frontier.progress.session = SessionStatus.UNCONFIRMED
 
     async def run(self) -> None:
         """Runs until it is cancelled."""
@@ -45,6 +49,8 @@ class SessionWatch:
             due = fresh >= self._interval and self._session.busy != 1
             if due or (fresh and time.monotonic() - self._checked_at > _MOST_SECONDS):
                 await self.check()
+            if self._watched and not self._session.watching:
+                self._frontier.progress.session = SessionStatus.LOST
             await asyncio.sleep(_TICK_SECONDS if self._session.watching else _MOST_SECONDS)
 
     async def check(self) -> None:
@@ -79,6 +85,7 @@ class SessionWatch:
         if generation != session.generation:  # it was found lost meanwhile
             return
         renewed, self._generation = generation != self._generation, generation
+        self._show(alive, renewed)
         if not alive:
             session.note_loss(self._start.url)
             self._generation = session.generation
@@ -95,6 +102,15 @@ class SessionWatch:
             self._interval = min(self._interval * 2, _MOST_TASKS)
             self._frontier.checkpoint.store.set(CONFIRMED, began)
         self._unconfirmed = []
+
+    def _show(self, alive: bool, renewed: bool) -> None:
+        progress = self._frontier.progress
+        if not alive:
+            progress.session = SessionStatus.LOST
+        elif progress.session in (SessionStatus.NONE, SessionStatus.UNCONFIRMED):
+            progress.session = SessionStatus.ALIVE
+        elif renewed or progress.session == SessionStatus.LOST:
+            progress.session = SessionStatus.RENEWED
 
     async def _find_page(self) -> MemberPage | None:
         for probe in (self._start, *self._session.client.cookies.session_check.probes):

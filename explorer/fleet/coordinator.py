@@ -59,7 +59,8 @@ class Coordinator:
     async def _receive(self, worker: str, report: messages.Report) -> None:
         match report:
             case Record() | Lead() | Finding() | Gap():
-                self._recorder.add(report)
+                if self._recorder.add(report) and isinstance(report, Record):
+                    self._strategy.frontier.progress.newest.append(report)
             case messages.Discovery(task, hints, cause):
                 self._strategy.discover(task, hints, cause)
             case messages.Question(id, about):

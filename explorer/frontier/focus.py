@@ -38,7 +38,7 @@ class Focus(Strategy):
             task = replace(task, relevance=task.relevance + _ALMOST_FOUND)
         elif PHRASE in result.kept and self._settings.stop_on_find:
             self.frontier.close("a phrase was found")
-        self.frontier.complete(task, result)
+        await super().complete(task, result)
 
     def _rank(self, parent: Task | None, hints: Iterable[Hint], cause: Cause, page_relevance: int) -> None:
         settings = self._settings

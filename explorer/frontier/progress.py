@@ -1,11 +1,14 @@
 """A crawl's running figures, and what stands between it and a complete ending."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from enum import StrEnum
 from time import monotonic
 
-from addon.protocol.records import Counts
+from addon.protocol.events import Exchange
+from addon.protocol.records import Counts, Record
+
+_NEWEST_FINDS = 5
 
 
 class Skip(StrEnum):
@@ -21,6 +24,14 @@ class Skip(StrEnum):
     CONTROL = "controls like others that gave nothing new"
 
 
+class SessionStatus(StrEnum):
+    NONE = "not logged in"
+    UNCONFIRMED = "given, but not confirmed yet"
+    ALIVE = "logged in"
+    RENEWED = "logged in again, after it was lost"
+    LOST = "lost"
+
+
 @dataclass
 class Progress:
     pages: int = 0
@@ -33,10 +44,18 @@ class Progress:
     missed: int = 0  # tasks whose requests kept failing
     skipped: defaultdict[Skip, set[int]] = field(default_factory=lambda: defaultdict(set))
     started: float = field(default_factory=monotonic)
+    # For the live display.
+    session: SessionStatus = SessionStatus.NONE
+    in_tabs: dict[str, tuple[str, float]] = field(default_factory=dict)  # by task: its URL, and since when
+    newest: deque[Exchange | Record] = field(default_factory=lambda: deque(maxlen=_NEWEST_FINDS))
 
     @property
     def seconds(self) -> float:
         return monotonic() - self.started
+
+    def note_event(self, event: object, _task: object) -> None:
+        if isinstance(event, Exchange) and event.novel:
+            self.newest.append(event)
 
     def skip(self, reason: Skip, what: object) -> bool:
         """Returns whether it is the first time."""

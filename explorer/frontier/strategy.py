@@ -15,15 +15,21 @@ class Strategy:
     def __init__(self, frontier: Frontier) -> None:
         self.frontier = frontier
         self.budget: ControlBudget = frontier.checkpoint.budget
+        self._progress = frontier.progress
+        self._progress.in_tabs.clear()  # of the attempt before the proxy restarted
 
     def discover(self, task: Task | None, hints: Iterable[Hint], cause: Cause) -> None:
         for found in self.frontier.tasks_from(task, hints, cause):
             self.frontier.offer(found, task)
 
     async def claim(self, lane: Lane) -> Task:
-        return await self.frontier.claim(lane)
+        task = await self.frontier.claim(lane)
+        if lane == "tab":
+            self._progress.in_tabs[task.key] = task.url, self._progress.seconds
+        return task
 
     async def complete(self, task: Task, result: Result) -> None:
+        self._progress.in_tabs.pop(task.key, None)
         self.frontier.complete(task, result)
 
     async def accompany(self, drain: Callable[[], Awaitable[None]]) -> None:

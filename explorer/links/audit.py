@@ -69,7 +69,7 @@ class Audit(Strategy):
             if status.verdict == "ok" and not status.location:
                 self._take_links(task, (*page.found.hints, *_searches(page)), page.url)
             result.needs_tab = result.needs_tab and status.verdict == "ok" and self._renders(task, page)
-        self.frontier.complete(task, result)
+        await super().complete(task, result)
 
     async def accompany(self, drain: Callable[[], Awaitable[None]]) -> None:
         def start_check(link: Link) -> None:
