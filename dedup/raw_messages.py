@@ -1,27 +1,47 @@
 """HTTP/1 messages as Burp and katana save them."""
 
 import re
+from functools import lru_cache
 
 from dedup.request import Headers, header_value
-from dedup.url_lists import read_lines
 
 _INTERIM = re.compile(rb"HTTP/\S+ 1(?!01)\d\d\b")
-_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[ \t]*(?:;[^\n]*)?(?:\r?\n|\Z)")
+_LINE_END = re.compile(rb"\r?\n|\r")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n|\r)?([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?(?:\r?\n|\r|\Z)")
 
 
 def split_message(raw: bytes) -> tuple[list[str], Headers, bytes]:
     """The words of its first line, its headers and its body, without interim answers and chunk framing."""
-    head, *rest = re.split(rb"\r?\n\r?\n", raw.lstrip(), maxsplit=1)
-    body = b"".join(rest)
+    raw = raw.lstrip()
+    first = _LINE_END.search(raw)
+    line_end = first[0] if first else b"\r\n"
+    if line_end == b"\r":
+        head, _, body = raw.partition(b"\r\r")
+    else:
+        head, body, *_ = *_BLANK_LINE.split(raw, maxsplit=1), b""
     if _INTERIM.match(head) and body.startswith(b"HTTP/"):
         return split_message(body)
-    opening, *lines = read_lines(head) or [""]
-    pairs = (line.partition(":") for line in lines)
-    headers = tuple((name, value.strip()) for name, _, value in pairs if name)
-    if "chunked" in header_value(headers, "transfer-encoding").lower():
+    opening, *lines = head.splitlines() or [b""]
+    headers = tuple(filter(None, map(_header, lines)))
+    if b"chunked" in head.lower() and "chunked" in header_value(headers, "transfer-encoding").lower():
         headers = tuple(pair for pair in headers if pair[0].lower() != "transfer-encoding")
         body = _unchunked(body)
-    return opening.split(), headers, body
+    elif line_end != b"\r\n":
+        body = _restored(body, line_end, header_value(headers, "content-length"))
+    return opening.decode("utf-8-sig", "surrogateescape").split(), headers, body
+
+
+@lru_cache(maxsize=4096)
+def _header(line: bytes) -> tuple[str, str] | None:
+    name, _, value = line.decode(errors="surrogateescape").strip().partition(":")
+    return (name, value.strip()) if name else None
+
+
+def _restored(body: bytes, line_end: bytes, length: str) -> bytes:
+    """Converting a file's line ends changes its bodies too. The declared length shows what they were."""
+    spellings = (body, body.replace(line_end, b"\r\n"))
+    return next((each for each in spellings if str(len(each)) == length), body)
 
 
 def _unchunked(body: bytes) -> bytes:
@@ -30,7 +50,7 @@ def _unchunked(body: bytes) -> bytes:
     position = 0
     while size := _CHUNK_SIZE.match(body, position):
         if not (length := int(size[1], 16)):
-            return b"".join(chunks) if position or size[0].endswith(b"\n") else body
+            return b"".join(chunks) if position or size[0].endswith((b"\n", b"\r")) else body
         position = size.end() + length
         chunks.append(body[size.end() : position])
     return body
