@@ -2,7 +2,7 @@
 
 from addon.imports.description_files import load_description
 from addon.imports.descriptions import Description
-from addon.imports.intake import Intake, choose, store
+from addon.imports.intake import Intake, Tally, store
 from addon.imports.postman import is_environment, variables_of
 from addon.imports.reading import Imported, read_records
 
@@ -10,7 +10,7 @@ __all__ = [
     "Description",
     "Imported",
     "Intake",
-    "choose",
+    "Tally",
     "is_environment",
     "load_description",
     "read_records",

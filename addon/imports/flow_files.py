@@ -7,16 +7,18 @@ from itertools import count
 from typing import Any, BinaryIO
 
 from mitmproxy import http
-from mitmproxy.io import compat, tnetstring
+from mitmproxy.io import compat
 
 from addon.formats.decoding import decompress
 from addon.imports.cleaning import RawExchange
+from addon.imports.flow_states import load_flow
 from addon.proxy.flows import plain_headers, plain_request
 from addon.scope.addresses import parse_address
 from dedup import WEBSOCKET, CapturedResponse
 from dedup.formats import MALFORMED
 
 _UNREADABLE = (*MALFORMED, AssertionError, MemoryError)
+_COLLECTED_EVERY = 16
 _EXPLICIT_MODES = ("regular", "upstream", "reverse")  # in the others, mitmproxy may know only an address
 
 
@@ -27,7 +29,7 @@ def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
             return
         file.seek(-1, 1)
         try:
-            saved = tnetstring.load(file)
+            saved = load_flow(file)
         except _UNREADABLE as error:
             problems.append(f"the rest of the flows cannot be read: {error}")
             return
@@ -35,7 +37,8 @@ def read_flows(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
             yield from _exchanges(saved)
         except _UNREADABLE as error:
             problems.append(f"flow {number} cannot be read: {error}")
-        gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
+        if number % _COLLECTED_EVERY == 0:
+            gc.collect(0)  # each flow leaves cycles behind, and an import runs with the collector off
 
 
 def _exchanges(saved: Any) -> Iterator[RawExchange]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from addon.scope.rules import same_site
 from dedup import Request
@@ -17,7 +17,7 @@ class OpenedSites:
         self._third_parties: set[str] = set()
 
     @classmethod
-    def in_capture(cls, requests: Sequence[Request]) -> "OpenedSites":
+    def in_capture(cls, requests: Iterable[Request]) -> "OpenedSites":
         """A site counts from the start of a capture, wherever it was opened.
 
         The user may have come by a link on a site that is not in it, or only with a leftover
@@ -26,7 +26,10 @@ class OpenedSites:
         sites = cls()
         counts: Counter[str] = Counter()
         arrivals: dict[str, list[str]] = defaultdict(list)  # by the site that they came from
+        first = None
         for request in requests:
+            if first is None and _navigates(request):
+                first = request
             if (origin := origin_of(request.url)) is None:
                 continue
             counts[origin.authority] += 1
@@ -34,7 +37,6 @@ class OpenedSites:
                 sender = origin_of(request.header("referer"))
                 if sender or not sites._opened:  # a link in a mail has no Referer
                     arrivals[sender.authority if sender else ""].append(origin.authority)
-        first = next(filter(_navigates, requests), None)
         first_source = first and (sender := origin_of(first.header("referer"))) and sender.authority
         for source, reached in arrivals.items():
             if source not in counts or (source == first_source and source not in sites._opened):

@@ -1,10 +1,12 @@
 """Reads the files of captured traffic and the API descriptions that the user names."""
 
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from io import BytesIO
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
 import click
 
@@ -13,26 +15,25 @@ from dedup import FormatError
 from explorer.errors import UserError, printable
 
 _PROBLEMS_SHOWN = 10
-_LARGEST = 2 << 30  # all its requests and responses are held in memory
 
 
 def read_captured(
     paths: Sequence[Path], server: str = "", variables: Mapping[str, str] | None = None
-) -> list[Imported]:
+) -> Iterator[Imported]:
     """What cannot be read is reported and skipped, unless that is all of a file."""
-    imported: list[Imported] = []
     descriptions: dict[Path, Description] = {}
     environment: dict[str, str] = {}
+    has_captures = False
     for path in paths:
-        with _naming(path):
-            match _read(path):
-                case Description(document) if is_environment(document):
-                    environment |= variables_of(document["values"])
-                case Description() as description:
-                    descriptions[path] = description
-                case list(records):
-                    imported += records
-    if not descriptions and (server or variables or not imported):
+        with _naming(path), _opened(path) as (file, location):
+            if not (document := load_description(file)):
+                has_captures = True
+                yield from _captured(path, file)
+            elif is_environment(document):
+                environment |= variables_of(document["values"])
+            else:
+                descriptions[path] = Description(document, location)
+    if not descriptions and (server or variables or not has_captures):
         raise UserError(
             "--server, --var and Postman environments need an OpenAPI, Swagger or Postman collection file."
         )
@@ -40,8 +41,8 @@ def read_captured(
         with _naming(path):
             records = description.imported(server, environment | dict(variables or {}))
         _show(path, [f"{remark}." for remark in description.remarks])
-        imported += _reported(path, records, description.problems)
-    return imported
+        _report(path, len(records), description.problems)
+        yield from records
 
 
 @contextmanager
@@ -54,35 +55,43 @@ def _naming(path: Path) -> Iterator[None]:
         raise UserError(f"{path} is {error}.") from None
 
 
-def _read(path: Path) -> Description | list[Imported]:
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, Path | None]]:
+    """A file in which the readers can seek, and its path unless it is the copy of a pipe."""
     piped = str(path) == "-"
-    if not piped and path.stat().st_size > _LARGEST:
-        raise UserError(f"{path} is over 2 GB. Save the traffic in several files.")
-    with BytesIO(sys.stdin.buffer.read()) if piped else path.open("rb") as opened:
-        file = opened if opened.seekable() else BytesIO(opened.read())
-        if document := load_description(file):
-            return Description(document, path if file is opened and not piped else None)
-        records: list[Imported] = []
-        problems: list[str] = []
-        try:
-            records.extend(read_records(file, problems))
-        except FormatError as error:
-            if not records:
-                raise
-            problems.insert(0, f"the rest is {error}")
-    return _reported(path, records, problems)
+    with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
+        if not piped and file.seekable():
+            yield file, path
+            return
+        with TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            yield copy, None
 
 
-def _reported(path: Path, imported: list[Imported], problems: list[str]) -> list[Imported]:
-    if not imported:
+def _captured(path: Path, file: BinaryIO) -> Iterator[Imported]:
+    problems: list[str] = []
+    count = 0
+    try:
+        for imported in read_records(file, problems):
+            count += 1
+            yield imported
+    except FormatError as error:
+        if not count:
+            raise
+        problems.insert(0, f"the rest is {error}")
+    _report(path, count, problems)
+
+
+def _report(path: Path, count: int, problems: list[str]) -> None:
+    if not count:
         raise UserError(
             f"{path} holds no request{f' ({problems[0]})' if problems else ''}. Give mitmproxy flows,"
             " or HAR, Burp XML, JSON Lines, URLs, OpenAPI or a Postman collection in UTF-8."
         )
     _show(path, problems)
     if problems:
-        click.echo(f"{path}: skipped {len(problems)}, read {len(imported)}.", err=True)
-    return imported
+        click.echo(f"{path}: skipped {len(problems)}, read {count}.", err=True)
 
 
 def _show(path: Path, lines: list[str]) -> None:

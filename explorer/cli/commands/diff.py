@@ -1,10 +1,12 @@
 """`gillnet diff`: what one crawl has and the other lacks."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from addon.protocol.policy import Policy
 from addon.protocol.records import Record
@@ -47,10 +49,12 @@ def command(a: Path, b: Path, as_json: bool) -> None:
 
 def _load(path: Path) -> tuple[list[Record], Rules]:
     if not path.is_dir():
-        from addon.imports import choose
+        from addon.imports import Intake
         from explorer.cli.capture_input import read_captured
 
-        return list(comparable(choose(read_captured([path]), Policy()).requests, "")), Rules()
+        with closing(Intake(read_captured([path]), Policy())) as intake:
+            chosen = (replace(each.record, response_body=None) for each in intake.chosen())
+            return list(comparable(chosen, "")), Rules()
     with Store.reading(path) as store:
         records = (record for record in store.records() if not refusal(record))
         return list(comparable(records, store.get("marker") or "")), stored_rules(store)

@@ -2,17 +2,18 @@
 
 import re
 import shlex
-from collections import Counter
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from addon.imports import Intake, choose, store
+from addon.imports import Intake, Tally, store
+from addon.protocol.records import Counts
 from addon.storage.recorder import Recorder
 from addon.system.collector import gc_paused
-from dedup.urls import origin
 from explorer.cli.capture_input import read_captured
+from explorer.cli.stage_progress import StageProgress
 from explorer.errors import UserError, printable
 from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
@@ -71,24 +72,34 @@ def command(
         raise UserError("--server needs http:// or https://, since an import cannot ask which is right.")
     variables = {name.strip(): value for name, _, value in (each.partition("=") for each in var)}
     policy = Settings(scope=scope, exclude=exclude).policy((), "")
-    with gc_paused():
-        _import(choose(read_captured(files, server and web_url(server), variables), policy), output)
+    captured = read_captured(files, server and web_url(server), variables)
+    with (
+        gc_paused(),
+        closing(StageProgress()) as progress,
+        closing(Intake(progress.counting(captured, "Reading"), policy)) as intake,
+    ):
+        chosen = progress.counting(intake.chosen(), "Storing")
+        if not (first := next(chosen, None)):
+            advice = _advice(intake.tally) or "All of it is static assets, or excluded."
+            raise UserError(f"Nothing to import. {advice}")
+        with closing(Recorder(output, store_pages=True)) as recorder:
+            store(chain([first], chosen), intake.assets(), recorder)
+            progress.show("Choosing one request of each kind")
+            counts = recorder.compact()
+    _summarise(intake.tally, counts, output)
 
 
-def _import(intake: Intake, folder: Path) -> None:
-    hosts = ", ".join(f"{host} ({count})" for host, count in intake.other_hosts.most_common(_HOSTS_SHOWN))
-    advice = f"Left out, as out of scope: {hosts}. --scope names the hosts to take." if hosts else ""
-    if not intake.requests:
-        raise UserError(f"Nothing to import. {advice or 'All of it is static assets, or excluded.'}")
-    [(site, _)] = Counter(re.sub("^ws", "http", origin(each.url)) for each in intake.requests).most_common(1)
-    taken = f"Requests imported: {len(intake.requests)}. Static assets left out: {len(intake.assets)}."
-    with closing(Recorder(folder, store_pages=True)) as recorder:
-        store(intake, recorder)
-        counts = recorder.compact()
+def _advice(tally: Tally) -> str:
+    hosts = ", ".join(f"{host} ({count})" for host, count in tally.other_hosts.most_common(_HOSTS_SHOWN))
+    return f"Left out, as out of scope: {hosts}. --scope names the hosts to take." if hosts else ""
+
+
+def _summarise(tally: Tally, counts: Counts, folder: Path) -> None:
+    site = re.sub("^ws", "http", tally.sites.most_common(1)[0][0])
     lines = [
-        taken,
-        f"From descriptions: {len(intake.described)}. {_DESCRIBED}" if intake.described else "",
-        advice,
+        f"Requests imported: {tally.sites.total()}. Static assets left out: {tally.assets}.",
+        f"From descriptions: {tally.described}. {_DESCRIBED}" if tally.described else "",
+        _advice(tally),
         f"{folder} now has {counts.kept} kept, {counts.risky} risky, {counts.merged} merged.",
         f"To crawl on from here: {shlex.join(['gillnet', 'crawl', site, '--resume', '-o', str(folder)])}",
     ]

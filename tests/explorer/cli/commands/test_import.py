@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 from base64 import b64encode
 from email import message_from_string
 
@@ -8,6 +9,7 @@ from mitmproxy import http
 from mitmproxy.io import FlowWriter, tnetstring
 from mitmproxy.test import tflow
 
+from explorer.cli import stage_progress
 from explorer.errors import UserError
 from tests.addon.exports.samples import BINARY, SITE, awkward, export, folder_of, lines_of, record, run
 from tests.crawling import Log, crawl
@@ -256,3 +258,48 @@ def test_the_json_lines_of_httpx(tmp_path):
         (b"", 403, "[]"),
         (b"", 403, '[["X-A","1"]]'),
     ]
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\n", "\r"])
+def test_burp_items_keep_their_bodies_whatever_the_line_ends(tmp_path, line_end):
+    form = '--X\r\nContent-Disposition: form-data; name="note"\r\n\r\nhello\r\n--X--\r\n'
+    rests = {
+        "/plain": "Content-Length: 3\r\n\r\nq=1",
+        "/form": f"Content-Length: {len(form)}\r\n\r\n{form}",
+        "/chunked": "Transfer-Encoding: chunked\r\n\r\n2\r\nq=\r\n4\r\nlamp\r\n0\r\n\r\n",
+    }
+    items = "\r\n".join(
+        f"<item><url>{SITE}{path}</url><request><![CDATA[POST {path} HTTP/1.1\r\n{rest}]]></request>"
+        "<response><![CDATA[HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<a href=/next>Next</a>]]>"
+        "</response></item>"
+        for path, rest in rests.items()
+    )
+    log = imported(tmp_path, f"<items>{items}</items>".replace("\r\n", line_end).encode())
+    assert log.query("SELECT body FROM requests") == [(b"q=1",), (form.encode(),), (b"q=lamp",)]
+    assert log.query("SELECT 1 FROM hints WHERE hint LIKE '%/next%'")
+
+
+def test_memory_does_not_grow_with_the_responses(tmp_path):
+    imported(tmp_path, f"{SITE}/warm-up".encode())
+    paths = [
+        f"/{folder}/{number}{suffix}"
+        for number in range(200)
+        for folder, suffix in (("a", ""), ("b", ".png"))
+    ]
+    entries = (entry("GET", SITE + path, {}, path.ljust(250_000), "application/pdf") for path in paths)
+    (tmp_path / "large").write_bytes(har(*entries))
+    tracemalloc.start()
+    try:
+        assert (
+            "imported: 200. Static assets left out: 200"
+            in run("import", tmp_path / "large", "-o", tmp_path / "in").output
+        )
+        assert tracemalloc.get_traced_memory()[1] < (tmp_path / "large").stat().st_size / 3
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_long_import_shows_its_stages(tmp_path, monkeypatch):
+    monkeypatch.setattr(stage_progress, "_PLAIN_SECONDS", 0)
+    shown = imported(tmp_path, f"{SITE}/a\n{SITE}/b".encode()).summary
+    assert "Reading: 2 requests\n" in shown and "Storing: 2 requests\nChoosing" in shown
