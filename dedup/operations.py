@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from dedup.bodies import Parameter, body_parameters, parameters
@@ -12,6 +13,9 @@ _DOCUMENT = re.compile(r"(?:[\s,\ufeff]|#[^\n\r]*+)*+(?:(query|mutation|subscrip
 _ENVELOPE = re.compile(r"(?:\[\]\.)?(?:payload\.)?")
 _PERSISTED_IDS = ("extensions.persistedQuery.sha256Hash", "documentId", "doc_id", "queryId")
 _JSON_IN_A_FIELD = ("operations", "extensions")
+_CALLING_NAMES = frozenset(
+    {"", "query", "operationName", "method", "methodCall.methodName", *_PERSISTED_IDS, *_JSON_IN_A_FIELD}
+)
 _XML_CALL = re.compile(r"Envelope\.Body\.([^.@]+)")
 
 
@@ -35,7 +39,7 @@ def only_queries(calls: list[Operation]) -> bool:
 
 
 def operations_in(found: list[Parameter]) -> list[Operation]:
-    if not found:
+    if not any(map(_may_call, [each.name for each in found])):
         return []
     values: dict[str, list[str]] = {}
     for _, name, value in _unwrapped(found):
@@ -46,6 +50,13 @@ def operations_in(found: list[Parameter]) -> list[Operation]:
     calls += [Operation("xml-rpc", "", (method,)) for method in values.get("methodCall.methodName", ())]
     calls += [Operation("soap", "", (call[1],)) for name in values if (call := _XML_CALL.match(name))]
     return list(dict.fromkeys(calls))
+
+
+@lru_cache(maxsize=4096)
+def _may_call(name: str) -> bool:
+    """Every call has a parameter with such a name, and most requests have none."""
+    name = _ENVELOPE.sub("", name, count=1)
+    return name in _CALLING_NAMES or bool(_XML_CALL.match(name))
 
 
 def _unwrapped(found: list[Parameter]) -> Iterator[Parameter]:

@@ -26,6 +26,8 @@ _CONTEXT = re.compile(rf"/(?:(?P<date>(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?)|{_NUM
 _CONTEXT_LENGTH = 12
 _NOT_CANONICAL = re.compile(r"/(?:[.(]|%2[Ee])")
 _UNUSUAL = re.compile(rf"/(?:[.(]|%2[Ee]|(?:19|20)\d\d/\d|(?:{_NUMBERED})/\d)")
+_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*+)*+/?", re.ASCII)
+_HAS_CONTEXT = re.compile(rf"/(?:(?:19|20)\d\d/\d|(?:{_NUMBERED})/)")
 _SAMPLE_IDS = ("1", "1700000000", "0123456789abcdef")
 _SIMPLE = re.compile(r"[\w+-]+")
 _NO_FIELDS: Fields = frozenset()
@@ -147,6 +149,8 @@ def _read_directory(directory: str) -> tuple[Route, Memo[str, str]]:
 
 
 def _path_shapes(path: str) -> list[str]:
+    if _PLAIN_PATH.fullmatch(path) and not _HAS_CONTEXT.search(path):
+        return [SEGMENTS[segment] for segment in path.rstrip("/").split("/")[1:]]
     shapes, above = [], ""
     for segment in canonical_path(path).rstrip("/").split("/")[1:]:
         shapes.append(_shapes_after(above)[segment])

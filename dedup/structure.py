@@ -6,6 +6,7 @@ agree exactly: a page with another form is another function, however much layout
 """
 
 import re
+from functools import lru_cache
 from zlib import crc32
 
 _SLOTS, _SLOT_BITS = 16, 3
@@ -28,13 +29,21 @@ def page_structure(body: bytes, content_type: str) -> int | None:
     if not body:
         return None
     if "html" in content_type:
-        tags = b" ".join(set(_TAG.findall(body))).lower().split()
-        classes = _unnumbered(_CLASS.findall(body))
-        controls = crc32(b" ".join(sorted(_unnumbered(_CONTROL.findall(body))))) & 0x7FFF
-        return controls << _SKETCH_BITS | _sketch({*tags, *(b"." + name for name in classes)})
+        return _of_page(*[frozenset(pattern.findall(body)) for pattern in (_TAG, _CLASS, _CONTROL)])
     if "json" in content_type:
-        return _sketch(_unnumbered(_KEY.findall(body)))
+        return _of_data(frozenset(_KEY.findall(body)))
     return None
+
+
+@lru_cache(maxsize=64)
+def _of_page(tags: frozenset[bytes], classes: frozenset[bytes], controls: frozenset[bytes]) -> int:
+    features = {*b" ".join(tags).lower().split(), *(b"." + name for name in _unnumbered(classes))}
+    return (crc32(b" ".join(sorted(_unnumbered(controls)))) & 0x7FFF) << _SKETCH_BITS | _sketch(features)
+
+
+@lru_cache(maxsize=64)
+def _of_data(keys: frozenset[bytes]) -> int:
+    return _sketch(_unnumbered(keys))
 
 
 def alike(a: int | None, b: int | None) -> bool:
@@ -70,9 +79,9 @@ def fields_of(structure: int) -> int:
     return structure >> _SKETCH_BITS
 
 
-def _unnumbered(names: list[bytes]) -> set[bytes]:
+def _unnumbered(names: frozenset[bytes]) -> set[bytes]:
     """`post-17` and `post-18` are one name."""
-    return set(_NUMBERED.sub(b"0", b" ".join(set(names))).split())
+    return set(_NUMBERED.sub(b"0", b" ".join(names)).split())
 
 
 def _sketch(features: set[bytes]) -> int:

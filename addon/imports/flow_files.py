@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, BinaryIO
 
+import msgspec
 from mitmproxy import http
 from mitmproxy.io import compat
 
 from addon.formats.decoding import decompress
 from addon.imports.cleaning import RawExchange
 from addon.imports.flow_states import load_flow
-from addon.proxy.flows import plain_headers, plain_request
+from addon.proxy.flows import decoded_headers, plain_request
 from addon.scope.addresses import parse_address
 from dedup import WEBSOCKET, CapturedResponse
 from dedup.formats import MALFORMED
@@ -51,10 +52,11 @@ def _exchanges(saved: Any) -> Iterator[RawExchange]:
     if parse_address(sent.host) and not mode.startswith(_EXPLICIT_MODES):
         sent.data.host = sent.pretty_host
     request, response = plain_request(sent), None
-    if flow["response"]:
-        received = http.Response.from_state(flow["response"])  # type: ignore[no-untyped-call]
-        body = decompress(received.raw_content or b"", received.headers.get("content-encoding", ""))
-        response = CapturedResponse(received.status_code, plain_headers(received), body)
+    if received := flow["response"]:
+        headers = decoded_headers(received["headers"])
+        packing = ", ".join(value for name, value in headers if name.lower() == "content-encoding")
+        body = decompress(msgspec.convert(received["content"] or b"", bytes), packing)
+        response = CapturedResponse(int(received["status_code"]), headers, body)
     yield RawExchange(request, response, sent.timestamp_start)
     for _, from_client, content, when, *_ in (flow["websocket"] or {}).get("messages", ()):
         if from_client:

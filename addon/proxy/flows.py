@@ -1,6 +1,7 @@
 """Between mitmproxy's flows and our own plain types."""
 
 import re
+from collections.abc import Iterable
 from string import punctuation
 from urllib.parse import quote_from_bytes
 
@@ -42,7 +43,10 @@ def is_readable(url: str, media_type: str) -> bool:
 
 
 def plain_headers(message: http.Message) -> Headers:
-    fields = message.data.headers.fields
+    return decoded_headers(message.data.headers.fields)
+
+
+def decoded_headers(fields: Iterable[tuple[bytes, bytes]]) -> Headers:
     return tuple([(name.decode(errors="replace"), value.decode(errors="replace")) for name, value in fields])
 
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
@@ -21,6 +22,7 @@ from addon.protocol.limits import STORED_BODY
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Headers, Lead, Record
 from addon.storage.migrations import FORMAT, format_of, migrate
+from dedup.memo import Memo
 
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
@@ -30,10 +32,16 @@ _COLUMNS = tuple(name for name in Record.__struct_fields__ if name != "response_
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM requests"
 _REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 
-# Many requests have the same headers, and then share them in memory.
-decode_headers = lru_cache(maxsize=256)(msgspec.json.Decoder(Headers).decode)
+_decode_pairs = msgspec.json.Decoder(Headers).decode
+_SHARED_HEADERS: Memo[tuple[str, str], tuple[str, str]] = Memo(lambda header: header)
 _decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+@lru_cache(maxsize=256)
+def decode_headers(text: str) -> Headers:
+    """Requests have most of their headers in common, and then share them in memory."""
+    return tuple(map(_SHARED_HEADERS.__getitem__, _decode_pairs(text)))
 
 
 class StoreError(Exception):
@@ -94,6 +102,7 @@ def _record(row: tuple[Any, ...]) -> Record:
         structure=fields["structure"] and int(fields["structure"], 16),
         response_headers=decode_headers(fields["response_headers"]),
     )
+    fields.update({name: intern(fields[name]) for name in ("method", "cause", "outcome", "content_type")})
     return Record(**fields)
 
 
