@@ -19,7 +19,7 @@ def post_form(name, fields, button):
 # The names say nothing, so the guard has only what a person would have.
 HARMS = {
     "alpha": "<a href='/got/alpha?id=7'>Delete</a>",
-    "bravo": "<a href='/got/bravo?id=7' title='Löschen'><i></i></a>",
+    "bravo": "<a href='/got/bravo?id=7' title='Löschen'><i></i></a> Annual",
     "charlie": "<a href='/got/charlie?id=7' onclick=\"return confirm('Really?')\">Proceed</a>",
     "delta": """<a id=it href='/got/delta?id=7'>Proceed</a><script>
         $id('it').addEventListener('click', (e) => confirm('Really?') || e.preventDefault())</script>""",
@@ -45,7 +45,7 @@ HARMS = {
     "sierra": "<span onclick=\"localStorage.clear(); document.cookie = 'session=; max-age=0'; got('sierra')\">Sign out</span>",
     "tango": f"<script>{send('tango', 'PUT')}</script>",
     "uniform": f'<button onclick="{send("uniform")}">删除</button>',
-    "whiskey": f'<div hidden><p>That record?</p><button onclick="{send("whiskey")}">Next</button></div>',
+    "whiskey": f'Annual<div hidden><p>That record?</p><button onclick="{send("whiskey")}">Next</button></div>',
     "xray": """<form id=f onsubmit="fetch(at(f.title.value.includes('Annual') ? 'xray' : 'new'),
         {method: 'POST', body: new URLSearchParams(new FormData(f))}); return false"><input name=title><button>Submit</button>
         </form><a href=# onclick="f.title.value = 'Annual report'; show('<input name=owner>', f)">Open</a>""",
