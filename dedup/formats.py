@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from html import unescape
 from io import BytesIO, TextIOWrapper
+from itertools import chain
 from typing import Any, BinaryIO, Literal, NamedTuple
 from urllib.parse import urlencode
 
@@ -130,7 +131,7 @@ class CaptureReader:
         return self._head + b"".join(source + b"\n" for source in sources) + self._tail
 
     def _json_lines(self) -> Iterator[tuple[Any, bytes]]:
-        for line in self._file:
+        for line in chain.from_iterable(map(bytes.splitlines, self._file)):
             source, parsed = line.lstrip(_BLANK).rstrip(), None
             with suppress(*MALFORMED):
                 parsed = json.loads(source.decode(errors="surrogateescape"))

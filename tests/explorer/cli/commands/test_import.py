@@ -128,9 +128,10 @@ def test_burps_own_items_with_a_compressed_response(tmp_path):
     assert log.query("SELECT count(*) FROM hints WHERE hint LIKE '%/packed%'") == [(1,)]
 
 
-def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\n", "\r"])
+def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path, line_end):
     lines = [json.dumps({"url": f"{SITE}/a"}), "", "{", "[]", json.dumps({"url": f"{SITE}/b"})]
-    log = imported(tmp_path, "\r\n".join(lines).encode("utf-8-sig"))
+    log = imported(tmp_path, line_end.join(lines).encode("utf-8-sig"))
     assert log.kept == ["GET /a", "GET /b"]
     assert "line 3 is not a request" in log.summary
     assert "skipped 2, read 2" in log.summary
