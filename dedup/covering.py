@@ -117,6 +117,8 @@ def _candidates(
             marks.add(("error", each.status, reading.fields))
         if each.risk and not each.guessed:
             marks |= {("risk", each.risk), ("delivered", each.delivered)}
+        if each.own:
+            marks.add(("delivered", False))
         equals[reading, frozenset(marks), _doubt(each, origins)].append(index)
     found = []
     for (reading, shown, doubt), members in equals.items():
@@ -137,6 +139,8 @@ def _doubt(observation: Observation, origins: Origins) -> int:
     """How likely it is to fail when it is sent again."""
     if observation.status >= 400 or not (observation.delivered or observation.risk):
         return 2
+    if observation.own:
+        return 0
     # A record that the crawl made may be cleared away before the scan.
     names_litter = origins.is_typed(unquote(split_url(observation.request.url)[1]))
     # A form that is accepted mostly redirects, and one that is refused comes back.

@@ -28,6 +28,8 @@ class Observation:
     """Put together from code or a description, so that its values may be made up."""
     risk: str = ""
     """What sending it can do, if that is more than reading."""
+    own: bool = False
+    """It changes a record that the crawl created, so it can stand for those that would change others'."""
 
     @property
     def look(self) -> int | None:

@@ -9,6 +9,9 @@ from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
 from addon.guard.memory import Memory
+from addon.guard.owned.naming import record_ids
+from addon.guard.owned.removal import Removal
+from addon.guard.owned.witness import Witness
 from addon.guard.rules import READING_RULES
 from addon.guard.words import names_destruction
 from addon.protocol.cause import Control
@@ -17,10 +20,13 @@ __all__ = [
     "READING_RULES",
     "Guard",
     "Memory",
+    "Removal",
     "Verdict",
+    "Witness",
     "held_answer",
     "names_destruction",
     "only_shows",
+    "record_ids",
     "risk_of",
     "signs_out",
     "sounds_harmful",

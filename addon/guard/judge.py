@@ -7,9 +7,11 @@ from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in, calls_of
 from addon.guard.facts import Facts
 from addon.guard.harm import Harm
 from addon.guard.login import Login
-from addon.guard.memory import Memory
+from addon.guard.memory import BUT_OURS, Memory
+from addon.guard.owned.claims import Claim, claim_of, reason_to_keep
 from addon.guard.rules import HOLDING, SENDING
 from addon.protocol.cause import Cause
+from addon.protocol.creation import OWN_RECORD
 from addon.protocol.policy import Policy
 from addon.protocol.risks import rank
 from addon.scope.patterns import Patterns
@@ -102,7 +104,22 @@ class Guard:
             return verdict
         if self._policy.writes == "all":
             return _released(verdict, "--writes is all")
-        return _released(verdict, "--risky names its kind") if verdict.risk in self._policy.risks else verdict
+        if verdict.risk in self._policy.risks:
+            return _released(verdict, "--risky names its kind")
+        if self._policy.writes == "safe" and cause.kind != "hint" and self._memory.ledger.creations:
+            claim = claim_of(facts, [harm for _, harm in harms], self._memory.ledger, self._marker)
+            return self._on_own_record(verdict, facts, claim) if claim else verdict
+        return verdict
+
+    def _on_own_record(self, held: Verdict, facts: Facts, claim: Claim) -> Verdict:
+        """It keeps a risk, since a scanner would send it with other ids."""
+        if reason := reason_to_keep(claim, self._memory.ledger, self._policy.cleans_up):
+            risk = "delete" if claim.deletes else held.risk
+            return held._replace(risk=risk, reason=f"{held.reason}{BUT_OURS}: {reason}")
+        adds = facts.is_new_form and facts.marked and facts.adds
+        is_harmless = held.risk == "unexplained" and (adds or held.rule == "script-get")
+        risk = "delete" if claim.deletes else "" if is_harmless else "edit"
+        return Verdict(True, risk, OWN_RECORD, held.reason + BUT_OURS)
 
     def _by_rules(self, facts: Facts, harms: list[tuple[str, Harm]]) -> Verdict:
         for name, harm in harms[:1]:

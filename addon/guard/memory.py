@@ -7,7 +7,9 @@ from urllib.parse import urljoin
 
 from addon.guard.address import segments
 from addon.guard.calls import Call, calls_of
+from addon.guard.owned.ledger import Ledger
 from addon.guard.parameters import IDS
+from addon.protocol.creation import OWN_RECORD, Creation
 from addon.protocol.records import Lesson, Record
 from addon.protocol.risks import rank
 from dedup.request import header_value
@@ -18,6 +20,7 @@ ANSWERED_AS_WRITE = "answered-as-write"
 # These rules find harm in a request's cause, so the same request could come again with no sign of it.
 _TEACHING_HARM = frozenset({"control", "dialog", "confirmation", "filled-form", "switch", REMEMBERED})
 _TEACHING_LOAD = frozenset({"load-read", "page-load"})
+BUT_OURS = ", but its record is ours"
 _BEFORE = "it was held before, because "
 
 
@@ -48,6 +51,7 @@ class Memory:
     def __init__(self) -> None:
         self.lessons: list[Lesson] = []  # in the order in which they were learnt
         self._known: dict[str, dict[str, Lesson]] = {"harm": {}, "loaded": {}, "creates": {}}
+        self.ledger = Ledger()
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> Self:
@@ -58,15 +62,27 @@ class Memory:
 
     def teach(self, lessons: Iterable[Lesson]) -> None:
         for lesson in lessons:
+            if lesson.creation:
+                self.ledger.enter(lesson.creation)
+                self.lessons.append(lesson)
+                continue
             known = self._known[lesson.fact].get(lesson.key)
             if known is None or rank(lesson.risk) < rank(known.risk):
                 self._known[lesson.fact][lesson.key] = lesson
                 self.lessons.append(lesson)
 
+    def note_creation(self, creation: Creation) -> Creation:
+        """Returns all that is known of it by now."""
+        self.teach([Lesson("created", creation.key, creation=creation)])
+        return self.ledger.creations[creation.key]
+
     def learn(self, record: Record) -> None:
+        if record.cause != "hint" or record.status == 200:  # a guess shows nothing until it is answered
+            self.ledger.note_url(record.url, record.time)
+        teaches = record.rule in _TEACHING_HARM or (record.rule == OWN_RECORD and record.risk)
         # The shell of a #/route serves every other route too.
-        if record.rule in _TEACHING_HARM and "#" not in record.url:
-            reason = _BEFORE + record.reason.removeprefix(_BEFORE)
+        if teaches and "#" not in record.url:
+            reason = _BEFORE + record.reason.removeprefix(_BEFORE).partition(BUT_OURS)[0]
             risk = record.risk or "unexplained"
             self.teach(Lesson("harm", harm_key(call), risk, reason) for call in calls_of(record.request))
         elif record.rule in _TEACHING_LOAD and record.outcome == "delivered":
@@ -77,7 +93,7 @@ class Memory:
     def apply(self, record: Record) -> bool:
         """Gives a record the harm that is known of its function. Returns whether that changed it."""
         changed = False
-        for call in calls_of(record.request) if self._known["harm"] else ():
+        for call in calls_of(record.request) if self._known["harm"] and record.rule != OWN_RECORD else ():
             if not (lesson := self.harm_of(call)):
                 continue
             # An equal risk is replaced too if the record could not teach it after a restart.

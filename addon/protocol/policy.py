@@ -31,6 +31,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     allow: tuple[str, ...] = ()
     hold: tuple[str, ...] = ()
     risks: tuple[str, ...] = ()  # the kinds of held request that a replay was told to send
+    cleans_up: bool = False  # every record that is proven ours may be deleted
     marker: str = ""  # carried by the text that we type
     headers: tuple[tuple[str, str], ...] = ()  # the user's; added to requests in scope, and to no other
     http_login: HttpLogin | None = None

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 import msgspec
 
 from addon.protocol.cause import Cause
+from addon.protocol.creation import Creation
 from addon.protocol.events import Outcome
 from addon.protocol.finding import Finding
 from dedup.request import Request
@@ -106,16 +107,20 @@ class Gap(msgspec.Struct, frozen=True, tag=True):
 
 
 # All that the recorder stores.
-Storable = Record | Lead | Finding | Gap
+Storable = Record | Lead | Finding | Gap | Creation
 
 
 class Lesson(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One thing that the guard knows of a function: it does harm, pages send it on loading, or it creates."""
+    """One thing that the guard knows of a function: it does harm, pages send it on loading, or it creates.
 
-    fact: Literal["harm", "loaded", "creates"]
+    Or else what has become of a record that the crawl created.
+    """
+
+    fact: Literal["harm", "loaded", "creates", "created"]
     key: str
     risk: str = ""
     reason: str = ""
+    creation: Creation | None = None
 
 
 class Counts(msgspec.Struct, frozen=True):

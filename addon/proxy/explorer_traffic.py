@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from mitmproxy import connection, http
+from msgspec import structs
 
-from addon.guard import Guard
-from addon.guard.memory import ANSWERED_AS_WRITE, answered_as_write
 from addon.protocol import limits
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, HostPaused, LateHints, Lender
@@ -25,6 +24,7 @@ from addon.proxy.framing import is_whole_page
 from addon.proxy.gate import Gate
 from addon.proxy.hint_pipeline import HintPipeline, with_text
 from addon.proxy.http_auth import Authenticator, strongest_scheme
+from addon.proxy.judging import Judging
 from addon.proxy.page_cache import PageCache
 from addon.proxy.provider import Provider
 from addon.proxy.refresh_tokens import RefreshTokens
@@ -42,8 +42,6 @@ from addon.system.throttle import Throttle
 from dedup.request import Request, media_type
 
 _BAD_ADDRESS = "the address is private or link-local"
-# A callback is held for these risks alone, whatever --writes says.
-_NEVER_SIGN_ON = ("sign-out", "delete", "payment")
 
 
 class ExplorerTraffic(FlowTracker[ExplorerFlow]):
@@ -60,20 +58,19 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._send = send
         self._authenticator = authenticator
         self._hints = HintPipeline(reader, send, recorder.add)
-        self._guard = Guard(Policy(), recorder.memory)
+        self._judging = Judging(recorder, self._actions)
         self._throttle = Throttle(Policy())
         self._foreign_throttle = Throttle(Policy())
         self._robots = Robots()
         self._provider = Provider()
         self._refresh_tokens = RefreshTokens()
         self._wrong_guesses = WrongGuesses()
-        self._redirects: dict[int, str] = {}  # where each tab's last redirect led
         self._streams: dict[str, ExplorerFlow] = {}  # answered, but still flowing
         self.arm(Policy())
 
     def arm(self, policy: Policy) -> None:
         self._scope = Scope(policy)
-        self._guard.update(policy)
+        self._judging.arm(policy)
         self._throttle.update(policy)
         self._foreign_throttle.update(policy.for_foreign_hosts())
         self._policy = policy
@@ -103,11 +100,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if basic := self._authenticator.basic_for(request.url):
             added.setdefault("authorization", basic)
         headers = dict(request.headers) | {name.title(): value for name, value in added.items()}
-        request = replace(request, headers=tuple(headers.items()))
-        if not (verdict := self._guard.judge(request, cause)).deliver:
-            record = Record.of(request, cause, time=time.time(), outcome="held")
-            _, record.risk, record.rule, record.reason = verdict
-            self._recorder.add(record)
+        self._judging.dry_run(replace(request, headers=tuple(headers.items())), cause)
 
     async def request(self, flow: http.HTTPFlow) -> None:
         state = ExplorerFlow.of(flow)
@@ -177,7 +170,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         inside = self._scope.contains(request.url)
         tag = flow.metadata.pop("tag", Tag())
         state = ExplorerFlow(flow, request, tag.cause, logged=inside, traffic_id=tag.traffic_id)
-        deliver = self._judge(state)
+        deliver = self._judging.judge(state)
         self._conclude(state, FlowResult("delivered" if deliver else "held"))
         message.dropped = not deliver
 
@@ -248,7 +241,7 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             self._note_lead(state)
             self._stop(state, FlowResult("lead", "out of scope"))
             return True
-        if not self._judge(state):
+        if not self._judging.judge(state):
             state.asset = False
             self._stop(state, FlowResult("held"))
             return True
@@ -264,50 +257,8 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if state.relayed == "session":
             self._authenticator.add_basic(request, state.request.url, True)
 
-    def _judge(self, state: ExplorerFlow) -> bool:
-        """Returns whether the guard lets it through."""
-        request, cause = state.request, state.cause
-        if cause.kind == "unknown":
-            current, earlier = self._actions.current, self._actions.earlier
-            causes = ([tag.cause for tag in tags] for tags in (current, earlier))
-            verdict, cause = self._guard.judge_among(request, *causes)
-            owners = (tag.traffic_id for tag in (*current, *earlier) if tag.cause is cause)
-            state.cause, state.traffic_id = cause, next(owners, 0)
-        else:
-            if (
-                request.method == "GET"
-                and cause.kind != "login"
-                and self._redirects.get(state.traffic_id) == request.url
-            ):
-                # The server chose this address, so the control and its form say nothing about it.
-                cause = Cause("link", page=cause.page)
-            verdict = self._guard.judge(request, cause)
-        state.evidence = cause.evidence()
-        deliver, state.risk, state.rule, state.reason = verdict
-        return self._judge_sign_on(state, deliver) if state.sign_on else deliver
-
-    def _judge_sign_on(self, state: ExplorerFlow, deliver: bool) -> bool:
-        """It goes on from the login, and passes as that did."""
-        if state.rule == "--hold" or (state.sign_on == "callback" and state.risk in _NEVER_SIGN_ON):
-            return deliver
-        if state.sign_on == "provider":
-            state.logged &= (
-                state.cause.kind == "login" and state.navigation and state.request.method == "POST"
-            )
-        if state.request.body or "?" in state.request.url or not deliver:
-            state.risk, state.rule, state.reason = "sign-in", "login", "it is part of the login"
-        return True
-
     def _review(self, record: Record) -> None:
-        if (
-            record.outcome == "delivered"
-            and not record.risk
-            and answered_as_write(record, self._policy.marker)
-        ):
-            record.rule, record.reason = (
-                ANSWERED_AS_WRITE,
-                f"the server answered {record.status}, as to a write",
-            )
+        self._judging.review(record)
 
     def _is_our_own(self, request: http.Request) -> bool:
         return request.host == LINK_HOST or (
@@ -434,10 +385,11 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         if state.sent and not (state.inside or state.navigation or state.sign_on) and _is_data(answer):
             self._note_lead(state)
         if not (state.by_browser and state.asset and 0 < answer.status < 429):
+            found = structs.replace(found, hints=self._judging.with_own_hints(found.hints))
             self._send(exchange := state.exchange(answer, found))
             self._provider.note(state, exchange)
             if exchange.location and state.by_browser:
-                self._redirects[state.traffic_id] = exchange.location.partition("#")[0]
+                self._judging.note_redirect(state.traffic_id, exchange.location)
         if not (response and answer.body):
             return
         if state.by_browser:

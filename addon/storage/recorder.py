@@ -14,12 +14,14 @@ from addon.guard import Memory
 from addon.guard.calls import calls_of
 from addon.guard.memory import harm_key
 from addon.protocol import limits
+from addon.protocol.creation import Creation
 from addon.protocol.finding import Finding
 from addon.protocol.page_model import Hint
 from addon.protocol.policy import Policy
 from addon.protocol.records import Counts, Entry, Gap, Lead, Record, Storable
 from addon.protocol.risks import rank
 from addon.storage import logfiles
+from addon.storage.created_records import put_creation, stored_creations
 from addon.storage.frontier_tables import put_gaps
 from addon.storage.regroup import all_entries, observation, rewrite_files, stored_rules, write_files
 from addon.storage.store import Store, sole_writer, writing_to
@@ -81,6 +83,8 @@ class Recorder:
             self._rows_by_key: dict[str, list[int]] = defaultdict(list)  # the memory's keys
             self._rows_keyed = self._lessons_applied = 0
             self._recall(stored_rules(self.store))
+            for creation in stored_creations(self.store):
+                self.memory.note_creation(creation)
             # A crash may have left the files behind. These counts stand until the log changes again.
             self._compacted: Counts | None = write_files(self.store, all_entries(self.store))
             self._resources = resources.pop_all()
@@ -104,6 +108,9 @@ class Recorder:
             return False
         if isinstance(record, Gap):
             self._writes.append(partial(put_gaps, self.store, [record]))
+            return False
+        if isinstance(record, Creation):
+            self._writes.append(partial(put_creation, self.store, self.memory.note_creation(record)))
             return False
         if isinstance(record, Finding):
             if self._scanner.admits(record):

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import msgspec
 
+from addon.protocol.creation import OWN_RECORD
 from addon.protocol.records import Counts, Entry, Record
 from addon.storage import logfiles
 from addon.storage.origins import origins_of
@@ -20,7 +21,10 @@ _MOST_VIEWS = 500
 
 def observation(record: Record) -> Observation:
     delivered, risk = record.outcome == "delivered", record.risk or ("held" if record.risky else "")
-    return Observation(record.request, record.status, delivered, record.structure, is_guess(record), risk)
+    own = delivered and record.rule == OWN_RECORD
+    return Observation(
+        record.request, record.status, delivered, record.structure, is_guess(record), risk, own
+    )
 
 
 def stored_rules(store: Store) -> Rules:

@@ -297,8 +297,9 @@ class Planner:
         """The revealed controls that are new to this task, and those of them that are new to the worker."""
         view = seen.page.view
         opener = state.steps[-1].key if state.steps and state != self._view_began else ""
+        subject = (view in self._own_views and self._task.own_record) or self._subjects[view]
         actions = self._queue.unseen(
-            PendingAction(group, state, view, opener, self._subjects[view]) for group in seen.revealed
+            PendingAction(group, state, view, opener, subject) for group in seen.revealed
         )
         unseen = [
             each for each in actions if self._novelty.any_new([f"{each.group.key} {each.group.hidden}"])

@@ -25,6 +25,7 @@ _COMMANDS = {
     "relay": "Be a scanner's proxy, and keep its session and tokens fresh.",
     "access": "List the reads that give one user's content to another, or to nobody.",
     "replay": "Send the kept requests again, through Burp or with a fresh session.",
+    "cleanup": "Delete the records that a crawl created, and list those that are left.",
     "report": "Write the HTML report of an output folder.",
     "diff": "Show the routes and parameters that one crawl has and another lacks.",
     "import": "Add HAR, Burp XML, mitmproxy flows, OpenAPI or Postman files to an output folder.",

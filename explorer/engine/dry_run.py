@@ -49,6 +49,8 @@ async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[
     for kind, button in kinds.items():
         limits = {key_of(kind, place): _SAMPLES, key_of(kind, same_form): _SAMPLES_OF_A_FORM}
         trial = Trial(key_of("dry run", identity_of(form, button)), tuple(limits.items()))
+        if task.own:
+            trial = Trial(trial.slot + task.own_record, ())
         if await budget.claim(trial, task.number):
             await budget.score(limits)
             claimed.append(button)

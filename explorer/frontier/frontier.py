@@ -15,6 +15,7 @@ from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.guesses import Guesses, is_innocent
 from explorer.frontier.hosts import Hosts
 from explorer.frontier.link_filter import LinkFilter, is_request
+from explorer.frontier.own_pages import OwnPages
 from explorer.frontier.page_budget import PageBudget
 from explorer.frontier.priority import Priorities
 from explorer.frontier.progress import Progress, Skip
@@ -52,6 +53,7 @@ class Frontier:
         self._priorities = Priorities(settings)
         self.queue = TaskQueue(self._priorities.fatigue)
         self._revisits = Revisits()
+        self.own_pages = OwnPages()
         self._keys: set[str] = set()
         self._guesses = Guesses()
         self._real_ids = RealIds()
@@ -232,7 +234,7 @@ class Frontier:
         # A tab's load could not carry an action's evidence to the guard.
         renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
         lane: Lane = "tab" if renders and self.settings.mode == "browser" else "fetch"
-        return Task(lane, hint, cause, depth, script=self._script)
+        return Task(lane, hint, cause, depth, script=self._script, own=self.own_pages.claims(hint))
 
     def _consider(self, task: Task) -> bool:
         """Returns whether the task is the first of its kind."""
@@ -251,7 +253,7 @@ class Frontier:
         # A guess that has got real values is likely to work, however many like it went before.
         lateness = -_REAL_VALUES_LEAD * (has_samples(task.url) and not has_samples(corrected.url))
         task = corrected
-        if target.method != "GET":
+        if target.method != "GET" or task.own:
             return self.enqueue(task, lateness)
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
@@ -377,18 +379,18 @@ class Frontier:
     def _is_needless(self, task: Task) -> bool:
         """What was worth queueing may no longer be worth doing."""
         every_page = self.settings.sampling.mode == "exact" or self.settings.renders_every_page
-        if every_page or task.attempts or not task.depth:
+        if every_page or task.own or task.attempts or not task.depth:
             return False
         return self._page_budget.skips(task) or (
             self._is_sampled(task) and self._sampler.has_enough(task.url)
         )
 
     def _is_sampled(self, task: Task) -> bool:
-        return task.target.method == "GET" and not task.round and not task.fetched
+        return task.target.method == "GET" and not (task.round or task.fetched or task.own)
 
     def _is_new_page(self, task: Task) -> bool:
         return (
-            self._is_sampled(task)
+            (self._is_sampled(task) or (task.own and not (task.round or task.fetched)))
             and not task.attempts
             and task.target.role == "page"
             and task.target.source != "redirect"

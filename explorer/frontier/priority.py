@@ -61,12 +61,14 @@ class Priorities:
 
     def priority(self, task: Task, lateness: int = 0) -> float:
         """Lower goes sooner."""
+        if task.own and not task.round:
+            return -1
         delay = task.round + task.attempts + lateness
         return self._order(task) + delay - task.relevance * _RANKS_A_KEYWORD
 
     def fatigue(self, task: Task) -> float:
         """Grows with the time that tabs have spent around this page since it last gave a new request."""
-        if task.lane != "tab" or self._strategy != "novelty":
+        if task.lane != "tab" or task.own or self._strategy != "novelty":
             return 0
         # A place that has given much is given longer.
         return sum(

@@ -12,6 +12,7 @@ from addon.guard import Memory
 from addon.protocol.events import Exchange, Outcome
 from addon.protocol.records import Entry, Record
 from addon.scope import Patterns
+from addon.storage.created_records import stored_creations
 from addon.storage.queries import has_manual_requests
 from addon.storage.regroup import kept
 from addon.storage.store import Store
@@ -74,6 +75,8 @@ class Relay:
         self.settings = settings = replace(settings, mode="static", urls=settings.urls or origins)
         self.policy = replace(settings.policy(origins, store.get("marker") or ""), risks=tuple(risks))
         self.memory = Memory.of(records)
+        for creation in stored_creations(store):
+            self.memory.note_creation(creation)
         self.originals = Originals(self.entries)
         self._cookies = Cookies()
         if identity.is_crawls:
@@ -174,13 +177,13 @@ class Relay:
                 await jar.take(sent.url, lines, sent.header("cookie"))
         return Relayed(sent, answer)
 
-    def _page_request(self, url: str) -> Request:
+    def page_request(self, url: str) -> Request:
         return Request(
             "GET", url.partition("#")[0], (("User-Agent", self._user_agent), ("Accept", _PAGE_TYPES))
         )
 
     async def read(self, url: str, anonymous: bool = False) -> Answer:
-        request = self._page_request(url)
+        request = self.page_request(url)
         if anonymous:
             # A header such as the tester's name belongs on every request.
             given = (each for each in self.policy.headers if not NAMES.says("auth_header", each[0]))
@@ -189,9 +192,9 @@ class Relay:
         return (await self._forward(request, None, self._cookies)).answer
 
     async def _fetch_source(self, jar: Cookies, target: str, url: str) -> tuple[Answer, str]:
-        answer = _unsent(self._page_request(url), "held", "")
+        answer = _unsent(self.page_request(url), "held", "")
         for _ in range(_MOST_REDIRECTS):
-            request = self._page_request(url)
+            request = self.page_request(url)
             ends_session = jar is self._cookies and self._login_pages.find(url)
             if ends_session or not self.scope.contains(url) or self.clearance.risk_in(request, None):
                 break
@@ -213,5 +216,5 @@ class Relay:
         spread = records[:: max(1, len(records) // _MOST_PAGES_TRIED)]
         urls = (*(each.url for each in probes if each.private), *(each.url for each in spread))
         for url in dict.fromkeys(urls):
-            if self.scope.contains(url) and not self.clearance.risk_in(self._page_request(url), None):
+            if self.scope.contains(url) and not self.clearance.risk_in(self.page_request(url), None):
                 yield url

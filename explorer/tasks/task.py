@@ -1,5 +1,6 @@
 """The unit of work, what comes of it, and what a running task reports to."""
 
+import re
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from typing import Literal, Protocol
@@ -40,6 +41,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     relevance: float = 0  # by the user's keywords
     name: str = ""  # the id that the task service gave it
     beyond: int = 0  # how many links outside the scope it lies
+    own: bool = False  # a page of a record that the crawl created: it goes first, and is not sampled
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
     productive: bool = msgspec.field(default=False, name="fruitful")
@@ -55,6 +57,11 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     def key(self) -> str:
         identity = (self.lane, self.target.method, self.url, self.target.body, self.round, self.after)
         return blake2b(msgspec.json.encode(identity), digest_size=7).hexdigest()
+
+    @property
+    def own_record(self) -> str:
+        """Tells one record of ours from another. What was held elsewhere may be sent for each of them."""
+        return f"own {re.findall('[0-9]+', self.url)}" if self.own else ""
 
     def for_tab(self, structure: int | None) -> "Task":
         """The task that follows a fetch, when the page needs a browser."""

@@ -6,6 +6,7 @@ const MOST_ELEMENTS = 60000;
 // Beyond those, only what is plainly a control is looked at.
 const MOST_LATE_CONTROLS = 5000;
 const SITE_NAV = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+const MARKER = /gillnet[a-z]{4}/i;
 const SUGGESTS = "[aria-autocomplete], [type=search], [class*=autocomplete i], [class*=typeahead i]";
 
 /** @type {Map<string, Group>} */
@@ -65,6 +66,12 @@ function isLongList(select, options) {
   return options.length > 30 || is(select, "[multiple]");
 }
 
+/** What is held in every other row may be sent for a record that the crawl created. @param {Element} element */
+function isInOurRow(element) {
+  const row = closest(element, "tr, li, [role=row]") ?? element.parentElement;
+  return row !== null && row.childElementCount < 30 && MARKER.test(row.textContent ?? "");
+}
+
 /** Splits elements of one shape by the features that have few values. @param {string} family @param {Use} use @param {Element[]} elements */
 function splitFamily(family, use, elements) {
   /** @param {Element} element */
@@ -85,7 +92,7 @@ function splitFamily(family, use, elements) {
     const telling = [...features(element)].map(([name, value]) =>
       (values.get(name)?.size ?? 0) <= MOST_VARIETIES ? name + (numbered ? value : masked(value)) : name,
     );
-    append(split, telling.join(), element);
+    append(split, telling.join() + (elements.length > 1 && isInOurRow(element) ? "ours" : ""), element);
   }
   const familyKey = digest(use.gesture === "click" ? family : use.gesture + use.source);
   /** @type {Map<string, Group>} */

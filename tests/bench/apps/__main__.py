@@ -17,6 +17,7 @@ import click
 from tests.bench import crawlers, targets
 from tests.bench.apps import kept
 from tests.bench.apps.changes import changes
+from tests.bench.apps.cleanup import clean_up
 from tests.bench.apps.crawl import Crawl, crawl
 from tests.bench.apps.lines import second_pass
 from tests.bench.apps.log import regroup
@@ -131,6 +132,7 @@ def main(context):
     type=click.Choice(["cookie", "header", "login", "storage"]),
     help="How Gillnet gets its session.  [default: the application's choice]",
 )
+@click.option("--cleanup", is_flag=True, help="Then run gillnet cleanup, and count what is left.")
 @click.option("--score/--no-score", "scored", default=True, help="A crawl can also be scored later.")
 @gillnet_option
 @keep_option
@@ -138,7 +140,19 @@ def main(context):
 @click.option("-o", "folder", type=Path, default=CACHE / "results", help="Runs are added to this folder.")
 @click.argument("extra", nargs=-1)
 def run(
-    names, commands, limit, writes, session, lines, scored, gillnet, keep, folder, extra, with_kept=False
+    names,
+    commands,
+    limit,
+    writes,
+    session,
+    lines,
+    scored,
+    gillnet,
+    keep,
+    folder,
+    extra,
+    cleanup,
+    with_kept=False,
 ):
     """Crawl each target with each crawler, and score it. Arguments after -- go to Gillnet."""
     sides = {name: "sealed" if ".sealed." in module else "open" for name, module in targets.modules().items()}
@@ -153,7 +167,10 @@ def run(
             with start(target) as app:
                 place = _new_folder(folder, f"{name}-{crawler.name}")
                 print(f"{place}: {name} started in {time.monotonic() - began:.0f} s", flush=True)
-                crawl(app, crawler, place, limit, writes, session, extra, versions(crawler, gillnet))
+                before = target.rows(app.state) if cleanup else None
+                done = crawl(app, crawler, place, limit, writes, session, extra, versions(crawler, gillnet))
+                if cleanup and crawler.is_gillnet:
+                    clean_up(app, done, before, place, gillnet)
             if scored:
                 runs.append(_score(place, keep, lines))
     _finish(runs, kept.read() if with_kept else _kept_peers(runs))

@@ -1,0 +1,135 @@
+"""The rule for records of our own: a request may change one of them if it names nothing else to act on."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from addon.guard.facts import Facts
+from addon.guard.harm import Harm
+from addon.guard.owned.ledger import Ledger
+from addon.guard.owned.naming import NamedId, Naming, is_access, is_one_of, listed, noun_of, nouns
+from addon.guard.parameters import leaf, role_of
+from addon.guard.words import Phrase, Word, phrase
+from addon.protocol.creation import Creation
+from dedup import Parameter
+
+_CHANGES = ("delete", "edit", "unexplained")  # any other kind of harm reaches beyond the record
+_LONGEST_TAIL = 3
+_ROW_ID = re.compile(r"-\d+-(id|pk)$")  # of a row in a formset
+_NESTED = re.compile(r"\s*[\[{<].*\d", re.DOTALL)
+
+
+class Claim(NamedTuple):
+    """A request that acts on a record of ours alone."""
+
+    creation: Creation
+    deletes: bool
+
+
+def claim_of(facts: Facts, harms: Sequence[Harm], ledger: Ledger, marker: str) -> Claim | None:
+    naming = Naming(facts.call, marker)
+    creation = ledger.subject_among(naming.subjects)
+    if creation is None or not creation.is_fresh or any(harm.risk not in _CHANGES for harm in harms):
+        return None
+    deletes = any(harm.risk == "delete" for harm in harms) or _says_delete(facts, naming)
+    return None if any(_doubts(facts, naming, creation, ledger)) else Claim(creation, deletes)
+
+
+def reason_to_keep(claim: Claim, ledger: Ledger, cleans_up: bool) -> str:
+    """A scanner must find the record that the log's edit names. So only a spare one is deleted, unedited."""
+    if claim.deletes and claim.creation.shared:
+        return claim.creation.shared
+    if cleans_up or claim.deletes == ledger.is_spare(claim.creation):
+        return ""
+    return "it stays until gillnet cleanup" if claim.deletes else "it is the spare one, kept for a delete"
+
+
+def _says_delete(facts: Facts, naming: Naming) -> bool:
+    said = (*_commands(facts, naming), *facts.label, *map(phrase, facts.parameters.values("button")))
+    return any(words.says("delete", "discard") for words in said)
+
+
+def _commands(facts: Facts, naming: Naming) -> list[Phrase]:
+    """The parts of its address that may say what it does."""
+    tail = [each.words for each in (naming.tail if naming.in_path else naming.tail[-1:])]
+    before_id = [each.words for each in facts.address.segments[-2:-1] if not naming.tail]
+    verbs = [words for words in before_id if not words.says("plural", "term", "noun")]
+    return [*tail, *verbs, *map(phrase, naming.operations)]
+
+
+def _doubts(facts: Facts, naming: Naming, creation: Creation, ledger: Ledger) -> Iterator[bool]:
+    """Any one of them holds the request."""
+    own = next(id for id in naming.subjects if id in creation.ids)
+    by_path = naming.in_path[-1:] == [own]
+    kind = noun_of(own.resource) or noun_of(creation.resource)
+    yield len(naming.operations) > 1 or facts.call.is_event or is_access(kind)
+    yield by_path and len(naming.tail) > _LONGEST_TAIL
+    if not (noun_of(own.resource) or naming.is_marked(own.value)):
+        # /delete.php?id=5 does not say what it deletes. Only the page that offers it can.
+        pages = (creation.address, creation.shown_at, facts.request.url)
+        yield facts.cause.page.partition("#")[0] not in pages
+    yield _speaks_beyond(facts, naming, kind)
+    # Only the record's own form has our text in it, and only that may refer to other records in passing.
+    is_form = any(each.place != "query" for each in naming.marked)
+    for parameter in naming.parameters:
+        yield _acts_beyond(parameter, facts, naming, is_form and by_path)
+    for named in naming.in_parameters:
+        owner = ledger.owner_of(named.id)
+        is_ours = (owner and owner.is_fresh) or _repeats(named, own.value, kind)
+        yield not (is_ours or _is_mere_value(named, facts, creation, kind, is_form))
+
+
+def _speaks_beyond(facts: Facts, naming: Naming, kind: str) -> bool:
+    def verbs(phrases: Iterable[Phrase]) -> list[Word]:
+        return [word for each in phrases for word in each.words if nouns(word.text) != [kind]]
+
+    steps = verbs(_commands(facts, naming))
+    if is_one_of(kind, "money") and any(
+        word.classes.isdisjoint(("edit", "save", "delete")) for word in steps
+    ):
+        return True
+    return any(
+        word.text in listed("beyond") or "access" in word.classes for word in steps + verbs(facts.label)
+    )
+
+
+def _repeats(named: NamedId, value: str, kind: str) -> bool:
+    """As the `id` in the body of PUT /notes/5 does."""
+    assert named.parameter
+    return named.id.value == value and nouns(named.parameter.name) in ([], [kind])
+
+
+def _acts_beyond(parameter: Parameter, facts: Facts, naming: Naming, is_own_form: bool) -> bool:
+    name, value = parameter.name, parameter.value.strip()
+    if (
+        not value
+        or parameter in facts.parameters.of("unset", "ignored", "csrf", "token")
+        or value in ("0", "[]", "{}")
+    ):
+        return False
+    words = {word.text for word in phrase(leaf(name)).words}
+    if parameter in naming.marked:
+        return not words.isdisjoint(listed("beyond_field"))
+    if "/" in value and role_of(name) == "return":
+        return False
+    if parameter.place == "raw" or (_NESTED.match(value) and leaf(name) != "query"):
+        return True  # ids that we cannot read
+    if value.lower() in ("all", "*") and not is_own_form:
+        return True
+    if not words.isdisjoint(listed("beyond_field") | listed("second_record")):
+        return True
+    return not is_own_form and bool(re.search(r"[1-9]", name)) and role_of(name) != "action"  # delete[7]=on
+
+
+def _is_mere_value(named: NamedId, facts: Facts, creation: Creation, kind: str, is_form: bool) -> bool:
+    """Whether an id or number that is not ours only describes our record, as its price or category does."""
+    assert named.parameter
+    name, value = named.parameter.name, named.id.value
+    role = role_of(name, value)
+    if role in ("record", "rows") or _ROW_ID.search(name) or nouns(leaf(name)) == [kind]:
+        return False
+    if f"{name}={value}" in creation.references or (not role and value in facts.cause.typed_numbers):
+        return True
+    is_list = named.parameter in facts.parameters.of("rows") or value != named.parameter.value
+    is_list |= sum(each.name == name and each != named.parameter for each in facts.parameters.all) > 0
+    return not is_list and (is_form or leaf(name) in ("status", "state", "priority"))

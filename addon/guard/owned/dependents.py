@@ -1,0 +1,42 @@
+"""Others' records that would go with a record of ours, as far as its pages show them."""
+
+from collections.abc import Iterable
+
+from addon.guard.owned.documents import Item
+from addon.guard.owned.ledger import Ledger
+from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, noun_of
+from addon.guard.owned.pages import Page
+from addon.protocol.creation import RecordId
+
+
+class Dependents:
+    def __init__(self, ledger: Ledger, marker: str) -> None:
+        self._ledger, self._marker = ledger, marker
+
+    def on_page(self, own: RecordId, naming: Naming, page: Page, asks_first: bool) -> bool:
+        """They lie below its address, or the page that asks before a delete lists them."""
+        if self._any_below(own, (id for id, _ in ids_in(page.other_links(), self._marker))):
+            return True
+        listed = ids_in(page.other_links("li"), self._marker) if asks_first else ()
+        return any(id not in naming.ids and self._is_foreign(id) for id, _ in listed)
+
+    def in_json(self, own: RecordId, naming: Naming, items: list[Item]) -> bool:
+        """They are listed at an address below its own, or within it."""
+        unmarked = (item for item in items if self._marker not in str(item.fields).lower())
+        if naming.in_path and naming.tail:
+            return self._any_below(own, (RecordId(naming.resource, item.id) for item in unmarked))
+        children = (child for item in items if item.id == own.value for child in item.children())
+        return any(self._marker not in str(child.fields).lower() for child in children)
+
+    def _any_below(self, parent: RecordId, ids: Iterable[RecordId]) -> bool:
+        start = (*parent.resource, f"{parent.resource[-1]}={parent.value}")
+        return any(
+            id.resource[: len(start)] == start and len(id.resource) > len(start) and self._is_foreign(id)
+            for id in ids
+        )
+
+    def _is_foreign(self, id: RecordId) -> bool:
+        """A new record may get its creator for a member, and a history."""
+        noun = noun_of(id.resource)
+        is_ours = self._ledger.owner_of(id) or self._marker in id.value
+        return not (is_ours or is_access(noun) or is_one_of(noun, "history"))

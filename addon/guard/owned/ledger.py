@@ -1,0 +1,80 @@
+"""The crawl's creates and the ids that are proven ours, beside those that the application showed earlier."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from addon.guard.owned.naming import noun_of, record_ids
+from addon.protocol.creation import Creation, RecordId
+
+
+def is_serial(value: str) -> bool:
+    """Whether it is a number that is likely to be given out in order. Longer ones may be random."""
+    return value.isdecimal() and len(value) < 7
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.creations: dict[str, Creation] = {}
+        self._owners: dict[RecordId, str] = {}
+        # When each was first seen. URLs are read only once a create needs them, so that a crawl pays little.
+        self._unread: dict[str, float] = {}
+        self._seen: dict[tuple[str, ...], dict[str, float]] = {}
+
+    def enter(self, creation: Creation) -> bool:
+        """Returns whether it was news. Of two workers' versions, a doubt or a removal is never lost."""
+        if known := self.creations.get(creation.key):
+            newer = creation if creation.version > known.version else known
+            shared, removed = known.shared or creation.shared, known.removed or creation.removed
+            creation = replace(newer, shared=shared, removed=removed)
+            if creation == known:
+                return False
+        self.creations[creation.key] = creation
+        for id in creation.ids:
+            if not (creation.removed and id in self._owners):
+                self._owners[id] = creation.key
+        return True
+
+    def owner_of(self, id: RecordId) -> Creation | None:
+        """However long ago it was proven."""
+        creation = self.creations.get(self._owners.get(id, ""))
+        return creation if creation and creation.is_proven and id in creation.ids else None
+
+    def subject_among(self, ids: Iterable[RecordId]) -> Creation | None:
+        """Of two records of ours in one request, the older is the parent."""
+        return max(filter(None, map(self.owner_of, ids)), key=lambda each: each.time, default=None)
+
+    def is_spare(self, creation: Creation) -> bool:
+        """Whether it is the second of its resource to be proven."""
+        alike = (each for each in self.creations.values() if each.ids and each.resource == creation.resource)
+        return [each.key for each in sorted(alike, key=lambda each: each.proven)][1:2] == [creation.key]
+
+    def note_url(self, url: str, seen: float) -> None:
+        self._unread.setdefault(url, seen)
+
+    def note_ids(self, ids: Iterable[RecordId], seen: float) -> None:
+        for resource, value in ids:
+            known = self._seen.setdefault(resource, {})
+            known[value] = min(seen, known.get(value, seen))
+
+    def is_new(self, id: RecordId, creation: Creation, marker: str) -> bool:
+        """Whether nothing shows that it was there before the create: not itself, nor a higher number."""
+        return not any(
+            value == id.value or (is_serial(id.value) and is_serial(value) and int(value) > int(id.value))
+            for value in self._seen_before(id.resource, creation.time, marker)
+        )
+
+    def highest_before(self, creation: Creation, marker: str) -> int:
+        seen = self._seen_before(creation.resource, creation.time, marker)
+        return max(map(int, filter(is_serial, seen)), default=0)
+
+    def was_ours(self, id: RecordId) -> bool:
+        return id in self._owners and self.creations[self._owners[id]].removed
+
+    def _seen_before(self, resource: tuple[str, ...], moment: float, marker: str) -> Iterator[str]:
+        noun = noun_of(resource)
+        for url in [url for url in self._unread if noun in url.lower()]:
+            self.note_ids(record_ids(url, marker), self._unread.pop(url))
+        for value, seen in self._seen.get(resource, {}).items():
+            if seen < moment and not self.was_ours(RecordId(resource, value)):  # its id may be used again
+                yield value

@@ -1,0 +1,64 @@
+"""The requests that may delete a record of ours, and the proof that each of them must pass."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from msgspec import structs
+
+from addon.guard.judge import Guard
+from addon.guard.memory import Memory
+from addon.guard.owned.naming import naming_of
+from addon.guard.owned.pages import Offer, Page
+from addon.protocol.cause import Cause
+from addon.protocol.creation import OWN_RECORD, Creation
+from addon.protocol.policy import Policy
+from dedup import Request
+
+_LIST = re.compile(rb'\[\s*("?[\w-]+"?)(?:\s*,\s*"?[\w-]+"?)+\s*\]')
+
+
+class Removal:
+    def __init__(self, policy: Policy, memory: Memory) -> None:
+        """Whatever else the user allows, only the proof sends a delete."""
+        writes = "none" if policy.writes == "none" else "safe"
+        self._guard = Guard(
+            structs.replace(policy, writes=writes, allow=(), risks=(), cleans_up=True), memory
+        )
+        self._ledger, self._marker = memory.ledger, policy.marker
+
+    def deletes(self, request: Request, cause: Cause, creation: Creation) -> bool:
+        naming = naming_of(request, self._marker)
+        owner = self._ledger.subject_among(naming.subjects) if naming else None
+        if owner is None or owner.key != creation.key:
+            return False
+        verdict = self._guard.judge(request, cause)
+        return (verdict.deliver, verdict.rule, verdict.risk) == (True, OWN_RECORD, "delete")
+
+    def is_whole(self, request: Request) -> bool:
+        naming = naming_of(request, self._marker)
+        return naming is not None and naming.deletes_whole
+
+    def reads_kind_of(self, request: Request, creation: Creation) -> bool:
+        naming = naming_of(request, self._marker)
+        return naming is not None and naming.resource in (
+            creation.resource,
+            *(id.resource for id in creation.ids),
+        )
+
+    def offers(self, url: str, body: bytes) -> Iterator[Offer]:
+        return Page(url, body, self._marker).offers()
+
+    def aimed_at(self, creation: Creation, delete: Request) -> Iterator[Request]:
+        """A sibling's delete, with our id in each of the places where the sibling's stands."""
+        delete = replace(delete, body=_LIST.sub(rb"[\1]", delete.body))
+        naming = naming_of(delete, self._marker)
+        for old in naming.subjects if naming else ():
+            for new in (id.value for id in creation.ids if id.resource == old.resource):
+                pattern = rf"(?<![\d.]){re.escape(old.value)}(?!\d)"
+                for found in re.finditer(pattern, delete.url, re.IGNORECASE):
+                    yield replace(delete, url=delete.url[: found.start()] + new + delete.url[found.end() :])
+                for place in re.finditer(pattern.encode(), delete.body, re.IGNORECASE):
+                    yield replace(
+                        delete, body=delete.body[: place.start()] + new.encode() + delete.body[place.end() :]
+                    )

@@ -1,0 +1,294 @@
+"""Follows each create to the record that it made, and that record to its end.
+
+An id is proven ours when all of this holds:
+- It is new: neither it nor a higher number was seen under its resource before the create.
+- The application gave it for what we typed: in the create's answer, or beside that text in a list.
+- It bears the marker: in a row or a JSON object of the create's own resource, or else in the title or the
+  form of its own page.
+"""
+
+import time
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from addon.guard.owned.creates import creation_in
+from addon.guard.owned.dependents import Dependents
+from addon.guard.owned.documents import Item, decoded, items_in
+from addon.guard.owned.ledger import Ledger, is_serial
+from addon.guard.owned.naming import Naming, ids_in, is_plain, naming_of, noun_of, record_ids
+from addon.guard.owned.pages import Page
+from addon.protocol.creation import OWN, PROOF_SECONDS, Creation, RecordId
+from addon.protocol.page_model import Hint
+from addon.protocol.records import Record
+from dedup import Request
+
+_MOST_CANDIDATES = 6
+_MOST_MAKERS = 3
+
+Role = Literal["page", "data"]
+
+
+class Witness:
+    """What it learns from traffic is in the ledger at once, and in `news` and `hints`."""
+
+    def __init__(self, ledger: Ledger, marker: str) -> None:
+        self._ledger, self._marker = ledger, marker.lower()
+        self._made: set[str] = set()  # the keys of the creates that it saw itself
+        self._dependents = Dependents(ledger, self._marker)
+        self.news: list[Creation] = []
+        self.hints: list[Hint] = []
+        self.shown: set[str] = set()  # the keys of the records that the last answer showed with the marker
+
+    def observe(self, record: Record) -> None:
+        self.shown = set()
+        if not self._marker or record.outcome == "held":
+            return
+        is_json = "json" in record.content_type
+        if record.method == "GET" and not (is_json or self._ledger.creations):
+            return
+        if not (naming := naming_of(record.request, self._marker)):
+            return
+        body = record.response_body or b""
+        items = list(items_in(decoded(body))) if is_json and record.status < 300 else []
+        page = Page(record.url, body, self._marker) if "html" in record.content_type else None
+        if record.risk == "delete":
+            self._note_delete(record, naming, page)
+        if record.outcome != "delivered":
+            return
+        if creation := creation_in(record, naming, self._marker):
+            self._note_create(creation, naming, items, record.status)
+        elif record.method == "GET" or naming.call.is_query or naming.call.address.reads:
+            self._read_items(record, naming, items)
+        if record.status != 200:
+            page = None
+        if page and self._ledger.creations and self._marker.encode() in body.lower():
+            self._read_page(record, naming, page)
+        for id in naming.subjects:
+            if owner := self._ledger.owner_of(id):
+                self._check(owner, id, record, naming, page, items)
+
+    def _check(
+        self,
+        owner: Creation,
+        id: RecordId,
+        record: Record,
+        naming: Naming,
+        page: Page | None,
+        items: list[Item],
+    ) -> None:
+        """Looks for what speaks against touching a record of ours."""
+        if (record.method, record.url) == ("GET", owner.address) and owner.confirmed:
+            is_bare = (
+                record.status == 200 and self._marker.encode() not in (record.response_body or b"").lower()
+            )
+            if is_bare or record.status in (404, 410):
+                self._update(owner, confirmed=0)
+        asks_first = record.risk == "delete" or naming.call.address.says("delete")
+        if not owner.shared and (
+            self._dependents.on_page(id, naming, page, asks_first)
+            if page
+            else self._dependents.in_json(id, naming, items)
+        ):
+            self._update(owner, shared="it holds others' records, which a delete may take along")
+
+    def _update(self, creation: Creation, **changes: Any) -> Creation:
+        creation = self._ledger.creations.get(creation.key, creation)
+        creation = replace(creation, version=creation.version + 1, **changes)
+        self._ledger.enter(creation)
+        self.news.append(creation)
+        return creation
+
+    @property
+    def _waiting(self) -> list[Creation]:
+        """The creates that have no record yet; the likeliest to have made one first."""
+        waiting = (each for each in self._ledger.creations.values() if each.typed and not each.ids)
+        return sorted(waiting, key=lambda each: (not each.accepted, each.time))
+
+    def _is_new(self, id: RecordId, creation: Creation) -> bool:
+        if self._ledger.owner_of(id):
+            return False
+        referred = (each.rpartition("=") for each in creation.references)
+        if any(value == id.value and noun_of(id.resource) in name.lower() for name, _, value in referred):
+            return False
+        # If another process saw what was there before, only the highest number has come down to us.
+        is_witnessed = creation.key in self._made or id in creation.candidates or creation.ids
+        if not (is_witnessed or is_serial(id.value) or self._marker in id.value):
+            return False
+        if id.resource == creation.resource and is_serial(id.value) and int(id.value) <= creation.highest:
+            return False
+        named = (each for url in (creation.url, creation.page) for each in record_ids(url, self._marker))
+        return id not in named and self._ledger.is_new(id, creation, self._marker)
+
+    def _note_create(self, creation: Creation, naming: Naming, items: list[Item], status: int) -> None:
+        creation = self._update(creation, highest=self._ledger.highest_before(creation, self._marker))
+        self._made.add(creation.key)
+        if not creation.typed:
+            return
+        if creation.landing:
+            landing = ids_in([Request("GET", creation.landing)], self._marker)
+            self._propose(creation, landing, "data" if status == 201 else "page")
+        if len(items) != 1 or items[0].is_old:
+            return
+        item, collection = items[0], creation.url.partition("?")[0]
+        is_collection = not (naming.operations or any(map(is_plain, naming.call.address.last.words)))
+        for value in (item.id, *item.other_ids):
+            id = RecordId(creation.resource, value)
+            address = f"{collection}{value}/" if collection.endswith("/") else f"{collection}/{value}"
+            address = address if is_collection else ""
+            is_referred = any(each.endswith(f"={value}") for each in creation.references)  # so maybe a parent
+            is_sure = self._bears(item, creation) and not (item.other_ids or is_referred)
+            if is_sure and self._is_new(id, creation):
+                self._prove(creation, id, address, "", "data")
+            else:
+                self._propose(creation, [(id, Request("GET", address))], "data")
+
+    def _bears(self, item: Item, creation: Creation) -> bool:
+        """An edit may have changed what we typed, but not how it begins."""
+        starts = (self._marker, *map(str.lower, creation.typed))
+        return any(" ".join(text.lower().split()).startswith(starts) for text in item.texts)
+
+    def _propose(
+        self, creation: Creation, ids: Iterable[tuple[RecordId, Request]], role: Role = "page"
+    ) -> None:
+        for id, request in ids:
+            known = self._ledger.creations[creation.key].candidates
+            if id not in known and len(known) < _MOST_CANDIDATES and self._is_new(id, creation):
+                self._update(creation, candidates=(*known, id))
+                self._lead_to(request.url if request.method == "GET" else "", role)
+
+    def _lead_to(self, url: str, role: Role) -> None:
+        if url:
+            self.hints.append(Hint(url, OWN, role))
+
+    def _prove(
+        self, creation: Creation, id: RecordId, address: str, shown_at: str, role: Role = "page"
+    ) -> None:
+        known = self._ledger.creations[creation.key]
+        self._update(
+            creation,
+            ids=(*known.ids, id),
+            accepted=True,
+            address=known.address or address,
+            shown_at=known.shown_at or shown_at,
+            proven=known.proven or time.time(),
+            confirmed=time.time(),
+        )
+        self.shown.add(creation.key)
+        self._lead_to(address, role)
+
+    def _confirm(self, creation: Creation) -> None:
+        self.shown.add(creation.key)
+        if time.time() - creation.confirmed > PROOF_SECONDS / 10:
+            self._update(creation, confirmed=time.time())
+
+    def _shows(self, id: RecordId, url: str, role: Role = "page", as_name: bool = True) -> None:
+        """The page or JSON of this id bears the marker. One of another resource must have it for its name."""
+        if owner := self._ledger.owner_of(id):
+            self._confirm(owner)
+            if url and not owner.address:
+                self._update(owner, address=url)
+            return
+        for creation in self._ledger.creations.values():
+            is_given = (id in creation.candidates and not creation.ids) or self._is_alias(id, creation)
+            if is_given and (as_name or id.resource == creation.resource) and self._is_new(id, creation):
+                self._prove(creation, id, url, url, role)
+                return
+
+    def _is_alias(self, id: RecordId, creation: Creation) -> bool:
+        """As /api/notes/5 is of /notes/5."""
+        return creation.is_proven and any(
+            id.value == value and (self._marker in value or noun_of(id.resource) in resource[1:])
+            for resource, value in creation.ids
+        )
+
+    def _lists(self, id: RecordId, address: str, url: str, role: Role, is_its_list: bool = True) -> None:
+        """A list has this id beside what we typed. One of recent activity also has records that are gone."""
+        if owner := self._ledger.owner_of(id):
+            if is_its_list or (url == owner.shown_at and not owner.address):
+                self._confirm(owner)
+            return
+        waiting = [each for each in self._waiting if each.resource == id.resource and self._is_new(id, each)]
+        if creation := min(waiting, key=lambda each: id not in each.candidates, default=None):
+            is_next = url == creation.landing and not self._ledger.was_ours(id)
+            if is_its_list or is_next:
+                self._prove(creation, id, address, url, role)
+            else:
+                self._propose(creation, [(id, Request("GET", address))], role)
+
+    def _read_items(self, record: Record, naming: Naming, items: list[Item]) -> None:
+        url, now = record.url if record.method == "GET" else "", time.time()
+        asked = naming.subjects if len(items) == 1 and not (naming.in_path and naming.tail) else []
+        for item in items:
+            is_ours = any(self._marker in text.lower() for text in item.texts) and not item.is_old
+            is_ours = is_ours and any(self._bears(item, each) for each in self._ledger.creations.values())
+            if id := next((id for id in asked if id.value in (item.id, *item.other_ids)), None):
+                if is_ours:
+                    self._shows(id, url, "data", self._marker in item.name.lower())
+                continue
+            id = RecordId(naming.resource, item.id)
+            if is_ours and not item.other_ids:
+                self._lists(id, "", url, "data")
+            self._ledger.note_ids([id], now)
+
+    def _read_page(self, record: Record, naming: Naming, page: Page) -> None:
+        searched = any(self._marker in value.lower() for value in naming.call.parameters.values("view"))
+        if record.method == "GET" and not searched:
+            edited = {id for id, _ in ids_in(page.filled_forms(), self._marker)}
+            for id in naming.subjects:
+                if id in edited or page.is_titled:
+                    self._shows(id, record.url)
+            for creation in self._waiting:  # a refused form may come back by way of a redirect
+                if (
+                    creation.accepted
+                    and creation.landing == creation.page == record.url
+                    and any(page.filled_forms())
+                ):
+                    self._update(creation, accepted=False)
+        typed = {text for each in self._ledger.creations.values() for text in each.typed}
+        shown_at = record.url if record.method == "GET" else record.page
+        resources = {id.resource for each in self._ledger.creations.values() for id in each.ids}
+        resources |= {each.resource for each in self._waiting}
+        for around in page.rows(typed):
+            for requests in around[: 1 if searched else None]:
+                named = [pair for pair in ids_in(requests, self._marker) if pair[0].resource in resources]
+                if len({id for id, _ in named}) == 1:
+                    id, pages = named[0][0], (each.url for _, each in named if self._only_shows(each))
+                    self._lists(id, next(pages, ""), shown_at, "page", naming.resource == id.resource)
+                if named:
+                    break
+        accepted = [each for each in self._waiting if each.accepted]
+        for label, link in page.named_links(typed) if accepted else ():
+            ids = [pair for pair in ids_in([link], self._marker) if not self._is_filter(pair[0], link)]
+            makers = [each for each in accepted if any(text.lower().startswith(label) for text in each.typed)]
+            for creation in makers[-_MOST_MAKERS:] if self._only_shows(link) else ():
+                self._propose(creation, ids)
+
+    def _is_filter(self, id: RecordId, link: Request) -> bool:
+        """As in /products?category=5, which lists others' records under the name of ours."""
+        naming = naming_of(link, self._marker)
+        return (
+            naming is not None
+            and id not in naming.in_path
+            and len(id.resource) > max(len(naming.resource), 1) > 1
+        )
+
+    def _only_shows(self, request: Request) -> bool:
+        if request.method != "GET" or not (naming := naming_of(request, self._marker)):
+            return False
+        call = naming.call
+        return not (call.address.says("delete", "discard", "toggle") or call.parameters.has("csrf"))
+
+    def _note_delete(self, record: Record, naming: Naming, page: Page | None) -> None:
+        """Its id may now be given to somebody else, so a delete ends the proof unless it only asks first."""
+        if not (owner := self._ledger.subject_among(naming.subjects)):
+            return
+        if page and record.status == 200:
+            forms = (offer.request for offer in page.offers() if offer.request.method == "POST")
+            if any(id in owner.ids for id, _ in ids_in(forms, self._marker)):
+                return
+        self._update(owner, removed=0 < record.status < 400 and naming.deletes_whole, confirmed=0)
+        for other in list(self._ledger.creations.values()):
+            if other.is_proven and other.time > owner.time:  # it may have gone with this one
+                self._update(other, confirmed=0)

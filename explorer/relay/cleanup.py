@@ -1,0 +1,188 @@
+"""Deletes the records that a crawl created, with the application's own requests and the guard's proof."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace as changed
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from addon.protocol.cause import Cause, Control
+from addon.protocol.creation import Creation
+from addon.protocol.records import Record
+from addon.storage.created_records import CreatedRecord, created_records, put_creation, stored_deletes
+from addon.storage.store import Store
+from dedup import Request
+from dedup.urls import origin
+from explorer.http.client import Answer
+from explorer.relay.own_records import OwnRecords, Sight
+from explorer.relay.relay import Relay, as_logged
+
+_UNPROVEN = "nothing proves which record is ours"
+_MOST_TRIES = 6
+_MOST_QUESTIONS = 2  # pages that ask before they delete
+
+
+class _Delete(NamedTuple):
+    request: Request
+    original: Record  # gives the guard its evidence, and the relay the tokens to renew
+    kind: object  # the same in each reading of a page, whatever its tokens
+
+
+class Cleanup:
+    def __init__(self, relay: Relay, store: Store, plan: "Cleanup | None" = None) -> None:
+        """With a `plan` that was run, it deletes what that has listed. Without one, it only reads."""
+        relay.policy = replace(relay.policy, cleans_up=True)
+        self._relay, self._store = relay, store
+        # The newest first, so that a child goes before its parent.
+        self._records = created_records(store)[::-1]
+        self._plan = plan
+        self._deletes = list(store.records(stored_deletes(store)))
+        self.planned: list[tuple[CreatedRecord, Request]] = []
+        self.deleted: list[CreatedRecord] = []
+        self.gone: list[CreatedRecord] = []
+        self.left: list[tuple[CreatedRecord, str]] = []
+
+    async def run(self) -> None:
+        if not any(each.name for each in self._records):
+            self.left = [(each, _UNPROVEN) for each in self._records]
+            return
+        # A delete that the crawl sent may have been refused, so such a record is looked at too.
+        ledger = self._relay.memory.ledger
+        for each in reversed(self._records):
+            ledger.creations.pop(each.creation.key, None)
+            ledger.enter(replace(each.creation, removed=False))
+        async with self._relay.running():
+            self._own = OwnRecords(self._relay)
+            records = self._records
+            if plan := self._plan:
+                records, self.gone, self.left = [each for each, _ in plan.planned], plan.gone, plan.left
+            for record in records:
+                if problem := await self._clean(record):
+                    self.left.append((record, problem))
+
+    async def _clean(self, record: CreatedRecord) -> str:
+        """Returns why it is left, if it is."""
+        if not record.name:
+            return _UNPROVEN
+        sight = await self._own.look_at(self._current(record))
+        if not sight.is_shown:
+            if not (record.removed or sight.is_missing):
+                return "it no longer shows the marker, or is gone" if record.creation.ids else _UNPROVEN
+            self._note_removed(record, self.gone)
+            return ""
+        tried: set[object] = set()
+        problem = "no request that deletes it alone was found, or the guard holds it"
+        while len(tried) < _MOST_TRIES and not self._current(record).shared:
+            deletes = self._deletes_of(record, sight)
+            if not (delete := next((each for each in deletes if each.kind not in tried), None)):
+                break
+            if not self._plan:
+                self.planned.append((record, delete.request))
+                return ""
+            tried.add(delete.kind)
+            answer = await self._send(delete, record)
+            sight = await self._own.look_at(self._current(record))
+            if not sight.is_shown and (sight.is_missing or sight.answers):
+                self._note_removed(record, self.deleted)
+                return ""
+            problem = f"it is still there; the last delete got {answer.status or answer.exchange.reason}"
+            if not sight.is_shown:
+                return "a delete was sent, but its pages could not be read afterwards"
+        return self._current(record).shared or problem
+
+    def _current(self, record: CreatedRecord) -> Creation:
+        return self._relay.memory.ledger.creations[record.creation.key]
+
+    def _note_removed(self, record: CreatedRecord, among: list[CreatedRecord]) -> None:
+        among.append(record)
+        creation = replace(self._current(record), removed=True)
+        self._relay.memory.ledger.enter(creation)
+        with self._store.transaction():
+            put_creation(self._store, creation)
+
+    async def _send(self, delete: _Delete, record: CreatedRecord) -> Answer:
+        for _ in range(_MOST_QUESTIONS + 1):
+            answer = (await self._relay.send(delete.request, delete.original)).answer
+            if answer.status != 200:
+                break
+            self._own.observe(delete.request, answer)  # the page that asks may list what else would go
+            asked = (each for each in self._offered(answer, delete) if each.request.method == "POST")
+            if not (following := next(self._proven(asked, record), None)):
+                break
+            delete = following
+        return answer
+
+    def _deletes_of(self, record: CreatedRecord, sight: Sight) -> list[_Delete]:
+        """What its pages offer now, what the crawl saw for it or a sibling, and last an API's DELETE."""
+        offered = (delete for answer in sight.answers for delete in self._offered(answer))
+        found = self._proven((*offered, *self._logged(record), *self._by_convention(record, sight)), record)
+        return sorted(found, key=lambda each: not self._own.removal.is_whole(each.request))
+
+    def _proven(self, deletes: Iterable[_Delete], record: CreatedRecord) -> Iterator[_Delete]:
+        removal, creation = self._own.removal, self._current(record)
+        return (
+            each for each in deletes if removal.deletes(each.request, each.original.cause_again, creation)
+        )
+
+    def _offered(self, answer: Answer, before: _Delete | None = None) -> Iterator[_Delete]:
+        page = answer.exchange.url
+        opener = before.original.cause_again.control if before else None
+        headers = (*self._relay.page_request(page).headers, ("Referer", page))
+        offers = (
+            self._own.removal.offers(page, answer.content) if "html" in answer.exchange.content_type else ()
+        )
+        for request, label in offers:
+            is_link = request.method == "GET"
+            control = Control(label, element="link" if is_link else "button")
+            cause = Cause("action", page, event="click", control=control, earlier=(opener,) if opener else ())
+            sender = () if is_link else (("Origin", origin(page)),)
+            # Its tokens are fresh, so the original has none to renew.
+            original = Record.of(Request(request.method, request.url.partition("?")[0]), cause)
+            sent = changed(request, headers=(*headers, *sender, *request.headers))
+            yield _Delete(sent, original, (request.method, original.url, label))
+
+    def _logged(self, record: CreatedRecord) -> Iterator[_Delete]:
+        creation = self._current(record)
+        for stored in self._deletes:
+            original = replace(stored, outcome="delivered", risk="", status=0)
+            if original.cause == "hint":  # an API's description is the application's own word
+                original = replace(original, evidence=None)
+            for request in self._own.removal.aimed_at(creation, logged := as_logged(stored)):
+                page = stored.page if request == logged else creation.shown_at or creation.page
+                yield _Delete(request, replace(original, page=page), (request.url, request.body))
+
+    def _by_convention(self, record: CreatedRecord, sight: Sight) -> Iterator[_Delete]:
+        address = self._current(record).address
+        if any(
+            each.exchange.url == address and "json" in each.exchange.content_type for each in sight.answers
+        ):
+            for create in self._store.records([record.request_id]):
+                headers = tuple(
+                    each for each in as_logged(create).headers if each[0].lower() != "content-type"
+                )
+                original = replace(create, body=b"", evidence=None, risk="", status=0)
+                yield _Delete(Request("DELETE", address, headers), original, "DELETE")
+
+    def plan(self) -> Iterator[str]:
+        if not self._records:
+            yield "The crawl created no record."
+            return
+        yield f"To delete: {len(self.planned)}"
+        yield from (
+            f"  {_name(record)}: {request.method} {request.url[:120]}" for record, request in self.planned
+        )
+        yield from self._rest("To leave")
+
+    def summary(self) -> Iterator[str]:
+        yield f"Deleted: {len(self.deleted)}"
+        yield from self._rest("Left")
+
+    def _rest(self, title: str) -> Iterator[str]:
+        if self.gone:
+            yield f"Gone already: {len(self.gone)}"
+        yield f"{title}: {len(self.left)}"
+        yield from (f"  {_name(record)}: {problem}" for record, problem in self.left)
+
+
+def _name(record: CreatedRecord) -> str:
+    return f"{record.name[:40]!r} at {record.address[:120]}" if record.name else record.address[:120]

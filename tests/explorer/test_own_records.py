@@ -1,0 +1,64 @@
+"""A crawl works on records of its own, and `gillnet cleanup` removes them."""
+
+import pytest
+
+from addon.storage.created_records import created_records
+from addon.storage.store import Store
+from tests.crawling import crawl, gillnet
+from tests.sites.workshop import Workshop
+
+
+@pytest.fixture
+def workshop():
+    site = Workshop()
+    yield site
+    site.close()
+
+
+def listed(folder):
+    with Store.open(folder) as store:
+        return created_records(store)
+
+
+def test_a_crawl_changes_its_own_records_and_cleanup_removes_them(workshop, tmp_path):
+    log = crawl(workshop.url, tmp_path)
+    assert workshop.harm == []
+    assert workshop.done("edit") >= {"notes", "cards", "tasks", "pages"}
+    assert workshop.done("archive") >= {"notes", "pages"}
+    assert workshop.done("publish") == {"ideas"}
+    assert workshop.done("delete") == {"notes"}  # the only kind with a spare record
+    assert not workshop.done("merge") | workshop.done("send")
+    edits = [line for line in log.risky if line.startswith("POST /notes/") and line.endswith("/edit")]
+    assert [("notes", line.split("/")[2]) in workshop.left for line in edits] == [True]
+
+    records = listed(tmp_path)
+    assert len(records) == len(workshop.created) + 2  # the comment, and the badge that was overwritten
+    assert all(each.request_id and each.name.lower().startswith("gillnet") for each in records)
+    assert sum(each.removable for each in records) == len(workshop.left) - 1
+
+    before = list(workshop.changes)
+    plan = gillnet("cleanup", tmp_path, input="")
+    assert f"To delete: {len(workshop.left) - 1}" in plan.stdout and "--yes" in plan.stdout
+    for flags in (("--writes", "none"), ("--hold", "re:delete|remove|^DELETE")):
+        assert "To delete: 0" in gillnet("cleanup", tmp_path, "--yes", *flags).stdout
+    assert workshop.changes == before
+
+    workshop.rows["cards"]["7"]["title"] = "Somebody's, under an id that was ours"
+    done = gillnet("cleanup", tmp_path, "--yes", "--writes", "all")
+    assert done.returncode == 0, done.stderr
+    assert workshop.harm == []
+    assert workshop.left == [("cards", "7"), ("folders", "7")]
+    assert "Left: 4" in done.stdout and "holds others' records" in done.stdout
+    assert sum(not each.removed for each in listed(tmp_path)) == 4
+
+
+def test_a_resumed_crawl_touches_a_record_only_once_it_shows_the_marker_again(workshop, tmp_path):
+    workshop.kinds = ("pages", "cards")
+    crawl(workshop.url, tmp_path, "--mode", "static", "--hold", "re:^POST .*/edit")
+    assert workshop.done("edit") == set()
+    workshop.rows["cards"]["7"]["title"] = "Somebody's"
+    with Store.open(tmp_path) as store, store.transaction() as db:
+        db.execute("DELETE FROM tasks")
+        db.execute("DELETE FROM tried")
+    crawl(workshop.url, tmp_path, "--resume", "--hold", "re:^POST .*/(pages|add.php)$")
+    assert (workshop.done("edit"), workshop.harm) == ({"pages"}, [])
