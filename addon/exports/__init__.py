@@ -1,7 +1,9 @@
 """The formats of `gillnet export`: each writes chosen entries of a store as one file or as a folder."""
 
+from addon.exports.excerpts import readable_text
 from addon.exports.plan import SQLMAP_ANSWERS, Target, cookie_target, promise, scan_plan
 from addon.exports.registry import FORMATS
+from addon.exports.responses import status_text
 from addon.exports.selection import Selection, risk_kind
 
 __all__ = [
@@ -11,6 +13,8 @@ __all__ = [
     "Target",
     "cookie_target",
     "promise",
+    "readable_text",
     "risk_kind",
     "scan_plan",
+    "status_text",
 ]

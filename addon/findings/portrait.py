@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from addon.protocol.finding import Finding
 from addon.protocol.records import Headers, Lead
@@ -18,6 +19,8 @@ _MOST_COOKIES = 200
 _NONCE = re.compile(r"'nonce-[^']*'")
 _PRODUCT = re.compile(r"(?<![\w.-])([A-Za-z][\w.-]*+)/v?(\d[\w.-]*)")
 _NAME_AND_VERSION = re.compile(r"(.+?) v?(\d[\w.-]*)")
+_IN_BROWSER = "the login, or a script"
+_ONLY_SENT = "it was sent, but no answer was seen to set it"
 _LEAD_USES = {"data": "API calls", "write": "writes", "navigation": "navigation"}
 
 
@@ -69,6 +72,18 @@ class Portrait:
                 self._add_software([(_DATA["headers"][name], "")], f"{name} header")
         if is_page:
             self._add_page(url, named)
+
+    def add_session(self, stored: Iterable[dict[str, Any]], cookie_headers: Iterable[str]) -> None:
+        """The cookies that no stored answer set: the login's, those of scripts, and the given ones."""
+        known = {name for name, *_ in self._cookies}
+        for cookie in stored:
+            if cookie["name"] not in known and not cookie.get("guessed"):
+                flags = ("yes" if cookie.get(flag) else "no" for flag in ("secure", "httpOnly"))
+                self._cookies[cookie["name"], *flags, cookie.get("sameSite") or "not set"] = _IN_BROWSER
+        known = {name for name, *_ in self._cookies}
+        pairs = (pair.partition("=") for header in cookie_headers for pair in header.split(";"))
+        for name in sorted({name.strip() for name, named, _ in pairs if named} - known)[:_MOST_COOKIES]:
+            self._cookies[name, "unknown", "unknown", "unknown"] = _ONLY_SENT
 
     def software(self) -> list[Row]:
         """Name, version, evidence."""

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+import msgspec
 from msgspec.structs import astuple
 
+from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap, GapKind
 from addon.storage.store import Store, encode_json
 
@@ -20,10 +22,24 @@ def task(store: Store, key: str) -> str | None:
     return row[0] if row else None
 
 
-def queued_urls(store: Store) -> list[tuple[str]]:
+def has_queue(store: Store) -> bool:
+    return store.has_row("SELECT 1 FROM tasks WHERE state = 'queued'")
+
+
+def open_targets(store: Store, most: int) -> list[tuple[Hint, str]]:
+    """What tasks are still to ask for, each with the page that named it. Not what a setting left out."""
+    query = """SELECT json_extract(task, '$.target'), ifnull(json_extract(task, '$.cause.page'), '')
+        FROM tasks WHERE state IN ('queued', 'waiting') AND key NOT LIKE 'left out %'
+        ORDER BY state, rowid LIMIT ?"""
+    return [(msgspec.json.decode(hint, type=Hint), page) for hint, page in store.db.execute(query, (most,))]
+
+
+def visited_views(store: Store, most: int) -> list[str]:
+    """The URLs that a tab has shown. Those of a single-page application are in no request."""
     query = """SELECT DISTINCT json_extract(task, '$.target.url') FROM tasks
-        WHERE state = 'queued' ORDER BY rowid"""
-    return list(store.db.execute(query))
+        WHERE json_extract(task, '$.lane') = 'tab'
+        AND (state IN ('done', 'failed') OR json_extract(task, '$.round')) LIMIT ?"""
+    return [url for (url,) in store.db.execute(query, (most,))]
 
 
 def control_budget(store: Store) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ from addon.guard.judge import Guard, route_of
 from addon.guard.memory import ANSWERED_AS_WRITE, Memory
 from addon.guard.rules import READING_RULES
 from addon.protocol.policy import Policy
+from addon.protocol.records import Record
 from addon.storage.store import Store, encode_json
 
 
@@ -32,6 +33,11 @@ def unexplained_routes(store: Store) -> list[tuple[str, int, str]]:
                 times[route] += record.count
                 reasons[route] = record.reason
     return [(route, count, reasons[route]) for route, count in times.most_common()]
+
+
+def releasing_pattern(record: Record) -> str:
+    """The --allow pattern for a held request's function. Empty if the guard could not read the request."""
+    return min(map(route_of, calls_of(record.request)), default="")
 
 
 def released_urls(store: Store, policy: Policy) -> set[str]:

@@ -56,6 +56,39 @@ def api_calls(store: Store) -> list[tuple[str, str]]:
     return list(store.db.execute(query))
 
 
+def last_request_time(store: Store) -> float:
+    """When the explorer last made a request that was new."""
+    query = "SELECT ifnull(max(time), 0) FROM requests WHERE cause NOT IN ('manual', ?)"
+    return float(store.db.execute(query, (DESCRIBED,)).fetchone()[0])
+
+
+def answered(store: Store, most: int) -> list[tuple[str, str]]:
+    """The method and URL of requests that succeeded."""
+    query = "SELECT DISTINCT method, url FROM requests WHERE status BETWEEN 200 AND 299 LIMIT ?"
+    return list(store.db.execute(query, (most,)))
+
+
+def ids_by_url(store: Store) -> dict[str, dict[str, int]]:
+    """By URL without its fragment, then by method. One with a stored answer is preferred, and comes last."""
+    found: dict[str, dict[str, int]] = {}
+    query = "SELECT url, method, id FROM requests ORDER BY id IN (SELECT id FROM bodies), status >= 500"
+    for url, method, id in store.db.execute(query):
+        by_method = found.setdefault(url.partition("#")[0], {})
+        by_method.pop(method, None)
+        by_method[method] = id
+    return found
+
+
+def ids_of_server_errors(store: Store) -> list[int]:
+    return [id for (id,) in store.db.execute("SELECT id FROM requests WHERE status >= 500")]
+
+
+def ids_of_submissions(store: Store) -> list[int]:
+    """The writes that an action sent."""
+    query = "SELECT id FROM requests WHERE steps != '[]' AND method != 'GET' AND outcome = 'delivered'"
+    return [id for (id,) in store.db.execute(query)]
+
+
 def responses(store: Store) -> Iterator[tuple[str, bool, Headers]]:
     """For each request: its URL, whether the answer was an HTML page, and the answer's headers."""
     query = "SELECT url, status = 200 AND content_type = 'text/html', response_headers FROM requests"

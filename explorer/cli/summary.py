@@ -15,6 +15,7 @@ from dedup.urls import origin_of
 from explorer.engine.outcome import CrawlOutcome
 from explorer.errors import printable
 from explorer.report.data import GAP_NAMES, ReportData
+from explorer.report.overview import session_statement
 from explorer.report.page import write_report
 from explorer.settings import Settings
 
@@ -123,5 +124,7 @@ def print_summary(outcome: CrawlOutcome, store: Store) -> None:
     """Writes the report too, from the same figures."""
     data = ReportData.of(store)
     first = f"The crawl ended after {outcome.seconds:.1f} s, because {outcome.reason}."
+    session = session_statement(data)
+    first += data.redactor.text(f" {session.title}.")
     lines = (first, *summary(data, outcome.pages, write_report(data)), *ending_lines(outcome, "crawl"))
     print("\n".join(map(printable, lines)))

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urljoin
 from addon.exports import Selection
 from addon.formats import replace_files, word
 from addon.protocol.records import Entry
+from addon.storage.access_results import AccessResult, put_access_result
 from addon.storage.store import Store, writing_to
 from dedup import parameters
 from dedup.urls import split_url
@@ -91,6 +92,7 @@ class Access:
             [read for read in self._reads if read.entry.template and selection.passes_filters(read.entry)],
             offered,
         )
+        put_access_result(self._store, AccessResult(len(self._reads), self.broken, self._unread))
 
     def summary(self) -> Iterator[str]:
         folder = word(str(self._store.folder / "access"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from addon.formats import word
 from addon.protocol.records import Counts, Entry, Record
@@ -11,7 +12,9 @@ from addon.storage.regroup import all_entries, counts_of
 from addon.storage.store import Store
 from addon.system.collector import gc_paused
 from dedup.request import Request
+from explorer.engine.folder import stored_settings
 from explorer.report.redaction import Redactor, Verbatim
+from explorer.settings import Settings
 
 GAP_NAMES = {
     "page": "Pages that failed",
@@ -22,7 +25,6 @@ GAP_NAMES = {
     "trap": "Traps ended",
     "limit": "Limits reached",
 }
-MOST_ROWS = 20_000  # of a table in the report
 LONGEST_BODY = 32 * 1024  # a longer one is not shown
 
 
@@ -48,11 +50,24 @@ class ReportData:
             redactor.learn(shown_request(entry.record))
         return cls(store, entries, redactor, unconfirmed)
 
+    @cached_property
+    def settings(self) -> Settings:
+        return stored_settings(self.store)
+
     @property
+    def folder(self) -> str:
+        """As a command in the folder above names it. The whole path would say too much to others."""
+        return word(f"./{self.store.folder.resolve().name}")
+
+    @property
+    def resume(self) -> str:
+        return f"gillnet {'links' if self.settings.audit else 'crawl'} --resume -o {self.folder}"
+
+    @cached_property
     def counts(self) -> Counts:
         return counts_of(self.entries)
 
-    @property
+    @cached_property
     def held(self) -> Counter[str]:
         """How many kept requests were held, for each kind of risk."""
         return Counter(entry.record.risk for entry in self.entries if entry.record.outcome == "held")

@@ -108,9 +108,13 @@ def _moved(request: Request, same_site: tuple[str, str] | None) -> Request:
 def _function(kind: Kind) -> tuple[str, str]:
     """The route, and the selectors outside the URL, such as `action=delete` in a form's body."""
     selectors = frozenset(each for each in kind.fields if each.role in ("selector", "pinned"))
+    return Kind(kind.route, selectors).template(), body_selectors(kind)
+
+
+def body_selectors(kind: Kind) -> str:
+    selectors = (each for each in kind.fields if each.role in ("selector", "pinned"))
     beyond_url = (each for each in selectors if each.place not in ("query", "method"))
-    selects = ", ".join(sorted(f"{each.name or each.place}={each.value}" for each in beyond_url))
-    return Kind(kind.route, selectors).template(), selects
+    return ", ".join(sorted(f"{each.name or each.place}={each.value}" for each in beyond_url))
 
 
 def _answers_differ(one: int, other: int) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
@@ -13,7 +13,8 @@ import msgspec
 from addon.findings import looks_random, matcher
 from addon.protocol.records import Entry
 from addon.storage.store import Store
-from dedup.request import Request
+from dedup.bodies import multipart_boundary
+from dedup.request import Headers, Request
 from dedup.vocabulary import Topics, load_toml, split_camel_case
 from explorer.report.tokens import Tokens
 
@@ -25,6 +26,9 @@ _DEEPEST = 3  # of URLs inside URLs
 
 # Quantifiers are possessive and anchored at a word's start, which keeps the time linear.
 _TOKEN = re.compile(r"(?<![\w-])[\w-]{8,}+")
+# It passes over URLs, whose slashes would make them look like base64.
+_BASE64 = re.compile(r"(?<![\w+/-])(?:(?P<url>https?://\S++)|[\w+][\w+/-]{15,}+={0,2})", re.ASCII)
+_PART_NAME = re.compile(r'[;\s]name="?([^"\r\n;]*+)')
 _USER_INFO = re.compile(r"(?<=://)[^/\s@?#]++(?=@)")
 _COOKIE_VALUE = re.compile(r"(?:(?<=^)|(?<=;))(\s*+(?:[^=;]*+=)?)([^;]*)")
 _PAIR = re.compile(r"(?<![\w.%\[\]$:-])([\w.%\[\]$:-]++)=((?<=sessionid=)[\w.!-]++|[^&\s\"'<>]++)")
@@ -76,8 +80,20 @@ class Verbatim:
     def text(self, text: str) -> str:
         return text
 
+    def prose(self, text: str) -> str:
+        return text
+
+    def known(self, text: str) -> str:
+        return text
+
+    def learn(self, request: Request) -> None:
+        pass
+
     def request(self, request: Request) -> Request:
         return request
+
+    def response_headers(self, headers: Headers) -> Headers:
+        return headers
 
     def setting(self, name: str, value: str) -> str:
         return value
@@ -100,6 +116,7 @@ class Redactor(Verbatim):
         self._given = known and re.compile("|".join(map(_as_value, sorted(known, key=len, reverse=True))))
         self._header = cache(self._mask_header)
         self._by_name = cache(self._mask_by_name)
+        self._is_token = cache(partial(self._unnamed.holds, ""))
 
     def learn_origins(self, store: Store, entries: Iterable[Entry], longest_body: int) -> None:
         """Takes note of the tokens that the server handed out. Call it before `learn`."""
@@ -110,16 +127,28 @@ class Redactor(Verbatim):
     def learn(self, request: Request) -> None:
         """Takes note of a request's tokens, so that they are masked in earlier requests too."""
         self._by_name(request.url)
-        self._by_name(request.body.decode(errors="surrogateescape"))
+        self._body(request)
         for header in request.headers:
             self._header(*header)
 
     def text(self, text: str) -> str:
-        return self._mask_known(self._by_name(text))
+        return self.known(self._by_name(text))
+
+    def prose(self, text: str) -> str:
+        """For what a page or a response says, where a token may stand with no name before it."""
+        text = self.text(text)
+        for pattern in (_BASE64, _TOKEN):
+            text = pattern.sub(
+                lambda word: word[0] if word.lastgroup or not self._is_token(word[0]) else MASK, text
+            )
+        return text
+
+    def response_headers(self, headers: Headers) -> Headers:
+        return tuple((name, self._response_header(name, value)) for name, value in headers)
 
     def request(self, request: Request) -> Request:
         headers = tuple(
-            (name, value if _is_plain(name) else self._mask_known(self._header(name, value)))
+            (name, value if _is_plain(name) else self.known(self._header(name, value)))
             for name, value in request.headers
         )
         return Request(request.method, self.text(request.url), headers, self._body(request))
@@ -137,13 +166,21 @@ class Redactor(Verbatim):
 
     def _secrets_of_setting(self, name: str, value: str) -> list[str]:
         if name in ("header", "cookie"):
-            self._learn(value.partition(":")[2] if name == "header" else value)
+            header, _, value = value.partition(":") if name == "header" else (name, "", value)
+            # A cookie's name may look generated too, but it is no secret.
+            (self._mask_cookies if header.strip().lower() == "cookie" else self._learn)(value)
             return []
         if name == "field":
             name, _, value = (part.strip() for part in value.partition("="))
         if name in ("basic_auth", "url_credentials"):
             value = value.partition(":")[2]
         return [value] if _is_secret(name, value) and any(map(str.isalnum, value)) else []
+
+    def _response_header(self, name: str, value: str) -> str:
+        if name.lower() == "set-cookie":
+            cookie, mark, flags = value.partition(";")
+            return self._mask_cookies(cookie) + mark + flags
+        return value if _is_plain(name) else self.known(self._header(name, value))
 
     def _hides(self, name: str, value: str) -> bool:
         return _is_secret(name, value) or self._unnamed.holds(name, value)
@@ -152,7 +189,8 @@ class Redactor(Verbatim):
         self._tokens.update(filter(looks_random, _TOKEN.findall(value) + _TOKEN.findall(unquote(value))))
         return MASK
 
-    def _mask_known(self, text: str) -> str:
+    def known(self, text: str) -> str:
+        """Masks only the secrets that have been learnt."""
         text = self._given.sub(MASK, text) if self._given else text
         if not self._tokens or self._tokens.isdisjoint(_TOKEN.findall(text)):
             return text
@@ -176,10 +214,22 @@ class Redactor(Verbatim):
 
     def _body(self, request: Request) -> bytes:
         text = request.body.decode(errors="surrogateescape")
+        if boundary := multipart_boundary(request).decode(errors="replace"):
+            # Part by part, so that nothing in one can take the rest with it.
+            parts = map(self._mask_part, text.split(f"--{boundary}"))
+            return f"--{boundary}".join(parts).encode(errors="surrogateescape")
         is_binary = request.body.decode(errors="ignore") != text or "\0" in text[:-1]
         if is_binary and not request.header("content-type").lower().startswith("multipart/"):
             return MASK.encode()  # nothing can be said about what it holds
         return self.text(text).encode(errors="surrogateescape")
+
+    def _mask_part(self, part: str) -> str:
+        head, blank, rest = part.partition("\r\n\r\n" if "\r\n\r\n" in part else "\n\n")
+        if not (blank and (name := _PART_NAME.search(head))):
+            return self.text(part)
+        value = rest.removesuffix("\n").removesuffix("\r")
+        masked = self._learn(value) if self._hides(name[1], value) else self.text(value)
+        return self.known(head) + blank + masked + rest[len(value) :]
 
     def _mask_by_name(self, text: str, depth: int = 0) -> str:
         if depth > _DEEPEST:
@@ -228,7 +278,7 @@ class Redactor(Verbatim):
         if "%" not in value and "=" not in value.rstrip("="):
             return value
         plain = unquote(value)
-        masked = self._mask_known(self._mask_by_name(plain, depth + 1))
+        masked = self.known(self._mask_by_name(plain, depth + 1))
         return (
             value if masked == plain else masked if plain == value else quote(masked, "+", errors="replace")
         )

@@ -1,127 +1,59 @@
-"""Every tab of the report but the requests: each is a list of tables of plain text."""
+"""The tabs of the report that are tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
-
-import msgspec
+from collections.abc import Iterator
 
 from addon.findings import Portrait
-from addon.protocol.finding import Finding
-from addon.scope import scope_entry
-from addon.storage import frontier_tables, link_tables, queries
-from addon.storage.scan_results import injections
-from explorer.report.data import GAP_NAMES, MOST_ROWS, ReportData
-
-_FINDING_TABLES = {
-    "secret": ("Secrets", "Masked. Open the URL to see one whole."),
-    "error": ("Errors and debug pages", ""),
-    "data": ("Personal data", "Masked."),
-    "address": ("Internal addresses", ""),
-}
+from addon.storage import link_tables, queries
+from explorer.report.data import ReportData
+from explorer.report.findings import findings
+from explorer.report.held import held
+from explorer.report.leftovers import leftovers
+from explorer.report.redaction import Verbatim
+from explorer.report.tables import Section, Table, counted, filled, table
+from explorer.report.unvisited import unvisited
 
 
-class Table(msgspec.Struct):
-    title: str
-    note: str
-    columns: list[str]  # a name, then ":code" or ":badge" for its look
-    rows: Sequence[Sequence[str]]
-    total: int
-
-
-class Section(msgspec.Struct):
-    name: str
-    tables: list[Table]
-    count: int | None  # on its tab
-    empty: str  # said when there are no tables
-
-
-def _table(title: str, columns: str, rows: Iterable[Sequence[str]], note: str = "") -> Table:
-    rows = list(rows)
-    return Table(title, note, columns.split("|"), rows[:MOST_ROWS], len(rows))
-
-
-def _section(name: str, tables: Iterable[Table], empty: str = "") -> Section:
-    """Leaves out empty tables. Only a section with an `empty` text shows its count of rows."""
-    filled = [table for table in tables if table.total]
-    return Section(name, filled, sum(table.total for table in filled) if empty else None, empty)
-
-
-def _guard(data: ReportData) -> Iterator[Table]:
-    risky = [entry.record for entry in data.entries if entry.record.risky]
-    for title, held, note in (
-        ("Held", True, "Recorded in risky.jsonl, but never sent."),
-        ("Sent, but kept from scanners", False, "These are in risky.jsonl, not in requests.jsonl."),
-    ):
-        rows = sorted(
-            (record.risk, record.method, record.url, record.rule, record.reason, " › ".join(record.steps))
-            for record in risky
-            if (record.outcome == "held") == held
-        )
-        yield _table(title, "Risk:badge|Method:code|URL:code|Rule:code|Why|Steps", data.redacted(rows), note)
-    note = (
-        "Nothing shows whether these read or write. Many are lookups: to send one, crawl again with its flag."
-    )
-    yield _table("Unexplained routes", "Flag:code|Times|Why", data.unexplained(), note)
-    marker = data.store.get("marker")
-    note = f"To clean up, search the site for '{marker}'." if marker else ""
-    yield _table("Writes delivered", "Method:code|URL:code|Times|Why", data.delivered_writes(), note)
-
-
-def _findings(data: ReportData, findings: list[Finding]) -> Iterator[Table]:
-    columns = "Method:code|URL:code|Input:code|Techniques|Details:code"
-    yield _table("SQL injections", columns, data.redacted(injections(data.store)), "Confirmed by sqlmap.")
-    for kind, (title, note) in _FINDING_TABLES.items():
-        rows = sorted((each.name, each.value, each.url) for each in findings if each.kind == kind)
-        yield _table(title, "What|Value:code|First seen in:code", data.redacted(rows), note)
-    errors = (
-        (str(record.status), record.method, record.url)
-        for record in (entry.record for entry in data.entries)
-        if record.status >= 500
-    )
-    yield _table("Server errors", "Status:badge|Method:code|URL:code", data.redacted(errors))
-
-
-def _site(data: ReportData, findings: list[Finding]) -> Iterator[Table]:
-    portrait = Portrait(findings, data.store.leads())
+def _site(data: ReportData) -> Iterator[Table]:
+    portrait = Portrait(queries.findings(data.store), data.store.leads())
     for response in queries.responses(data.store):
         portrait.add(*response)
+    sent = {entry.record.request.header("cookie") for entry in data.entries}
+    portrait.add_session((data.store.get("session") or {}).get("cookies", ()), sent)
     own, foreign = portrait.hosts()
-    for title, columns, rows in (
-        ("Software", "Name|Version:code|Evidence:code", portrait.software()),
-        ("Security headers", "Header:code|State:badge|Pages|Value or effect", portrait.security_headers()),
-        ("Cookies", "Name:code|Secure:badge|HttpOnly:badge|SameSite:badge|Set by:code", portrait.cookies()),
-        ("Hosts and subdomains", "Host:code|Seen as", own),
-        ("Third parties", "Host:code|Used for", foreign),
-    ):
-        yield _table(title, columns, data.redacted(rows))
+    yield table("Software", "Name|Version:code|Evidence:code", portrait.software())
+    columns = "Header:code|State:badge|Pages|Value or effect:code"
+    yield table("Security headers", columns, portrait.security_headers())
+    columns = "Name:code|Secure:badge|HttpOnly:badge|SameSite:badge|Set by:code"
+    yield table("Cookies", columns, portrait.cookies())
+    yield table("Hosts and subdomains", "Host:code|Seen as", own)
+    yield table("Third parties", "Host:code|Used for", foreign)
+    note = "These lead on without end, so the crawl took only a sample."
+    yield table("Traps", "Route:code|What happened", data.gaps("trap"), note)
 
 
-def _not_reached(data: ReportData) -> Iterator[Table]:
-    for kind, title in GAP_NAMES.items():
-        yield _table(title, "Page:code|What happened", data.gaps(kind))
-    waiting = data.redacted(frontier_tables.queued_urls(data.store))
-    yield _table("Still in the queue", "URL:code", waiting, "Crawl again with --resume to go on.")
-    guesses = ((entry.record.method, entry.record.url, entry.unconfirmed) for entry in data.unconfirmed)
-    note = "These are not in requests.jsonl. gillnet export --unconfirmed gives them."
-    yield _table("Unconfirmed", "Method:code|URL:code|Why", data.redacted(guesses), note)
-    leads = (
-        (scope_entry(lead.url), lead.kind, lead.method, lead.url, lead.page) for lead in data.store.leads()
-    )
-    columns = "Host:code|Kind|Method:code|URL:code|From:code"
-    note = "If you may test one of these hosts, add it with --scope."
-    yield _table("Beyond the scope", columns, data.redacted(leads), note)
-
-
-def _links(data: ReportData) -> Iterator[Table]:
+def _links(data: ReportData) -> Section:
     referrers = link_tables.referrers_by_domain(data.store)
-    domains = data.redacted(
+    rows = (
         (verdict, domain, kind, *details, min(referrers[domain], default=""))
         for domain, verdict, kind, _, *details in link_tables.domains(data.store)
     )
     columns = "Verdict:badge|Domain:code|Used as|Evidence|Registrar|Expires|On:code"
-    yield _table("Domains", columns, domains, "Worst first. domains.csv has all referring pages.")
-    broken = data.redacted(link_tables.broken_links(data.store))
-    columns = "Verdict:badge|Cause|Kind|URL:code|Pages|On:code"
-    yield _table("Broken links", columns, broken, "Worst first. links.csv has every link.")
+    domains = table("Domains", columns, rows, "Worst first. domains.csv has all referring pages.")
+    links = [tuple(map(str, row)) for row in link_tables.broken_links(data.store)]
+    columns = "Verdict:badge|Cause|Kind|URL:code|Pages:number|On:code"
+    broken = table("Broken links", columns, links, "Worst first. links.csv has every link.")
+    answer = f"{counted(broken.total, 'broken link')}\n{counted(domains.total, 'doubtful domain')}"
+    tables = filled((domains, broken))
+    count = domains.total + broken.total
+    return Section(
+        "links",
+        "Links",
+        tables,
+        count,
+        "problem",
+        "Which links are broken?",
+        answer if count else "No link is broken.",
+    )
 
 
 def _settings(data: ReportData) -> Iterator[tuple[str, str]]:
@@ -131,16 +63,39 @@ def _settings(data: ReportData) -> Iterator[tuple[str, str]]:
             yield flag, "on" if each is True else data.redactor.setting(name, str(each))
 
 
-def sections(data: ReportData) -> Iterator[Section]:
-    findings = queries.findings(data.store)
-    if link_tables.verdict_counts(data.store):
-        yield _section("Links", _links(data), "No link is broken.")
+def _each_section(data: ReportData) -> Iterator[Section]:
+    if data.settings.audit or link_tables.verdict_counts(data.store):
+        yield _links(data)
     if phrases := data.phrases():
-        yield _section("Phrases", [_table("Pages with the phrase", "Page:code|Context", phrases)], "None.")
-    yield _section("Held and written", _guard(data), "Nothing was held, and no write was delivered.")
-    yield _section("Findings", _findings(data, findings), "No secret, trace or personal data was seen.")
-    yield _section("Site", _site(data, findings))
-    yield _section("Not reached", _not_reached(data), "Nothing is known to be missing.")
+        tables = [table("Pages with the phrase", "Page:code|Context", phrases)]
+        yield Section("phrases", "Phrases", tables, len(phrases), "page", "Where is the phrase?")
+    yield unvisited(data)
+    yield held(data)
+    yield leftovers(data)
+    yield findings(data)
+    yield Section("site", "Site", filled(_site(data)), answer="No response is stored.")
     if data.store.get("settings"):
         note = "Those that differ from the defaults."
-        yield _section("Settings", [_table("Settings", "Setting:code|Value:code", _settings(data), note)])
+        yield Section(
+            "settings", "Settings", [table("Settings", "Setting:code|Value:code", _settings(data), note)]
+        )
+
+
+def _mask(found: Table, redactor: Verbatim) -> None:
+    masks = [redactor.text if ":" in column else redactor.prose for column in found.columns]
+    for row in found.rows:
+        row.cells = [mask(cell) for mask, cell in zip(masks, row.cells, strict=True)]
+        row.evidence = redactor.prose(row.evidence)
+        for item in row.items:
+            item.text, item.note = redactor.text(item.text), redactor.prose(item.note)
+
+
+def sections(data: ReportData) -> list[Section]:
+    """Not yet masked."""
+    return list(_each_section(data))
+
+
+def mask_sections(found: list[Section], redactor: Verbatim) -> None:
+    for section in found:
+        for each in section.tables:
+            _mask(each, redactor)

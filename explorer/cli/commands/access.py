@@ -29,6 +29,8 @@ def command(folder: Path, match: tuple[str, ...], **_: object) -> None:
     from explorer.relay.access import Access
     from explorer.relay.identity import identity_for, without_login
     from explorer.relay.relay import Relay
+    from explorer.report.data import ReportData
+    from explorer.report.page import write_report
 
     given = given_settings()
     with Store.open(folder, create=False) as store:
@@ -39,4 +41,4 @@ def command(folder: Path, match: tuple[str, ...], **_: object) -> None:
         access = Access(store, *(Relay(store, each.sharing_rate(len(people))) for each in people))
         if status := run_until_signal(access.run(Selection(urls=match))):
             sys.exit(status)
-        say(*access.summary())
+        say(*access.summary(), f"Report: {write_report(ReportData.of(store))}")

@@ -1,71 +1,125 @@
-/** @param {CrawlReport} report */
-function showHeader({ sites, ending, redacted, figures, times, entries }) {
-  const names = sites.slice(0, 3).join(", ") + (sites.length > 3 ? ` and ${sites.length - 3} more` : "");
-  byId("sites").textContent = names || "No requests yet";
-  document.title = `${names} · Gillnet report`;
-  const began = times.length
-    ? `${new Date(times[0] * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC. `
-    : "";
-  byId("ending").textContent =
-    began + (ending ? `Ended${ending.ending ? ` ${ending.ending},` : ""} because ${ending.reason}.` : "");
-  byId("secrets").append(redacted ? "Secrets are left out" : element("b", {}, "Holds cookies and passwords"));
+const TABS = [
+  { id: "overview", name: "Overview", count: null },
+  { id: "requests", name: "Requests", count: report.overview.times.length },
+  ...report.sections,
+];
+/** @type {Map<string, number>} How far each list that has been shown was scrolled. */
+const scrolls = new Map();
+let shownList = "";
 
-  const Parameters = new Set(entries.flatMap((entry) => entry.parameters)).size;
-  for (const [name, number] of Object.entries({ ...figures, Parameters })) {
-    byId("figures").append(element("div", {}, element("dt", {}, name), element("dd", {}, figure(number))));
-  }
-  drawTimeline(times, ending?.seconds ?? 0);
+/** @param {Overview} overview */
+function showHeader({ sites, statements, times }) {
+  const names = sites.slice(0, 3).join(", ") + (sites.length > 3 ? ` and ${sites.length - 3} more` : "");
+  byId("sites").textContent = visible(names) || "No requests yet";
+  document.title = `${names} · Gillnet report`;
+  const began =
+    times.length > 0 && `${new Date(times[0] * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  byId("facts").append(
+    ...nodes([
+      began && element("span", {}, began),
+      ...statements.map(({ tone, title }) => element("span", { className: `badge ${tone}` }, title)),
+      report.reveal
+        ? element("span", {}, "Secrets are left out")
+        : element("span", { className: "badge bad" }, "Holds cookies and passwords"),
+    ]),
+  );
 }
 
-/**
- * @param {{ name: string, count: number | null, panel: HTMLElement }[]} pages
- * @returns {(index: number) => void} which opens one
- */
-function showTabs(pages) {
-  const tabs = pages.map(({ name, count, panel }, index) => {
-    Object.assign(panel, { role: "tabpanel", ariaLabel: name });
-    byId("panels").append(panel);
-    const counter = element("span", { className: "count", hidden: count === null }, figure(count ?? 0));
-    const tab = element("button", { type: "button", role: "tab" }, name, counter);
-    tab.onclick = () => open(index);
+function showTabs() {
+  const tabs = TABS.map(({ id, name, count }, index) => {
+    const tab = link(
+      { tab: id },
+      name,
+      count !== null && element("span", { className: "count" }, figure(count)),
+    );
+    tab.role = "tab";
     tab.onkeydown = (event) => {
-      const next = moved(event.key, index, pages.length, { ArrowLeft: -1, ArrowRight: 1 });
-      if (next === undefined) return;
-      open(next);
+      const next = moved(event.key, index, TABS.length, { ArrowLeft: -1, ArrowRight: 1 });
+      if (next === undefined || event.altKey) return;
+      event.preventDefault();
       tabs[next].focus();
+      tabs[next].click();
     };
     return tab;
   });
-
-  /** @param {number} chosen */
-  function open(chosen) {
-    tabs.forEach((tab, index) => {
-      tab.ariaSelected = String(index === chosen);
-      tab.tabIndex = index === chosen ? 0 : -1;
-      pages[index].panel.hidden = index !== chosen;
-    });
-  }
   byId("tabs").append(...tabs);
-  return open;
 }
 
-function main() {
-  /** @type {CrawlReport} */
-  const report = JSON.parse(byId("data").textContent);
-  showHeader(report);
-  const pages = [
-    { name: "Requests", count: report.times.length, panel: byId("requests") },
-    ...report.sections.map((section) => ({ ...section, panel: sectionPanel(section) })),
-  ];
-  const open = showTabs(pages);
-  showRequests(report.entries, report.times.length);
-  // A link audit or a search was run for its own result.
-  open(["Links", "Phrases"].includes(pages[1].name) ? 1 : 0);
+/**
+ * @param {Section | undefined} section none for the requests
+ * @param {View} view
+ */
+function showList(section, view) {
+  const { cards, found, of } = section ? sectionCards(section, view) : requestsCard(view);
+  const nothing = section && !of ? section.answer : "Nothing matches.";
+  byId("list").replaceChildren(...(cards.length ? cards : [element("p", { className: "empty" }, nothing)]));
+  byId("matches").textContent = found < of ? `${figure(found)} of ${figure(of)}` : "";
+  for (const name of FILTERS) {
+    const field = /** @type {HTMLInputElement | null} */ (byId("filters").querySelector(`[name=${name}]`));
+    if (field && field.value !== view[name]) field.value = view[name];
+  }
+  byId("clear").hidden = !FILTERS.some((name) => view[name]);
+  if (!section) markRoute(view.route);
+}
 
-  document.onkeydown = (event) => {
-    if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
+/** Makes the page show what the address says. */
+function render() {
+  const view = currentView();
+  const chosen = TABS.find(({ id }) => id === view.tab) ?? TABS[view.request ? 1 : 0];
+  const section = report.sections.find((each) => each === chosen);
+  const isOverview = chosen === TABS[0];
+  [...byId("tabs").children].forEach((tab, index) => {
+    Object.assign(tab, {
+      ariaSelected: String(TABS[index] === chosen),
+      tabIndex: TABS[index] === chosen ? 0 : -1,
+    });
+  });
+  const list = [chosen.id, ...FILTERS.map((name) => view[name])].join("\n");
+  const isNewList = list !== shownList;
+  scrolls.set(shownList, byId("list").scrollTop);
+  shownList = list;
+  document.body.dataset.tab = chosen.id;
+  byId("panel").ariaLabel = chosen.name;
+  byId("overview").hidden = !isOverview;
+  byId("lists").hidden = isOverview;
+  showDetail(section, isOverview ? { ...view, ...CLOSED } : view);
+  if (isNewList && !isOverview) {
+    showList(section, view);
+    byId("list").scrollTop = scrolls.get(list) ?? 0;
+  }
+  for (const row of byId("list").querySelectorAll(".opens")) row.ariaSelected = String(isOpen(row, view));
+  byId("list").querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+}
+
+function closeDetail() {
+  /** @type {HTMLElement | null} */
+  const row = byId("list").querySelector("[aria-selected=true]");
+  go(CLOSED);
+  row?.focus();
+}
+
+function listen() {
+  window.onhashchange = render;
+  byId("close").onclick = closeDetail;
+  byId("clear").onclick = () => go(Object.fromEntries(FILTERS.map((name) => [name, ""])));
+  byId("filters").oninput = ({ target }) => {
+    const { name, value } = /** @type {HTMLInputElement} */ (target);
+    go({ ...CLOSED, [name]: value }, name === "q" && Boolean(currentView().q && value));
+  };
+  byId("search").onkeydown = (event) => {
+    /** @type {HTMLElement | null} */
+    const first = byId("list").querySelector(".opens");
+    if (!first || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
     event.preventDefault();
-    open(0);
+    first.focus();
+    go({ ...CLOSED, ...opensOn.get(first) });
+  };
+  document.onkeydown = (event) => {
+    if (event.target instanceof HTMLInputElement) return;
+    if (event.key === "Escape") closeDetail();
+    if (event.key !== "/") return;
+    event.preventDefault();
+    if (byId("lists").hidden) go({ tab: "requests" });
     byId("search").focus();
   };
   byId("theme").onclick = () => {
@@ -77,4 +131,9 @@ function main() {
   };
 }
 
-main();
+showHeader(report.overview);
+showOverview(report.overview);
+showTabs();
+fillRequestFilters();
+listen();
+render();

@@ -1,8 +1,20 @@
 const DEEPEST_ROUTE = 30;
 const OPEN_ROWS = 40;
 
-/** @type {(name: string) => Route} */
-const newRoute = (name) => ({ name, entries: [], children: new Map() });
+/** @type {(name: string, path: string) => Route} */
+const newRoute = (name, path) => ({ name, path, count: 0, children: new Map() });
+
+/** @type {((path: string) => void) | undefined} */
+let revealRoute;
+
+/**
+ * The tree is built when it is first seen.
+ * @param {string} path
+ */
+function markRoute(path) {
+  revealRoute ??= showTree(routeTree(LOGGED));
+  revealRoute(path);
+}
 
 /**
  * The host, then each segment of the path.
@@ -15,25 +27,27 @@ function segmentsOf(entry) {
 
 /** @param {Entry[]} entries */
 function routeTree(entries) {
-  const root = { ...newRoute("All hosts"), entries };
+  const root = { ...newRoute("All hosts", ""), count: entries.length };
   for (const entry of entries) {
     let route = root;
     for (const name of segmentsOf(entry)) {
-      const child = route.children.get(name) ?? newRoute(name);
+      const child = route.children.get(name) ?? newRoute(name, route.path + name);
       route.children.set(name, child);
-      child.entries.push(entry);
+      child.count++;
       route = child;
     }
   }
-  return root.children.size === 1 ? [...root.children.values()][0] : root;
+  return root.children.size === 1 ? { ...[...root.children.values()][0], path: "" } : root;
 }
 
 /**
  * Branches are built when they open, a chunk at a time.
  * @param {Route} root
- * @param {(route: Route) => void} choose
+ * @returns {(path: string) => void} which shows a route as the chosen one
  */
-function showTree(root, choose) {
+function showTree(root) {
+  /** @type {Map<string, HTMLElement>} */
+  const items = new Map();
   const tree = byId("tree");
   /** @type {WeakMap<Element, { activate: () => void, toggle: (open: boolean) => void }>} */
   const actions = new WeakMap();
@@ -70,15 +84,12 @@ function showTree(root, choose) {
   /** @param {Route} route */
   function routeItem(route) {
     const name = element("span", { className: route.name.includes("{") ? "variable" : "" }, route.name);
-    const item = treeItem(name, element("small", {}, figure(route.entries.length)));
+    const item = treeItem(name, element("small", {}, figure(route.count)));
+    items.set(route.path, item);
     const group = element("ul", { role: "group" });
     if (route.children.size) item.ariaExpanded = "false";
     actions.set(item, {
-      activate() {
-        tree.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
-        item.ariaSelected = "true";
-        choose(route);
-      },
+      activate: () => go({ ...CLOSED, route: route.path }),
       toggle(open) {
         if (!route.children.size) return;
         item.ariaExpanded = String(open);
@@ -102,9 +113,9 @@ function showTree(root, choose) {
 
   tree.onkeydown = (event) => {
     const item = /** @type {HTMLLIElement} */ (event.target);
-    const items = [...tree.querySelectorAll("li")];
-    const next = moved(event.key, items.indexOf(item), items.length, { ArrowUp: -1, ArrowDown: 1 });
-    if (next !== undefined) focus(items[next]);
+    const shown = [...tree.querySelectorAll("li")];
+    const next = moved(event.key, shown.indexOf(item), shown.length, { ArrowUp: -1, ArrowDown: 1 });
+    if (next !== undefined) focus(shown[next]);
     else if (event.key === "Enter" || event.key === " ") actions.get(item)?.activate();
     else if (event.key === "ArrowRight") actions.get(item)?.toggle(true);
     else if (event.key !== "ArrowLeft") return;
@@ -122,5 +133,11 @@ function showTree(root, choose) {
     const small = tree.querySelectorAll("li").length < OPEN_ROWS;
     level = small ? [...tree.querySelectorAll("li")].filter((item) => item.ariaExpanded === "false") : [];
   }
-  actions.get(top)?.activate();
+  return (path) => {
+    for (const slash of path.matchAll(/\//g)) {
+      actions.get(items.get(path.slice(0, slash.index)) ?? top)?.toggle(true);
+    }
+    tree.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
+    items.get(path)?.setAttribute("aria-selected", "true");
+  };
 }

@@ -4,6 +4,7 @@ import secrets
 from aiohttp import web
 
 from tests.crawling import crawl, gillnet
+from tests.explorer.report.folders import report_tables
 
 WORDS = "amber birch cedar delta ember fjord grove haven".split()  # noqa: SIM905
 PUBLIC = [f"/about-{word}" for word in WORDS]
@@ -62,6 +63,8 @@ def test_five_broken_checks_among_fifty_routes(serve, tmp_path):
     assert dict(re.findall(rf"\d\. GET {url}(.*): (.*)", done.stdout)) == BROKEN, done.stdout + done.stderr
     assert "9 the same for everyone" in done.stdout
     assert "bob" in (tmp_path / "access/0002-second-user.txt").read_text()
+    rows = report_tables(tmp_path)["Broken access control"]
+    assert {name.removeprefix(f"GET {url}"): people for _, name, people in rows} == BROKEN
 
     for cookie, complaint in (("sid=expired", "expired"), (office.cookie("ann"), "may be one user's")):
         done = gillnet("access", tmp_path, "--cookie", cookie)

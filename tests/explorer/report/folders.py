@@ -5,6 +5,8 @@ import re
 
 from addon.protocol.records import Record
 from addon.storage.store import Store
+from explorer.report.data import ReportData
+from explorer.report.page import write_report
 
 SITE = "https://shop.test:8443"
 
@@ -34,6 +36,16 @@ def report_data(folder):
     return json.loads(re.search(r'id="data">(.*?)</script>', (folder / "report.html").read_text())[1])
 
 
-def report_tables(folder):
+def report_rows(folder):
     sections = report_data(folder)["sections"]
     return {table["title"]: table["rows"] for section in sections for table in section["tables"]}
+
+
+def report_tables(folder):
+    return {title: [row["cells"] for row in rows] for title, rows in report_rows(folder).items()}
+
+
+def reported(folder, records, meta=None, **tables):
+    with Store.open(make_folder(folder, records, meta, **tables)) as store:
+        write_report(ReportData.of(store))
+    return folder

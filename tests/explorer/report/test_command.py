@@ -33,16 +33,16 @@ def test_a_crawl_writes_its_findings_and_none_of_its_secrets(serve, tmp_path):
     log = crawl(site.url, tmp_path, *flags)
     report, tables = tmp_path / "report.html", report_tables(tmp_path)
 
-    assert [(name, url) for name, _, url in tables["Secrets"]] == [
+    assert [(name, url) for _, name, url, _ in tables["Secrets"]] == [
         ("AWS access key", f"{site.url}/app.js"),
         ("GitHub token", f"{site.url}/user/2"),
     ]
     assert "Seen in responses: 2 possible secrets, 1 error page." in log.summary
     assert ["jQuery", "3.6.1", f"{site.url}/app.js"] in tables["Software"]
-    assert tables["Cookies"][0][:3] == ["PHPSESSID", "no", "yes"]
+    assert [row[:3] for row in tables["Cookies"]] == [["PHPSESSID", "no", "yes"], ["a", "unknown", "unknown"]]
     assert site.got("/search", "POST")
     assert [row[1] for row in tables["Writes delivered"]] == [f"{site.url}/notes"]
-    assert report_data(tmp_path)["figures"]["Kept"] == len(log.entries)
+    assert report_data(tmp_path)["overview"]["parts"][0]["count"] == len(log.entries)
     assert report.stat().st_mode & 0o777 == 0o600
     assert [text for text in (*SECRETS, AWS, GITHUB, str(tmp_path)) if text in report.read_text()] == []
 
@@ -56,7 +56,11 @@ def test_the_copied_sqlmap_command_sends_the_request(serve, tmp_path):
     put = Record(method="PUT", url=f"{site.url}/a?b=1", headers=headers, body=b"""{"c":"it's $(x) *"}""")
     folder = make_folder(tmp_path / "out", [put, record("GET", "/"), record("GET", "/items/7")])
     gillnet("report", folder, "--with-secrets")
-    for_put, for_home, for_item = (shlex.split(entry["sqlmap"]) for entry in report_data(folder)["entries"])
+    data = report_data(folder)
+    for_put, for_home, for_item = (
+        shlex.split("--header=".join(data["pieces"][each] for each in entry["sqlmap"]))
+        for entry in sorted(data["entries"], key=lambda entry: entry["id"])
+    )
     assert for_home == [] and for_item[-1].endswith("/items/7*")
 
     quick = ["--skip-waf", "--skip-heuristics", "--test-filter=NONE", f"--output-dir={tmp_path}"]

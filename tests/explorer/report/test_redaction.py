@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from dedup import Request
+from dedup.multipart import encode_multipart
 from explorer.report.redaction import Redactor
 
 URL = "https://shop.test/"
@@ -115,3 +116,16 @@ def test_a_body_that_cannot_be_read_is_left_out_but_an_upload_is_kept():
 )
 def test_hostile_text_ends(piece):
     assert "swordfish" not in Redactor({}, ()).text(piece * (60_000 // len(piece)) + "'>&password=swordfish")
+
+
+@pytest.mark.parametrize("note", [b"<token>", b'password: "', b"secret='", b"<password>x", b""])
+def test_masking_one_part_of_an_upload_leaves_the_others_whole(note):
+    def body(token):
+        parts = [("note", note), ("csrf", token), ("pin", b""), ("title", b"Nets"), ("last", b"\xff\0")]
+        return encode_multipart([(name, value, None, "") for name, value in parts])
+
+    content_type, sent = body(b"sword\r\n--fish")
+    masked = redacted(Request("POST", URL, (("Content-Type", content_type),), sent)).body
+    assert masked[masked.index(b'name="csrf"') :] == sent[sent.index(b'name="csrf"') :].replace(
+        b"sword\r\n--fish", b"REDACTED"
+    )

@@ -65,3 +65,18 @@ def test_ids_and_words_stay(tmp_path):
 def test_most_generated_values_are_known_by_sight(encode):
     random = Random(1)
     assert sum(is_generated(encode(random.randbytes(16))) for _ in range(1000)) >= 960
+
+
+def test_what_responses_hand_out_is_masked_there_and_wherever_it_recurs(tmp_path):
+    shown, key, cookie = secrets.token_hex(20), "q7Zk2Lm9Xv4T/b8Rw1Yc6Hn3+d5Fg0Ps==", "c5rf77b1d0e9"
+    answer = f'{{"user": "ann", "token": "{SHORT}", "credentials": {{"a": ["swordfish"]}}}}'.encode()
+    headers = (("Set-Cookie", f"s={cookie}; HttpOnly"), ("Location", "/back?access_token=marlin"))
+    report = report_of(
+        tmp_path,
+        record("GET", f"/early?z={SHORT}"),
+        page(f"<p>Copy this now: <code>{shown}</code><p>Or {key}<p>{'word ' * 290}{shown[::-1]}"),
+        record("GET", "/me", content_type="application/json", response_body=answer, response_headers=headers),
+    )
+    for secret in (shown, shown[::-1][:8], "q7Zk2Lm9", "d5Fg0Ps", cookie, SHORT, "swordfish", "marlin"):
+        assert secret not in report
+    assert "Copy this now: REDACTED" in report and "s=REDACTED; HttpOnly" in report
