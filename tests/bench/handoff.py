@@ -191,7 +191,8 @@ class Jobs:
 
     def replay(self):
         self.site.seen.clear()
-        self.command("replay", "replay", self.folder, "--rate", 0, size=f"{self.kinds:,} kept")
+        flags = ("--rate", 0, "--risky", "unexplained")  # no form is known to have sent the posts
+        self.command("replay", "replay", self.folder, *flags, size=f"{self.kinds:,} kept")
         assert len(self.site.seen) >= self.kinds
 
     def resume(self):
