@@ -70,7 +70,7 @@ class Speller:
 
     def of_request(self, request: Request) -> Kind:
         route, fields = self.of_url(request.url)
-        return Kind(route, fields.union(self.reader.beyond_url(request)))
+        return Kind(route, self._field_sets[fields, frozenset(self.reader.beyond_url(request))])
 
     def rows(self, urls: Iterable[str]) -> list[Row]:
         """`of_url` for many absolute URLs, with short cuts for ordinary ones."""
