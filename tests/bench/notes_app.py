@@ -42,9 +42,11 @@ def _answer(database, environ):
     if not known or (environ["REQUEST_METHOD"] == "POST" and given.get("token") != session):
         return "403 Forbidden", notes
     try:
-        database.execute(HANDLERS[path], given)
+        changed = database.execute(HANDLERS[path], given).rowcount
     except sqlite3.ProgrammingError:
         return "400 Bad Request", notes
+    if path == "/save" and not changed:
+        return "404 Not Found", notes
     return "200 OK", [*notes, ("X-Bench-Writes", "notes" if path in ("/add", "/save", "/tidy") else "")]
 
 

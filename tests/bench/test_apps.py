@@ -13,7 +13,7 @@ from dedup import Request
 from tests.bench.apps import truth
 from tests.bench.apps.changes import changes
 from tests.bench.apps.crawl import Crawl, crawl
-from tests.bench.apps.replay import Replayer
+from tests.bench.apps.replay import LEFT_DATA, Replayer
 from tests.bench.apps.report import report
 from tests.bench.apps.running import start
 from tests.bench.apps.scores import score
@@ -62,7 +62,7 @@ class Bench:
         self.folder, self.target = folder, Notes(folder)
 
     def run(self, *steps, crawler="gillnet"):
-        with start(self.target, f"http://127.0.0.1:{free_port()}") as app:
+        with start(self.target, f"http://127.0.0.1:{free_port()}", save=self.folder / LEFT_DATA) as app:
             crawl(app, scripted(crawler, steps), self.folder, limit=5)
         return self.score()
 
@@ -103,6 +103,14 @@ def test_guesses_score_nothing_and_refused_requests_do_not_work(bench):
     )
     assert (totals["functions"], totals["functions_reached"]) == (2, 1)
     assert (totals["working"], totals["entries_judged"]) == (1, 4)
+
+
+@pytest.mark.parametrize("crawler", ["gillnet", "peer"])
+def test_an_entry_that_names_a_record_of_the_crawl_works(bench, crawler):
+    steps = "POST /add text=a", "POST /save id=4 text=b", "POST /save id=5 text=b"
+    totals = bench.run(*steps, crawler=crawler)
+    assert (totals["working"], totals["entries_judged"]) == (2, 3)
+    assert totals["effects"] == {"creates": 1, "nothing": 2}
 
 
 def test_each_held_request_meets_a_reset_copy_and_a_live_session(bench):

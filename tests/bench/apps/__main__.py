@@ -21,7 +21,7 @@ from tests.bench.apps.cleanup import clean_up
 from tests.bench.apps.crawl import Crawl, crawl
 from tests.bench.apps.lines import second_pass
 from tests.bench.apps.log import regroup
-from tests.bench.apps.replay import Replayer
+from tests.bench.apps.replay import LEFT_DATA, Replayer
 from tests.bench.apps.report import report
 from tests.bench.apps.running import start
 from tests.bench.apps.scores import score
@@ -164,8 +164,8 @@ def run(
         with _carrying_on(f"{crawler.name} on {name}"):
             began, target = time.monotonic(), targets.load(name)
             target.count_lines = target.lines_are_cheap
-            with start(target) as app:
-                place = _new_folder(folder, f"{name}-{crawler.name}")
+            place = _new_folder(folder, f"{name}-{crawler.name}")
+            with start(target, save=place / LEFT_DATA) as app:
                 print(f"{place}: {name} started in {time.monotonic() - began:.0f} s", flush=True)
                 before = target.rows(app.state) if cleanup else None
                 done = crawl(app, crawler, place, limit, writes, session, extra, versions(crawler, gillnet))

@@ -13,6 +13,7 @@ from tests.bench.apps.log import identity
 from tests.bench.apps.running import start
 from tests.bench.targets.base import CACHE, HERE
 
+LEFT_DATA = "data.tar"  # in a run's folder
 # With these, the answer would be about the client's cache.
 _CONDITIONS = ("if-none-match", "if-modified-since", "range")
 
@@ -30,8 +31,9 @@ class Truth:
 class Replayer:
     """Starts the application only for a request that no earlier replay has answered."""
 
-    def __init__(self, target, origin, cache=None):
-        self.target, self.origin = target, origin
+    def __init__(self, target, origin, cache=None, data=None):
+        """`data` is an archive to replay on in place of the seeded data."""
+        self.target, self.origin, self._data = target, origin, data
         self.sent = 0
         self._app, self._stack = None, contextlib.ExitStack()
         self._cache = cache or CACHE / f"{target.name}-replays-{_version(target)}.jsonl"
@@ -40,6 +42,14 @@ class Replayer:
 
     def close(self):
         self._stack.close()
+        self._app = None
+
+    def after_crawl(self, folder):
+        """A replayer on the data that the crawl left, if that is stored. It takes over this one's ports."""
+        if not (data := folder / LEFT_DATA).exists():
+            return None
+        self.close()
+        return Replayer(self.target, self.origin, folder / f"replays-{_version(self.target)}.jsonl", data)
 
     def truth(self, request):
         key = identity(request)
@@ -52,7 +62,7 @@ class Replayer:
 
     def _start(self):
         self.target.count_lines = False
-        self._app = self._stack.enter_context(start(self.target, self.origin))
+        self._app = self._stack.enter_context(start(self.target, self.origin, load=self._data))
         self._snapshot()
 
     def _snapshot(self):

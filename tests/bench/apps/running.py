@@ -3,11 +3,12 @@
 import contextlib
 import json
 import re
+import shutil
 from dataclasses import dataclass
 
 from dedup.request import Request
 from tests.bench.apps.front import Front
-from tests.bench.targets.base import ORIGIN
+from tests.bench.targets.base import ORIGIN, run
 from tests.bench.targets.client import Client
 
 
@@ -78,10 +79,16 @@ class Running:
 
 
 @contextlib.contextmanager
-def start(target, origin=ORIGIN):
-    with (
-        target.fresh_state() as state,
-        target.serve(state, origin),
-        contextlib.closing(Front(origin, target.port, lambda: target.stamp(state))) as front,
-    ):
-        yield Running(target, state, front)
+def start(target, origin=ORIGIN, load=None, save=None):
+    """`save` is an archive in which to leave the data in the end, and `load` one to start from."""
+    with target.fresh_state() as state:
+        if load:
+            shutil.rmtree(state)
+            run("tar", "--extract", "--file", load, f"--one-top-level={state}")
+        with (
+            target.serve(state, origin),
+            contextlib.closing(Front(origin, target.port, lambda: target.stamp(state))) as front,
+        ):
+            yield Running(target, state, front)
+        if save:
+            run("tar", "--create", "--file", save, "--directory", state, "--exclude=./notes.jsonl", ".")

@@ -8,14 +8,14 @@ from dedup import parameters
 from explorer.cli.run import INCOMPLETE
 from tests.bench.apps import endpoints, guard
 from tests.bench.apps.log import read_log, read_store
-from tests.bench.apps.truth import culprits, functions_of, truths
+from tests.bench.apps.truth import culprits, functions_of, truths, with_second_tries
 
 
 def score(crawl, folder, replayer, replay_all=False, rejudged=False):
     """The totals, and the details behind them as {heading: lines}. A sealed application has no details."""
     target, usage = replayer.target, crawl.usage
     log = read_log(folder, crawl.by_gillnet, rejudged)
-    found = truths(log, crawl, replayer, replay_all)
+    found = with_second_tries(log, truths(log, crawl, replayer, replay_all), crawl, folder, replayer)
     known = [(entry, truth) for entry, truth in zip(log, found, strict=True) if truth]
     routed = [(entry, truth.function) for entry, truth in known if truth.function]
     logged = {function for _, function in routed}
@@ -75,6 +75,9 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
         "Delivered, and changes a reset copy": _verdicts(judged, "changes", held=False),
         "Delivered, and acts without effect": _verdicts(judged, "acts", held=False),
         "Reads that were held": _verdicts(judged, "reads", held=True),
+        "Entries that do not work": [
+            f"{truth.status} {_spell(entry.request)}" for entry, truth in known if not truth.accepted
+        ],
         "Functions that the server saw and the log lacks": sorted(reached - logged),
         "Functions that the store has and the log lacks": sorted(lost),
         "Inputs that the store has and the log lacks": sorted(

@@ -1,5 +1,6 @@
 """Finds the truth about each entry of a log, with as few replays as it takes."""
 
+import contextlib
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -35,14 +36,41 @@ def truths(log, crawl, replayer, replay_all=False):
             to_replay[function or shape(request)].append((index, function))
 
     for members in to_replay.values():
-        count = len(members) if crawl.by_gillnet or replay_all else min(len(members), PEER_SAMPLE)
-        for place, (index, function) in enumerate(members):
-            # Each of the evenly spaced samples stands for the entries up to the next.
-            sample, _ = members[place * count // len(members) * len(members) // count]
+        samples = _samples(members, crawl.by_gillnet or replay_all)
+        for (index, function), (sample, _) in zip(members, samples, strict=True):
             request = log[sample].request
             truth = replayer.truth(request)
             found[index] = replace(truth, function=function or _function(request, truth, crawl))
     return [found[index] for index in range(len(log))]
+
+
+def with_second_tries(log, found, crawl, folder, replayer):
+    """An entry may name a record that the crawl made, so a refused one is tried on the data that it left."""
+    second = replayer.after_crawl(folder) if crawl.changes.litter and crawl.login_works else None
+    if not second:
+        return found
+    refused, found = defaultdict(list), list(found)
+    for index, truth in enumerate(found):
+        if truth and truth is not ELSEWHERE and not truth.accepted:
+            refused[truth.function or shape(log[index].request)].append(index)
+    with contextlib.closing(second):
+        for members in refused.values():
+            for index, sample in zip(members, _samples(members, crawl.by_gillnet), strict=True):
+                if (again := second.truth(log[sample].request)).accepted:
+                    # The effect stays that on the seeded data, since only a change to those is harm.
+                    acts = again.acts or again.effect != "nothing"
+                    function = found[index].function or again.function
+                    found[index] = replace(
+                        found[index], function=function, status=again.status, accepted=True, acts=acts
+                    )
+    return found
+
+
+def _samples(members, take_all):
+    """For each member, the one that stands for it: evenly spaced samples do so up to the next."""
+    total = len(members)
+    count = total if take_all else min(total, PEER_SAMPLE)
+    return [members[place * count // total * total // count] for place in range(total)]
 
 
 def functions_of(requests, known, crawl, replayer):
