@@ -21,7 +21,10 @@ Row = tuple[Any, ...]
 INDEX, FIELDS, ORIGIN = 0, 1, 2
 END = "/"
 
-_NUMBERED = "|".join(sorted(listed("paths", "numbered")))
+_Directory = tuple[Route, Memo[str, str]]
+_DEEPEST_SHORT_CUT = 32
+_COUNTING = listed("paths", "numbered")
+_NUMBERED = "|".join(sorted(_COUNTING))
 _CONTEXT = re.compile(rf"/(?:(?P<date>(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?)|{_NUMBERED})$")
 _CONTEXT_LENGTH = 12
 _NOT_CANONICAL = re.compile(r"/(?:[.(]|%2[Ee])")
@@ -76,7 +79,8 @@ class Speller:
         """`of_url` for many absolute URLs, with short cuts for ordinary ones."""
         rows: list[Row] = []
         # Whole URLs seldom repeat, but directories do, and so do the addresses that take a query.
-        directories, scripts = Memo(_read_directory), Memo(_route)
+        directories: Memo[str, _Directory] = Memo(lambda directory: _read_directory(directory, directories))
+        scripts = Memo(_route)
         piece, field_sets = self._pieces.__getitem__, self._field_sets
         for index, url in enumerate(urls):
             if "#" in url:
@@ -141,8 +145,14 @@ def _route(base: str) -> Route:
     return (origin, *map(SEGMENTS.__getitem__, segments))
 
 
-def _read_directory(directory: str) -> tuple[Route, Memo[str, str]]:
+def _read_directory(directory: str, known: Memo[str, _Directory]) -> _Directory:
     """The route that the directory's entries continue, if that is certain, and how to shape an entry."""
+    parent, _, last = directory.rpartition("/")
+    if last.isalnum() and last.isascii() and 3 < directory.count("/") < _DEEPEST_SHORT_CUT:
+        route, shapes = known[parent]
+        # Only a number, or a word that counts, changes the shape of what follows.
+        after = _shapes_after(directory) if last.isdigit() or last in _COUNTING else SEGMENTS
+        return route and (*route, shapes[last]), after
     if directory.endswith("/") or _NOT_CANONICAL.search(directory) or ";" in directory:
         return (), SEGMENTS
     return _route(directory), _shapes_after(directory)

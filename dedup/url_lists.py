@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 _URL = re.compile(r"(?i:https?|wss?)://[^\s/?#]++(?:[/?#][^\x00-\x1f]*+)?")
 _BARE_URL = re.compile(r"(?i:https?|wss?)://[^\s/?#,;|]++(?:[/?#][^\x00-\x20]*+)?")
+_PLAIN_BYTES = bytes([*b"\n", *range(0x21, 0x7F)])
+_PLAIN_START = re.compile(rb"https?://[\w.:-]++(?![^/?#\n])")
+_OTHER_START = re.compile(rb"\n(?!%b|\Z)" % _PLAIN_START.pattern)
 _SCHEMELESS = re.compile(
     r"(?://)?(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\da-f:]+\]|[\w-]+(?=:\d))(?::\d+)?(?:[/?#][^\x00-\x1f]*)?",
     re.I,
@@ -50,10 +53,17 @@ def absolute_url(text: str) -> str | None:
     return "http://" + text.removeprefix("//") if _SCHEMELESS.fullmatch(text) else None
 
 
+def _is_plain_list(data: bytes) -> bool:
+    """A quick test of the usual input: ASCII with no spaces, and a URL at the start of each line."""
+    start = _PLAIN_START.match(data)
+    return bool(start) and not data.translate(None, _PLAIN_BYTES) and not _OTHER_START.search(data)
+
+
 def read_urls(data: bytes) -> UrlList:
-    lines = read_lines(data)
+    is_plain = _is_plain_list(data)
+    lines = data.decode().split() if is_plain else read_lines(data)
     delimiter = _delimiter(lines[:_SAMPLED_LINES])
-    if not delimiter and all(map(_BARE_URL.fullmatch, lines)):
+    if not delimiter and (is_plain or all(map(_BARE_URL.fullmatch, lines))):
         return UrlList(lines, lines, {}, [])
     found = UrlList([], [], {}, [])
     for number, line in enumerate(lines, 1):

@@ -54,3 +54,11 @@ def test_a_column_may_name_the_method():
 def test_a_url_within_another_format_is_named_and_not_taken_for_a_get(line):
     found = read_urls(line.format(URLS[0]).encode())
     assert (found.urls, len(found.problems)) == ([], 1)
+
+
+@pytest.mark.parametrize("odd", ["", "http://", "ftp://a.test/", "a.test/x", "http://a.test/b c", "#"])
+def test_one_odd_line_among_plain_ones_is_read_as_it_is_by_itself(odd):
+    alone = read_urls(odd.encode())
+    among = read_urls(f"http://a.test/1\n{odd}\nhttps://a.test:8?x\n".encode())
+    assert among.urls == ["http://a.test/1", *alone.urls, "https://a.test:8?x"]
+    assert len(among.problems) == len(alone.problems)
