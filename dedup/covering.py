@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from heapq import heapify, heappop, heappush
 from urllib.parse import unquote
 
-from dedup.fields import Fields
+from dedup.fields import Fields, ShapedParameter
 from dedup.grouping import MAX_LOOKS, Group, Observation, blanks
 from dedup.kinds import learn_values
 from dedup.options import Options, Reading
@@ -18,9 +18,12 @@ from dedup.structure import alike, fields_of, related
 from dedup.twins import join_twins
 from dedup.urls import split_url
 from dedup.values import NAME
-from dedup.vocabulary import NAMES
+from dedup.vocabulary import NAMES, words_of
 
 _ANY_PAGE = "{page}"
+_UNEXPLAINED = "unexplained"  # the risk of a request that was held with no sign of harm
+_SIGN_OUT = "sign-out"
+_ADDRESS = ("method", "query")
 _SERVER_ERROR_WORTH = 5  # in inputs
 
 
@@ -36,7 +39,7 @@ class _Candidate:
 
 
 def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -> list[Group]:
-    """Fewer groups than `group` gives, best first. A risky request and a safe one are never in one group."""
+    """Fewer groups than `group` gives, best first. Harmful and safe requests never share a group."""
     speller = Speller(rules)
     ranked: list[tuple[int, Group]] = []
     for route, spelt in _routes(observations, speller, origins).items():
@@ -46,9 +49,18 @@ def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -
         readings = {fields: options.read(general) for fields, general in learned.items()}
         functions: dict[tuple[Fields, bool], dict[int, Reading]] = defaultdict(dict)
         for index, fields in sorted(spelt.items()):
-            functions[readings[fields].function, bool(observations[index].risk)][index] = readings[fields]
-        for requests in functions.values():
-            for worth, chosen in _choose(_candidates(route, requests, observations, origins)):
+            functions[readings[fields].function, _is_apart(observations[index])][index] = readings[fields]
+        _join_empty_guesses(functions, observations)
+        pages = {observations[index].request.url for index in spelt if _is_read(observations[index])}
+        shown: dict[tuple[Fields, bool], set[Hashable]] = defaultdict(set)
+        for (function, apart), requests in sorted(functions.items(), key=lambda pair: -len(pair[1])):
+            candidates = _candidates(route, requests, observations, origins)
+            # A page's forms take its options along. Once one of them has shown those, the others need not.
+            taken = shown[frozenset(each for each in function if each.place in _ADDRESS), apart]
+            options_of_page = _taken_along(candidates, observations, pages)
+            known = taken & options_of_page
+            taken |= options_of_page
+            for worth, chosen in _choose(candidates, known):
                 kept, kind = chosen.members[0], Kind(route, chosen.fields)
                 if route[-1] == _ANY_PAGE:
                     kind = Kind(speller.of_url(observations[kept].request.url).route, kind.fields)
@@ -58,21 +70,63 @@ def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -
     return [group for _, group in sorted(ranked, key=lambda pair: (-pair[0], pair[1].members[0]))]
 
 
+def _is_read(observation: Observation) -> bool:
+    return observation.request.method == "GET"
+
+
+def _is_apart(observation: Observation) -> bool:
+    """A read that was held only for want of evidence is no new function beside those like it that went."""
+    return bool(observation.risk) and not (observation.risk == _UNEXPLAINED and _is_read(observation))
+
+
 def _page_look(observation: Observation) -> int | None:
     """What a write answers is no guide to what it does."""
-    return observation.look if observation.request.method == "GET" else None
+    return observation.look if _is_read(observation) else None
+
+
+def _join_empty_guesses(
+    functions: dict[tuple[Fields, bool], dict[int, Reading]], observations: Sequence[Observation]
+) -> None:
+    """A guessed write that names nothing is a poorer copy of any other risky one with its method."""
+    for function, apart in list(functions):
+        requests = functions[function, apart]
+        if apart and all(_is_empty_guess(observations[index], requests[index]) for index in requests):
+            method = {each for each in function if each.place == "method"}
+            fuller = (key for key in functions if key[1] and key[0] != function and method <= key[0])
+            if key := next(fuller, None):
+                functions[key] |= functions.pop((function, apart))
+
+
+def _is_empty_guess(observation: Observation, reading: Reading) -> bool:
+    names_nothing = all(each.place == "method" or not each.name for each in reading.fields)
+    return observation.guessed and not observation.delivered and not _is_read(observation) and names_nothing
+
+
+def _taken_along(
+    candidates: list[_Candidate], observations: Sequence[Observation], pages: set[str]
+) -> set[Hashable]:
+    """The query's inputs in forms that are posted to their own page."""
+    return {
+        (place, name)
+        for each in candidates
+        if not _is_read(first := observations[each.members[0]]) and first.request.url in pages
+        for place, name in each.inputs
+        if place == "query"
+    }
 
 
 def _routes(
     observations: Sequence[Observation], speller: Speller, origins: Origins
 ) -> dict[Route, dict[int, Fields]]:
     rows = []
+    spelt: dict[Route, dict[int, Fields]] = defaultdict(dict)
     for index, each in enumerate(observations):
         url, mark, _ = each.request.url.partition("#")  # no server sees a fragment
-        rows.append(
-            as_row(index, speller.of_request(replace(each.request, url=url) if mark else each.request))
-        )
-    spelt: dict[Route, dict[int, Fields]] = defaultdict(dict)
+        kind = speller.of_request(replace(each.request, url=url) if mark else each.request)
+        if each.risk == _SIGN_OUT and any(_says_sign_out(field) for field in kind.fields):
+            spelt[kind.route[0], _ANY_PAGE][index] = kind.fields  # each page has `?action=logout`
+        else:
+            rows.append(as_row(index, kind))
     looks: dict[Route, int] = {}
     for route, on_route in learn_routes(rows):
         if all(_is_shell(observations[row[INDEX]], origins) for row in on_route):
@@ -89,6 +143,10 @@ def _routes(
     return joined
 
 
+def _says_sign_out(field: ShapedParameter) -> bool:
+    return field.role == "selector" and "".join(words_of(field.value)).endswith(("logout", "signout"))
+
+
 def _is_shell(observation: Observation, origins: Origins) -> bool:
     return observation.request.method == "GET" and observation.request.url in origins.shells
 
@@ -100,6 +158,7 @@ def _candidates(
     is_same = alike if route[-1].startswith(NAME) else related
     models: list[int] = []
     model_of: dict[int | None, int | None] = {None: None}
+    plainest = _plainest_page(requests, observations)
     equals: dict[tuple[Reading, frozenset[Hashable], int], list[int]] = defaultdict(list)
     for index, reading in requests.items():
         each = observations[index]
@@ -111,11 +170,13 @@ def _candidates(
         marks: set[Hashable] = {"function"}
         if model_of[look] is not None:
             marks.add(("look", model_of[look]))
-        if _is_bare(route, reading.fields):
+        elif _is_read(each) and each.status == 200 and each.structure is None:
+            marks.add("file")
+        if index == plainest or (_is_bare(route, reading.fields) and not _is_empty_guess(each, reading)):
             marks.add("bare")
         if each.status >= 500:
             marks.add(("error", each.status, reading.fields))
-        if each.risk and not each.guessed:
+        if each.risk not in ("", _UNEXPLAINED) and not each.guessed:
             marks |= {("risk", each.risk), ("delivered", each.delivered)}
         if each.own:
             marks.add(("delivered", False))
@@ -128,6 +189,16 @@ def _candidates(
     return sorted(found, key=lambda each: (_flaws(observations[each.members[0]]), each.members[0]))
 
 
+def _plainest_page(requests: dict[int, Reading], observations: Sequence[Observation]) -> int | None:
+    """The page with the fewest parameters, if every parameter that is added gives it another form."""
+    looks = {index: look for index in requests if (look := _page_look(observations[index])) is not None}
+    if not looks:
+        return None
+    plainest = min(looks, key=lambda index: len(requests[index].fields))
+    fuller = {looks[index] for index in looks if len(requests[index].fields) > len(requests[plainest].fields)}
+    return plainest if fuller and fields_of(looks[plainest]) not in map(fields_of, fuller) else None
+
+
 def _is_bare(route: Route, fields: Fields) -> bool:
     """The home page, or a form that is only a button, is no shorter form of another request."""
     if not any(each.place == "method" for each in fields):
@@ -137,6 +208,8 @@ def _is_bare(route: Route, fields: Fields) -> bool:
 
 def _doubt(observation: Observation, origins: Origins) -> int:
     """How likely it is to fail when it is sent again."""
+    if observation.risk and not _is_apart(observation):
+        return 3
     if observation.status >= 400 or not (observation.delivered or observation.risk):
         return 2
     if observation.own:
@@ -154,8 +227,10 @@ def _flaws(observation: Observation) -> tuple[int, ...]:
     return not observation.delivered, failed, observation.guessed, blanks(request), "#" in request.url
 
 
-def _choose(candidates: list[_Candidate]) -> Iterator[tuple[int, _Candidate]]:
+def _choose(candidates: list[_Candidate], known: set[Hashable]) -> Iterator[tuple[int, _Candidate]]:
     """A greedy set cover, in which working requests go first. Gives each one's count of new inputs."""
+    for each in candidates:
+        each.shows -= known
     missing = set[Hashable]().union(*(each.shows for each in candidates))
     heap = [(each.doubt, -len(each.shows), place) for place, each in enumerate(candidates)]
     heapify(heap)

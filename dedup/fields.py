@@ -59,6 +59,7 @@ _USES = {
     for word in listed("parameters", key)
 } | dict.fromkeys(listed("names", "action", "command"), Use.SELECTOR)
 _BUTTONS = ("submit", "button", "btn")
+_TICKED = ("selected", "checked")
 _NAME_PART = re.compile(r"[^.\[\]]+")
 _ROW_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|\d{3,}|(?<=[A-Za-z])\d\d(?=[$:])")
 _PATH_LIKE = re.compile(r"/?[A-Za-z][\w.-]*(?:/[\w.-]*)+|/[\w.-]+")
@@ -122,6 +123,8 @@ class FieldReader:
             last = _USES.get(words[-1].rstrip("0123456789"))
             if words[0] in _BUTTONS:
                 use = Use.SELECTOR
+            elif last is Use.SELECTOR and words[0] in _TICKED:
+                use = Use.SWITCH  # `selected_action` holds the id of a row as often as an action
             elif last in (Use.SELECTOR, Use.DATA, Use.TYPED):
                 use = last
             elif NAMES.says("anti_csrf", "".join(words)):

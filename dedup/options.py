@@ -93,12 +93,19 @@ class Options:
 
     def _judge_field(self, field: ShapedParameter) -> tuple[ShapedParameter, _Weight]:
         use = self._reader.names[field.name][1]
-        if field.role == "pinned" or (field.role == "selector" and use is Use.SELECTOR):
+        # `where[0][op]` is about one row of a list, and not about the request.
+        in_row = "[]" in field.name
+        if field.role == "pinned" or (field.role == "selector" and use is Use.SELECTOR and not in_row):
             return field, _Weight.FUNCTION
+        if in_row and field.place == "query":
+            if field.role == "selector":
+                return field, _Weight.CHOICE
+            return ShapedParameter(field.place, field.name), _Weight.INPUT
         if field.place != "query":
             if field.role == "data":
                 return field, _Weight.INPUT
-            return field, _Weight.CHOICE if use is Use.UNKNOWN and field.name else _Weight.FUNCTION
+            selects = not field.name or (use is Use.STEP and not in_row)
+            return field, _Weight.FUNCTION if selects else _Weight.CHOICE
         name = self._name(field.name)
         if field.role == "data" or self._is_data(field, name):
             return ShapedParameter(

@@ -56,7 +56,7 @@ def _pool(route: Route, children: Children, variables: Set[str], known: Set[str]
     pooled: Children = defaultdict(list)
     crowds: dict[str, Children] = defaultdict(dict)
     # Among somebody's pictures and archives, a .json or an .html is just another file.
-    holds_uploads = FILE in variables and _is_below_variable(route)
+    holds_uploads = FILE in variables and (_is_below_variable(route) or _has_any_file(route, children))
     for shape, rows in children.items():
         word = WORDS[shape]
         variable = FILE if holds_uploads and "." in shape else word.as_name
@@ -80,6 +80,12 @@ def _pool(route: Route, children: Children, variables: Set[str], known: Set[str]
 
 def _is_below_variable(route: Route) -> bool:
     return any("{" in shape for shape in route)
+
+
+def _has_any_file(route: Route, children: Children) -> bool:
+    """A folder of assets has a few types of file. One to which people upload has all sorts."""
+    suffixes = {shape.rpartition(".")[2] for shape in children if WORDS[shape].as_name == FILE}
+    return len(route) > 1 and len(suffixes) > DOZEN
 
 
 class _Crowd:

@@ -27,6 +27,7 @@ DOZEN = 12  # where names are expected
 _NEUTRAL = 48
 _SECTION = 100  # where functions are expected
 _MENU = 200  # where many of the others are known to be functions
+_SERIES = 2  # when they are one word with numbers
 _TITLES = 2  # when they are not plain words, but titles
 
 _MEDIA_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "media"))
@@ -96,11 +97,13 @@ def find_variables(
         name for name, family in families.items() if _is_crowd(parent, name, family, values_elsewhere)
     }
     rest = [word for word in map(WORDS.__getitem__, shapes) if not word.variable(variables)]
-    for numbered, count in Counter(word.as_numbered for word in rest if word.as_numbered).items():
+    series = Counter(word.as_numbered for word in rest if word.as_numbered)
+    most = _SECTION if _noun(parent) in SECTIONS else DOZEN
+    if max(series.values(), default=0) > most:
+        most = _SERIES  # beside `issue1` to `issue60`, `user1` to `user3` are records too
+    for numbered, count in series.items():
         # `user7` joins `user{int}` once `user700` has been seen.
-        if count > (_SECTION if _noun(parent) in SECTIONS else DOZEN) or (
-            numbered in shapes and numbered != INT
-        ):
+        if count > most or (numbered in shapes and numbered != INT):
             variables.add(numbered)
     for title, count in Counter(word.as_title for word in rest if word.as_title).items():
         if count > _TITLES and (
@@ -134,8 +137,16 @@ def _is_crowd(parent: str, variable: str, family: list[str], values_elsewhere: S
     strangers = [shape for shape in family if WORDS[shape].standing is Standing.STRANGE]
     if len(strangers) <= DOZEN:
         return False
-    suffix = variable.removeprefix(NAME)
-    if (len(family) - len(strangers)) * 3 >= len(family):
+    familiar, suffix = len(family) - len(strangers), variable.removeprefix(NAME)
+    if not holds_names(parent) and variable != FILE:
+        # `issue1` to `issue60` are a variable of their own, and say nothing of the words beside them.
+        series = Counter(WORDS[shape].as_numbered for shape in strangers)
+        series[""] = 0
+        if max(series.values()) > DOZEN:
+            strangers = [shape for shape in strangers if series[WORDS[shape].as_numbered] <= _SERIES]
+        if len(strangers) <= DOZEN:
+            return False
+    if familiar * 3 >= len(family):
         return len(strangers) > _MENU
     if variable == FILE or holds_names(parent):
         return True

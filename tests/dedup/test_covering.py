@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 from dedup import Observation, Origins, Request, Rules, cover, parameters
@@ -108,3 +109,69 @@ def test_the_first_tenth_holds_half_of_the_inputs():
     seen += [get(f"/{path}?a=1&b=2&c=3&d=4&e=5") for path in ("find", "report")]
     first = cover(seen, Rules(), Origins())[:3]
     assert sum(len(parameters(seen[each.kept].request)) for each in first) >= 10
+
+
+def test_a_read_that_was_held_for_want_of_evidence_stays_only_for_what_it_adds():
+    def unexplained(path):
+        return held(Request("GET", SITE + path), "unexplained")
+
+    seen = [unexplained("/a?x=2&y=2"), get("/a?x=1&y=1"), unexplained("/b?x=2&z=1"), get("/b?x=1")]
+    seen += [get("/c?x=1"), held(Request("GET", SITE + "/c?x=2"), "delete")]
+    assert sorted(log(seen)) == ["/a?x=1&y=1", "/b?x=1", "/b?x=2&z=1", "/c?x=1", "/c?x=2"]
+
+
+def test_an_edit_of_our_own_record_stands_for_those_that_were_held():
+    seen = [held(form("a=1", "/notes/1")), Observation(form("a=2", "/notes/9"), 302, risk="edit", own=True)]
+    assert log(seen) == ["/notes/9 a=2"]
+
+
+def test_a_guess_that_names_nothing_gives_way_to_a_fuller_write():
+    empty, other = held(form("", "/a"), guessed=True), held(form("", "/b"), guessed=True)
+    assert log([empty, held(form("action=save&x=1", "/a")), other]) == ["/a action=save&x=1", "/b"]
+
+
+def test_switches_and_rows_of_a_form_are_each_shown_once():
+    bodies = [f"format={a}&kind={b}" for a in ("csv", "sql") for b in ("full", "part")]
+    assert len(kept := log([held(form(body)) for body in bodies])) == 2
+    assert all(word in " ".join(kept) for word in ("csv", "sql", "full", "part"))
+    assert len(log([held(form(f"action=drop&_selected_action={row}")) for row in range(9)])) == 1
+    assert len(log([held(form(f"selected_action={verb}")) for verb in ("drop", "keep")])) == 2
+    assert len(log([get(f"/t?where[0][col]={name}&where[0][op]=LIKE", None) for name in names(5)])) == 1
+
+
+def test_one_form_of_a_page_shows_the_options_that_all_of_them_take_along():
+    pages = ["/list", "/list?a=1", "/list?b=1"]
+    forms = [held(form(f"action={verb}", path)) for verb in ("hide", "drop") for path in pages]
+    assert sum(" " in line for line in log([*map(get, pages), *forms])) == 3
+
+
+def test_signing_out_is_one_function_on_whichever_page_it_is():
+    paths = ["/a?action=logout", "/b?action=logout", "/logout", "/api/logout"]
+    seen = [held(Request("GET", SITE + path), "sign-out") for path in paths]
+    assert sorted(log(seen)) == ["/a?action=logout", "/api/logout", "/logout"]
+
+
+def test_a_plain_page_and_a_file_are_not_lost_among_pages():
+    layout = "".join(f"<div class='{name}'>" for name in names(60))
+    plain, editor = look(layout + "<input name=q>"), look(layout + "<input name=pass>")
+    seen = [get("/?db=1", plain), *(get(f"/?db=1&user=1{rest}", editor) for rest in ("", "&a=1", "&b=1"))]
+    assert "/?db=1" in log(seen)
+    assert len(log([get("/msg/1"), get("/msg/2/", None)])) == 2
+
+
+def test_words_that_stand_for_each_other_below_many_parents_are_names():
+    def below(*words):
+        views = enumerate(("src", "log", "blame", "raw"))
+        return [get(f"/{view}/{word}", page(seed)) for seed, view in views for word in words]
+
+    assert len(log(below("main", "notes", "README.md"))) == 4
+    assert len(log(below("add", "edit"))) == 8
+    assert len(log([replace(each, structure=LIST) for each in below("main", "notes")])) == 8
+
+
+def test_leaves_with_the_very_same_page_are_one():
+    periods = [f"/activity/{each}" for each in ("daily", "weekly", "monthly", "quarterly", "yearly", "ever")]
+    assert len(log(list(map(get, periods)))) == 1
+    assert len(log([get(path, look("ok")) for path in periods])) == 6
+    assert len(log([get(path, page(seed)) for seed, path in enumerate(periods)])) == 6
+    assert len(log([get(f"/tracker/msg{number}") for number in (1, 2, 3)])) == 1

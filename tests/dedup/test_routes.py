@@ -1,5 +1,5 @@
 import random
-from itertools import product
+from itertools import cycle, product
 
 import pytest
 
@@ -96,3 +96,19 @@ def test_selectors_take_functions(parameters):
 def test_an_indexed_parameter_is_read_by_its_name():
     assert kept(["/?order[0]=price", "/?order[0]=title"]) == ["/?order[0]=price"]
     assert len(kept(["/?action[0]=1", "/?action[0]=2"])) == 2
+
+
+def test_numbered_records_do_not_make_names_of_the_words_beside_them():
+    words = ["/tracker/msg", "/tracker/keyword", "/tracker/priority"]
+    counts = {"issue": 60, "msg": 20, "user": 3}
+    records = [f"/tracker/{word}{number}" for word, count in counts.items() for number in range(1, count + 1)]
+    assert kept(words + records) == [*words, "/tracker/issue1", "/tracker/msg1", "/tracker/user1"]
+
+
+def test_a_folder_with_all_sorts_of_files_holds_uploads():
+    def folder(suffixes):
+        files = [f"/backups/{name}.{suffix}" for name, suffix in zip(names(99), cycle(suffixes.split()))]
+        return kept([*files, "/backups/zorba.html", "/backups/quux.numbers", "/backups/run.php"])
+
+    assert len(folder("png jpg gif pdf doc xls ppt odt zip gz wav mov avi")) == 2
+    assert len(folder("png css js")) == 4
