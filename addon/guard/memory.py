@@ -47,6 +47,11 @@ def answered_as_write(record: Record, marker: str) -> bool:
     return False
 
 
+def _is_search(record: Record) -> bool:
+    """A search box's "Reset" sounds like an edit, and calls the function that its "Search" has read."""
+    return record.method == "GET" and record.status == 200 and record.cause_again.form == "search"
+
+
 class Memory:
     def __init__(self) -> None:
         self.lessons: list[Lesson] = []  # in the order in which they were learnt
@@ -94,7 +99,7 @@ class Memory:
         """Gives a record the harm that is known of its function. Returns whether that changed it."""
         changed = False
         for call in calls_of(record.request) if self._known["harm"] and record.rule != OWN_RECORD else ():
-            if not (lesson := self.harm_of(call)):
+            if not (lesson := self.harm_of(call)) or (lesson.risk == "edit" and _is_search(record)):
                 continue
             # An equal risk is replaced too if the record could not teach it after a restart.
             if rank(lesson.risk) < rank(record.risk) + (record.rule not in _TEACHING_HARM):

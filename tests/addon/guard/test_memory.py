@@ -110,3 +110,13 @@ def test_other_redirects_are_no_writes(sent, location):
     record = Record(method=asked.method, url=asked.url, body=asked.body, page=SITE, status=302)
     record.response_headers = (("Location", location),)
     assert not answered_as_write(record, "zq7")
+
+
+@pytest.mark.parametrize(("label", "risk"), [("Reset", ""), ("Delete", "delete")])
+def test_a_search_that_was_read_is_not_made_an_edit_by_its_reset_button(label, risk):
+    crawl, url = Crawl(), f"{SITE}/clients?clientId=zq7"
+    searched = Cause("action", control=Control("Search", element="button"), form="search")
+    record = Record(method="GET", url=url, status=200, cause="action", evidence=searched)
+    assert not crawl.send("GET /clients?clientId=zq7", click(label)).deliver
+    crawl.memory.apply(record)
+    assert record.risk == risk
