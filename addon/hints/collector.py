@@ -32,6 +32,7 @@ class Collector:
         self.complaints: list[str] = []
         self.scripted = False
         self.records: tuple[Identifiers, ...] | None = None
+        self.bodies: dict[str, bytes] = {}
         self.unread = ""  # why a part of the response was not searched
         self._hints: dict[tuple[str, str, bytes], Hint] = {}
         self._mentions: dict[str, Hint] = {}
@@ -57,7 +58,7 @@ class Collector:
 
     def mention(self, reference: str, source: str, control: Control | None = None) -> None:
         """Keep a string that looks like a URL, unless something else says how it is requested."""
-        url = self.resolve(reference)
+        url = self.resolve(reference.replace("&amp;", "&"))  # a string that is meant for markup
         if url and not says("noise_url", url) and not self._is_full(self._mentions):
             role: Role = "resource" if says("resource_path", url) else "page"
             hint = Hint(url, source, role, control=control, guessed=True)
@@ -114,6 +115,7 @@ class Collector:
             unread=self.unread,
             asks_password=asks_password,
             records=self.records,
+            bodies=self.bodies,
         )
 
 

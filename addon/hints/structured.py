@@ -9,13 +9,14 @@ import msgspec
 from addon.hints import graphql_api, openapi, plain, script
 from addon.hints.collector import Collector
 from addon.hints.controls import control_in_code, given_link
-from addon.hints.listed_records import listed_records
+from addon.hints.listed_records import listed_records, write_bodies
 from addon.hints.response import Response
 from addon.hints.vocabulary import METHODS, fill_placeholders, says
 from addon.protocol.page_model import Hint
 
 _ANTI_HIJACKING_PREFIX = re.compile(r"\)\]\}',?|while\s*\(1\);|for\s*\(;;\);")
 _YAML_API = re.compile(r"""^["']?(openapi|swagger)["']?\s*:""", re.M)
+_JSON_API = re.compile(r"""\s*\{.{0,4000}?"(openapi|swagger)"\s*:\s*"\d""", re.S)
 _HREF = re.compile(r"""<(?:a|i?frame)\s(?>[^<>]*?(?:href|src)=["']([^"']+)["'])[^<>]*>[^<]*""")
 _NAMING_KEYS = ("rel", "name", "title", "label", "text", "action")
 
@@ -25,7 +26,9 @@ def read_json(response: Response, found: Collector) -> None:
     text = response.text[prefix.end() :] if prefix else response.text
     try:
         document = msgspec.json.decode(text)
-    except msgspec.DecodeError:
+    except msgspec.DecodeError as error:
+        if _JSON_API.match(text):
+            found.unread = _invalid("JSON", error)
         plain.read_prose(text.replace("\\/", "/"), "text", found)
         return
     top = document if isinstance(document, dict) else {}
@@ -37,7 +40,8 @@ def read_json(response: Response, found: Collector) -> None:
         for hint in graphql_api.operations(response.url.partition("?")[0], top["data"]):
             found.add(hint)
     else:
-        found.records = listed_records(document) if 200 <= response.status < 300 else None
+        if 200 <= response.status < 300:
+            found.records, found.bodies = listed_records(document), write_bodies(document, len(text))
         _read_data(document, found)
 
 
@@ -49,10 +53,15 @@ def read_yaml(response: Response, found: Collector) -> None:
 
         try:
             openapi.read_description(load_yaml(response.text), found)
-        except ValueError:
+        except ValueError as error:
+            found.unread = _invalid("YAML", error)
             plain.read_prose(response.text, "text", found)
     else:
         plain.read_prose(response.text, "text", found)
+
+
+def _invalid(language: str, error: ValueError | msgspec.DecodeError) -> str:
+    return f"it is an API description in invalid {language} ({error}), so its operations were not read"
 
 
 def read_text(response: Response, found: Collector) -> None:
@@ -86,7 +95,7 @@ def _read_data(document: object, found: Collector) -> None:
 def _read_string(text: str, keys: str, owner: dict[str, Any], found: Collector) -> None:
     if " " in text:
         for link in _HREF.finditer(text):
-            found.mention(link[1].replace("&amp;", "&"), "json", control_in_code(link[0][:400]))
+            found.mention(link[1], "json", control_in_code(link[0][:400]))
         plain.read_prose(text, "json", found)
         return
     reference = fill_placeholders(text) if "{" in text or "/:" in text else text

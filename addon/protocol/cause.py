@@ -61,6 +61,8 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     typed_numbers: tuple[str, ...] = ()  # these look like ids, but are our own
     password: bool = False  # the form has a password field, whatever its name
     fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
+    guess: str = ""  # the same for each try at one call in a script, whose values we fill in as we learn them
+    known: int = 0  # how much we had learnt by this try. The best informed one may well be sent first.
 
     def evidence(self) -> "Cause":
         """Without the page and the steps, which a record has in columns of their own."""

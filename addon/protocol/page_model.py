@@ -1,5 +1,6 @@
 """What a response tells us about further requests. The in-page agent describes fields in the same terms."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -11,6 +12,10 @@ CONTROL_RULES = load_toml(__package__, "controls.toml")
 
 # The fields that could name a record, in lower case and without separators: {"id": "7", "owner.login": "ann"}
 Identifiers = dict[str, str]
+
+
+# What the reader of scripts puts for a value that it does not know.
+SAMPLE = re.compile(r"1|gillnet|0{8}-0{4}-4000-8000-0{11}1")
 
 
 class Hint(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -91,3 +96,4 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     unread: str = ""  # why a part of it was not searched
     asks_password: bool = False  # one of its forms has a password field
     records: tuple[Identifiers, ...] | None = None  # the first few, if the answer is a JSON list or record
+    bodies: dict[str, bytes] = {}  # by method: what a write to the address of this JSON answer could send

@@ -3,19 +3,27 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from urllib.parse import unquote
 
+from addon.protocol.page_model import SAMPLE
 from addon.protocol.records import Record
 from dedup import alike
+from dedup.references import resolve
+from dedup.request import header_value
+from dedup.structure import fields_of, is_rich
 from dedup.traps import directory_of, higher_up
 from dedup.urls import split_url
 
 _REFUSALS = (400, 404, 405, 410, 422)
 _DENIALS = (401, 403)
 _LEAST_SIBLINGS = 3
+_LEAST_MISSING = 20
+_LEAST_FALLBACKS = 4
 _LEAST_ECHOES = 2
 _PLACEHOLDER = re.compile(
     r"(?<=[/=])(?:[$#]?\{\{? *[A-Za-z_][\w.]* *\}\}?|<%=?[\w. ]+%>)(?![^/&.])|/:[a-z]\w*(?![^/?])"
+    r"|/(?:__(?:fk|id|pk|prefix)__|undefined|\[object \w+\])(?![^/?&])"
 )
 
 
@@ -27,7 +35,7 @@ def is_guess(record: Record) -> bool:
 
 def refusal(record: Record) -> str:
     """Why a request is unconfirmed, as far as it alone can tell."""
-    if not _is_open_to_doubt(record):
+    if not _is_open_to_doubt(record) and not _is_held_guess(record):
         return ""
     if record.status in _REFUSALS and is_guess(record):
         return f"a guess that was answered {record.status}"
@@ -37,30 +45,134 @@ def refusal(record: Record) -> str:
 def find_unconfirmed(records: Sequence[Record]) -> dict[int, str]:
     """The reason, by id."""
     reasons = {record.id: reason for record in records if (reason := refusal(record))}
-    reasons.update(
-        (each.id, f"a guess that was answered {each.status}, like its siblings") for each in _denied(records)
-    )
-    reasons.update((each.id, "it echoes a relative link") for each in _echoes(records))
+    reasons.update(_like_their_siblings(records))
+    for find, reason in (
+        (_superseded, "a held guess that was made again with real values"),
+        (_about_nothing, "a held guess at a record that was not found"),
+        (_led_nowhere, "a guess that was redirected to a 404"),
+        (_fallen_back, "a guess that gave the page above it"),
+        (_echoes, "it echoes a relative link"),
+    ):
+        reasons.update((each.id, reason) for each in find(records))
     return reasons
 
 
 def _is_open_to_doubt(record: Record) -> bool:
-    """What a control sent, what was held and what broke the server are logged whatever else is true."""
+    """What a control sent and what broke the server are logged whatever else is true."""
     found = record.cause == "hint" or (record.cause == "link" and bool(record.page))
     return found and record.outcome != "held" and record.status < 500
 
 
-def _denied(records: Sequence[Record]) -> Iterator[Record]:
-    """One 403 marks something that is guarded. Where nearly all get it, it says nothing about any."""
+def _is_held_guess(record: Record) -> bool:
+    return record.outcome == "held" and is_guess(record)
+
+
+def _like_their_siblings(records: Sequence[Record]) -> Iterator[tuple[int, str]]:
+    """One 403 marks something that is guarded. Where nearly all get it, it says nothing about any.
+
+    A held read gets no answer of its own, so it shares the fate of those beside it.
+    """
     sections = defaultdict(list)
-    for record in records:
-        if record.status and is_guess(record) and record.status not in _REFUSALS:
-            origin, path, _, _ = split_url(record.url)
-            sections[origin, *path.split("/")[:-1][:3]].append(record)
+    for record in filter(is_guess, records):
+        origin, path, _, _ = split_url(record.url)
+        sections[origin, *path.split("/")[:-1][:3]].append(record)
     for siblings in sections.values():
-        denied = [each for each in siblings if each.status in _DENIALS]
-        if len(denied) >= _LEAST_SIBLINGS and len(denied) * 10 >= len(siblings) * 9:
-            yield from filter(_is_open_to_doubt, denied)
+        held = [each for each in siblings if each.outcome == "held" and each.method == "GET"]
+        existing = [each for each in siblings if each.status and each.status not in _REFUSALS]
+        if denied := _nearly_all(existing, _DENIALS, _LEAST_SIBLINGS):
+            for each in filter(_is_open_to_doubt, denied):
+                yield each.id, f"a guess that was answered {each.status}, like its siblings"
+            yield from ((each.id, "a held guess whose siblings were denied") for each in held)
+        for source in {each.page for each in held}:
+            answered = [each for each in siblings if each.status and each.page == source]
+            if _nearly_all(answered, (404,), _LEAST_MISSING):
+                reason = "a held guess whose siblings were not found"
+                yield from ((each.id, reason) for each in held if each.page == source)
+
+
+def _nearly_all(records: list[Record], statuses: tuple[int, ...], least: int) -> list[Record]:
+    found = [each for each in records if each.status in statuses]
+    return found if len(found) >= least and len(found) * 10 >= len(records) * 9 else []
+
+
+def _address(record: Record) -> str:
+    origin, path, _, _ = split_url(record.url)
+    return origin + path.rstrip("/")
+
+
+def _upwards(address: str) -> Iterator[str]:
+    """The address, and each directory above it."""
+    while address.count("/") >= 2:
+        yield address
+        address = address.rpartition("/")[0]
+
+
+def _about_nothing(records: Sequence[Record]) -> Iterator[Record]:
+    """Held guesses at or below /users/1, where the server lists /users and says that it has no such one."""
+    reads = [record for record in records if record.method == "GET"]
+    working = {_address(each) for each in records if 200 <= each.status < 300}
+    lists = {_address(each) for each in reads if each.status == 200 and "json" in each.content_type}
+    missing = {
+        address
+        for each in reads
+        if each.status == 404
+        and (address := _address(each)).rpartition("/")[0] in lists
+        and SAMPLE.fullmatch(address.rpartition("/")[2])
+    }
+    missing.difference_update(*map(_upwards, working))
+    for record in filter(_is_held_guess, records) if missing else ():
+        if not missing.isdisjoint(_upwards(_address(record))):
+            yield record
+
+
+def _superseded(records: Sequence[Record]) -> Iterator[Record]:
+    """Held guesses that were made again, once more was known of their ids, their base or their body."""
+    tries = defaultdict(list)
+    for record in records:
+        if record.evidence and record.evidence.guess:
+            tries[record.evidence.guess].append((record.evidence.known, record))
+    for made in tries.values():
+        most, best = max(made, key=itemgetter(0))
+        if best.outcome == "held" or 0 < best.status < 400:
+            yield from (record for known, record in made if known < most and _is_held_guess(record))
+
+
+def _led_nowhere(records: Sequence[Record]) -> Iterator[Record]:
+    """Where a guess was redirected to a page that does not exist."""
+    targets = {
+        resolve(each.url, header_value(each.response_headers, "location"))
+        for each in records
+        if 300 <= each.status < 400 and is_guess(each)
+    }
+    for record in records:
+        has_control = record.evidence and record.evidence.control
+        if record.status == 404 and record.url in targets and _is_open_to_doubt(record) and not has_control:
+            yield record
+
+
+def _fallen_back(records: Sequence[Record]) -> Iterator[Record]:
+    """Guesses that the server answered with a directory's own page, and the forms of those copies."""
+    pages = [each for each in records if each.method == "GET" and each.status == 200 and each.structure]
+    real = {
+        (_address(each), each.structure)
+        for each in pages
+        if not is_guess(each) and is_rich(each.structure or 0) and fields_of(each.structure or 0)
+    }
+    copies: dict[str, dict[str, Record]] = defaultdict(dict)
+    for each in filter(is_guess, pages):
+        own, *above = ((address, each.structure) for address in _upwards(_address(each)))
+        if own not in real and (original := next(filter(real.__contains__, above), None)):
+            copies[original[0]][each.url] = each
+    originals = {
+        url: original
+        for original, by_url in copies.items()
+        if len(set(map(_address, by_url.values()))) >= _LEAST_FALLBACKS
+        for url in by_url
+    }
+    held = [each for each in records if each.outcome == "held" and each.method != "GET"]
+    forms = {(_address(each), each.body) for each in held}
+    yield from (copies[original][url] for url, original in originals.items())
+    yield from (each for each in held if (originals.get(each.url), each.body) in forms)
 
 
 def _echoes(records: Sequence[Record]) -> Iterator[Record]:

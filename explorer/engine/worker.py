@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, HostPaused, LateHints
-from addon.protocol.page_model import Identifiers
+from addon.protocol.page_model import Found
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
 from explorer.engine.fetch import Fetch
@@ -37,7 +37,7 @@ class Worker:
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
         self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
-        self._records: dict[str, dict[str, tuple[Identifiers, ...]]] = {}  # likewise
+        self._records: dict[str, dict[str, Found]] = {}  # likewise
         session.client.proxy.events.subscribe(self._pass_on_hints)
         session.client.proxy.events.subscribe(self._note_failure)
         session.client.proxy.events.subscribe(self._note_records)
@@ -51,7 +51,7 @@ class Worker:
     async def perform(self, task: Task) -> Result:
         failed = self._failed[task.key] = []
         began, patience = monotonic(), self._browser.patience
-        records = self._records[task.key] = {}
+        answers = self._records[task.key] = {}
         try:
             result = await self._perform(task)
         finally:
@@ -61,7 +61,9 @@ class Worker:
             failed.append(
                 FailedRequest("GET", task.url, 0, "the host asked for a longer pause than a tab waits")
             )
-        result.failed, result.records = failed[:_MOST_FAILED], records
+        result.failed = failed[:_MOST_FAILED]
+        result.records = {url: found.records for url, found in answers.items() if found.records is not None}
+        result.bodies = {url: found.bodies for url, found in answers.items() if found.bodies}
         return result
 
     async def _perform(self, task: Task) -> Result:
@@ -122,8 +124,10 @@ class Worker:
             self._failed.get(task.key, []).append(failure)
 
     def _note_records(self, event: object, task: Task | None) -> None:
-        if task and isinstance(event, Exchange) and event.found.records is not None and not event.is_write:
-            self._records.get(task.key, {})[event.url] = event.found.records
+        if not task or not isinstance(event, Exchange) or event.is_write:
+            return
+        if event.found.records is not None or event.found.bodies:
+            self._records.get(task.key, {})[event.url] = event.found
 
     def _pass_on_hints(self, event: object, task: Task | None) -> None:
         """The addon reports a hint once, so it is passed on at once, whatever becomes of the task."""

@@ -314,6 +314,7 @@ class Frontier:
         self._guesses.learn(result.calls)
         self._guesses.learn_examples(result.examples)
         self._guesses.learn_records(result.records)
+        self._guesses.learn_bodies(result.bodies)
         self._real_ids.learn(task, result)
         self._priorities.learn(task, result)
         self.queue.rerank()

@@ -19,6 +19,7 @@ from explorer.tasks.words import says
 _LEAST_VOTES = 2
 _MOST_BASES = 8
 _MOST_CALLS = 20_000
+_MOST_BODIES = 2000
 _PLACEHOLDER = re.compile(r"\{\w+\}")
 
 
@@ -28,6 +29,11 @@ def is_innocent(hint: Hint) -> bool:
 
 def _is_call(hint: Hint) -> bool:
     return hint.source in ("javascript", "sourcemap") and hint.role == "data"
+
+
+def _lacks_body(hint: Hint) -> bool:
+    """The script takes it from its caller, so its text does not show it."""
+    return hint.method in ("POST", "PUT", "PATCH") and hint.body in (b"", b"{}")
 
 
 def _opens_view(hint: Hint) -> bool:
@@ -57,9 +63,10 @@ class Guesses:
         self._script_sites: set[str] = set()
         self._bases: dict[str, set[str]] = {}
         self._real_paths = RealPaths()
-        self._unfilled: dict[str, Task] = {}  # those that had sample values
-        self._went_as: dict[str, str] = {}  # their URLs then
-        self._known = (0, 0, 0)  # how much had been learnt at the last release
+        self._unfilled: dict[str, Task] = {}  # those that had sample values, or lacked a body
+        self._went_as: dict[str, Hint] = {}
+        self._bodies: dict[str, Mapping[str, bytes]] = {}  # by address and method
+        self._known = (0, 0, 0, 0)  # how much had been learnt at the last release
 
     def holds(self, task: Task) -> bool:
         hint = task.target
@@ -90,30 +97,43 @@ class Guesses:
                 if not (address := address_of(url)).endswith(segment := "/" + quote(value, safe="")):
                     self._real_paths.learn(address + segment)
 
+    def learn_bodies(self, bodies: Mapping[str, Mapping[str, bytes]]) -> None:
+        for url, by_method in bodies.items() if len(self._bodies) < _MOST_BODIES else ():
+            self._bodies[address_of(url)] = {**by_method, **self._bodies.get(address_of(url), {})}
+
     def release(self) -> list[Task]:
         """Also gives again those guesses whose real values have become known since they went."""
         self.holding = False
         waiting, self._waiting = list(self._waiting.values()), {}
-        if (known := (len(self._calls), len(self._guessed_paths), self._real_paths.size)) != self._known:
+        if (known := self._learnt()) != self._known:
             self._known, self._bases = known, self._find_bases()
-            filled = [
-                key for key, task in self._unfilled.items() if self._real_url(task) != self._went_as[key]
-            ]
+            filled = [key for key, task in self._unfilled.items() if self._filled(task) != self._went_as[key]]
             waiting += map(self._unfilled.pop, filled)
         return sorted(waiting, key=lambda task: len(task.url))
 
     def corrected(self, task: Task) -> Task | None:
         """None for a write that a tab has already sent."""
-        hint = task.target
+        hint, cause = task.target, task.cause
         if _is_call(hint):
-            hint = replace(hint, url=self._real_url(task))
-            if has_samples(task.url) and len(self._unfilled) < _MOST_CALLS:
-                self._unfilled[task.key], self._went_as[task.key] = task, hint.url
+            hint, cause = self._filled(task), replace(cause, guess=task.key, known=sum(self._learnt()))
+            if (has_samples(task.url) or _lacks_body(hint)) and len(self._unfilled) < _MOST_CALLS:
+                self._unfilled[task.key], self._went_as[task.key] = task, hint
         # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
         if hint.guessed and hint.source != "a" and self._is_api(hint.url):
             hint = replace(hint, role="data")
         known = hint.method != "GET" and (hint.method, url_shape(hint.url)) in self._calls
-        return None if known and not _names_a_function(hint) else replace(task, target=hint)
+        return None if known and not _names_a_function(hint) else replace(task, target=hint, cause=cause)
+
+    def _learnt(self) -> tuple[int, int, int, int]:
+        return len(self._calls), len(self._guessed_paths), self._real_paths.size, len(self._bodies)
+
+    def _filled(self, task: Task) -> Hint:
+        hint = replace(task.target, url=self._real_url(task))
+        bodies = self._bodies.get(address_of(hint.url), {}) if _lacks_body(hint) else {}
+        if body := bodies.get("POST" if hint.method == "POST" else "PUT"):
+            others = (each for each in hint.headers if each[0].lower() != "content-type")
+            return replace(hint, headers=(*others, ("Content-Type", "application/json")), body=body)
+        return hint
 
     def _real_url(self, task: Task) -> str:
         url, path = task.url, after_origin(task.url)

@@ -1,35 +1,44 @@
 """The paths that tabs have really read, from which a guess gets the values that its script left open."""
 
-import re
-
+from addon.protocol.page_model import SAMPLE
 from dedup import url_shape
 from dedup.urls import split_url
+from dedup.vocabulary import words_of
 
-# What the reader of scripts puts for a value that it does not know.
-_SAMPLE = re.compile(r"1|gillnet|0{8}-0{4}-4000-8000-0{11}1")
 _MOST_NODES = 50_000
+_MANY_PATHS = 6  # below a word, which then is a likelier name than an id beside it
 
 _Node = dict[str, "_Node"]
 
 
 def has_samples(url: str) -> bool:
-    return any(map(_SAMPLE.fullmatch, split_url(url)[1].split("/")))
+    return any(map(SAMPLE.fullmatch, split_url(url)[1].split("/")))
 
 
 def _is_record(segment: str) -> bool:
     return "{" in url_shape(f"http://site/records/{segment}")
 
 
+def _resource(segment: str) -> str:
+    """`default-groups` holds groups."""
+    return "".join(words_of(segment)[-1:]) or segment
+
+
 class RealPaths:
     def __init__(self) -> None:
         self.size = 0
         self._sites: _Node = {}
+        self._records: dict[tuple[str, str], str] = {}  # an id for each site and resource
 
     def learn(self, url: str) -> None:
         site, path, _, _ = split_url(url)
         node = self._sites
-        for segment in (site, *path.strip("/").split("/")) if self.size < _MOST_NODES else ():
-            self.size += segment not in node
+        segments = (site, *path.strip("/").split("/")) if self.size < _MOST_NODES else ()
+        for parent, segment in zip(("", *segments), segments, strict=False):
+            if segment not in node:
+                self.size += 1
+                if parent not in ("", site) and _is_record(segment) and not _is_record(parent):
+                    self._records.setdefault((site, _resource(parent)), segment)
             node = node.setdefault(segment, {})
 
     def has_top(self, url: str) -> bool:
@@ -42,8 +51,10 @@ class RealPaths:
         site, path, _, _ = split_url(url)
         node, segments = self._sites.get(site, {}), path.split("/")
         for index, segment in enumerate(segments[1:], 1):
-            if segment not in node and _SAMPLE.fullmatch(segment):
-                segment = segments[index] = _value_in(node, segments[index + 1 :]) or segment
+            if segment not in node and SAMPLE.fullmatch(segment):
+                # /users/7/groups/1 takes its id from /groups/42, if no group of that user is known.
+                elsewhere = self._records.get((site, _resource(segments[index - 1])), segment)
+                segment = segments[index] = _value_in(node, segments[index + 1 :]) or elsewhere
             node = node.get(segment, {})
         return site + "/".join(segments) + url[len(site) + len(path) :]
 
@@ -54,6 +65,6 @@ def _value_in(node: _Node, rest: list[str]) -> str:
         if rest[0] in below:
             return value
     busiest = max(node, key=lambda value: len(node[value]), default="")
-    if rest and busiest and len(node[busiest]) >= min(len(node), 2):
-        return busiest
-    return next(filter(_is_record, node), "")
+    record = max(filter(_is_record, node), key=lambda value: len(node[value]), default="")
+    least = _MANY_PATHS if record else min(len(node), 2)
+    return busiest if rest and busiest and len(node[busiest]) >= least else record

@@ -105,6 +105,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     reads: list[Read] = []
     calls: set[tuple[str, str]] = set()  # method and URL shape of what the tab sent, other than for pages
     records: dict[str, tuple[Identifiers, ...]] = {}  # what JSON answers listed, by URL
+    bodies: dict[str, dict[str, bytes]] = {}  # what writes to those URLs could send, by method
     examples: list[str] = []  # a URL for each new kind of data that the tab read
     unfinished: list[Unfinished] = []
     failed: list[FailedRequest] = []

@@ -204,3 +204,8 @@ def test_a_one_of_input_gets_one_field_and_any_other_gets_all():
         answer = graphql.graphql_sync(schema, request["query"])
         (hint,) = read(json.dumps(answer.formatted), "application/json", "/graphql").hints
     assert request["variables"] == {"by": {"id": "1"}, "filter": {"a": 1, "b": 1}}
+
+
+def test_a_description_in_invalid_json_is_reported_and_other_invalid_json_is_not():
+    assert "invalid JSON" in read('{"openapi": "3.0.0", "paths": {,}}', "application/json").unread
+    assert not read('{"items": [,]}', "application/json").unread

@@ -1,8 +1,14 @@
 import json
 
 from aiohttp import web
+from msgspec.structs import replace
 
+from addon.protocol.cause import Cause
+from addon.protocol.records import Record
+from addon.storage.unconfirmed import find_unconfirmed
+from dedup import Request
 from tests.crawling import crawl, gillnet
+from tests.dedup.helpers import names
 from tests.sites.server import Site
 
 HOME = """<main><a href="gone">Gone</a> <a href="/guarded">Guarded</a>
@@ -36,3 +42,80 @@ def test_guesses_that_were_not_borne_out_are_reported_and_exported_but_not_logge
     assert why["/site/news/team/"] == "it echoes a relative link"
     assert "it has a placeholder" in why.values()
     assert "it echoes a relative link" in (tmp_path / "report.html").read_text()
+
+
+CALLS = """<script src="/app.js"></script>"""
+SCRIPT = """
+const send = body => [
+  fetch('/api/teams'), fetch('/api/teams/' + id), fetch('/api/hooks'), fetch('/api/hooks/' + id),
+  fetch('/api/teams', {method: 'POST', body}), fetch('/api/teams/' + id, {method: 'PUT', body}),
+  fetch('/api/hooks/' + id, {method: 'DELETE'}), fetch('/api/jobs/' + id, {method: 'DELETE'}),
+  fetch('/moved'), fetch('/admin/__fk__/change'),
+];
+const pages = ['/panel/aa/', '/panel/bb/', '/panel/cc/', '/panel/dd/', '/find?a=1&amp;b=2'];
+"""
+TEAM = {"id": "7f3c1a52-9d0e-4b6a-8c21-5e4f0a9b7d13", "name": "Blue", "size": 3, "members": [{"id": 5}]}
+PANEL = "".join(f"<p class={name!r}>" for name in names(60)) + "<input name=q>"
+
+
+def api(request):
+    data = {"/api/teams": [TEAM], f"/api/teams/{TEAM['id']}": TEAM, "/api/hooks": [], "/find": {}}
+    if request.path in data:
+        return web.json_response(data[request.path])
+    if request.path == "/moved":
+        return web.Response(status=302, headers={"Location": "/nowhere"})
+    return PANEL if request.path.startswith(("/panel/", "/admin/")) else web.Response(status=404)
+
+
+def test_guesses_from_a_script_get_real_ids_and_bodies_and_their_first_tries_leave_the_log(tmp_path):
+    broken = "openapi: 3.0.0\npaths: [\n"
+    site = Site(
+        {
+            "/": CALLS + '<a href="/panel/">Panel</a> <a href="/spec.yaml">API</a>',
+            "/app.js": lambda _: web.Response(text=SCRIPT, content_type="text/javascript"),
+            "/spec.yaml": lambda _: web.Response(text=broken, content_type="application/yaml"),
+            "*": api,
+        }
+    )
+    try:
+        log = crawl(site.url, tmp_path, "--mode", "static")
+    finally:
+        site.close()
+    team = f"/api/teams/{TEAM['id']}"
+    assert sorted(log.risky) == ["DELETE /api/jobs/1", "POST /api/teams", f"PUT {team}"]
+    assert json.loads(log.find("PUT", team)[0]["request"]["body"]) == TEAM
+    new = json.loads(log.find("POST", "/api/teams")[0]["request"]["body"])
+    assert new == {"name": "gillnet", "size": 3, "members": []}
+    assert {seen.method for seen in site.seen} == {"GET"}
+    assert "GET /find?a=1&b=2" in log.kept
+    assert {path for path in log.paths if path.startswith(("/panel", "/admin", "/nowhere"))} == {"/panel/"}
+    [(page, detail)] = log.query("SELECT page, detail FROM gaps")
+    assert page.endswith("/spec.yaml") and "an API description in invalid YAML" in detail
+
+
+def test_a_held_read_shares_the_fate_of_the_guesses_beside_it():
+    def guesses(folder, status, count):
+        made = [
+            Record(method="GET", url=f"http://a.test/{folder}/{name}", status=status) for name in names(count)
+        ]
+        made += [
+            Record(method=method, url=f"http://a.test/{folder}/drop", outcome="held")
+            for method in ("GET", "POST")
+        ]
+        return [replace(each, cause="hint") for each in made]
+
+    made = guesses("denied", 403, 3) + guesses("manual", 404, 20) + guesses("few", 404, 3)
+    records = [replace(each, id=number) for number, each in enumerate(made)]
+    dropped = [records[number] for number in sorted(find_unconfirmed(records))]
+    assert [f"{each.method} {each.url}" for each in dropped if each.outcome == "held"] == [
+        "GET http://a.test/denied/drop",
+        "GET http://a.test/manual/drop",
+    ]
+
+
+def test_the_best_informed_try_at_a_guess_stays_even_if_it_went_first():
+    def tried(number, path, known):
+        cause = Cause("hint", guess="a", known=known)
+        return Record.of(Request("DELETE", "http://a.test" + path), cause, outcome="held", id=number)
+
+    assert list(find_unconfirmed([tried(1, "/users/ann", 9), tried(2, "/users/1", 2)])) == [2]

@@ -66,3 +66,10 @@ def test_a_call_gets_its_id_from_a_list():
     guesses = Guesses()
     guesses.learn_records({f"{SITE}/orders?page=2": [{"id": "704"}], f"{SITE}/orders/704": [{"id": "704"}]})
     assert guesses.corrected(call("/orders/1/lines/1")).url == f"{SITE}/orders/704/lines/1"
+
+
+def test_an_id_is_preferred_to_a_word_and_may_come_from_another_path():
+    guesses = Guesses()
+    guesses.learn_examples(f"{SITE}/{path}" for path in ("users/profile/a", "users/profile/b", "users/77"))
+    guesses.learn_examples([f"{SITE}/groups/42"])
+    assert guesses.corrected(call("/users/1/default-groups/1")).url == f"{SITE}/users/77/default-groups/42"
