@@ -4,6 +4,8 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from addon.guard.address import commands, opens, reads, segments
 from addon.guard.calls import Call
 from addon.guard.memory import Memory
@@ -49,6 +51,17 @@ class Facts:
         texts = self.control.label.splitlines()
         self.names = [text for text in texts if self._is_name(text)]
         self.label = [phrase(text) for text in texts if text not in self.names]
+        if self._sends_typed_fields():
+            self.cause = replace(cause, form="blank")
+
+    def _sends_typed_fields(self) -> bool:
+        """A "Create" button may stand outside the fields that we filled in, and post them to a collection."""
+        is_loose = (
+            self.cause.form == "none" and self.cause.event == "click" and self.control.element == "button"
+        )
+        creates = bool(self.label) and all(line.starts_with("add") for line in self.label)
+        is_collection = self.address.last.ends_with("plural") and not self.address.ends_in_record
+        return is_loose and creates and is_collection and self.call.writes and bool(self.marked)
 
     def _is_name(self, text: str) -> bool:
         """Whether a link's label is what it leads to, as "reset.css" is for /files/reset.css."""
@@ -127,7 +140,8 @@ class Facts:
         address = self.address
         adds = any(words.says("create") for words in address.verbs)
         in_path = address.ends_in_record or bool(address.applied and not address.applied.ends_with("plural"))
-        existing = any(each not in self.marked for each in self.call.own_ids)
+        given = (each for each in self.call.own_ids if not (adds and each.name == "uid"))  # its owner
+        existing = any(each not in self.marked for each in given)
         verbs = (each for each in (address.last, *self.label) if each.starts_with("verb", "either"))
         acts = self.call.names_record and not self.adds and any(not opens(each) for each in verbs)
         return existing or acts or (not adds and (in_path or self.parameters.has("rows")))

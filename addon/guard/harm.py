@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from addon.guard.address import TITLE_WORDS, reads, segments
+from addon.guard.address import TITLE_WORDS, Segment, reads, segments
 from addon.guard.facts import Facts, lines
 from addon.guard.parameters import IDS, TOKENS, leaf
 from addon.guard.words import Phrase, Word, phrase
@@ -58,6 +58,15 @@ def _reach(facts: Facts) -> Reach:
     return Reach.RECORD if aimed else Reach.ANY
 
 
+def _only_names_script(segment: Segment, facts: Facts) -> bool:
+    """As edit-tags.php does, when a blank form goes to it with action=add-tag."""
+    address = facts.address
+    adds = bool(address.actions) and all(words.starts_with("add") for words in address.actions)
+    is_blank = facts.cause.form == "blank" and bool(facts.marked) and not address.has_record
+    harmful = segment.words.classes.intersection(_CLASSES)
+    return adds and is_blank and harmful == {"edit"} and segment.words.ends_with("plural")
+
+
 def in_address(facts: Facts) -> Iterator[Harm]:
     """Words such as "delete" count wherever they stand, and words such as "archive" where a verb would."""
     address, reach = facts.address, _reach(facts)
@@ -67,7 +76,7 @@ def in_address(facts: Facts) -> Iterator[Harm]:
         return
     titles_count = facts.writes or facts.parameters.has(*IDS, *TOKENS)
     for segment in address.segments:
-        if titles_count or not segment.title:
+        if (titles_count or not segment.title) and not _only_names_script(segment, facts):
             anywhere = reach if reach == Reach.WRITE else Reach.ANY
             yield from _in_words(segment.words.words, anywhere, "the URL")
     if not address.last.ends_with("plural"):

@@ -11,6 +11,7 @@ from explorer.http.client import Client
 from explorer.tasks.control_budget import ControlBudget, Trial, key_of
 from explorer.tasks.submitting import cause_of, identity_of, other_functions, with_typed
 from explorer.tasks.task import Task
+from explorer.tasks.words import says
 
 _MOST_FIELDS = 300
 _SAMPLES = 3  # of one button, on pages whose addresses differ only in their values
@@ -39,7 +40,9 @@ async def dry_run_forms(
 async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[Button]:
     kinds: dict[str, Button] = {}
     for button in form.buttons:
-        if button.method != "GET":
+        # A script takes over a dialog's "Cancel". Held in its name, the form would be held for good.
+        closes = len(form.buttons) > 1 and not button.name and says("closes", button.control.name)
+        if button.method != "GET" and not (closes and len(button.control.name.split()) == 1):
             kinds.setdefault(_ROW.sub("", button.name + button.control.label), button)
     if not kinds:
         return []

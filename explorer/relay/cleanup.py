@@ -116,7 +116,7 @@ class Cleanup:
         """What its pages offer now, what the crawl saw for it or a sibling, and last an API's DELETE."""
         offered = (delete for answer in sight.answers for delete in self._offered(answer))
         found = self._proven((*offered, *self._logged(record), *self._by_convention(record, sight)), record)
-        return sorted(found, key=lambda each: not self._own.removal.is_whole(each.request))
+        return sorted(found, key=lambda each: self._own.removal.unlikelihood(each.request))
 
     def _proven(self, deletes: Iterable[_Delete], record: CreatedRecord) -> Iterator[_Delete]:
         removal, creation = self._own.removal, self._current(record)

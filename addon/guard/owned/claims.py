@@ -116,7 +116,8 @@ def _acts_beyond(parameter: Parameter, facts: Facts, naming: Naming, is_own_form
         return True  # ids that we cannot read
     if value.lower() in ("all", "*") and not is_own_form:
         return True
-    if not words.isdisjoint(listed("beyond_field") | listed("second_record")):
+    is_relation = any(words - {"id"} == {each} for each in listed("relation"))
+    if is_relation or not words.isdisjoint(listed("beyond_field") | listed("second_record")):
         return True
     return not is_own_form and bool(re.search(r"[1-9]", name)) and role_of(name) != "action"  # delete[7]=on
 

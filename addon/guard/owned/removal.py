@@ -35,9 +35,10 @@ class Removal:
         verdict = self._guard.judge(request, cause)
         return (verdict.deliver, verdict.rule, verdict.risk) == (True, OWN_RECORD, "delete")
 
-    def is_whole(self, request: Request) -> bool:
+    def unlikelihood(self, request: Request) -> tuple[bool, bool]:
+        """Lowest for one whose address says that it deletes the whole record."""
         naming = naming_of(request, self._marker)
-        return naming is not None and naming.deletes_whole
+        return not (naming and naming.deletes_whole), not (naming and naming.call.address.says("delete"))
 
     def reads_kind_of(self, request: Request, creation: Creation) -> bool:
         naming = naming_of(request, self._marker)

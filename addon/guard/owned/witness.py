@@ -122,6 +122,8 @@ class Witness:
         return id not in named and self._ledger.is_new(id, creation, self._marker)
 
     def _note_create(self, creation: Creation, naming: Naming, items: list[Item], status: int) -> None:
+        if any(map(self._ledger.owner_of, self._landing_ids(creation))):
+            return  # a list showed its record before this answer came, and a refused try got the credit
         creation = self._update(creation, highest=self._ledger.highest_before(creation, self._marker))
         self._made.add(creation.key)
         if not creation.typed:
@@ -143,6 +145,10 @@ class Witness:
                 self._prove(creation, id, address, "", "data")
             else:
                 self._propose(creation, [(id, Request("GET", address))], "data")
+
+    def _landing_ids(self, creation: Creation) -> list[RecordId]:
+        ids = record_ids(creation.landing, self._marker) if creation.landing else []
+        return [id for id in ids if id.resource == creation.resource]
 
     def _bears(self, item: Item, creation: Creation) -> bool:
         """An edit may have changed what we typed, but not how it begins."""

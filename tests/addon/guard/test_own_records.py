@@ -57,6 +57,7 @@ PATCH /notes/5.json {"done": true}
 POST /notes/edit/5 title=zq7
 POST /notes/update id=5&title=zq7
 POST /notes/5/close
+POST /notes/5/edit title=zq7&assignedto=1
 POST /notes/5/frobnicate
 POST /notes/5 status=2
 DELETE /notes/5
@@ -96,6 +97,7 @@ POST /notes/5/join into=6
 POST /notes/5/join target=shopping-list
 POST /notes/5/add item=6
 POST /notes/5/move
+POST /notes/5/edit title=zq7&to_id=6
 POST /notes/5/edit title=zq7&parent_id=6
 POST /notes/5/edit title=zq7&note_id=6
 POST /notes/5/edit title=zq7&children[]=6
