@@ -1,43 +1,39 @@
 """Tells which URLs are pages of records that the crawl created. The guard decides what may be done there."""
 
-import re
 from collections import defaultdict
 
 from addon.guard import record_ids
 from addon.protocol.creation import OWN, RecordId
 from addon.protocol.page_model import Hint
-from dedup import url_shape
+from dedup.urls import query_pairs, split_url
+from dedup.values import path_shape, value_type
 
 _RECORDS_OF_A_KIND = 2  # one to edit, and a spare one to delete
 _PAGES_OF_A_RECORD = 30
-_QUERY_VALUE = re.compile(r"=\{\w+\}")
 
 
 class OwnPages:
     def __init__(self) -> None:
         self.marker = ""
         self._kinds: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
-        self._pages: dict[tuple[str, str], dict[str, str]] = {}  # by a record's noun and id, then by shape
+        # By a record's noun and id: the first URL of each kind of page.
+        self._pages: dict[tuple[str, str], dict[object, str]] = {}
 
     def claims(self, hint: Hint) -> bool:
-        """Whether it leads to a kind of page that has not been seen for this record of ours."""
-        is_given = hint.source == OWN
-        if hint.method != "GET" or not (
-            is_given or any(value in hint.url.lower() for _, value in self._pages)
-        ):
+        """Whether it is the first way to one kind of page of a record of ours."""
+        is_given, url = hint.source == OWN, hint.url.lower()
+        if hint.method != "GET" or not (is_given or any(value in url for _, value in self._pages)):
             return False
         ids = record_ids(hint.url, self.marker)
-        for id in ids if is_given else ():
-            self._adopt(id)
-        pages = next(
-            (self._pages[key] for id in reversed(ids) if (key := self._key(id)) in self._pages), None
-        )
-        if pages is None or len(pages) >= _PAGES_OF_A_RECORD:
-            return is_given and pages is not None
-        # A list's orders and filters are all one page.
-        selects = len(ids) > 0 and ids[-1].value not in hint.url.lower().partition("?")[0]
-        shape = _QUERY_VALUE.sub("", url_shape(hint.url if selects else hint.url.partition("?")[0]))
-        return pages.setdefault(shape, hint.url) == hint.url or is_given
+        if is_given and (subjects := record_ids(hint.url, self.marker, parents=False)):
+            self._adopt(subjects[0])
+        for id in reversed(ids):
+            if (pages := self._pages.get(self._key(id))) is not None:
+                kind = (hint.role, _kind_of_page(url, id.value.lower()))
+                if len(pages) < _PAGES_OF_A_RECORD:
+                    pages.setdefault(kind, hint.url)
+                return is_given or pages.get(kind) == hint.url
+        return is_given  # it may still be needed as proof
 
     def _adopt(self, id: RecordId) -> None:
         known = self._kinds[id.resource]
@@ -48,3 +44,12 @@ class OwnPages:
     def _key(self, id: RecordId) -> tuple[str, str]:
         """The view /projects/5 shows what /api/projects/5 holds."""
         return "" if self.marker in id.value else id.resource[-1], id.value.lower()
+
+
+def _kind_of_page(url: str, id: str) -> object:
+    """Translations, orders, filters and messages make no other page."""
+    _, path, query, fragment = split_url(url)
+    route = f"{path}/{fragment.partition('?')[0]}"
+    if id in route:
+        return path_shape(route.rpartition(id)[2])
+    return path, frozenset(value for _, value in query_pairs(query) if value and not value_type(value))

@@ -191,10 +191,10 @@ def ids_in(requests: Iterable[Request], marker: str) -> Iterator[tuple[RecordId,
             yield from ((each, request) for each in naming.subjects)
 
 
-def record_ids(url: str, marker: str) -> list[RecordId]:
+def record_ids(url: str, marker: str, parents: bool = True) -> list[RecordId]:
     """Those in a URL, and in a route such as #/notes/5."""
     naming = _naming_of_url(re.sub(r"/?#!?/", "/", url, count=1), marker)
-    return naming.ids if naming else []
+    return (naming.ids if parents else naming.subjects) if naming else []
 
 
 def noun_of(resource: tuple[str, ...]) -> str:
