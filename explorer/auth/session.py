@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 
 from msgspec.structs import replace
 
@@ -16,7 +16,9 @@ from addon.scope import Scope
 from dedup import Request
 from dedup.urls import origin
 from explorer.auth.first_challenge import without_answered_form
+from explorer.auth.member_page import MemberPage, Read
 from explorer.auth.renewal import Renewal
+from explorer.auth.turns import Turns
 from explorer.browser.pool import BrowserPool
 from explorer.errors import UserError
 from explorer.http.client import Client
@@ -27,7 +29,6 @@ from explorer.tasks.task import SessionRenewed
 
 log = logging.getLogger(__name__)
 
-_DRAIN_SECONDS = 5
 # Logins on suspicion alone, while no page is known that tells whether we are signed in.
 _MOST_BLIND_LOGINS = 3
 
@@ -37,6 +38,8 @@ class LoginFailed(UserError):
 
 
 class Session:
+    _drain_seconds: float | None = 5  # for which a login waits for the work under way
+
     def __init__(self, settings: Settings, policy: Policy, client: Client, browser: BrowserPool) -> None:
         """The proxy must be armed with `policy`."""
         self.generation = 0  # grows each time the session is found lost
@@ -52,10 +55,9 @@ class Session:
         self._lost = settings.signs_in and not self._check.logins
         self.doubted = False  # a start page asked for a login, and nothing showed that we have one
         self._ready = False
-        self._turn = asyncio.Lock()
+        self.member_page: MemberPage | None = None
+        self._turns = Turns()
         self._confirming = asyncio.Lock()
-        self._idle = asyncio.Event()
-        self.busy = 0  # tasks under way
         self._harmless: set[object] = set()
         self._tried_blind: set[object] = set()
         self._gaps: list[Gap] = []
@@ -63,6 +65,16 @@ class Session:
     @property
     def _check(self) -> SessionCheck:
         return self.client.cookies.session_check
+
+    @property
+    def busy(self) -> int:
+        """The number of tasks under way."""
+        return self._turns.under_way
+
+    async def learn_member_page(self, read: Read) -> bool:
+        """Whether this page tells us from a stranger. If so, it is the one to ask from now on."""
+        self.member_page = await MemberPage.learn(read)
+        return self.member_page is not None
 
     async def arm(self, policy: Policy) -> None:
         self.policy, self.scope, self._ready = policy, Scope(policy), False
@@ -90,9 +102,7 @@ class Session:
     async def prepare(self) -> None:
         """For one task at a time. A login waits for those under way, which might bring back an old cookie."""
         if self._lost:
-            if self.busy:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._idle.wait(), _DRAIN_SECONDS)
+            await self._turns.drain(self._drain_seconds)
             await self._sign_in_again()
         elif not self._ready:
             await self._resume_work()
@@ -110,19 +120,9 @@ class Session:
                 raise ConnectionError(str(error)) from None
             raise LoginFailed(str(error)) from None
 
-    @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
+    def working(self, *, alone: bool = False) -> AbstractAsyncContextManager[None]:
         """Around each task."""
-        async with self._turn:
-            await self.prepare()
-        self.busy += 1
-        self._idle.clear()
-        try:
-            yield
-        finally:
-            self.busy -= 1
-            if not self.busy:
-                self._idle.set()
+        return (self._turns.alone if alone else self._turns.together)(self.prepare)
 
     async def check(self, exchanges: Sequence[Exchange], generation: int, url: str) -> None:
         """Raises SessionRenewed when the exchanges show that the session was lost."""
@@ -157,9 +157,8 @@ class Session:
     async def _judge(self, suspect: Exchange) -> None:
         kind = kind_of(suspect)
         alive = await self._is_alive(suspect)
-        if alive is None and self._settings.signs_in and kind not in self._tried_blind:
-            alive = len(self._tried_blind) >= _MOST_BLIND_LOGINS
-            self._tried_blind.add(kind)
+        if alive is None and self._settings.signs_in and self._is_untried(suspect):
+            alive = len(self._tried_blind) > _MOST_BLIND_LOGINS
         if alive is None and not self._settings.signs_in and suspect.url in map(web_url, self._settings.urls):
             moved = self.scope.contains(suspect.location) and not sounds_like_login(suspect.location)
             self.doubted |= not moved  # as to www.
@@ -169,6 +168,12 @@ class Session:
                 self._harmless.add(kind)
         else:
             self.note_loss(suspect.url)
+
+    def _is_untried(self, refusal: Exchange) -> bool:
+        """With no page to ask, a login is the only test, and is tried once for each kind of refusal."""
+        is_new = kind_of(refusal) not in self._tried_blind
+        self._tried_blind.add(kind_of(refusal))
+        return is_new
 
     def note_loss(self, url: str) -> None:
         """The next task logs in again, if the settings say how."""

@@ -29,7 +29,6 @@ class SessionWatch:
         self._session = session
         self._frontier = frontier
         self._start = Probe(start_url, True, None)
-        self._page: MemberPage | None = None
         self._tried: set[str] = set()
         self._unconfirmed: list[Task] = []
         self._generation = session.generation
@@ -61,7 +60,8 @@ class SessionWatch:
                 with suppress(ConnectionError):
                     async with self._session.working():
                         await self._check()
-            if not self._session.watching or (self._page is None and len(self._tried) >= _MOST_PAGES_TRIED):
+            has_no_page = not self._session.member_page and len(self._tried) >= _MOST_PAGES_TRIED
+            if not self._session.watching or has_no_page:
                 self._unconfirmed = []  # nothing will confirm them
             self._checked_at, self._checked_count = time.monotonic(), len(self._unconfirmed)
             for gap in self._session.take_gaps():
@@ -70,7 +70,7 @@ class SessionWatch:
     def note_doubt(self) -> None:
         """For the end of a crawl whose given session was never seen to work."""
         frontier, probes = self._frontier, self._session.client.cookies.session_check.probes
-        worked = self._page or any(probe.private for probe in probes)
+        worked = self._session.member_page or any(probe.private for probe in probes)
         given = frontier.settings.has_credentials or has_manual_requests(frontier.checkpoint.store)
         if frontier.progress.session_doubted and given and not worked:
             detail = "it asks for a login, so the given cookie or token may have expired"
@@ -79,8 +79,8 @@ class SessionWatch:
     async def _check(self) -> None:
         session, began = self._session, time.time()
         generation = session.generation
-        self._page = self._page or await self._find_page()
-        if self._page is None or (alive := await self._page.knows_us()) is None:
+        page = session.member_page or await self._find_page()
+        if page is None or (alive := await page.knows_us()) is None:
             return
         if generation != session.generation:  # it was found lost meanwhile
             return
@@ -91,7 +91,7 @@ class SessionWatch:
             self._generation = session.generation
             if not session.watching:
                 return
-        if not alive or (renewed and self._page.is_public):
+        if not alive or (renewed and page.is_public):
             self._frontier.reopen(task for task in self._unconfirmed if task.attempts < _MOST_REPEATS)
             for task in [task for task in self._unconfirmed if task.attempts >= _MOST_REPEATS][:1]:
                 self._frontier.checkpoint.note_gap(
@@ -116,6 +116,6 @@ class SessionWatch:
         for probe in (self._start, *self._session.client.cookies.session_check.probes):
             if probe.url not in self._tried and len(self._tried) < _MOST_PAGES_TRIED:
                 self._tried.add(probe.url)
-                if page := await MemberPage.learn(partial(self._session.read, probe)):
-                    return page
-        return None
+                if await self._session.learn_member_page(partial(self._session.read, probe)):
+                    break
+        return self._session.member_page

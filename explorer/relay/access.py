@@ -79,7 +79,7 @@ class Access:
             for relay in (first, *self._others.values()):
                 await running.enter_async_context(relay.running())
             for who, relay in (("first", first), ("second", second)):
-                if not relay.keeper.proof:
+                if not relay.session.proof:
                     raise UserError(
                         f"No page shows that the {who} user is signed in, so nothing was compared."
                     )
@@ -151,7 +151,7 @@ class Access:
         """The URLs that the site itself leads this user to, from its start."""
         relay = self._others[who]
         reads = {unquote(read.url): read for read in self._reads}
-        starts = [url.partition("#")[0] for url in (*relay.start_urls, *relay.keeper.landing)]
+        starts = [url.partition("#")[0] for url in (*relay.start_urls, *relay.session.landing)]
         offered, values = set(map(unquote, starts)), set[str]()
         for url in starts:
             offered.update(_links(url, await relay.read(url)))

@@ -47,7 +47,7 @@ class _CookieSearch:
         steady &= content_of(await self._ask(entry, ()))
         for name in names:
             if answer := await self._changes(entry, [name], usual, steady):
-                if self._relay.keeper.is_refusal(answer.exchange):  # it is the session's
+                if self._relay.session.is_refusal(answer.exchange):  # it is the session's
                     self._readers[name] = _MOST_READERS
                 else:
                     self._readers[name] += 1

@@ -21,7 +21,6 @@ from dedup.urls import origin
 from dedup.vocabulary import NAMES
 from explorer.auth.captured import stored_session
 from explorer.auth.given_cookies import GivenCookies, not_yet_taken
-from explorer.auth.session import Session
 from explorer.engine.connection import Connection
 from explorer.engine.preflight import Preflight
 from explorer.errors import UserError
@@ -30,11 +29,10 @@ from explorer.http.cookies import Cookies
 from explorer.http.user_agent import user_agent_for
 from explorer.relay.credentials import LiveCredentials, cookie_pairs
 from explorer.relay.identity import Identity
-from explorer.relay.keeper import Keeper, NoSession, is_as_before
 from explorer.relay.originals import Clearance, Originals
 from explorer.relay.refresh import Token, refreshed
+from explorer.relay.session import NoSession, RelaySession, is_as_before
 from explorer.relay.tokens import TokenSupply
-from explorer.relay.turns import Turns
 from explorer.settings import settings_from
 
 _MOST_TRIES = 6
@@ -87,7 +85,6 @@ class Relay:
         self._expects_session = self.settings.has_credentials or has_manual_requests(store)
         self._credentials = LiveCredentials(records, self.policy.headers, identity.is_crawls)
         self._tokens = TokenSupply(store, records)
-        self._turns = Turns()
         self._user_agent = user_agent_for(self.settings)
 
     @asynccontextmanager
@@ -101,12 +98,10 @@ class Relay:
             self._cookies.session_check.start = self.start_urls[0]
             self.policy = preflight.policy
             self._given.check_settled(self.policy)
-            self._session = Session(self.settings, self.policy, self.client, connection.browser)
-            self._session.watching |= bool(self._cookies.session_check.tokens)
-            self.scope = self._session.scope
+            self.session = RelaySession(self.read, self.settings, self.policy, self.client, connection.browser)
+            self.scope = self.session.scope
             self.clearance = Clearance(self.policy, self.memory)
-            self.keeper = Keeper(self._session, self.read, self.settings.signs_in)
-            await self.keeper.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
+            await self.session.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
             self._login_pages = Patterns(self._cookies.session_check.avoided)
             yield self
         finally:
@@ -122,9 +117,6 @@ class Relay:
         if (original and original.risk == "sign-in") or self._login_pages.find(request.url):
             return await self._send_as_guest(request, original, stale)
         for attempt in range(_MOST_TRIES):
-            if self.keeper.is_lost:
-                async with self._turns.alone():
-                    await self.keeper.renew()
             # A request that has met several lost sessions goes alone, so that others cannot use up the next.
             if relayed := await self._attempt(request, original, stale, alone=attempt > 1):
                 return relayed
@@ -134,24 +126,22 @@ class Relay:
         self, request: Request, original: Record | None, stale: list[Token], alone: bool
     ) -> Relayed | None:
         """None if it has to be sent again."""
-        keeper, logins = self.keeper, self.keeper.logins
+        session, logins = self.session, self.session.logins
         lasting = self._tokens.lasting(original, stale, logins) if original and stale else {}
-        async with self._turns.alone() if alone or lasting is None else self._turns.together():
-            if alone or lasting is None:
-                await keeper.renew()
-            elif keeper.is_lost or (lasting and logins != keeper.logins):
+        async with session.working(alone=alone or lasting is None):
+            if lasting and not alone and logins != session.logins:
                 return None
             values = lasting or {}
-            if original and stale and (lasting is None or logins != keeper.logins):
+            if original and stale and (lasting is None or logins != session.logins):
                 fetch = partial(self._fetch_source, self._cookies, original.url)
-                values = await self._tokens.fetch(original, stale, keeper.logins, fetch)
+                values = await self._tokens.fetch(original, stale, session.logins, fetch)
             relayed = await self._forward(refreshed(request, values), original, self._cookies)
             answer = relayed.answer.exchange
-            if await keeper.spoiled(answer, original):
+            if await session.spoiled(answer, original):
                 return None
             if original and lasting and any(lasting.values()) and not is_as_before(original, answer):
                 self._tokens.distrust(original)
-                if 400 <= answer.status < 500 or keeper.is_refusal(answer):
+                if 400 <= answer.status < 500 or session.is_refusal(answer):
                     return None
             return relayed
 

@@ -53,7 +53,7 @@ class Scan:
 
     async def run(self, selection: Selection, *, creates: bool, jobs: int, restart: bool, dry: bool) -> None:
         async with self._relay.running() as relay:
-            self._say(relay.keeper.state)
+            self._say(relay.session.state)
             entries = list(self._choose(selection, creates))
             targets = [*scan_plan(entries, stored_rules(self._store)), *await cookie_targets(relay, entries)]
             self._targets = {self._key(target): target for target in sorted(targets, key=promise)}

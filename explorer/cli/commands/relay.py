@@ -40,13 +40,13 @@ def command(folder: Path, port: int, risky: list[str], **_: object) -> None:
         server = RelayServer(relay)
         async with relay.running(), server.listening(port):
             click.echo(f"The relay is at {server.url}. Ctrl-C ends it.")
-            click.echo(relay.keeper.state)
+            click.echo(relay.session.state)
             click.echo(f"For https, trust {relay.client.proxy.ca_file}.")
             try:
                 raise UserError(await asyncio.shield(relay.client.proxy.lost))
             finally:
                 counts = ", ".join(f"{count} {kind}" for kind, count in server.counts.most_common())
-                click.echo(f"Requests: {counts or 'none'}. Logins: {relay.keeper.logins}.")
+                click.echo(f"Requests: {counts or 'none'}. Logins: {relay.session.logins}.")
 
     with Store.reading(folder) as store:
         run_until_signal(serve(Relay(store, identity_for(store, given_settings()), risky)))

@@ -1,16 +1,15 @@
-"""Tells whether an answer came from a live session, and logs in again when it did not."""
+"""The session as the relay keeps it: each answer is judged, and a loss that no login mends is an error."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+from typing import Any
 from urllib.parse import urljoin
 
 from addon.protocol.events import Exchange
 from addon.protocol.records import Record
 from dedup import alike, url_shape
 from dedup.request import header_value
-from explorer.auth.member_page import MemberPage
 from explorer.auth.session import Session
 from explorer.errors import UserError, printable
 from explorer.http.client import Answer
@@ -40,37 +39,39 @@ def is_as_before(stored: Record, answer: Exchange) -> bool:
     return stored.structure is None or answer.structure is None or alike(stored.structure, answer.structure)
 
 
-class Keeper:
+class RelaySession(Session):
     """Unlike a crawl, a scan provokes refusals, so no kind of refusal is ever taken for harmless."""
 
-    def __init__(self, session: Session, read: ReadPage, signs_in: bool) -> None:
-        self.proof = ""  # a page that the session is shown otherwise than a stranger
+    _drain_seconds = None  # an answer to the old session would be judged by the new one
+
+    def __init__(self, read: ReadPage, *parts: Any) -> None:
+        super().__init__(*parts)
+        self.watching |= bool(self._check.tokens)
+        self.proof = ""  # the URL of the member page
         self.logins = 0
         self.landing: list[str] = []
-        self._session, self._read, self._signs_in = session, read, signs_in
-        self._page: MemberPage | None = None
-        self._lost = ""
+        self._read = read
+        self._lost = self._may_sign_in = self._settings.signs_in
+        self._lost_at = ""
         self._odd = Counter[object]()
-        self._confirming = asyncio.Lock()
 
     async def start(self, pages: Iterable[str], expected: bool) -> None:
         """`pages` were open to the crawl. `expected`: the user gave a session, so it must work."""
-        if self._signs_in:
-            await self._sign_in()
-        if not self._session.watching:
+        await self.prepare()
+        if not self.watching:
             return
         refused = ""
         for url in dict.fromkeys((*self.landing, *pages)):
-            if page := await MemberPage.learn(partial(self._text, url)):
-                self._page, self.proof = page, url
+            if await self.learn_member_page(partial(self._text, url)):
+                self.proof = url
                 return
             if expected and not refused and self.is_refusal((await self._read(url, False)).exchange):
                 refused = url
-        if refused and not self._signs_in:
+        if refused and not self._may_sign_in:
             raise NoSession(f"The session has expired: {refused} now refuses it. {_REMEDY}")
 
     def is_refusal(self, answer: Exchange) -> bool:
-        return self._session.client.cookies.session_check.suspect([answer], answer.url) is not None
+        return self._check.suspect([answer], answer.url) is not None
 
     @property
     def state(self) -> str:
@@ -79,28 +80,34 @@ class Keeper:
             return f"The session works: a stranger gets another answer from {page}"
         return "No page was found that tells this session from a stranger's, so it may be none."
 
-    @property
-    def is_lost(self) -> bool:
-        return bool(self._lost)
+    async def sign_in(self) -> list[str]:
+        self.landing = await super().sign_in()
+        self.logins += 1
+        return self.landing
 
-    async def renew(self) -> None:
-        """Nothing else may be under way, since its answer could bring back an old cookie."""
+    async def prepare(self) -> None:
         if not self._lost:
             return
-        if not self._signs_in:
-            raise NoSession(f"The session was lost at {self._lost}. {_REMEDY}")
-        await self._sign_in()
-        self._lost = ""
+        if not self._may_sign_in:
+            raise NoSession(f"The session was lost at {self._lost_at}. {_REMEDY}")
+        try:
+            await super().prepare()
+        except Exception as error:  # the browser's too
+            self._may_sign_in = not isinstance(error, UserError)  # another try might lock the account
+            raise NoSession(f"Cannot get a session. {str(error).partition(chr(10))[0]}") from None
+
+    def note_loss(self, url: str) -> None:
+        self._lost, self._lost_at = True, url.partition("?")[0]
 
     async def spoiled(self, answer: Exchange, original: Record | None) -> bool:
         """Whether the answer is one to a lost session."""
-        if answer.outcome != "delivered" or not self._session.watching:
+        if answer.outcome != "delivered" or not self.watching:
             return False
         as_before = original is not None and is_as_before(original, answer)
         if not self.is_refusal(answer):
             if as_before and original and original.status:
                 # Where strangers get pages too, theirs may be built just as ours are.
-                if not (self._page and self._page.is_public):
+                if not (self.member_page and self.member_page.is_public):
                     return False
             elif self._lost:
                 return True
@@ -108,27 +115,15 @@ class Keeper:
                 self._odd[kind_of(answer)] += 1
                 return False
         async with self._confirming:
-            if not self._lost and not await self._is_alive(answer, as_before):
-                self._lost = answer.url.partition("?")[0]
+            if not self._lost and await self._shows_loss(answer, as_before):
+                self.note_loss(answer.url)
         self._odd[kind_of(answer)] += not self._lost
-        return self.is_lost
+        return self._lost
 
-    async def _is_alive(self, answer: Exchange, as_before: bool) -> bool:
-        if self._page:
-            return await self._page.knows_us() is not False
-        # With no page to ask, a login is the only test, and is tried once for each kind of refusal.
-        if not self._signs_in or as_before or not self.is_refusal(answer) or self._odd[kind_of(answer)]:
-            return True
-        self._odd[kind_of(answer)] += 1
-        return False
-
-    async def _sign_in(self) -> None:
-        try:
-            self.landing = await self._session.sign_in()
-        except Exception as error:  # the browser's too
-            self._signs_in = self._signs_in and not isinstance(error, UserError)  # or it locks the account
-            raise NoSession(f"Cannot get a session. {str(error).partition(chr(10))[0]}") from None
-        self.logins += 1
+    async def _shows_loss(self, answer: Exchange, as_before: bool) -> bool:
+        if self.member_page:
+            return await self.member_page.knows_us() is False
+        return self._may_sign_in and not as_before and self.is_refusal(answer) and self._is_untried(answer)
 
     async def _text(self, url: str, anonymous: bool) -> tuple[int, str]:
         answer = await self._read(url, anonymous)
