@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # A WebSocket message travels as a request to the socket's URL, with the message as its body.
 WEBSOCKET = "WS"
+READS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 Headers = tuple[tuple[str, str], ...]
 

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from addon.protocol.page_model import Found, Hint
+from dedup.request import READS
 
 Outcome = Literal[
     "delivered",
@@ -69,7 +70,7 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
 
     @property
     def is_write(self) -> bool:
-        return self.method not in ("GET", "HEAD", "OPTIONS")
+        return self.method not in READS
 
     @property
     def worth_retrying(self) -> bool:

@@ -36,10 +36,10 @@ from addon.proxy.wrong_guesses import WrongGuesses
 from addon.scope.assets import IMAGE, asset_of, is_preflight
 from addon.scope.pins import Pins
 from addon.scope.ports import BAD_PORTS
-from addon.scope.rules import READS, Scope
+from addon.scope.rules import Scope
 from addon.storage.recorder import Forwarder, Recorder
 from addon.system.throttle import Throttle
-from dedup.request import Request, media_type
+from dedup.request import READS, Request, media_type
 
 _BAD_ADDRESS = "the address is private or link-local"
 

@@ -14,11 +14,11 @@ from addon.scope.patterns import Patterns, compile_regex, glob_source
 from addon.scope.pins import Pins
 from dedup import Request, operations
 from dedup.operations import only_queries
+from dedup.request import READS
 from dedup.urls import DEFAULT_PORTS, HTTP_SCHEMES, Origin, ascii_host, origin_of
 
 Admission = Literal["inside", "resource", "lead", "refused"]
 
-READS = frozenset({"GET", "HEAD", "OPTIONS"})
 # A browser ends the authority at a backslash too.
 _URL = re.compile(r"([a-zA-Z]+://[^/\\?#]*)([^?#]*)")
 _HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
