@@ -1,12 +1,13 @@
 """The runs of sqlmap that test each input of each function once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from addon.exports.unpacking import Unpacked
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
-from addon.formats.nested import from_base64, json_paths
 from addon.formats.paths import marked_url
 from addon.formats.raw import raw_request
 from addon.formats.sqlmap import harmless
@@ -16,8 +17,12 @@ from dedup import Parameter, Request, Rules, parameters
 from dedup.spelling import Speller
 from dedup.urls import split_url
 
-# Without these, sqlmap stops at a request's first injection, and leaves JSON in a parameter whole.
-SQLMAP_ANSWERS = "--answers=keep testing the others=Y,inject inside=Y,really sure that you want to continue=Y"
+# Without these, sqlmap stops at a request's first injection, leaves XML in a parameter whole, and tests a
+# path that has no variable.
+SQLMAP_ANSWERS = (
+    "--answers=keep testing the others=Y,has boundaries=Y,really sure that you want to continue=Y,"
+    "try URI injections=N"
+)
 
 
 class Target(NamedTuple):
@@ -28,6 +33,18 @@ class Target(NamedTuple):
     request: Request
     inputs: tuple[str, ...]
     options: tuple[str, ...] = ()
+    skipped: frozenset[str] = frozenset()
+
+    @property
+    def is_unpacked(self) -> bool:
+        """Whether sqlmap needs the script that packs its nested values again."""
+        return self.ending == "-nested"
+
+    def name_for(self, point: str) -> str:
+        """sqlmap's name for an input, unless it was shown the input in another place or by a mark."""
+        if self.ending == "-cookie":
+            return self.inputs[0]
+        return point.replace("(GET)", "(nested)") if self.is_unpacked else point
 
     @property
     def file(self) -> bytes:
@@ -36,17 +53,20 @@ class Target(NamedTuple):
 
 
 def with_marked_path(entry: Entry, request: Request) -> Request:
-    """Given a `*`, sqlmap tests nothing else. So a path's variables are marked in a second copy."""
+    """Given a `*`, sqlmap may test nothing else. So a path's variables are marked in a second copy."""
     return Request(request.method, marked_url(entry, request.url), request.headers, request.body)
 
 
 def cookie_target(entry: Entry, name: str) -> Target:
-    """Below --level 2, sqlmap takes -p only for all cookies at once."""
+    """Below --level 2, sqlmap tests a cookie only if it is marked."""
     request = harmless(entry.record.request)
-    others = {pair.partition("=")[0].strip() for pair in request.header("cookie").split(";")} - {name}
-    return Target(
-        entry, "-cookie", request, (f"cookie {name}",), ("-p", "cookie", *_listed("--skip", others))
+    pair = re.compile(rf"(?:^|;\s*){re.escape(name)}=[^;]*")
+    headers = tuple(
+        (key, pair.sub(r"\g<0>*", value) if key.lower() == "cookie" else value)
+        for key, value in request.headers
     )
+    marked = Request(request.method, request.url, headers, request.body)
+    return Target(entry, "-cookie", marked, (f"cookie {name}",), skipped=_names_in(request))
 
 
 class _Tested:
@@ -70,14 +90,18 @@ class _Tested:
         return new
 
 
-def _listed(flag: str, names: Iterable[str]) -> tuple[str, ...]:
+def skip_option(names: Iterable[str]) -> tuple[str, ...]:
     usable = sorted({name for name in names if name.isprintable() and name and "," not in name})
-    return (f"{flag}={','.join(usable)}",) if usable else ()
+    return (f"--skip={','.join(usable)}",) if usable else ()
 
 
 def _sqlmap_name(parameter: Parameter) -> str:
     is_path = parameter.place in ("json", "xml")
     return parameter.name.rpartition(".")[2].removesuffix("[]") if is_path else parameter.name
+
+
+def _names_in(request: Request) -> frozenset[str]:
+    return frozenset(map(_sqlmap_name, parameters(request)))
 
 
 def _targets_of(entry: Entry, tested: _Tested) -> Iterator[Target]:
@@ -88,19 +112,16 @@ def _targets_of(entry: Entry, tested: _Tested) -> Iterator[Target]:
     inputs = [each for each in found if role_of(each.name) != "csrf" and each[:2] not in bare]
     new = tested.new_among(entry, [*(each[:2] for each in inputs), *[("path", "")] * bool(entry.variables)])
     inputs = [each for each in inputs if each[:2] in new]
-    packed = {
-        name: text
-        for place, name, value in inputs
-        if place in ("query", "form") and (text := from_base64(value))
-    }
-    if plain := {_sqlmap_name(each) for each in inputs if not json_paths(packed.get(each.name, ""))}:
-        skipped = _listed("--skip", set(map(_sqlmap_name, found)) - plain)
-        yield Target(entry, "", request, tuple(sorted(plain)), skipped)
-    if options := _listed("--base64", packed):
-        skipped = _listed("--skip", set(map(_sqlmap_name, found)) - set(packed))
-        yield Target(entry, "-base64", request, tuple(packed), (*options, *skipped))
+    if plain := set(map(_sqlmap_name, inputs)):
+        yield Target(entry, "", request, tuple(sorted(plain)), skipped=_names_in(request) - plain)
+    unpacked = Unpacked(request)
+    if nested := tested.new_among(entry, (("nested", name) for name in unpacked.inputs)):
+        names = tuple(sorted(name for _, name in nested))
+        yield Target(entry, "-nested", unpacked.request_for(names), names, ("-p", ",".join(names)))
     if ("path", "") in new:
-        yield Target(entry, "-path", with_marked_path(entry, request), ("the path",))
+        yield Target(
+            entry, "-path", with_marked_path(entry, request), ("the path",), skipped=_names_in(request)
+        )
 
 
 def scan_plan(entries: Iterable[Entry], rules: Rules) -> list[Target]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from addon.exports.plan import SQLMAP_ANSWERS, scan_plan, with_marked_path
+from addon.exports.plan import SQLMAP_ANSWERS, scan_plan, skip_option, with_marked_path
+from addon.exports.unpacking import REPACK
 from addon.formats.burp import XML_HEAD, XML_TAIL, burp_item
 from addon.formats.files import file_stem
 from addon.formats.raw import raw_request
@@ -45,10 +46,14 @@ def sqlmap_files(entries: Sequence[Entry], store: Store) -> Iterator[tuple[str, 
     tokens = _Tokens(store)
     lines = [f"answers={word(SQLMAP_ANSWERS)}\n", *_address_checks(entries, store)]
     numbers = {id(entry): number for number, entry in enumerate(entries, 1)}
-    for target in scan_plan(entries, stored_rules(store)):
+    targets = scan_plan(entries, stored_rules(store))
+    if any(target.is_unpacked for target in targets):
+        yield from ((file.name, file.read_bytes()) for file in (REPACK, REPACK.with_name("__init__.py")))
+    for target in targets:
         record = target.entry.record
         name = file_stem(numbers[id(target.entry)], record) + target.ending
-        options = map(word, (*tokens.options(record), *target.options))
+        hook = [f"--preprocess={REPACK.name}"] * target.is_unpacked
+        options = map(word, (*tokens.options(record), *target.options, *skip_option(target.skipped), *hook))
         lines.append(" ".join(["scan", name, *options, '"$@"\n']))
         yield f"{name}.xml", target.file
     yield SCRIPT, "".join([Path(__file__).with_name(SCRIPT).read_text(), *lines, "finish\n"]).encode()

@@ -26,6 +26,7 @@ from explorer.engine.preflight import Preflight
 from explorer.errors import UserError
 from explorer.http.client import Answer
 from explorer.http.cookies import Cookies
+from explorer.http.session_check import kind_of
 from explorer.http.user_agent import user_agent_for
 from explorer.relay.credentials import LiveCredentials, cookie_pairs
 from explorer.relay.identity import Identity
@@ -98,7 +99,9 @@ class Relay:
             self._cookies.session_check.start = self.start_urls[0]
             self.policy = preflight.policy
             self._given.check_settled(self.policy)
-            self.session = RelaySession(self.read, self.settings, self.policy, self.client, connection.browser)
+            self.session = RelaySession(
+                self.read, self.settings, self.policy, self.client, connection.browser
+            )
             self.scope = self.session.scope
             self.clearance = Clearance(self.policy, self.memory)
             await self.session.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
@@ -133,17 +136,32 @@ class Relay:
                 return None
             values = lasting or {}
             if original and stale and (lasting is None or logins != session.logins):
-                fetch = partial(self._fetch_source, self._cookies, original.url)
-                values = await self._tokens.fetch(original, stale, session.logins, fetch)
+                values = await self._fresh_tokens(original, stale)
             relayed = await self._forward(refreshed(request, values), original, self._cookies)
             answer = relayed.answer.exchange
             if await session.spoiled(answer, original):
                 return None
             if original and lasting and any(lasting.values()) and not is_as_before(original, answer):
-                self._tokens.distrust(original)
                 if 400 <= answer.status < 500 or session.is_refusal(answer):
+                    self._tokens.distrust(original)
                     return None
+                self._tokens.doubt(original, kind_of(answer))
             return relayed
+
+    async def _fresh_tokens(self, original: Record, stale: list[Token]) -> dict[Token, str]:
+        """Pages put their token on reads too, where few servers use it up. A harmless read can tell."""
+        source = partial(self._fetch_source, self._cookies, original.url)
+        fetch = partial(self._tokens.fetch, original, stale, self.session.logins, source)
+        if (
+            self._tokens.is_untried(original)
+            and (original.method, original.status) == ("GET", 200)
+            and not (original.risky or self.clearance.may_create(original))
+        ):
+            request = refreshed(as_logged(original), await fetch())
+            answers = [(await self._forward(request, original, self._cookies)).answer for _ in range(2)]
+            if all(is_as_before(original, each.exchange) for each in answers):
+                self._tokens.allow_reuse(original)
+        return await fetch()
 
     async def _send_as_guest(self, request: Request, original: Record | None, stale: list[Token]) -> Relayed:
         """A login would replace the session or end it, so it gets cookies of its own."""

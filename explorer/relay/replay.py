@@ -12,9 +12,9 @@ from dedup.request import header_value
 from dedup.structure import fields_of
 from explorer.errors import UserError, printable
 from explorer.http.client import Answer
-from explorer.relay.session import is_as_before
 from explorer.relay.refresh import tokens_in
 from explorer.relay.relay import Relay, as_logged
+from explorer.relay.session import is_as_before
 from explorer.system.concurrency import run_all
 
 _READERS = 8

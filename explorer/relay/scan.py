@@ -152,5 +152,5 @@ class Scan:
         )
         put_scan_result(self._store, key, self._results[key])
         verdict = f"INJECTABLE: {', '.join(points)}" if points else problem or "nothing found"
-        progress = f"[{len(self._results)}/{len(self._targets)}]"
-        self._say(f"{progress} {_name(record)} ({', '.join(target.inputs)}): {verdict}")
+        progress, inputs = f"[{len(self._results)}/{len(self._targets)}]", ", ".join(target.inputs)
+        self._say(f"{progress} {_name(record)} ({inputs}): {verdict}; {server.counts['sent']} requests")

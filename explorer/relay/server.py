@@ -20,8 +20,8 @@ from addon.system.callers import is_from_own_user
 from dedup import Request
 from dedup.urls import after_origin, origin_of
 from explorer.errors import UserError, printable
-from explorer.relay.session import NoSession
 from explorer.relay.relay import Relay
+from explorer.relay.session import NoSession
 
 log = logging.getLogger(__name__)
 

@@ -31,6 +31,10 @@ class _Supply:
     values: dict[Token, str] = field(default_factory=dict)
     generation: int = -1
     good_until: float = 0
+    is_reusable: bool = False  # a value was accepted twice, though each fetch may give another
+    oddities: set[object] = field(
+        default_factory=set
+    )  # kinds of answer that the values were not to blame for
 
 
 class TokenSupply:
@@ -57,7 +61,7 @@ class TokenSupply:
         ]
 
     def lasting(self, original: Record, stale: list[Token], generation: int) -> dict[Token, str] | None:
-        """The last values, if the server gave them again after they were used."""
+        """The last values, if the server accepted or gave them again after they were used."""
         supply = self._supplies.get(original.id)
         if supply and supply.generation == generation and time.monotonic() < supply.good_until:
             return supply.values if supply.values.keys() >= set(stale) else None
@@ -65,6 +69,18 @@ class TokenSupply:
 
     def distrust(self, original: Record) -> None:
         self._supplies[original.id].good_until = 0
+
+    def doubt(self, original: Record, oddity: object) -> None:
+        """Payloads get the same odd answers again and again, so each kind has the values checked once."""
+        if oddity not in (oddities := self._supplies[original.id].oddities):
+            oddities.add(oddity)
+            self.distrust(original)
+
+    def is_untried(self, original: Record) -> bool:
+        return original.id not in self._supplies
+
+    def allow_reuse(self, original: Record) -> None:
+        self._supplies[original.id].is_reusable = True
 
     async def fetch(
         self, original: Record, stale: list[Token], generation: int, fetch: Fetch
@@ -84,7 +100,9 @@ class TokenSupply:
                 if value := fetched[url].value_for(token[1], token[2], stored):
                     values[token] = value
                     break
-        is_lasting = (values, generation) == (supply.values, supply.generation)
+        is_lasting = supply.is_reusable or (values, generation) == (supply.values, supply.generation)
+        if not is_lasting:
+            supply.oddities.clear()
         supply.good_until = time.monotonic() + _REUSE_SECONDS if is_lasting else 0
         supply.values, supply.generation = values, generation
         return values

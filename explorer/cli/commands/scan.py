@@ -34,7 +34,7 @@ Examples:
     "--jobs",
     type=click.IntRange(1),
     metavar="N",
-    help="How many sqlmap runs at a time; by default one for each core.",
+    help="How many sqlmap runs at a time; by default two for each core.",
 )
 @click.option("--restart", is_flag=True, help="Repeat the runs that an earlier scan finished.")
 @click.option("--list", "dry", is_flag=True, help="List what would be tested, and run no sqlmap.")
@@ -72,7 +72,7 @@ def command(
     from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
-    sqlmap, jobs = Sqlmap(program, flags), jobs or min(max(os.cpu_count() or 2, 2), 8)
+    sqlmap, jobs = Sqlmap(program, flags), jobs or min(2 * (os.cpu_count() or 1), 8)
     with Store.open(folder, create=False) as store:
         scan = Scan(Relay(store, identity_for(store, given_settings()), risky), store, sqlmap, say)
         try:

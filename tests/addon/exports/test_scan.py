@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import secrets
 import sqlite3
 import subprocess
-from base64 import b64decode
-from urllib.parse import unquote
+from base64 import b64decode, b64encode
+from urllib.parse import quote, unquote
 
 import pytest
 from aiohttp import web
@@ -137,5 +138,55 @@ def test_an_input_is_tested_once_for_each_function_and_inside_its_value(tmp_path
     folder = folder_of(tmp_path / "out", [record("GET", f"{SITE}/do?{query}") for query in queries])
     script = (export(folder, "sqlmap") / "scan.sh").read_text()
     runs = [line.split()[2:-1] for line in script.splitlines() if line.startswith("scan 0")]
-    assert sorted(runs) == [[], [], [], ["--base64=s"], ["--skip=action,id"]]
+    assert sorted(runs) == [
+        *[[]] * 4,
+        ["--skip=action,id"],
+        ["-p", "r.g.from", "--preprocess=repack.py"],
+        ["-p", "s.sku", "--preprocess=repack.py"],
+    ]
     assert {"sku", "g", "from"} <= set(export(folder, "params").read_text().split())
+
+
+def packed(text):
+    return b64encode(text.encode()).decode()
+
+
+def test_sqlmap_reaches_nested_values_and_nothing_else_changes(tmp_path, serve):
+    def from_rison(request):
+        value = re.fullmatch(r"\(a:!\(x,!t\),by:\(id:(?:7|'((?:[^'!]|!.)*)')\)\)", request.query["q"])[1]
+        return look_up(re.sub("!(.)", r"\1", value or "7"))
+
+    def from_layers(request):
+        state = json.loads(b64decode(json.loads(request["seen"].body)["state"]))
+        return look_up(json.loads(state["filter"])["ids"][1])
+
+    def from_part(request):
+        return look_up(json.loads(request["seen"].body.split(b"\r\n")[3])["sku"])
+
+    site = serve(
+        {
+            "/rison": from_rison,
+            "/layers": from_layers,
+            "/part": from_part,
+            "/form": lambda request: look_up(b64decode(request["seen"].form["key"]).decode()),
+        }
+    )
+    layers = json.dumps({"state": packed(json.dumps({"filter": '{"ids": [1, 7], "csrf_token": "a*"}'}))})
+    part = '--b\r\nContent-Disposition: form-data; name="doc"\r\n\r\n{"sku":"7"}\r\n--b--\r\n'
+    records = [
+        record("GET", f"{site.url}/rison?q=(a:!(x,!t),by:(id:7))"),
+        record("POST", f"{site.url}/layers", JSON, body=layers),
+        record("POST", f"{site.url}/part", ("content-type", "multipart/form-data; boundary=b"), body=part),
+        record("POST", f"{site.url}/form", FORM, body=f"key={quote(packed('7'))}"),
+    ]
+    scan(tmp_path, records, "--technique=B", "--dbms=sqlite", "--string=In stock")
+    logs = "".join(log.read_text() for log in tmp_path.rglob("*-nested/*/log"))
+    assert set(re.findall(r"Parameter: (\S+)", logs)) == {
+        "q.by.id",
+        "state.filter.ids.2",
+        "doc.sku",
+        "key.value",
+    }
+    assert not [each for each in site.seen if "gillnet" in f"{each.target}{each.headers}{each.body}".lower()]
+    assert {each.target for each in site.got("/layers")} == {"/layers"}
+    assert {"filter", "ids", "by"} <= set(export(tmp_path / "my, out", "params").read_text().split())

@@ -1,0 +1,1 @@
+"""What runs inside sqlmap, which wants its scripts in a package."""
