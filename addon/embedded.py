@@ -18,6 +18,7 @@ import msgspec
 
 from addon.protocol.messages import ProxyOptions
 from addon.storage.store import StoreError, sole_writer, writing_to
+from addon.system.collector import settle_gc
 from addon.system.trust import trusted_bundle, trusted_folder
 
 _OLD_TLS = {"tls_version_server_min": "UNBOUNDED", "ciphers_server": "ALL:!aNULL:@SECLEVEL=0"}
@@ -64,9 +65,7 @@ async def _run(settings: ProxyOptions) -> None:
     loop.add_signal_handler(signal.SIGTERM, master.shutdown)
     loop.add_reader(sys.stdin, master.should_exit.set)
     print(port, flush=True)
-    gc.freeze()
-    gc.set_threshold(10_000)  # most of a request's objects are then gone before the collector looks
-    gc.enable()
+    settle_gc()
     await master.run()
     os._exit(0)  # the files are complete; open connections and name look-ups are not worth waiting for
 

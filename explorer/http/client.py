@@ -29,6 +29,7 @@ from explorer.http.proxy import Proxy
 from explorer.tasks.task import Task
 
 _SECONDS = 30
+_UNTIMED = aiohttp.ClientTimeout()  # the proxy has a deadline of its own
 _ROBOTS_BYTES, _MOST_ROBOTS_REDIRECTS = 500 * 1024, 5  # as in RFC 9309
 _ROBOTS_PAUSE, _FOREIGN_ROBOTS_PAUSE = 0.5, 60  # seconds before an unreachable one is asked for again
 _PROBE, _EXTERNAL = Cause("probe"), Cause("external")
@@ -155,8 +156,9 @@ class Client:
                     data=request.body or None,
                     proxy=self.proxy.url,
                     allow_redirects=False,
+                    timeout=_UNTIMED,
                 ) as response:
-                    if not response.content_type.startswith(_STREAMS):
+                    if not response.headers.get("Content-Type", "").lower().startswith(_STREAMS):
                         body = await response.read()
             except (aiohttp.ClientError, TimeoutError, ValueError) as error:
                 return Answer(Exchange(traffic.id, request.method, url, "failed", str(error) or "timeout"))

@@ -48,15 +48,19 @@ class Originals:
 
     def find(self, request: Request) -> Record | None:
         """Of those on its route, the one that differs least. Of two that are as near, the risky one."""
-        segments, values, names = _segments(request.url), frozenset(parameters(request)), _names(request)
+        segments = _segments(request.url)
+        alike = self._alike.get((request.method, origin(request.url), len(segments)), ())
+        fitting = [each for each in alike if _fits(each, segments)]
+        if len(fitting) < 2:
+            return fitting[0].entry.record if fitting else None
+        values = frozenset(parameters(request))
+        names = {each[:2] for each in values}
 
         def distance(each: _Original) -> tuple[int, int, bool]:
             moved = sum(old != new for old, new in zip(each.segments, segments, strict=True))
             return len(each.names ^ names), moved + len(each.values ^ values), not each.entry.record.risky
 
-        alike = self._alike.get((request.method, origin(request.url), len(segments)), ())
-        nearest = min((each for each in alike if _fits(each, segments)), key=distance, default=None)
-        return nearest.entry.record if nearest else None
+        return min(fitting, key=distance).entry.record
 
 
 class Clearance:

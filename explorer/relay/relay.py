@@ -16,6 +16,7 @@ from addon.storage.created_records import stored_creations
 from addon.storage.queries import has_manual_requests
 from addon.storage.regroup import kept
 from addon.storage.store import Store
+from addon.system.collector import settle_gc
 from dedup import Request
 from dedup.urls import origin
 from dedup.vocabulary import NAMES
@@ -106,6 +107,7 @@ class Relay:
             self.clearance = Clearance(self.policy, self.memory)
             await self.session.start(islice(self._known_pages(), _MOST_PAGES_TRIED), self._expects_session)
             self._login_pages = Patterns(self._cookies.session_check.avoided)
+            settle_gc()
             yield self
         finally:
             await connection.close()

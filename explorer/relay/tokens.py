@@ -46,14 +46,15 @@ class TokenSupply:
             if record.method == "GET" and record.status == 200 and not record.risky
         }
         self._supplies: dict[int, _Supply] = {}
+        self._captured: dict[int, set[Token]] = {}
 
-    @staticmethod
-    def stale_in(request: Request, original: Record | None) -> list[Token]:
+    def stale_in(self, request: Request, original: Record | None) -> list[Token]:
         """Those that are still as the crawl sent them. The scanner has changed any other on purpose."""
-        logged = tokens_in(original.request) if original else []
-        if not logged:
+        if original and original.id not in self._captured:
+            logged = tokens_in(original.request)
+            self._captured[original.id] = {(place, name.lower(), value) for place, name, value in logged}
+        if not (captured := original and self._captured[original.id]):
             return []
-        captured = {(place, name.lower(), value) for place, name, value in logged}
         return [
             (place, name, value)
             for place, name, value in tokens_in(request)
