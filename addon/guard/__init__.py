@@ -12,6 +12,7 @@ from addon.guard.memory import Memory
 from addon.guard.owned.naming import record_ids
 from addon.guard.owned.removal import Removal
 from addon.guard.owned.witness import Witness
+from addon.guard.parameters import role_of
 from addon.guard.rules import READING_RULES
 from addon.guard.words import names_destruction
 from addon.protocol.cause import Control
@@ -28,6 +29,7 @@ __all__ = [
     "only_shows",
     "record_ids",
     "risk_of",
+    "role_of",
     "signs_out",
     "sounds_harmful",
 ]

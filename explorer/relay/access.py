@@ -3,18 +3,19 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
-from urllib.parse import unquote, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 from addon.exports import Selection
 from addon.formats import replace_files, word
+from addon.guard import role_of
 from addon.protocol.records import Entry
 from addon.storage.access_results import AccessResult, put_access_result
 from addon.storage.store import Store, writing_to
-from dedup import parameters
-from dedup.urls import split_url
+from dedup import Request, parameters
+from dedup.urls import query_pairs, split_url
 from explorer.errors import UserError
 from explorer.http.client import Answer
 from explorer.relay.content import content_of
@@ -24,6 +25,8 @@ from explorer.system.concurrency import run_all
 SECOND, NOBODY = "second user", "nobody"
 
 _READERS = 4
+_MOST_VIEWS = 2  # of one page, read to learn what a user is shown there
+_VIEW_ROLES = ("view", "page")
 _SAME = 0.9  # of the first user's content
 _LAYOUT_PAGES = 4  # a text that is on more pages than these, and on over half of all, is the layout's
 _QUOTED = re.compile(r"""["']([^"'\s<>]{1,2000})["']|\b(?:href|src|action)=([^"'\s<>]+)""")
@@ -44,6 +47,17 @@ class _Read:
     @property
     def url(self) -> str:
         return self.entry.record.url.partition("#")[0]
+
+    def is_view_of(self, url: str) -> bool:
+        """Whether this unquoted URL is of the same page and records. Its order or page may differ."""
+        address, _, query = url.partition("?")
+        if address != unquote(self.url.partition("?")[0]):
+            return False
+        theirs = dict(query_pairs(query))
+        return self.ids <= {*address.split("/"), *theirs.values()} and all(
+            theirs.get(name, value) == value or role_of(name) in _VIEW_ROLES
+            for _, name, value in parameters(self.entry.record.request)
+        )
 
     @property
     def ids(self) -> set[str]:
@@ -87,11 +101,11 @@ class Access:
             entries = iter([*kept, *filter(self._is_read, self._pages_before(kept))])
             await run_all(*(self._read_all(entries) for _ in range(_READERS)))
             offered = {who: await self._offered_to(who) for who in self._others}
-        self._prove_two_users()
-        self._judge(
-            [read for read in self._reads if read.entry.template and selection.passes_filters(read.entry)],
-            offered,
-        )
+            self._prove_two_users()
+            chosen = [
+                each for each in self._reads if each.entry.template and selection.passes_filters(each.entry)
+            ]
+            await self._judge(chosen, offered)
         put_access_result(self._store, AccessResult(len(self._reads), self.broken, self._unread))
 
     def summary(self) -> Iterator[str]:
@@ -179,7 +193,21 @@ class Access:
                     offered.add(url)
         return offered
 
-    def _judge(self, reads: list[_Read], offered: dict[str, set[str]]) -> None:
+    async def _is_other_view(
+        self, read: _Read, own: Set[str], who: str, offered: set[str], shown: set[str]
+    ) -> bool:
+        """Whether the user is led to the same page under another query, and this one adds little to that."""
+        views = sorted(filter(read.is_view_of, offered), key=lambda url: (len(url), url))[:_MOST_VIEWS]
+        added, firsts = own - shown, set[str]()
+        for url in views:
+            request = Request("GET", quote(url, safe=":/?&=@,+;"), as_logged(read.entry.record).headers)
+            original = self._first.originals.find(request)
+            added -= content_of((await self._others[who].send(request, original)).answer)
+            firsts |= content_of((await self._first.send(request, original)).answer)
+        # What only the first user is shown there is that user's own, however little it is.
+        return bool(views) and len(added) <= (1 - _SAME) * len(own) and not added & firsts
+
+    async def _judge(self, reads: list[_Read], offered: dict[str, set[str]]) -> None:
         pages = [read for read in self._reads if "html" in read.first.exchange.content_type]
         counts = Counter(text for read in pages for text in read.content)
         layout = {text for text, count in counts.items() if count > max(_LAYOUT_PAGES, len(pages) / 2)}
@@ -209,6 +237,8 @@ class Access:
             is_nobodys = NOBODY in people and (
                 not read.entry.record.page or read.entry.record.cause == "hint"
             )
+            for who in people:
+                is_led = is_led or await self._is_other_view(read, own, who, offered[who], shown[who])
             if is_led or (is_nobodys and not read.ids):
                 self._shared[read.name] = people
                 continue

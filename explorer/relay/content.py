@@ -1,5 +1,7 @@
 """What an answer says, apart from its markup, so that two answers can be compared."""
 
+import csv
+from contextlib import suppress
 from hashlib import sha256
 
 from selectolax.lexbor import LexborHTMLParser
@@ -9,7 +11,7 @@ from explorer.http.client import Answer
 
 
 def content_of(answer: Answer) -> frozenset[str]:
-    """The texts and field values of a page, the values in JSON or XML, or else the lines."""
+    """The texts and field values of a page, the values in JSON, XML or CSV, or else the lines."""
     kind, body = answer.exchange.content_type, answer.content
     if "html" in kind:
         document = LexborHTMLParser(body.decode(errors="replace"))
@@ -21,5 +23,8 @@ def content_of(answer: Answer) -> frozenset[str]:
         texts = [f"{name}={value}" for _, name, value in found if value]
     else:
         texts = body.decode(errors="replace").splitlines() if kind.startswith("text/") else []
+        if kind.endswith("csv"):
+            with suppress(csv.Error):
+                texts = [cell for row in csv.reader(texts) for cell in row]
         texts = texts or [sha256(body).hexdigest()] * bool(body)
     return frozenset(filter(None, (" ".join(text.split()) for text in texts)))

@@ -13,10 +13,13 @@ PERSONAL = [f"/my-{word}" for word in WORDS]
 GUARDED = [
     f"/{kind}-{word}{id}" for word in WORDS for kind, id in (("staff", ""), ("files", "/17"), ("memo", "/4"))
 ]
+# The list that everybody is led to, as only the first user's links ask for it.
+VIEWS = ["/stock?note=Welcome+back", "/stock?format=csv"]
+STOCK = [f"{word} {kind}" for word in WORDS for kind in ("pen", "pad")]
 BROKEN = {
     "/invoices/17": "second user",
     "/api/orders/4711": "second user",
-    "/staff-salaries": "second user",
+    "/profile?of=ann": "second user",
     "/statement?id=17": "second user and nobody",
     "/staff-audit": "second user and nobody",
 }
@@ -39,11 +42,28 @@ class Office:
 
         if path == "/":
             links = PUBLIC + (SHARED + PERSONAL) * bool(user) + [*GUARDED, *BROKEN] * (user == "ann")
+            links += (
+                VIEWS
+                if user == "ann"
+                else ["/stock?sort=size", "/statement?id=18", *["/profile"] * bool(user)]
+            )
             return page("".join(f"<a href='{link}'>More</a>" for link in links))
+        if request.path == "/stock":
+            if "csv" in path:
+                return web.Response(
+                    text="\n".join(f'"{word}",{len(word)}' for word in STOCK), content_type="text/csv"
+                )
+            return page(
+                request.query.get("note", "") + "".join(f"<li>{word}<b>{len(word)}</b>" for word in STOCK)
+            )
         if path in PUBLIC or "nobody" in BROKEN.get(path, ""):
             return page(f"The text of {path}")
         if not user:
             return web.Response(status=401)
+        if request.path == "/profile":
+            return page(
+                "".join(f"<li>Your {word}" for word in STOCK) + f"<p>{request.query.get('of', user)}@mail"
+            )
         if path in PERSONAL:
             return page(f"<h2>Yours</h2>{path} of {user}")
         if path in GUARDED and user != "ann":
@@ -61,7 +81,7 @@ def test_five_broken_checks_among_fifty_routes(serve, tmp_path):
     assert len(crawl(url, tmp_path, "--mode", "static", "--cookie", office.cookie("ann")).kept) > 50
     done = gillnet("access", tmp_path, "--cookie", office.cookie("bob"))
     assert dict(re.findall(rf"\d\. GET {url}(.*): (.*)", done.stdout)) == BROKEN, done.stdout + done.stderr
-    assert "9 the same for everyone" in done.stdout
+    assert "11 the same for everyone" in done.stdout
     assert "bob" in (tmp_path / "access/0002-second-user.txt").read_text()
     rows = report_tables(tmp_path)["Broken access control"]
     assert {name.removeprefix(f"GET {url}"): people for _, name, people in rows} == BROKEN
