@@ -39,9 +39,12 @@ setup-programs:
     #!/bin/sh
     missing=$(for program in redis-server curl openssl; do command -v $program > /dev/null || printf ' %s' $program; done)
     # apache2-bin is the server without its service. Where there is no dpkg, the tests that need it are skipped.
-    for package in $(command -v dpkg-query > /dev/null && echo apache2-bin libapache2-mod-auth-gssapi gss-ntlmssp); do
+    for package in $(command -v dpkg-query > /dev/null && echo apache2-bin libapache2-mod-auth-gssapi gss-ntlmssp xvfb xdotool); do
         dpkg-query -W -f '${Status}' $package 2> /dev/null | grep -q 'ok installed' || missing="$missing $package"
     done
+    # `gillnet browse` needs a browser with a window.
+    command -v chromium > /dev/null || command -v chromium-browser > /dev/null || command -v google-chrome > /dev/null ||
+        missing="$missing chromium"
     [ -n "$missing" ] || exit 0
     if [ "$(id -u)" != 0 ] || ! command -v apt-get > /dev/null; then
         echo "The tests need$missing. On Debian or Ubuntu, run: sudo apt-get install$missing" >&2

@@ -21,7 +21,7 @@ _EXAMPLES = """\b
 Examples:
   gillnet scan out
   gillnet scan out --match /api/ -- --level 3 --dbms postgresql
-  gillnet scan out --creates --risky unexplained,edit,sign-in    # on data that you can lose"""
+  gillnet scan out --creates --risky unexplained,edit,sign-in --rate 0    # on data that you can lose"""
 
 
 @click.command("scan", cls=GroupedCommand, epilog=_EXAMPLES)

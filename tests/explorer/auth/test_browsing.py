@@ -1,14 +1,18 @@
 """Manual browsing, and a crawl that goes on from it."""
 
+import os
 import shutil
 import signal
 import subprocess
 from urllib.parse import urlencode
 
+import pytest
+
 from explorer.system.browser_install import find_browser
 from tests.addon.rig import DOCUMENT, Mitmdump, begin
 from tests.crawling import GILLNET, Log, crawl, gillnet
 from tests.sites.members import PASSWORD, USER, Members
+from tests.waiting import until
 
 CREDENTIALS = urlencode({"user": USER, "pass": PASSWORD})
 
@@ -33,6 +37,30 @@ def test_a_crawl_goes_on_from_a_browse(serve, tmp_path):
     done = gillnet("crawl", "--resume", "-o", tmp_path)
     assert {"/api/wiki/history", "/api/unlinked"} <= members.served, done.stdout + done.stderr
     assert members.logins == 1
+
+
+@pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+def test_what_is_typed_goes_to_the_page_and_not_to_the_address_bar(serve, tmp_path):
+    site = serve({"/": "<input autofocus oninput=fetch('/typed')><script>fetch('/shown')</script>"})
+    screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            environment = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
+            with subprocess.Popen([GILLNET, "browse", site.url, "-o", tmp_path], env=environment) as browse:
+                try:
+                    until(lambda: site.got("/shown"), seconds=120)
+
+                    def has_typed():  # with no Enter, which in the address bar would start a search
+                        subprocess.run(
+                            ["xdotool", "mousemove", "300", "300", "type", "a"], env=environment, check=True
+                        )
+                        return site.got("/typed")
+
+                    until(has_typed, seconds=30)
+                finally:
+                    browse.send_signal(signal.SIGINT)
+        finally:
+            server.terminate()
 
 
 def test_a_capture_of_one_site_needs_no_url_to_resume(serve, tmp_path):

@@ -1,9 +1,12 @@
 """From a crawl to findings, with the real sqlmap."""
 
 import re
+import sqlite3
+from contextlib import closing
 
-from tests.crawling import gillnet
+from tests.crawling import crawl, gillnet
 from tests.sites.ledger import POINTS
+from tests.sites.server import html
 
 QUICK = ("--", "--technique=B", "--dbms=sqlite")
 
@@ -17,6 +20,9 @@ def test_every_kind_of_input_is_confirmed_and_a_second_scan_resumes(ledger):
     paths = {path.replace("/parts/", "/parts/1") for path in POINTS}
     assert done.returncode == 0, done.stdout + done.stderr
     assert injectable(done, ledger) == paths - {"/notes/1/edit"}, done.stdout
+    assert len(ledger.site.got("/api/ticket")) < len(ledger.site.got("/api/query")) + 100, (
+        "reads reuse a token"
+    )
     assert not ledger.refused and not ledger.site.got("/comments/add") + ledger.site.got("/notes/1/edit")
     for flag in ("--creates", "--risky edit", "--risky sign-in"):
         assert f"{flag} includes them" in done.stdout
@@ -32,6 +38,44 @@ def test_an_injection_behind_short_sessions_and_one_time_tokens(ledger):
     done = gillnet("scan", ledger.folder, "--match", "/api/query", *QUICK)
     assert injectable(done, ledger) == {"/api/query"}, done.stdout + done.stderr
     assert len(ledger.sessions) > 1 and not ledger.refused
+
+
+def test_slow_tests_are_kept_for_inputs_that_quick_ones_do_not_confirm(serve, tmp_path):
+    """Under --resolve, too: only the relay knows where the name leads."""
+
+    def look_up(condition, shown=True, complaint="sqlite3.OperationalError"):
+        with closing(sqlite3.connect(":memory:")) as db:
+            try:
+                rows = db.execute(f"SELECT * FROM (SELECT 7 id, 'Lamp' name) WHERE {condition}").fetchall()
+            except sqlite3.Error as error:
+                return html(f"{complaint}: {error}", status=500)
+        return "<h1>In stock</h1><p>Lamp, brass, with a green shade" if rows and shown else "<h1>Nothing"
+
+    site = serve(
+        {
+            "/": "<a href=/item?id=7>Item</a> <a href=/check?name=Lamp>Check</a>"
+            "<a href=/old?id=7&amp;lang=en>Old</a>",
+            # For MySQL, the usual tests include timed ones.
+            "/old": lambda request: look_up(f"id = {request.query['id']}", complaint="SQL syntax; MySQL"),
+            "/item": lambda request: look_up(f"id = {request.query['id']}"),
+            # Only the extended tests for SQLite confirm one whose answer never changes.
+            "/check": lambda request: look_up(f"name = '{request.query['name']}'", shown=False),
+        }
+    )
+    site.url = f"http://shop.test:{site.port}"
+    crawl(site.url, tmp_path, "--mode", "static", "--resolve", f"shop.test:{site.port}:127.0.0.1")
+    done = gillnet("scan", tmp_path, "--rate", 0)
+    assert done.returncode == 0 and injectable(done, site) == {"/item", "/check", "/old"}, (
+        done.stdout + done.stderr
+    )
+    assert {each.host for each in site.seen} == {f"shop.test:{site.port}"}
+    assert not [each for each in site.seen if "HEX%28RANDOMBLOB" in each.target]
+    slept = [each.query for each in site.got("/old") if "SLEEP" in each.target]
+    assert len([each for each in slept if "SLEEP" in each["id"]]) < 3 and "SLEEP" in slept[-1]["lang"]
+
+    site.seen.clear()
+    gillnet("scan", tmp_path, "--rate", 0, "--match", "/item", "--", "--dbms=sqlite", "--skip=id")
+    assert {each.query["id"] for each in site.got("/item")} == {"7"}
 
 
 def test_a_lost_session_is_never_taken_for_a_clean_result(ledger):
