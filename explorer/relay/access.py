@@ -2,8 +2,8 @@
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterator, Set
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urljoin
@@ -48,7 +48,10 @@ class _Read:
     def url(self) -> str:
         return self.entry.record.url.partition("#")[0]
 
-    def is_view_of(self, url: str) -> bool:
+    def views_among(self, urls: Iterable[str]) -> list[str]:
+        return sorted(filter(self._is_view_of, urls), key=lambda url: (len(url), url))[:_MOST_VIEWS]
+
+    def _is_view_of(self, url: str) -> bool:
         """Whether this unquoted URL is of the same page and records. Its order or page may differ."""
         address, _, query = url.partition("?")
         if address != unquote(self.url.partition("?")[0]):
@@ -78,12 +81,23 @@ def _links(url: str, answer: Answer) -> Iterator[str]:
             yield unquote(urljoin(url, link).partition("#")[0])
 
 
+def _is_known(read: _Read, own: Set[str], shown: Set[str]) -> bool:
+    """Whether it says nothing new. JSON may give what a page shows, with ids and a few flags around it."""
+    if own <= shown or "json" not in read.first.exchange.content_type:
+        return own <= shown
+    pairs = (text.partition("=") for text in own)
+    values = [value for name, _, value in pairs if name.rpartition(".")[2].lower() != "id"]
+    unseen = [value for value in values if value not in shown]
+    return set(unseen) <= {"true", "false", "null"} and len(unseen) < (1 - _SAME) * len(values)
+
+
 class Access:
     def __init__(self, store: Store, first: Relay, second: Relay, nobody: Relay) -> None:
         self._store, self._first = store, first
         self._others = {SECOND: second, NOBODY: nobody}
         self._reads: list[_Read] = []
         self._unread: list[str] = []
+        self._shown = {who: set[str]() for who in self._others}  # on the pages that each is led to
         self.broken: dict[str, list[str]] = {}  # for each request, who got the first user's content
         self._shared: dict[str, list[str]] = {}
 
@@ -170,10 +184,12 @@ class Access:
         for url in starts:
             offered.update(_links(url, await relay.read(url)))
         visited: set[str] = set()
-        while waiting := (offered & reads.keys()) - visited:
-            visited |= waiting
-            for read in (reads[url] for url in waiting):
-                if (answer := read.others[who]).status < 400:
+        while waiting := self._next_steps(reads, offered, visited):
+            visited |= waiting.keys()
+            for url, read in waiting.items():
+                answer = read.others[who] if url in reads else await self._ask_view(relay, read, url)
+                self._shown[who] |= content_of(answer)
+                if answer.status < 400:
                     offered.update(_links(read.url, answer))
                     if "json" in answer.exchange.content_type:
                         values.update(text.partition("=")[2] for text in content_of(answer))
@@ -187,23 +203,35 @@ class Access:
                 if (
                     is_made
                     and page in visited
+                    and page in reads
                     and reads[page].others[who].status == 200
                     and read.ids <= values
                 ):
                     offered.add(url)
         return offered
 
-    async def _is_other_view(
-        self, read: _Read, own: Set[str], who: str, offered: set[str], shown: set[str]
-    ) -> bool:
+    @staticmethod
+    def _next_steps(reads: dict[str, _Read], offered: set[str], visited: set[str]) -> dict[str, _Read]:
+        """Two users' links to one page often differ in their query, so views of a read count too."""
+        steps = {url: reads[url] for url in offered & reads.keys()}
+        by_page = defaultdict[str, list[str]](list)
+        for url in offered - reads.keys():
+            by_page[url.partition("?")[0]].append(url)
+        for url, read in reads.items():
+            if url not in offered:
+                steps |= dict.fromkeys(read.views_among(by_page[url.partition("?")[0]]), read)
+        return {url: read for url, read in steps.items() if url not in visited}
+
+    async def _ask_view(self, relay: Relay, read: _Read, url: str) -> Answer:
+        request = Request("GET", quote(url, safe=":/?&=@,+;"), as_logged(read.entry.record).headers)
+        return (await relay.send(request, relay.originals.find(request))).answer
+
+    async def _is_other_view(self, read: _Read, own: Set[str], who: str, offered: set[str]) -> bool:
         """Whether the user is led to the same page under another query, and this one adds little to that."""
-        views = sorted(filter(read.is_view_of, offered), key=lambda url: (len(url), url))[:_MOST_VIEWS]
-        added, firsts = own - shown, set[str]()
+        views, added, firsts = read.views_among(offered), own - self._shown[who], set[str]()
         for url in views:
-            request = Request("GET", quote(url, safe=":/?&=@,+;"), as_logged(read.entry.record).headers)
-            original = self._first.originals.find(request)
-            added -= content_of((await self._others[who].send(request, original)).answer)
-            firsts |= content_of((await self._first.send(request, original)).answer)
+            added -= content_of(await self._ask_view(self._others[who], read, url))
+            firsts |= content_of(await self._ask_view(self._first, read, url))
         # What only the first user is shown there is that user's own, however little it is.
         return bool(views) and len(added) <= (1 - _SAME) * len(own) and not added & firsts
 
@@ -211,15 +239,6 @@ class Access:
         pages = [read for read in self._reads if "html" in read.first.exchange.content_type]
         counts = Counter(text for read in pages for text in read.content)
         layout = {text for text, count in counts.items() if count > max(_LAYOUT_PAGES, len(pages) / 2)}
-        shown = {
-            who: {
-                text
-                for read in self._reads
-                if unquote(read.url) in urls
-                for text in content_of(read.others[who])
-            }
-            for who, urls in offered.items()
-        }
         files: list[tuple[str, bytes]] = []
         for read in sorted(reads, key=lambda read: read.name):
             own = read.content - layout
@@ -232,13 +251,15 @@ class Access:
             ]
             if not people:
                 continue
-            is_led = any(unquote(read.url) in offered[who] or own <= shown[who] for who in people)
+            is_led = any(
+                unquote(read.url) in offered[who] or _is_known(read, own, self._shown[who]) for who in people
+            )
             # Such as robots.txt, or what a script merely mentions.
             is_nobodys = NOBODY in people and (
                 not read.entry.record.page or read.entry.record.cause == "hint"
             )
             for who in people:
-                is_led = is_led or await self._is_other_view(read, own, who, offered[who], shown[who])
+                is_led = is_led or await self._is_other_view(read, own, who, offered[who])
             if is_led or (is_nobodys and not read.ids):
                 self._shared[read.name] = people
                 continue

@@ -14,7 +14,7 @@ GUARDED = [
     f"/{kind}-{word}{id}" for word in WORDS for kind, id in (("staff", ""), ("files", "/17"), ("memo", "/4"))
 ]
 # The list that everybody is led to, as only the first user's links ask for it.
-VIEWS = ["/stock?note=Welcome+back", "/stock?format=csv"]
+VIEWS = ["/stock?note=Welcome+back", "/stock?format=csv", "/stock.json", "/bins?from=stock"]
 STOCK = [f"{word} {kind}" for word in WORDS for kind in ("pen", "pad")]
 BROKEN = {
     "/invoices/17": "second user",
@@ -45,9 +45,13 @@ class Office:
             links += (
                 VIEWS
                 if user == "ann"
-                else ["/stock?sort=size", "/statement?id=18", *["/profile"] * bool(user)]
+                else ["/stock?sort=size", "/bins", "/statement?id=18", *["/profile"] * bool(user)]
             )
             return page("".join(f"<a href='{link}'>More</a>" for link in links))
+        if path == "/stock.json":
+            return web.json_response({"all": [{"id": 900, "text": word} for word in STOCK], "more": False})
+        if request.path.startswith("/bins"):  # each link passes the query on
+            return page(f"<h1>{request.path}</h1><a href='/bins/log{path[len(request.path) :]}'>Log</a>")
         if request.path == "/stock":
             if "csv" in path:
                 return web.Response(
@@ -81,7 +85,7 @@ def test_five_broken_checks_among_fifty_routes(serve, tmp_path):
     assert len(crawl(url, tmp_path, "--mode", "static", "--cookie", office.cookie("ann")).kept) > 50
     done = gillnet("access", tmp_path, "--cookie", office.cookie("bob"))
     assert dict(re.findall(rf"\d\. GET {url}(.*): (.*)", done.stdout)) == BROKEN, done.stdout + done.stderr
-    assert "11 the same for everyone" in done.stdout
+    assert "14 the same for everyone" in done.stdout
     assert "bob" in (tmp_path / "access/0002-second-user.txt").read_text()
     rows = report_tables(tmp_path)["Broken access control"]
     assert {name.removeprefix(f"GET {url}"): people for _, name, people in rows} == BROKEN
