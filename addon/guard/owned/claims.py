@@ -116,10 +116,18 @@ def _acts_beyond(parameter: Parameter, facts: Facts, naming: Naming, is_own_form
         return True  # ids that we cannot read
     if value.lower() in ("all", "*") and not is_own_form:
         return True
+    if value.lower() in ("1", "true", "on", "yes") and _is_beyond_switch(leaf(name)):
+        return True
     is_relation = any(words - {"id"} == {each} for each in listed("relation"))
     if is_relation or not words.isdisjoint(listed("beyond_field") | listed("second_record")):
         return True
     return not is_own_form and bool(re.search(r"[1-9]", name)) and role_of(name) != "action"  # delete[7]=on
+
+
+def _is_beyond_switch(name: str) -> bool:
+    words = [word.text for word in phrase(name).words]
+    is_switch = words[:1] in (["is"], ["make"], ["set"], ["use"], ["all"])
+    return not listed("beyond_switch").isdisjoint(words if is_switch else words[-1:])
 
 
 def _is_mere_value(named: NamedId, facts: Facts, creation: Creation, kind: str, is_form: bool) -> bool:

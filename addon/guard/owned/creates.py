@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from addon.guard.facts import Facts
 from addon.guard.memory import Memory, answered_as_write
-from addon.guard.owned.documents import decoded, reports_failure
+from addon.guard.owned.documents import decoded, is_json, reports_failure
 from addon.guard.owned.naming import Naming
 from addon.guard.owned.pages import Page
 from addon.guard.rules import READING_RULES
@@ -27,14 +27,14 @@ def creation_in(record: Record, naming: Naming, marker: str) -> Creation | None:
     ):
         return None
     facts = Facts(record.request, naming.call, record.cause_again, Memory(), marker)
-    searches = facts.cause.form == "search" or facts.address.reads or record.rule in READING_RULES
+    searches = facts.address.reads or record.rule in READING_RULES
+    searches |= facts.cause.form == "search" and not any(each.place == "multipart" for each in naming.marked)
     is_blank = facts.writes and facts.is_new_form and not (facts.has_object or searches)
-    adds = is_blank and (naming.marked or facts.says_create)
+    adds = is_blank and (naming.marked or facts.says_create or facts.address.last.ends_with("plural"))
     if not (adds or (facts.writes and answered_as_write(record, marker))):
         return None
     body = record.response_body or b""
-    document = decoded(body) if "json" in record.content_type else None
-    if reports_failure(document):
+    if is_json(body) and reports_failure(decoded(body)):
         return None
     # A refused form comes back with what we typed. So may the new record's own form, and then it gets proven.
     returns = (

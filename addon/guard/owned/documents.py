@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
+
+from addon.guard.owned.naming import nouns
 
 _IDS = ("id", "_id", "pk", "uuid", "ID", "Id")
 # Where one of these stands beside the id, URLs may use either.
@@ -60,17 +63,23 @@ def decoded(body: bytes) -> object:
     return None
 
 
-def items_in(node: object, depth: int = 0) -> Iterator[Item]:
-    """The outermost objects that have an id."""
+def is_json(body: bytes) -> bool:
+    """Many servers send it under another type."""
+    return body[:64].lstrip().startswith((b"{", b"["))
+
+
+def items_in(node: object, noun: str = "", depth: int = 0) -> Iterator[Item]:
+    """The outermost objects that have an id. Where the `noun` is "note", that may be `note_id`."""
     if isinstance(node, dict):
-        value = next((node[name] for name in _IDS if type(node.get(name)) in (int, str)), None)
+        names = (name for name in node if noun and name[-2:].lower() == "id" and nouns(name) == [noun])
+        value = next((node[name] for name in chain(_IDS, names) if type(node.get(name)) in (int, str)), None)
         if value is not None and "jsonrpc" not in node:
             yield Item(str(value), node)
             return
         node = list(node.values())
     if isinstance(node, list) and depth < _DEEPEST:
         for each in node[:_MOST_ITEMS]:
-            yield from items_in(each, depth + 1)
+            yield from items_in(each, noun, depth + 1)
 
 
 def reports_failure(document: object) -> bool:

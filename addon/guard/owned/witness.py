@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from addon.guard.owned.creates import creation_in
 from addon.guard.owned.dependents import Dependents
-from addon.guard.owned.documents import Item, decoded, items_in
+from addon.guard.owned.documents import Item, decoded, is_json, items_in
 from addon.guard.owned.ledger import Ledger, is_serial
 from addon.guard.owned.naming import Naming, ids_in, is_plain, naming_of, noun_of, record_ids
 from addon.guard.owned.pages import Page
@@ -45,14 +45,16 @@ class Witness:
         self.shown = set()
         if not self._marker or record.outcome == "held":
             return
-        is_json = "json" in record.content_type
-        if record.method == "GET" and not (is_json or self._ledger.creations):
+        body = record.response_body or b""
+        if record.method == "GET" and not (is_json(body) or self._ledger.creations):
             return
         if not (naming := naming_of(record.request, self._marker)):
             return
-        body = record.response_body or b""
-        items = list(items_in(decoded(body))) if is_json and record.status < 300 else []
-        page = Page(record.url, body, self._marker) if "html" in record.content_type else None
+        document = decoded(body) if is_json(body) and record.status < 300 else None
+        items = list(items_in(document, noun_of(naming.resource)))
+        page = (
+            Page(record.url, body, self._marker) if "html" in record.content_type and not document else None
+        )
         if record.risk == "delete":
             self._note_delete(record, naming, page)
         if record.outcome != "delivered":

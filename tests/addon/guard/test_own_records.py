@@ -57,6 +57,7 @@ PATCH /notes/5.json {"done": true}
 POST /notes/edit/5 title=zq7
 POST /notes/update id=5&title=zq7
 POST /notes/5/close
+POST /notes/5/edit title=zq7&default_colour=red
 POST /notes/5/edit title=zq7&assignedto=1
 POST /notes/5/frobnicate
 POST /notes/5 status=2
@@ -97,6 +98,7 @@ POST /notes/5/join into=6
 POST /notes/5/join target=shopping-list
 POST /notes/5/add item=6
 POST /notes/5/move
+POST /notes/5/edit title=zq7&apply_to_all=1
 POST /notes/5/edit title=zq7&to_id=6
 POST /notes/5/edit title=zq7&parent_id=6
 POST /notes/5/edit title=zq7&note_id=6
@@ -222,6 +224,9 @@ OURS = {
     "a list after a bare answer": lambda c: c.creates("POST /api/notes title=zq7", {"ok": True}).sees(
         "GET /api/notes", {"items": [{"id": 4, "title": "Theirs"}, {"id": 5, "title": "zq7"}]}
     ),
+    "an id that is named after its kind": lambda c: c.creates(
+        "POST /notes/create name=zq7", {"note_id": "5"}
+    ).sees("GET /notes/get?note_id=5", {"note": {"note_id": "5", "name": "zq7"}}),
     "a number within a segment": lambda c: c.creates("POST /issue title=zq7", to="/issue5?ok=created").sees(
         "GET /issue5", "<title>Issue 5: zq7</title>"
     ),
