@@ -22,6 +22,7 @@ GapKind = Literal[
 ]
 LeadKind = Literal["navigation", "write", "data"]
 
+NEVER_ACCEPTED = " was never accepted: "  # in a form's gap, between its step and the site's message
 DESCRIBED = "description"  # the cause of a request that an imported API description lists
 
 

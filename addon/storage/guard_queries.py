@@ -1,27 +1,45 @@
 """Questions about the guard's stored verdicts: what it let through, and what it held with no evidence."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from addon.guard.calls import calls_of
 from addon.guard.judge import Guard, route_of
 from addon.guard.memory import ANSWERED_AS_WRITE, Memory
 from addon.guard.rules import READING_RULES
+from addon.protocol.creation import OWN_RECORD
 from addon.protocol.policy import Policy
 from addon.protocol.records import Record
 from addon.storage.store import Store, encode_json
 
 
-def delivered_writes(store: Store) -> list[tuple[str, str, int, str]]:
-    """Method, URL, times sent and the guard's reason. A 5xx counts, since the write may have come first."""
+class DeliveredWrite(NamedTuple):
+    method: str
+    url: str
+    times: int
+    reason: str  # the guard's
+    id: int  # of its first request
+    in_doubt: bool  # it got no answer or a server error, though it may have had its effect
+
+
+def delivered_writes(store: Store) -> list[DeliveredWrite]:
+    """Those of the explorer, but for changes to its own records, and what pages send on loading anyway.
+
+    A read is no write for sharing a held one's route.
+    """
     query = """
-        SELECT method, url, sum(count), reason FROM requests
-        WHERE outcome = 'delivered' AND status NOT BETWEEN 400 AND 499 AND (
+        SELECT method, url, sum(count), reason, min(id), max(status NOT BETWEEN 100 AND 499 AND method != 'WS')
+        FROM requests WHERE outcome IN ('delivered', 'failed') AND status NOT BETWEEN 400 AND 499 AND (
             rule = ? OR cause IN ('action', 'hint', 'link') AND risk != 'sign-in'
             AND rule NOT IN (SELECT value FROM json_each(?))
-            AND (method NOT IN ('GET', 'HEAD', 'OPTIONS') OR risk != '' OR rule = 'blank-form')
+            AND (
+                method NOT IN ('GET', 'HEAD', 'OPTIONS') OR rule = 'blank-form'
+                OR risk != '' AND (rule != 'remembered' OR reason LIKE '%, but %')
+            )
         )
         GROUP BY method, url ORDER BY min(id)"""
-    return list(store.db.execute(query, (ANSWERED_AS_WRITE, encode_json(READING_RULES))))
+    harmless = encode_json([*READING_RULES, "page-load", OWN_RECORD])
+    return [DeliveredWrite(*row) for row in store.db.execute(query, (ANSWERED_AS_WRITE, harmless))]
 
 
 def unexplained_routes(store: Store) -> list[tuple[str, int, str]]:

@@ -49,6 +49,12 @@ def safe_page_ids(store: Store) -> dict[str, int]:
     return dict(store.db.execute(query))
 
 
+def stored_page_id(store: Store, url: str) -> int:
+    """Of a GET of this URL whose answer is stored, or 0."""
+    query = "SELECT ifnull(min(id), 0) FROM requests JOIN bodies USING (id) WHERE method = 'GET' AND url = ?"
+    return int(store.db.execute(query, (url,)).fetchone()[0])
+
+
 def api_calls(store: Store) -> list[tuple[str, str]]:
     """The method and URL of each write or JSON request that a tab sent."""
     query = """SELECT method, url FROM requests

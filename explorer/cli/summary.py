@@ -15,6 +15,7 @@ from dedup.urls import origin_of
 from explorer.engine.outcome import CrawlOutcome
 from explorer.errors import printable
 from explorer.report.data import GAP_NAMES, ReportData
+from explorer.report.leftovers import name_of
 from explorer.report.overview import session_statement
 from explorer.report.page import write_report
 from explorer.settings import Settings
@@ -56,6 +57,15 @@ def _risky(data: ReportData) -> Iterator[str]:
         )
 
 
+def _leftovers(data: ReportData) -> Iterator[str]:
+    left = data.redacted((name_of(each), each.address) for each in data.created if not each.removed)
+    yield from _listing("Records left on the target", (f"{name} at {address}" for name, address in left))
+    if left:
+        yield f"After scanning, remove them with: gillnet cleanup {word(_short(data.store.folder))}"
+    writes = data.redacted(each[:2] for each in data.other_writes)
+    yield from _listing("Other writes delivered", map(" ".join, writes))
+
+
 def _login_hint(data: ReportData) -> Iterator[str]:
     settings = msgspec.convert(data.store.get("settings") or {}, Settings)
     if data.held["sign-in"] and not (settings.has_credentials or queries.has_manual_requests(data.store)):
@@ -90,10 +100,7 @@ def summary(data: ReportData, pages: int, report: Path) -> Iterator[str]:
     yield f"{_counted(pages, 'page')}; {_counted(counts.kept, 'request')} kept, {counts.merged} merged."
     yield from _listing("Pages with the phrase", (f"{url}: {context}" for url, context in data.phrases()))
     yield from _risky(data)
-    yield from _listing(
-        f"Writes delivered (to clean up, search for '{data.store.get('marker')}')",
-        (f"{method} {url}" for method, url, *_ in data.delivered_writes()),
-    )
+    yield from _leftovers(data)
     for kind, title in GAP_NAMES.items():
         yield from _listing(title, (f"{page}: {detail}" for page, detail in data.gaps(kind)))
     if skipped := (data.store.get("ending") or {}).get("skipped"):

@@ -3,7 +3,7 @@
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Form, Hint
-from addon.protocol.records import Gap
+from addon.protocol.records import NEVER_ACCEPTED, Gap
 from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import dry_run_forms
@@ -137,7 +137,7 @@ class Fetch:
                 again = _find(await self._send(Request("GET", page.url), Cause(kind="link")), identity)
             form, button = again or (form, button)
         reason = next(iter(blamed + complaints), f"status {sent.status}")
-        self._result.gaps.append(Gap("form", page.url, f"{cause.steps[-1]} was never accepted: {reason}"))
+        self._result.gaps.append(Gap("form", page.url, f"{cause.steps[-1]}{NEVER_ACCEPTED}{reason}"))
         return answer
 
     async def _follow_redirects(self, exchange: Exchange) -> Exchange:

@@ -8,12 +8,14 @@ from functools import cached_property
 from addon.formats import word
 from addon.protocol.records import Counts, Entry, Record
 from addon.storage import frontier_tables, guard_queries
+from addon.storage.created_records import CreatedRecord, created_records, stored_creations
 from addon.storage.regroup import all_entries, counts_of
 from addon.storage.store import Store
 from addon.system.collector import gc_paused
 from dedup.request import Request
 from explorer.engine.folder import stored_settings
 from explorer.report.redaction import Redactor, Verbatim
+from explorer.report.refused_forms import new_complaint
 from explorer.settings import Settings
 
 GAP_NAMES = {
@@ -76,8 +78,21 @@ class ReportData:
         """The rows as text, with secrets masked."""
         return [tuple(self.redactor.text(str(cell)) for cell in row) for row in rows]
 
-    def delivered_writes(self) -> list[tuple[str, ...]]:
-        return self.redacted(guard_queries.delivered_writes(self.store))
+    @cached_property
+    def created(self) -> list[CreatedRecord]:
+        """Without the unproven ones whose form came back empty, but with an error."""
+        found = created_records(self.store)
+        doubtful = self.store.records([each.request_id for each in found if not each.creation.ids])
+        refused = {record.id for record in doubtful if new_complaint(self.store, record)}
+        return [each for each in found if each.creation.ids or each.request_id not in refused]
+
+    @cached_property
+    def other_writes(self) -> list[guard_queries.DeliveredWrite]:
+        """Neither creates nor forms that were refused, unless the answer left that open."""
+        forms = (*stored_creations(self.store), *(each.creation for each in self.created))
+        known = {(each.method, each.url) for each in forms}
+        writes = guard_queries.delivered_writes(self.store)
+        return [each for each in writes if each[:2] not in known or each.in_doubt]
 
     def unexplained(self) -> list[tuple[str, ...]]:
         """Each route that was held for want of evidence: the flag that releases it, how often, and why."""

@@ -141,7 +141,9 @@ def overview(data: ReportData) -> Overview:
     ending, text = data.store.get("ending") or {}, data.redactor.text
     origins = data.store.get("origins") or (entry.record.url for entry in data.entries)
     times = sorted(round(entry.record.time, 2) for entry in data.entries)
-    seconds = max(ending.get("seconds", 0), times[-1] - times[0] if times else 0)
+    # Not the run's own length, which begins with a start-up that may be slow.
+    end = max(queries.last_request_time(data.store), data.store.get(CONFIRMED) or 0, *times[-1:])
+    seconds = end - times[0] if times else 0
     statements = [_ending(data, ending), session_statement(data)]
     for each in statements:
         each.title, each.text = text(each.title), text(each.text)
@@ -151,6 +153,6 @@ def overview(data: ReportData) -> Overview:
         parts=_parts(data),
         times=times,
         seconds=seconds,
-        trend=_trend(times, seconds) if ending else "",
+        trend=_trend(times, seconds) if ending and statements[0].tone != "good" else "",
         skipped=ending.get("skipped", {}),
     )

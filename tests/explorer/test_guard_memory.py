@@ -120,7 +120,7 @@ def test_a_replay_sends_no_delete_as_an_edit_and_no_create_as_a_read(serve, tmp_
     created = {"/got/v1/saved_query/": lambda _: web.json_response({"id": 4}, status=201)}
     site = serve({"/": page(body), "/helpers.js": HELPERS, **created})
     log = crawl(site.url, tmp_path)
-    assert f"POST {site.url}/got/v1/saved_query/" in log.summary.partition("Writes delivered")[2]
+    assert f"POST {site.url}/got/v1/saved_query/" in log.summary.partition("Other writes delivered")[2]
     assert "GET /got/v1/dataset/2" in log.kept
 
     site.seen.clear()

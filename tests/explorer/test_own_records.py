@@ -5,6 +5,7 @@ import pytest
 from addon.storage.created_records import created_records
 from addon.storage.store import Store
 from tests.crawling import crawl, gillnet
+from tests.explorer.report.folders import report_tables
 from tests.sites.workshop import Workshop
 
 
@@ -35,6 +36,10 @@ def test_a_crawl_changes_its_own_records_and_cleanup_removes_them(workshop, tmp_
     assert len(records) == len(workshop.created) + 2  # the comment, and the badge that was overwritten
     assert all(each.request_id and each.name.lower().startswith("gillnet") for each in records)
     assert sum(each.removable for each in records) == len(workshop.left) - 1
+    rows = report_tables(tmp_path)["Records that the crawl created"]
+    assert {tuple(row[:2]) for row in rows if row[2] == "cleanup"} == {
+        each[:2] for each in records if each.removable
+    }
 
     before = list(workshop.changes)
     plan = gillnet("cleanup", tmp_path, input="")
@@ -50,6 +55,8 @@ def test_a_crawl_changes_its_own_records_and_cleanup_removes_them(workshop, tmp_
     assert workshop.left == [("cards", "7"), ("folders", "7")]
     assert "Left: 4" in done.stdout and "holds others' records" in done.stdout
     assert sum(not each.removed for each in listed(tmp_path)) == 4
+    rows = report_tables(tmp_path)["Records that the crawl created"]
+    assert [row[2] != "removed" for row in rows] == [True] * 4 + [False] * (len(records) - 4)
 
 
 def test_a_resumed_crawl_touches_a_record_only_once_it_shows_the_marker_again(workshop, tmp_path):

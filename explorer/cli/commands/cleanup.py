@@ -25,6 +25,8 @@ def command(folder: Path, yes: bool, **_: object) -> None:
     from explorer.relay.cleanup import Cleanup  # --help need not wait for these imports
     from explorer.relay.identity import identity_for
     from explorer.relay.relay import Relay
+    from explorer.report.data import ReportData
+    from explorer.report.page import write_report
 
     with Store.open(folder, create=False) as store, sole_writer(folder):
         identity = identity_for(store, given_settings())
@@ -42,4 +44,5 @@ def command(folder: Path, yes: bool, **_: object) -> None:
             status = run_until_signal(cleanup.run())
         finally:
             say(*cleanup.summary())
+            say(f"Report: {write_report(ReportData.of(store))}")
     sys.exit(status)

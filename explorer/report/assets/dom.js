@@ -5,8 +5,8 @@ const CHUNK = 100;
 const INVISIBLE = /(?![\t\n]|\r\n)[\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
 const TONES = {
   bad: /^(5\d\d|high|failed|missing|no|dead|unregistered|expiring|dangling|delete|payment|credentials|admin)$/,
-  warn: /^(4\d\d|medium|held|partly|None|not set|error|blocked|parked|edit|unexplained|sign-in|sign-out)$/,
-  good: /^(2\d\d|present|yes|Strict|Lax|registered)$/,
+  warn: /^(4\d\d|medium|by hand|held|partly|None|not set|error|blocked|parked|edit|unexplained|sign-in|sign-out)$/,
+  good: /^(2\d\d|present|cleanup|removed|yes|Strict|Lax|registered)$/,
 };
 
 /** @param {string} id */

@@ -3,6 +3,8 @@ const TABS = [
   { id: "requests", name: "Requests", count: report.overview.times.length },
   ...report.sections,
 ];
+// A link audit or a search was run for its own result.
+const FIRST_TAB = TABS.find(({ id }) => id === "links" || id === "phrases") ?? TABS[0];
 /** @type {Map<string, number>} How far each list that has been shown was scrolled. */
 const scrolls = new Map();
 let shownList = "";
@@ -65,7 +67,7 @@ function showList(section, view) {
 /** Makes the page show what the address says. */
 function render() {
   const view = currentView();
-  const chosen = TABS.find(({ id }) => id === view.tab) ?? TABS[view.request ? 1 : 0];
+  const chosen = TABS.find(({ id }) => id === view.tab) ?? (view.request ? TABS[1] : FIRST_TAB);
   const section = report.sections.find((each) => each === chosen);
   const isOverview = chosen === TABS[0];
   [...byId("tabs").children].forEach((tab, index) => {

@@ -181,3 +181,33 @@ def test_the_session_cookie_is_listed_though_no_stored_answer_set_it(tmp_path):
         [name, "unknown", "unknown", "unknown"],
         ["sid", "no", "yes", "Lax"],
     ]
+
+
+def test_only_what_was_created_is_left_behind(serve, tmp_path):
+    forms = [("/search", "q", "Search"), ("/notes", "title", "Create"), ("/vouchers", "voucher", "Create")]
+    form = "<form method=post action={}><input name={}><button>{}</button></form>"
+    routes = {
+        "/": "".join(form.format(*each) for each in forms),
+        "/search": "<p>Nothing was found",
+        "/notes": lambda _: web.Response(status=303, headers={"Location": "/notes/7"}),
+        "/notes/7": lambda _: html(f"<title>{site.got('/notes', 'POST')[0].form['title']}</title>"),
+        "/vouchers": REFUSAL,
+    }
+    site = serve(routes)
+    log = crawl(site.url, tmp_path, "--mode", "static")
+    assert all(site.got(path, "POST") for path, *_ in forms)
+    tables, title = report_tables(tmp_path), site.got("/notes", "POST")[0].form["title"]
+    assert [row[:2] for row in tables["Records that the crawl created"]] == [[title, f"{site.url}/notes/7"]]
+    assert "Other writes" not in tables
+    assert "no such voucher" in tables["Forms never accepted"][0][2]
+    assert f"Records left on the target: 1\n  {title} at {site.url}/notes/7\n" in log.summary
+
+
+def test_a_write_whose_answer_never_came_is_listed_but_a_read_is_not(tmp_path):
+    records = [
+        record("POST", "/notes", outcome="failed", status=0, rule="blank-form", reason="no answer came"),
+        record("GET", "/notes?o=1", risk="delete", rule="remembered", reason="it was held before"),
+        record("POST", "/ajax", rule="page-load"),
+    ]
+    writes = report_tables(reported(tmp_path, records))["Other writes"]
+    assert writes == [[f"POST {SITE}/notes", "1", "no answer came"]]

@@ -41,7 +41,7 @@ def test_a_crawl_writes_its_findings_and_none_of_its_secrets(serve, tmp_path):
     assert ["jQuery", "3.6.1", f"{site.url}/app.js"] in tables["Software"]
     assert [row[:3] for row in tables["Cookies"]] == [["PHPSESSID", "no", "yes"], ["a", "unknown", "unknown"]]
     assert site.got("/search", "POST")
-    assert [row[1] for row in tables["Writes delivered"]] == [f"{site.url}/notes"]
+    assert [row[1] for row in tables["Records that the crawl created"]] == [f"{site.url}/notes"]
     assert report_data(tmp_path)["overview"]["parts"][0]["count"] == len(log.entries)
     assert report.stat().st_mode & 0o777 == 0o600
     assert [text for text in (*SECRETS, AWS, GITHUB, str(tmp_path)) if text in report.read_text()] == []
