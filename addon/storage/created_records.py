@@ -70,6 +70,9 @@ def _read_from(store: Store, sent: list[Record], marker: str) -> list[Creation]:
     """For a folder from before creates were stored. It lacks what would prove a record ours."""
     witness = Witness(ledger := Ledger(), marker)
     for record in sent:
-        if record.method != "GET":
-            witness.observe(msgspec.structs.replace(record, response_body=store.response_body(record)))
+        body = store.response_body(record) if record.method != "GET" else None
+        # Without its page, a 200 may as well be the form coming back.
+        is_unknown = body is None and record.status == 200 and "html" in record.content_type
+        if record.method != "GET" and not is_unknown:
+            witness.observe(msgspec.structs.replace(record, response_body=body))
     return [msgspec.structs.replace(each, ids=()) for each in ledger.creations.values()]

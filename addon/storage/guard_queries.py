@@ -28,7 +28,8 @@ def delivered_writes(store: Store) -> list[DeliveredWrite]:
     A read is no write for sharing a held one's route.
     """
     query = """
-        SELECT method, url, sum(count), reason, min(id), max(status NOT BETWEEN 100 AND 499 AND method != 'WS')
+        SELECT method, url, sum(count), reason, min(id),
+            max(status NOT BETWEEN 100 AND 499 AND method != 'WS')
         FROM requests WHERE outcome IN ('delivered', 'failed') AND status NOT BETWEEN 400 AND 499 AND (
             rule = ? OR cause IN ('action', 'hint', 'link') AND risk != 'sign-in'
             AND rule NOT IN (SELECT value FROM json_each(?))
