@@ -57,6 +57,7 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     location: str = ""  # where a redirect points, absolute
     navigation: bool = False  # asked for as a document, by a tab, a frame or our HTTP client
     novel: bool = False  # the first of its kind in the log
+    wrote: bool = False  # it was delivered for a control, and may have changed something
     sets_cookie: bool = False
     challenge: str = ""  # the scheme in which the server asked for a password, whether or not it got one
     has_login_form: bool = False  # looked for only in the answer to a probe

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from mitmproxy import http
 
-from addon.guard import held_answer
+from addon.guard import READING_RULES, held_answer
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Lender, SignOnRole
 from addon.protocol.page_model import Found
@@ -72,6 +72,7 @@ class ExplorerFlow(FlowState):
             location=location,
             navigation=self.navigation,
             novel=self.novel,
+            wrote=answer.outcome == "delivered" and self.cause.kind == "action" and self._may_write(answer),
             sets_cookie="set-cookie" in answer.named,
             challenge=self.challenge,
             has_login_form=self.cause.kind == "probe" and asks_password(answer.body, answer.content_type),
@@ -83,6 +84,10 @@ class ExplorerFlow(FlowState):
             lender=self.lender if answer.status == 401 else None,
             failure="cancelled" if self._was_cancelled(answer) else answer.failure,
         )
+
+    def _may_write(self, answer: FlowResult) -> bool:
+        is_sent_for_control = self.inside and not self.sign_on and self.rule != "page-load"
+        return is_sent_for_control and self.rule not in READING_RULES and answer.status < 400
 
     def _was_cancelled(self, answer: FlowResult) -> bool:
         """A page aborts its own requests, and a tab that moves on leaves some behind."""

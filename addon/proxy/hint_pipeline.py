@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from addon.hints import find
+from addon.hints.page_parts import page_parts
 from addon.hints.page_text import script_digest, text_of
 from addon.hints.response import Response
 from addon.protocol import limits
@@ -48,18 +49,19 @@ class HintPipeline:
         largest = limits.READ_FOR_FORMS if needs_forms else limits.READ_INLINE
         if needs_forms and len(answer.body) > largest:
             self._note(Gap("limit", page.url, f"it is over {largest >> 20} MiB, so its forms need a browser"))
+        parts = page_parts(answer.body) if html and not (state.by_browser or needs_forms) else ()
         if not answer.body or not (code or len(answer.body) > largest):
             if (found := self._read_now(page, answer)).unread:
                 self._note(Gap("limit", page.url, found.unread))
-            return replace(
-                found, hints=self._unreported(found.hints), forms=() if state.by_browser else found.forms
-            )
+            forms = () if state.by_browser else found.forms
+            return replace(found, hints=self._unreported(found.hints), forms=forms, parts=parts)
         # A script says the same under every cache-buster.
         key = hash((page.url.partition("?")[0], page.body))
         if key not in self._read_late:
             self._read_late.add(key)
             self._reader.submit(page, self._report_late)
-        return Found(scripted=True) if html else _NOTHING  # unread, so a tab had better look at it
+        # It is unread, so a tab had better look at it.
+        return Found(scripted=True, parts=parts) if html else _NOTHING
 
     def arm(self, policy: Policy) -> None:
         self._policy = policy

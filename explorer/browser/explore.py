@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass
-from time import monotonic
 
 from addon.protocol.records import Gap
 from explorer.browser.navigator import Navigator, load_cause
@@ -17,9 +16,10 @@ from explorer.browser.tab import AgentFailed, AppShell, TabBroken
 from explorer.forms import Filler
 from explorer.http.client import Client
 from explorer.settings import Settings
-from explorer.tasks.control_budget import ControlBudget
+from explorer.tasks.control_budget import Appraisal, ControlBudget
 from explorer.tasks.pending_action import PendingAction, State
 from explorer.tasks.task import Result, Scheduler, SessionRenewed, SessionState, Task
+from explorer.tasks.yields import Gain
 
 log = logging.getLogger(__name__)
 
@@ -75,22 +75,24 @@ class _ActionLoop:
     novelty: Novelty
 
     async def run(self, settings: Settings) -> Result:
-        task, planner, started = self.task, self.planner, monotonic()
-        if task.actions:
-            planner.resume(await self.reporter.within_budget(planner.inherited()))
-        elif not await self._open():
-            return planner.result
-        elif not task.round:
-            await self.page.capture(settings, task, planner.result)
-        load_seconds = 0 if task.actions else monotonic() - started
-        log.debug("%s: round %d began in %.2f s", task.url, task.round, load_seconds)
-        if settings.no_actions:
-            return planner.finish([], monotonic() - started)
-        planner.start(load_seconds, monotonic())
-        while action := planner.next_action(self.page.snapshot(), monotonic()):
-            if not await self._claim_and_try(action):
+        task, planner, page, began = self.task, self.planner, self.page, self.page.effort
+        if not task.actions:
+            if not await self._open():
+                return planner.result
+            planner.load_effort = page.effort - began
+            if not task.round:
+                await page.capture(settings, task, planner.result)
+        log.debug("%s: round %d began", task.url, task.round)
+        while not settings.no_actions:
+            appraisal = await self.budget.appraise(planner.trials(), task.number)
+            action = planner.next_action(page.snapshot(), appraisal, page.effort - began)
+            if not (action and await self._claim_and_try(action)):
                 break
-        return planner.finish(await self.reporter.within_budget(planner.remaining()), monotonic() - started)
+        left = planner.leave()
+        appraisal = Appraisal([0] * len(left))
+        if not settings.no_actions:
+            appraisal = await self.budget.appraise(left, task.number)
+        return planner.finish(appraisal, page.effort - began)
 
     async def _open(self) -> bool:
         url = self.task.url
@@ -127,18 +129,18 @@ class _ActionLoop:
 
     async def _claim_and_try(self, action: PendingAction) -> bool:
         """Returns whether the task can go on."""
-        trial = action.trial
+        trial = self.planner.trial(action)
         if not await self.budget.claim(trial, self.task.number):
             self.planner.skip(action)
             return True
         try:
-            score = await self._try(action)
+            score, effort = await self._try(action)
             if score.needs_reload:
                 self.page.invalidate()
             if score.lost:
                 await self.budget.release(trial)
-            if score.unproductive or score.productive:
-                await self.budget.score(score.unproductive, score.productive)
+            if score.finds is not None:
+                await self.budget.score(trial, Gain(score.finds, effort))
         except SessionRenewed:
             await self.budget.release(trial)
             return False
@@ -156,8 +158,9 @@ class _ActionLoop:
             await self.budget.release(trial)
         return True
 
-    async def _try(self, action: PendingAction, again: bool = False) -> TryScore:
-        page, began = self.page, monotonic()
+    async def _try(self, action: PendingAction, again: bool = False) -> tuple[TryScore, float]:
+        """Also returns its effort, without that of the way there."""
+        page = self.page
         arrival = await self.navigator.reach(action)
         refused = self.navigator.refused_calls
         if again:
@@ -165,16 +168,17 @@ class _ActionLoop:
         elif arrival is Arrival.LOST and self.novelty.may_have_expired(refused):
             page.invalidate()
             return await self._try(action, again=True)
-        self.planner.arrived(action, arrival, page.snapshot(), began, monotonic())
+        self.planner.arrived(action, arrival, page.snapshot())
+        began = page.effort
         if arrival is Arrival.LOST or (outcome := await page.operate(action)) is None:
             log.debug("%s: %s is gone", action.url, action.group.words)
-            return self.planner.lose(action)
+            return self.planner.lose(action), 1
         seen = outcome.observation
         if again:
             self.novelty.note_closed(seen.refused_calls)
         elif self._token_expired(seen):
             return await self._try(action, again=True)
-        gain = await self.reporter.report(seen, state_after(action.state, outcome, seen.page.url))
+        news = await self.reporter.report(seen, state_after(action.state, outcome, seen.page.url))
         rejected = " rejected" if outcome.rejection else ""
-        log.debug("%s: %s: %s%s", action.url, " > ".join(seen.cause.steps), gain, rejected)
-        return self.planner.tried(action, outcome, gain, page.snapshot(), monotonic())
+        log.debug("%s: %s: %.2f%s", action.url, " > ".join(seen.cause.steps), news.finds, rejected)
+        return self.planner.tried(action, outcome, news, page.snapshot()), page.effort - began

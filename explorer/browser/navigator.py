@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from addon.guard import sounds_harmful
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from explorer.browser.observations import Arrival, PageObservation, PageSnapshot
@@ -33,7 +34,7 @@ class Navigator:
         self.refused_calls: list[Exchange] = []  # on the last way taken
 
     async def reach(self, action: PendingAction) -> Arrival:
-        """Tries in turn: staying, going back, repeating the last steps, and reloading to repeat them all."""
+        """Tries in turn: staying, going back, the last steps again, opening its view, the whole way."""
         page, state, self.refused_calls = self._page, action.state, []
         if not page.stale:
             if self._is_there(action) or (await self._go_back(action.url) and self._is_there(action)):
@@ -42,16 +43,27 @@ class Navigator:
             ready = [position for position, step in enumerate(state.steps) if _is_visible(now, step.key)]
             if ready and await self._replay(action, ready[-1]) and self._is_there(action):
                 return Arrival.REACHED
-        seen = await page.load(state.url, load_cause(self._task, state.url))
+        # A view that "Delete" led to is not opened without that evidence for the guard.
+        start = state.view_start
+        is_plain = start and not any(sounds_harmful(step.words) for step in state.steps[:start])
+        if is_plain and await self._open(action, state.identity[0], start):
+            return Arrival.REACHED_BY_RELOAD
+        return Arrival.REACHED_BY_RELOAD if await self._open(action, state.url, 0) else Arrival.LOST
+
+    async def _open(self, action: PendingAction, url: str, start: int) -> bool:
+        """`url` shows what the first `start` steps of the action's state led to."""
+        page, steps = self._page, action.state.steps
+        seen = await page.load(url, load_cause(self._task, url))
         if seen.error:
             await self._reporter.check_login(seen)
         else:
-            wanted = state.steps[0].key if state.steps else action.group.key
-            await self._report(seen, State(state.url), brief=wanted in seen.page.controls)
-            await self._replay(action, 0)
+            wanted = steps[start].key if start < len(steps) else action.group.key
+            await self._report(
+                seen, State(action.state.url, steps[:start]), brief=wanted in seen.page.controls
+            )
+            await self._replay(action, start)
         page.assume_view(action.url)
-        reached = not page.stale and page.snapshot().shows(action.group)
-        return Arrival.REACHED_BY_RELOAD if reached else Arrival.LOST
+        return not page.stale and page.snapshot().shows(action.group)
 
     async def _report(self, seen: PageObservation, state: State, brief: bool) -> None:
         self.refused_calls += seen.refused_calls
@@ -74,8 +86,8 @@ class Navigator:
         upcoming = [*(step.key for step in steps[1:]), action.group.key]
         for position, step in enumerate(steps[start:], start):
             now = self._page.snapshot()
-            if (group := now.controls.get(step.key)) is None:
-                continue  # what it dismissed may stay dismissed
+            if (group := now.controls.get(step.key)) is None or step.wrote:
+                continue  # what it dismissed may stay dismissed, and what it wrote is there
             repeated = PendingAction(group, State(url, steps[:position]), now.view, index=step.index)
             if (outcome := await self._page.operate(repeated, step)) is None:
                 return False

@@ -29,6 +29,7 @@ def _question_of(request: Request) -> tuple[str, str]:
 class Network:
     def __init__(self, page: Page, patience: Patience) -> None:
         self.loading = True  # or else a control is being operated
+        self.requests = 0
         self._patience = patience
         self._began: dict[Request, float] = {}
         self._slow: dict[tuple[str, str], float] = {}  # when each slow question was answered
@@ -80,6 +81,7 @@ class Network:
     def _on_request(self, request: Request) -> None:
         if request.resource_type in _NEVER_END or not request.url.startswith("http"):
             return
+        self.requests += 1
         self._began[request] = now = monotonic()
         if self._acquittals and (acquittal := self._acquittals.pop(masked(path_of(request.url)), None)):
             acquittal.cancel()

@@ -5,26 +5,10 @@ from collections.abc import Iterable
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from dedup import url_shape
+from explorer.tasks.url_traits import url_traits
+from explorer.tasks.yields import FUNCTION, LEAD
 
 _SAMPLES = 4
-
-
-def url_traits(url: str) -> list[str]:
-    """The route of a URL with each of its parameters: /a?x&y gives /a?x and /a?y."""
-    route, _, query = url_shape(url).partition("?")
-    return [f"{route}?{parameter}" for parameter in query.split("&")]
-
-
-def request_traits(exchange: Exchange, cause: Cause) -> list[str]:
-    """What can make a request new. Another mix of known parameters does not."""
-    traits = [f"{exchange.method} {trait}" for trait in url_traits(exchange.url)]
-    if not exchange.is_write:
-        return traits
-    route = traits[0].partition("?")[0]
-    # What a write does is in its body, for which its control stands; an RPC has one URL for all.
-    words = cause.control and (cause.control.name or cause.control.marks[:40])
-    control = f"{route} {cause.event} {words} {cause.page.partition('?')[0]}"
-    return [control] if cause.event == "submit" else [control, *traits]
 
 
 def data_routes(exchanges: Iterable[Exchange]) -> list[str]:
@@ -42,6 +26,25 @@ class Novelty:
         self._closed: set[tuple[str, str]] = set()
         self._ages: dict[str, int] = {}
         self._samples: dict[str, set[str]] = {}
+
+    def of_request(self, exchange: Exchange, cause: Cause) -> float:
+        """The finds that it counts as. Another mix of known parameters is none."""
+        traits = url_traits(exchange.url)
+        telling, whole = traits.phrases[:1], traits.whole
+        if exchange.is_write:
+            # What a write does is in its body, for which its control stands; an RPC has one URL for all.
+            control, page = f"{cause.steps[-1:]}", url_traits(cause.page or exchange.url)
+            telling = (f"{telling} {control} {page.words[0]}",)
+            whole = (f"{traits.route} {control} {page.route}", *(() if cause.event == "submit" else whole))
+        return self._weigh(exchange.method, telling, whole)
+
+    def of_link(self, url: str) -> float:
+        traits = url_traits(url)
+        return self._weigh("link", traits.words[:1], traits.whole)
+
+    def _weigh(self, kind: str, telling: Iterable[str], whole: Iterable[str]) -> float:
+        is_new, is_lead = (self.any_new(f"{kind} {each}" for each in traits) for traits in (telling, whole))
+        return FUNCTION if is_new else LEAD * is_lead
 
     def is_sample(self, url: str) -> bool:
         """Whether this is one of the first few URLs of its shape, met for the first time."""

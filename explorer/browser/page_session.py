@@ -82,6 +82,10 @@ class PageSession:
         """Whether the next action needs a fresh document."""
         return self._stale
 
+    @property
+    def effort(self) -> float:
+        return self._tab.effort
+
     def snapshot(self) -> PageSnapshot:
         tab = self._tab
         return PageSnapshot(tab.url, self._view, dict(tab.controls), tab.text, tab.has_timers)
@@ -163,7 +167,9 @@ class PageSession:
         seen = self._observation(active.change, active.cause, self._view)
         if has_form and not known and not _was_accepted(seen, before.url):
             rejection = await self._rejection(active, seen, first_text)
-        return ActionOutcome(active.step, seen, before.text, active.choices, rejection)
+        view = seen.page.view if seen.new_view else ""
+        step = replace(active.step, view=view, wrote=any(each.wrote for each in seen.exchanges))
+        return ActionOutcome(step, seen, before.text, active.choices, rejection)
 
     async def _route_to(self, url: str, cause: Cause) -> Change | None:
         """A single-page application changes its view much sooner than it starts."""

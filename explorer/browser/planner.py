@@ -1,8 +1,8 @@
 """Decides, from observations alone, which control a task tries next. It has no tab, no I/O and no clock."""
 
 import copy
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,8 +12,9 @@ from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap
 from dedup import url_shape
 from explorer.browser.action_queue import ActionQueue
-from explorer.browser.novelty import Novelty, data_routes, request_traits, url_traits
+from explorer.browser.novelty import Novelty, data_routes
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, route_of
+from explorer.tasks.control_budget import Appraisal
 from explorer.tasks.pending_action import (
     PendingAction,
     Precedence,
@@ -26,73 +27,63 @@ from explorer.tasks.pending_action import (
 from explorer.tasks.submitting import LAST_ATTEMPT
 from explorer.tasks.task import Read, Result, Task, Unfinished
 from explorer.tasks.words import says
+from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial
 
-# What is left after this goes back to the frontier, so that one rich page cannot keep others waiting.
-_SLICE_SECONDS = 3.0
-_LEAST_SPARE_SECONDS = 0.2
-# The likeliest controls go first, so a page that has given nothing for this long makes way for the others.
-_DRY_SECONDS = 0.5
-_DRY_LATENESS = 2
+# Coming back costs a load, so a tab stays for actions that promise this share of what another task does.
+_STAYS_FOR = 0.5
+# Among those that promise this share of the page's best, the order is that of the fewest reloads.
+_NEARLY_BEST = 0.2
 _ACTIONS_A_TASK = 60
-_DOUBTFUL_LATENESS = 8
+_PROMISE = LEAD / 10  # it found nothing, but its next try may
 _MOST_MEMBERS = 60
 _MOST_REPEATS = 6
 _MOST_STEPS = 12
-_FIRST_OPTIONS = 2
+_MOST_FINDS = 3 * FUNCTION  # of one observation, since a menu of fifty links is not fifty times the promise
 
 
-class Gain(NamedTuple):
+class News(NamedTuple):
     """What an observation added to the crawl."""
 
-    novel: bool = False  # a request, control or kind of link that this worker had not seen
+    finds: float = 0  # requests, controls and kinds of link that this worker had not seen
     grew: bool = False  # the page shows more than before
 
-    def merge(self, other: "Gain") -> "Gain":
-        return Gain(self.novel or other.novel, self.grew or other.grew)
+    def merge(self, other: "News") -> "News":
+        return News(self.finds + other.finds, self.grew or other.grew)
 
 
 class Discoveries(NamedTuple):
     """What the planner made of one observation."""
 
-    gain: Gain
+    news: News
     links: list[Hint]
     navigations: list[Hint]
-    candidates: list[PendingAction]  # to `enqueue`, as far as the control budget allows
     needs_reload: bool
 
 
 class TryScore(NamedTuple):
-    """The counters of the control budget that a try adds to, and those that it resets."""
-
-    unproductive: Sequence[str] = ()
-    productive: Sequence[str] = ()
+    finds: float | None = None  # None while the try goes on, as with a rejected form
     needs_reload: bool = False
     lost: bool = False  # the control was not tried, so another way to it may be
 
 
 class Planner:
-    """Keeps the pending actions and the result of one task. Each `now` is in seconds, on any one clock."""
+    """Keeps the pending actions and the result of one task."""
 
     def __init__(self, task: Task, novelty: Novelty) -> None:
         self.result = Result()
         self._task = task
         self._novelty = novelty
         self._queue = ActionQueue()
-        self._elsewhere: list[PendingAction] = []  # in other views, for other tasks
+        self._queue.add(map(copy.copy, task.actions))
+        self._elsewhere = ActionQueue()  # in other views, for other tasks
         self._own_views = {task.url}
         self._view_began: State | None = None
         self._subjects: dict[str, str] = {}  # by view
         self._lost: Counter[str] = Counter()  # controls, by view
-        self._latest = max([Precedence.CLOSES, *(precedence_of(action.group) for action in task.actions)])
-        self._in_spare_time = self._ran_dry = False
-        self._load_seconds = self._productive_at = self._deadline = 0.0
-
-    def inherited(self) -> list[PendingAction]:
-        """Copies of the actions that an earlier task left to this one."""
-        return [copy.copy(action) for action in self._task.actions]
-
-    def resume(self, actions: Iterable[PendingAction]) -> None:
-        self._queue.add(actions)
+        self._finds = 0.0
+        self._tries = self._spare_tries = 0
+        self._least = math.inf  # the yield for which the task was chosen
+        self.load_effort = task.load_effort
 
     def opened(self, seen: PageObservation) -> bool:
         """Notes the answer to the task's own URL. Returns whether there is a page to explore."""
@@ -117,43 +108,55 @@ class Planner:
         novelty, links = self._novelty, list(seen.links)
         self.result.gaps += [gap for gap in seen.gaps if gap not in self.result.gaps]
         navigations = [Hint(address, "navigation") for address in seen.navigations]
-        if seen.routed:
+        if seen.routed and seen.cause.event != "back":
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links.append(Hint(seen.page.url, "route", control=harmful))
-        new_links = novelty.any_new(trait for hint in links + navigations for trait in url_traits(hint.url))
+        finds = max((novelty.of_link(hint.url) for hint in links + navigations), default=0)
+        # The HTTP client has mostly read a loaded page's links already.
+        finds = min(finds, LEAD) if seen.new_document else finds
         # A button that routes stands for a link, and one record's view may hold what another's lacks.
-        new_links |= any(novelty.is_sample(route_of(hint.url)) for hint in links if hint.source == "route")
+        is_lead = any(novelty.is_sample(route_of(hint.url)) for hint in links if hint.source == "route")
         self._note_view(seen, state)
         # In another language the controls are the same, under other names.
         translated = bool(state.steps) and changes_language(state.steps[-1].words)
         candidates, unseen = self._candidates(seen, state) if in_scope and not translated else ([], [])
         new_controls = any(not (action.group.hidden or action.group.low_signal) for action in unseen)
-        gain = Gain(self._note_requests(seen) or new_links or new_controls, new_controls or bool(seen.links))
-        return Discoveries(gain, links, navigations, unseen if again else candidates, translated)
+        finds = min(self._note_requests(seen) + finds, _MOST_FINDS) or LEAD * (is_lead or new_controls)
+        self._finds += finds
+        queue = self._queue if seen.page.view in self._own_views else self._elsewhere
+        queue.add(unseen if again else candidates)
+        return Discoveries(News(finds, new_controls or bool(seen.links)), links, navigations, translated)
 
-    def enqueue(self, actions: list[PendingAction], view: str) -> None:
-        if view in self._own_views:
-            self._queue.add(actions)
-        else:
-            self._elsewhere += actions
+    def trials(self) -> list[Trial]:
+        return [self._queue.trial(action) for action in self._queue]
 
-    def start(self, load_seconds: float, now: float) -> None:
-        """Starts the task's time slice. `load_seconds` is 0 while the page has not been loaded."""
-        self._load_seconds, self._productive_at = load_seconds, now
-        self._deadline = now + _SLICE_SECONDS + load_seconds
+    def next_action(self, page: PageSnapshot, appraisal: Appraisal, effort: float) -> PendingAction | None:
+        """None when the tab is better used on another task. `appraisal` is of `trials`.
 
-    def next_action(self, page: PageSnapshot, now: float) -> PendingAction | None:
-        """None when no action is left, or no time."""
-        action = self._queue.next(page, self._latest)
-        if action is None and not self._in_spare_time:
-            # Leaving the doubtful controls costs another load, so they get as long as that would take.
-            self._in_spare_time, self._latest, self._productive_at = True, Precedence.ENDS_THE_PAGE, now
-            self._deadline = now + max(_LEAST_SPARE_SECONDS, self._load_seconds / 2)
-            action = self._queue.next(page, self._latest)
-        if action is None:
-            return None
-        self._ran_dry = now > self._productive_at + _DRY_SECONDS + 2 * self._load_seconds
-        return None if (self._ran_dry or now > self._deadline) and not action.attempt else action
+        `effort` is the task's so far.
+        """
+        self._queue.appraised(appraisal.yields)
+        self._note_gain(effort)
+        if retry := next((action for action in self._queue if action.attempt), None):
+            return retry
+        net = self._queue.net_yields(page, self.load_effort)
+        best = max(net.values(), default=0)
+        if not self._tries and self._task.actions:
+            self._least = best
+        least = max(min(appraisal.best_waiting, self._least) * _STAYS_FOR, best * _NEARLY_BEST)
+        shown = [action for action in net if page.shows(action.group)]
+        # What a write has revealed may not show a second time.
+        wanted = [each for each in shown if each.state.follows_write and not is_doubtful(each.group)]
+        if self._tries < _ACTIONS_A_TASK:
+            wanted += (action for action in net if net[action] >= least)
+        if not wanted and len(shown) == len(net) and self._spare_tries + len(net) <= self.load_effort / 2:
+            self._spare_tries += 1
+            wanted = shown
+        self._tries += 1
+        return self._queue.first_of(wanted, page)
+
+    def trial(self, action: PendingAction) -> Trial:
+        return self._queue.trial(action)
 
     def is_as_found(self, action: PendingAction) -> bool:
         return self._queue.is_as_found(action)
@@ -161,13 +164,8 @@ class Planner:
     def skip(self, action: PendingAction) -> None:
         self._queue.remove(action)
 
-    def arrived(
-        self, action: PendingAction, arrival: Arrival, page: PageSnapshot, began: float, now: float
-    ) -> None:
-        """Notes how the way to an action ended, which was taken from `began` until `now`."""
-        if not self._load_seconds:  # a follow-up's time starts once it is back in its state
-            self._load_seconds, self._productive_at = now - began, now
-            self._deadline += 2 * self._load_seconds
+    def arrived(self, action: PendingAction, arrival: Arrival, page: PageSnapshot) -> None:
+        """Notes how the way to an action ended."""
         if arrival is not Arrival.REACHED:
             # Each of the others would pay for a reload, and learn the same.
             for other in self._queue:
@@ -178,7 +176,7 @@ class Planner:
         """Gives up a control that cannot be found again, and counts it."""
         self._queue.remove(action)
         self._lost[action.url] += 1
-        return TryScore(list(action.limits), lost=True)
+        return TryScore(0, lost=True)
 
     def fail(self, action: PendingAction, reason: str) -> None:
         """Gives up a control whose use threw or hung."""
@@ -188,12 +186,11 @@ class Planner:
         action.attempt = 0
 
     def tried(
-        self, action: PendingAction, outcome: ActionOutcome, gain: Gain, page: PageSnapshot, now: float
+        self, action: PendingAction, outcome: ActionOutcome, news: News, page: PageSnapshot
     ) -> TryScore:
-        """Scores a try, and moves the action on. `gain` and `page` include what the page's timers did."""
+        """Scores a try, and moves the action on. `news` and `page` include what the page's timers did."""
         group, seen, rejection = action.group, outcome.observation, outcome.rejection
-        if gain.novel:
-            self.result.productive, self._productive_at = True, now
+        self.result.productive |= bool(news.finds)
         reload = not seen.complete or precedence_of(group) is Precedence.ENDS_THE_PAGE
         if rejection and action.attempt < LAST_ATTEMPT and action.index < group.count:
             action.retry(rejection.complaints, rejection.first_fields, rejection.first_text)
@@ -204,7 +201,7 @@ class Planner:
             reason = next(iter(rejection.complaints), "no reason was shown")
             self.result.gaps.append(Gap("form", action.url, f"{outcome.step} was never accepted: {reason}"))
         # A button that only changes the page's text may be counting clicks.
-        only_text = page.text != outcome.text_before and not (seen.exchanges or seen.revealed or any(gain))
+        only_text = page.text != outcome.text_before and not (seen.exchanges or seen.revealed or any(news))
         button = group.gesture == "click" and not (outcome.step.words.toggle or group.site_nav)
         counts_clicks = only_text and button and group.count == 1
         grown = next((each for each in seen.revealed if each.key == group.key and each.grew), None)
@@ -212,37 +209,41 @@ class Planner:
         if grown and leads_on:  # a tree's next level, or the next of a chain of buttons
             action.group = replace(group, count=max(grown.count, action.index + 2))
             action.state = state_after(action.state, outcome, page.url)
-        if gain.novel or leads_on or (counts_clicks and not action.index):
-            score = TryScore(action.tallies, list(action.limits), reload)
-        else:
-            score = TryScore([*action.limits, *action.tallies], (), reload)
-        self._advance(action, outcome, gain, page, counts_clicks)
-        return score
+        promising = leads_on or (counts_clicks and not action.index)
+        self._advance(action, outcome, news, page, counts_clicks)
+        return TryScore(news.finds or _PROMISE * promising, reload)
 
-    def remaining(self) -> list[PendingAction]:
-        return [*self._queue, *self._elsewhere]
+    def leave(self) -> list[Trial]:
+        """Ends the task's actions. Returns the trials of all that are left, for `finish`."""
+        self._queue.add(self._elsewhere)
+        return self.trials()
 
-    def finish(self, left: Iterable[PendingAction], seconds: float) -> Result:
-        """Completes the result. `left` are the remaining actions that deserve a later task."""
-        parts: dict[tuple[str, int], list[PendingAction]] = defaultdict(list)
-        for action in left:
-            # Another view has a task for its own URL too, which should get the first chance.
-            lateness = 1 if action.url != self._task.url else _DRY_LATENESS * self._ran_dry
-            parts[action.url, _DOUBTFUL_LATENESS if is_doubtful(action.group) else lateness].append(action)
+    def finish(self, left: Appraisal, effort: float) -> Result:
+        """Completes the result. The best of the remaining actions go together into later tasks."""
+        self._queue.appraised(left.yields)
+        views: dict[str, list[PendingAction]] = defaultdict(list)
+        for action in self._queue.best_first():
+            views[action.url].append(action)
         self.result.unfinished = [
-            Unfinished(url, tuple(actions[start : start + _ACTIONS_A_TASK]), lateness)
-            for (url, lateness), actions in parts.items()
+            Unfinished(url, tuple(actions[start : start + _ACTIONS_A_TASK]), self.load_effort)
+            for url, actions in views.items()
             for start in range(0, len(actions), _ACTIONS_A_TASK)
         ]
         self.result.gaps += [
             Gap("control", url, f"{count} of its controls could not be reached again")
             for url, count in self._lost.items()
         ]
-        self.result.seconds = seconds
+        self._note_gain(effort)
         return self.result
 
+    def _note_gain(self, effort: float) -> None:
+        """A page is judged by its best stretch. How long the tab stays on depends on what else waits."""
+        best = self.result.gain
+        if not best.effort or self._finds * best.effort > best.finds * effort:
+            self.result.gain = Gain(self._finds, effort)
+
     def _advance(
-        self, action: PendingAction, outcome: ActionOutcome, gain: Gain, page: PageSnapshot, repeat: bool
+        self, action: PendingAction, outcome: ActionOutcome, news: News, page: PageSnapshot, repeat: bool
     ) -> None:
         """Moves on to the group's next member, or uses the same one again, as with "More"."""
         group = action.group
@@ -250,22 +251,20 @@ class Planner:
         if not outcome.rejection:
             action.choices = max(action.choices, outcome.choices)
         if action.index < min(action.count, _MOST_MEMBERS):
-            later_option = group.gesture == "select" and action.index >= _FIRST_OPTIONS
-            if later_option and not (gain.novel or group.low_signal):
-                action.group = replace(group, low_signal=True)  # the other options can wait
-                self._queue.add([action])
+            self._queue.update(action)
             return
         gives_more = group.gesture == "scroll" or (
             group.gesture == "click" and says("advances", group.words.name)
         )
-        repeat |= gives_more and gain.novel and gain.grew
+        repeat |= gives_more and all(news)
         if repeat and not group.submits and action.index <= _MOST_REPEATS and page.shows(group):
             action.state = state_after(action.state, outcome, page.url)
+            self._queue.update(action)
         else:
             self._queue.remove(action)
 
-    def _note_requests(self, seen: PageObservation) -> bool:
-        """Returns whether any is of a new kind."""
+    def _note_requests(self, seen: PageObservation) -> float:
+        """Returns the finds among them."""
         result, novel = self.result, [each for each in seen.exchanges if each.novel]
         calls = (each for each in seen.exchanges if each.is_write or not each.navigation)
         result.calls.update((each.method, url_shape(each.url)) for each in calls)
@@ -277,9 +276,7 @@ class Planner:
         ]
         if seen.cause.kind == "action":
             result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
-        is_new = self._novelty.any_new(trait for each in novel for trait in request_traits(each, seen.cause))
-        result.new_requests |= is_new
-        return is_new
+        return sum(self._novelty.of_request(each, seen.cause) for each in novel)
 
     def _note_view(self, seen: PageObservation, state: State) -> None:
         view = seen.page.view

@@ -1,12 +1,12 @@
-"""Hands each observation to the planner, and does the I/O that follows: login check, links and budget."""
+"""Hands each observation to the planner, and does the I/O that follows: login check and links."""
 
 from addon.protocol.cause import Cause
 from dedup import Request
 from explorer.browser.observations import PageObservation
 from explorer.browser.page_session import PageSession
-from explorer.browser.planner import Gain, Planner
+from explorer.browser.planner import News, Planner
 from explorer.http.client import Client
-from explorer.tasks.pending_action import PendingAction, State
+from explorer.tasks.pending_action import State
 from explorer.tasks.task import Scheduler, SessionState, Task
 
 
@@ -22,30 +22,26 @@ class ObservationReporter:
     ) -> None:
         self._task, self._page, self._planner = task, page, planner
         self._scheduler, self._session, self._client = scheduler, session, client
-        self._generation, self._owner = session.generation, task.number
+        self._generation = session.generation
 
     async def check_login(self, seen: PageObservation) -> None:
         """Raises SessionRenewed when the observation shows that the login was lost."""
         exchanges = (seen.stranded,) if seen.stranded else seen.exchanges
         await self._session.check(exchanges, self._generation, seen.page.url)
 
-    async def within_budget(self, actions: list[PendingAction]) -> list[PendingAction]:
-        flags = await self._scheduler.budget.open([action.trial for action in actions], self._owner)
-        return [action for action, is_open in zip(actions, flags, strict=True) if is_open]
-
     async def report(
         self, seen: PageObservation, state: State, *, again: bool = False, brief: bool = False
-    ) -> Gain:
+    ) -> News:
         """Also runs the timers that the page is left with, and reports what they do."""
-        gain = await self._pass_on(seen, state, again)
+        news = await self._pass_on(seen, state, again)
         if seen.stranded or not seen.page.has_timers:
-            return gain
+            return news
         cause = seen.cause
         if cause.kind == "load":
             cause = Cause(kind="action", page=state.url, steps=("wait",), event="timer")
-        return gain.merge(await self._pass_on(await self._page.run_timers(cause, brief=brief), state, again))
+        return news.merge(await self._pass_on(await self._page.run_timers(cause, brief=brief), state, again))
 
-    async def _pass_on(self, seen: PageObservation, state: State, again: bool) -> Gain:
+    async def _pass_on(self, seen: PageObservation, state: State, again: bool) -> News:
         await self.check_login(seen)
         url, scope, discover = seen.page.url, self._session.scope, self._scheduler.discover
         found = self._planner.observe(seen, state, in_scope=scope.contains(url), again=again)
@@ -59,6 +55,4 @@ class ObservationReporter:
         discover(self._task, found.links, Cause(page=url))
         if found.needs_reload:
             self._page.invalidate()
-        if found.candidates:
-            self._planner.enqueue(await self.within_budget(found.candidates), seen.page.view)
-        return found.gain
+        return found.news

@@ -41,6 +41,8 @@ _LONGEST_OBSERVE_SECONDS = 120  # while answers are slow to come
 _MOST_LOOKS = 24
 _MOST_HEAP = 16 << 20
 _CONTEXT_LOST = ("context", "navigated", "collected")
+# The effort of a tab's work, in clicks.
+_DOCUMENT_EFFORT, _LOOK_EFFORT, _REQUEST_EFFORT = 4, 0.7, 0.3
 _ids = itertools.count(1)
 
 
@@ -85,6 +87,7 @@ class Tab:
         self.has_timers = False
         self.vacancy: Vacancy | None = None  # while the page shows nothing, or only that it is loading
         self.loads = 0
+        self._effort = 0.0
         self._shell: AppShell | None = None
         self._cdp = cdp
         self._proxy = proxy
@@ -116,6 +119,11 @@ class Tab:
         if not passive:
             page.on("popup", _close)
         return cls(page, cdp, proxy, patience)
+
+    @property
+    def effort(self) -> float:
+        """Of all its work so far."""
+        return self._effort + _REQUEST_EFFORT * self._network.requests
 
     async def close(self) -> None:
         await _close(self.page)
@@ -179,6 +187,7 @@ class Tab:
     async def observe(self, change: Change, timers: Timers = "short") -> None:
         """Waits until the page rests, running these of its timers early, and adds to `change`."""
         started = monotonic()
+        self._effort += _LOOK_EFFORT
         for _ in range(_MOST_LOOKS):
             options = {
                 "timers": timers,
@@ -295,6 +304,7 @@ class Tab:
         if view.document != self._document:
             self._document, self.controls = view.document, {}
             change.new_document, change.revealed = True, {}
+            self._effort += _DOCUMENT_EFFORT
         self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
         self.routed = view.routed
         if view.changed:

@@ -8,10 +8,11 @@ from dedup import url_shape
 from dedup.sampler import context_of
 from explorer.forms import Filler, form_key, submission
 from explorer.http.client import Client
-from explorer.tasks.control_budget import ControlBudget, Trial, key_of
+from explorer.tasks.control_budget import ControlBudget, key_of
 from explorer.tasks.submitting import cause_of, identity_of, other_functions, with_typed
 from explorer.tasks.task import Task
 from explorer.tasks.words import says
+from explorer.tasks.yields import Gain, Trial
 
 _MOST_FIELDS = 300
 _SAMPLES = 3  # of one button, on pages whose addresses differ only in their values
@@ -55,6 +56,6 @@ async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[
         if task.own:
             trial = Trial(trial.slot + task.own_record, ())
         if await budget.claim(trial, task.number):
-            await budget.score(limits)
+            await budget.score(trial, Gain())
             claimed.append(button)
     return claimed

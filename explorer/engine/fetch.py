@@ -7,10 +7,9 @@ from addon.protocol.records import NEVER_ACCEPTED, Gap
 from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import dry_run_forms
-from explorer.forms import Filler, submission
+from explorer.forms import Filler, form_key, submission
 from explorer.frontier.revisits import CHECK
 from explorer.settings import Settings
-from explorer.tasks.control_budget import Trial
 from explorer.tasks.submitting import (
     LAST_ATTEMPT,
     cause_of,
@@ -22,6 +21,8 @@ from explorer.tasks.submitting import (
 )
 from explorer.tasks.task import Read, Result, Scheduler, Task
 from explorer.tasks.text_search import search_text
+from explorer.tasks.url_traits import url_traits
+from explorer.tasks.yields import Trial
 
 _MOST_FORM_STEPS = 8
 _MOST_REDIRECTS = 5
@@ -78,6 +79,8 @@ class Fetch:
         settings, result = self._settings, self._result
         if page.structure is not None:
             result.reads = [Read(page.url, page.structure)]
+        result.forms = tuple(map(_trait_of, page.found.forms))
+        result.parts = tuple(map(str, page.found.parts))
         if settings.mode != "static":
             result.needs_tab = page.found.scripted or settings.renders_every_page
         if settings.no_actions:
@@ -147,6 +150,11 @@ class Fetch:
                     Request("GET", exchange.location), Cause(kind="link", page=exchange.url)
                 )
         return exchange
+
+
+def _trait_of(form: Form) -> str:
+    """The same for a form under each record that has it."""
+    return f"form {form_key(form.fields, 'http://' + url_traits(form.buttons[0].action).words[0])}"
 
 
 def _find(page: Exchange, identity: str) -> tuple[Form, Button] | None:

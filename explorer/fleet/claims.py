@@ -1,7 +1,8 @@
 """Which worker has taken which try, so that those of a lost worker can be freed."""
 
-from explorer.tasks.control_budget import ControlBudget, Trial
+from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.task import Task
+from explorer.tasks.yields import Trial
 
 
 class Claims:

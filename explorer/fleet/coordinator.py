@@ -67,8 +67,8 @@ class Coordinator:
                 self._dispatch.answer(worker, await self._answer(id, worker, about))
             case messages.Release(trial):
                 await self._strategy.budget.release(trial)
-            case messages.Score(unproductive, productive):
-                await self._strategy.budget.score(unproductive, productive)
+            case messages.Score(trial, gain):
+                await self._strategy.budget.score(trial, gain)
             case messages.CookieChanges():
                 await self._keeper.merge(report)
             case messages.SignedIn():
@@ -78,9 +78,9 @@ class Coordinator:
 
     async def _answer(self, id: int, worker: str, about: messages.Ask) -> messages.Answer:
         match about:
-            case messages.AskOpen(trials, owner):
-                return messages.Answer(id, await self._strategy.budget.open(trials, owner))
+            case messages.AskToAppraise(trials, owner):
+                return messages.Answer(id, appraisal=await self._strategy.budget.appraise(trials, owner))
             case messages.AskClaim(trial, owner):
-                return messages.Answer(id, [await self._claims.claim(trial, owner, worker)])
+                return messages.Answer(id, await self._claims.claim(trial, owner, worker))
             case messages.AskToSignIn():
                 return messages.Answer(id, turn=self._keeper.grant_turn(worker, about))

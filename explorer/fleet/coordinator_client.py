@@ -15,7 +15,7 @@ from explorer.fleet.messages import (
     Answer,
     Ask,
     AskClaim,
-    AskOpen,
+    AskToAppraise,
     Discovery,
     Question,
     Release,
@@ -24,8 +24,9 @@ from explorer.fleet.messages import (
     SharedSession,
 )
 from explorer.system.concurrency import run_until_first
-from explorer.tasks.control_budget import ControlBudget, Trial
+from explorer.tasks.control_budget import Appraisal, ControlBudget
 from explorer.tasks.task import Task
+from explorer.tasks.yields import Gain, Trial
 
 _ASK_AGAIN_SECONDS = 3
 _REPORTS_A_POST = 200
@@ -90,17 +91,19 @@ class RemoteBudget:
     def __init__(self, coordinator: CoordinatorClient) -> None:
         self._coordinator = coordinator
 
-    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
-        return (await self._coordinator.ask(AskOpen(list(trials), owner))).granted if trials else []
+    async def appraise(self, trials: Sequence[Trial], owner: int) -> Appraisal:
+        if not trials:
+            return Appraisal([])
+        return (await self._coordinator.ask(AskToAppraise(list(trials), owner))).appraisal
 
     async def claim(self, trial: Trial, owner: int) -> bool:
-        return (await self._coordinator.ask(AskClaim(trial, owner))).granted[0]
+        return (await self._coordinator.ask(AskClaim(trial, owner))).granted
 
     async def release(self, trial: Trial) -> None:
         self._coordinator.send(Release(trial))
 
-    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
-        self._coordinator.send(Score(list(unproductive), list(productive)))
+    async def score(self, trial: Trial, gain: Gain) -> None:
+        self._coordinator.send(Score(trial, gain))
 
 
 class RemoteScheduler:

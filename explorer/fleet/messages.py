@@ -11,8 +11,9 @@ from addon.protocol.records import Storable
 from explorer.http.cookie import Cookie
 from explorer.http.cookies import Stored
 from explorer.settings import Settings
-from explorer.tasks.control_budget import Trial
+from explorer.tasks.control_budget import Appraisal
 from explorer.tasks.task import Lane, Result, Task
+from explorer.tasks.yields import Gain, Trial
 
 # From a coordinator
 
@@ -60,7 +61,8 @@ SignInTurn = Literal["yours", "wait", "outdated"]
 
 class Answer(msgspec.Struct, frozen=True):
     question: int
-    granted: list[bool] = []  # each trial that was asked about
+    granted: bool = False
+    appraisal: Appraisal = Appraisal([])
     turn: SignInTurn = "wait"
 
 
@@ -88,7 +90,7 @@ class Discovery(msgspec.Struct, frozen=True, tag=True):
     cause: Cause
 
 
-class AskOpen(msgspec.Struct, frozen=True, tag=True):
+class AskToAppraise(msgspec.Struct, frozen=True, tag=True):
     trials: list[Trial]
     owner: int
 
@@ -102,7 +104,7 @@ class AskToSignIn(msgspec.Struct, frozen=True, tag=True):
     generation: int
 
 
-Ask = AskOpen | AskClaim | AskToSignIn
+Ask = AskToAppraise | AskClaim | AskToSignIn
 
 
 class Question(msgspec.Struct, frozen=True, tag=True):
@@ -117,8 +119,8 @@ class Release(msgspec.Struct, frozen=True, tag=True):
 
 
 class Score(msgspec.Struct, frozen=True, tag=True):
-    unproductive: list[str]
-    productive: list[str]
+    trial: Trial
+    gain: Gain
 
 
 class CookieChanges(msgspec.Struct, frozen=True, tag=True):

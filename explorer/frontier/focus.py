@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from addon.protocol.cause import Cause
 from addon.protocol.page_model import Hint
-from explorer.frontier.frontier import START, Frontier
+from explorer.frontier.frontier import Frontier
 from explorer.frontier.link_filter import is_request
 from explorer.frontier.strategy import Strategy
-from explorer.tasks.task import Result, Task
+from explorer.tasks.task import START, Result, Task
 from explorer.tasks.text_search import PHRASE, link_relevance
 
 _INHERITED = 0.25  # of a page's own promise, so that a trail survives a page with no keyword

@@ -1,6 +1,7 @@
 """Decides which of the things found become tasks, and what follows from each result."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterable
 
@@ -16,7 +17,6 @@ from explorer.frontier.guesses import Guesses, is_innocent
 from explorer.frontier.hosts import Hosts
 from explorer.frontier.link_filter import LinkFilter, is_request
 from explorer.frontier.own_pages import OwnPages
-from explorer.frontier.page_budget import PageBudget
 from explorer.frontier.priority import Priorities
 from explorer.frontier.progress import Progress, Skip
 from explorer.frontier.queue import TaskQueue
@@ -25,17 +25,14 @@ from explorer.frontier.real_paths import has_samples
 from explorer.frontier.retries import Retries, is_missed
 from explorer.frontier.revisits import Revisits
 from explorer.frontier.scripted_links import ScriptedLinks
+from explorer.frontier.translations import Translations
 from explorer.inputs import web_url
 from explorer.settings import Settings
-from explorer.tasks.pending_action import is_doubtful
-from explorer.tasks.task import Lane, Result, Task, Unfinished
-
-START = "start"  # the source of a start URL's hint
+from explorer.tasks.task import START, Lane, Result, Task, Unfinished
 
 _RETRY_SECONDS = 7  # for one request that fails while its host answers others
-_REAL_VALUES_LEAD = 10  # ranks
-_MOST_ROUNDS = 40
-_TRANSLATION_RANK = 100  # last, since asking for one may switch the whole session
+_MOST_ROUNDS = 100
+_TRANSLATION_RANK = 1_000_000  # last, since asking for one may switch the whole session
 
 
 class Frontier:
@@ -50,8 +47,9 @@ class Frontier:
         self._script = script
         self._sampler = Sampler(settings.sampling)
         self.link_filter = LinkFilter(settings)
-        self._priorities = Priorities(settings)
-        self.queue = TaskQueue(self._priorities.fatigue)
+        self._priorities = Priorities(settings, checkpoint.budget)
+        self.queue = TaskQueue(self._priority)
+        checkpoint.budget.best_waiting = self._best_waiting
         self._revisits = Revisits()
         self.own_pages = OwnPages()
         self._keys: set[str] = set()
@@ -59,7 +57,7 @@ class Frontier:
         self._real_ids = RealIds()
         self._awaited: set[str] = set()  # the keys of the reads in its current round
         self._scripted_links = ScriptedLinks()
-        self._page_budget = PageBudget(tuple(map(web_url, settings.urls)))
+        self._translations = Translations(map(web_url, settings.urls))
         self._productive: set[str] = set()
         self._retries = Retries(0 if settings.audit else _RETRY_SECONDS)
         self._finished: list[Task] = []
@@ -100,17 +98,17 @@ class Frontier:
                 continue
             if self.hosts.sets_aside(task):
                 continue
-            if task.actions and is_doubtful(task.actions[0].group):
+            if task.is_doubtful:
                 self.release_guesses()  # the tabs have run out of better work
             if self._is_needless(task):
                 self.progress.skip(Skip.NO_TAB if task.fetched else Skip.SAMPLED, task.url)
                 self.checkpoint.note(replace(task, finished=time.time()), "done")
                 self._finish(task)
                 continue
-            if not self._is_new_page(task):
-                return task
-            if not 0 < self.settings.max_pages <= self.progress.pages:
-                self.progress.pages += 1
+            is_new_page = self._is_new_page(task)
+            if not (is_new_page and 0 < self.settings.max_pages <= self.progress.pages):
+                self.progress.pages += is_new_page
+                self._priorities.begin(task)
                 return task
             self.progress.stopped_by = f"--max-pages {self.settings.max_pages} was reached"
             self.queue.finish(task)  # it stays queued in the store, for --resume
@@ -251,10 +249,10 @@ class Frontier:
             self.progress.skip(Skip.SENT, task.url)
             return False
         # A guess that has got real values is likely to work, however many like it went before.
-        lateness = -_REAL_VALUES_LEAD * (has_samples(task.url) and not has_samples(corrected.url))
+        is_filled = has_samples(task.url) and not has_samples(corrected.url)
         task = corrected
         if target.method != "GET" or task.own:
-            return self.enqueue(task, lateness)
+            return self.enqueue(task)
         admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
         if admission.verdict == "park":
             self.checkpoint.note(task, "waiting", task.url)
@@ -262,20 +260,29 @@ class Frontier:
             self.progress.skip(Skip.SAMPLED, task.url)
         if admission.verdict != "take":
             return False
-        rank = admission.rank + _TRANSLATION_RANK * self._page_budget.is_translation(task.url)
-        return self.enqueue(replace(task, rank=rank), lateness) and not rank
+        rank = admission.rank + _TRANSLATION_RANK * self._translations.is_translation(task.url)
+        return self.enqueue(replace(task, rank=0 if is_filled else rank)) and not rank
 
-    def enqueue(self, task: Task, lateness: int = 0) -> bool:
+    def enqueue(self, task: Task, fetched: Result | None = None) -> bool:
         if task.key in self._keys:
             return False
         self._keys.add(task.key)
         self._scripted_links.begin(task)
-        self._put(task, lateness)
+        self._priorities.add(task, fetched, self._scripted_links.waiting_on(task.url))
+        self._put(task)
         return True
 
-    def _put(self, task: Task, lateness: int = 0) -> None:
+    def _put(self, task: Task) -> None:
         self.checkpoint.note(task, "queued")
-        self.queue.put(task, self._priorities.priority(task, lateness))
+        self.queue.put(task)
+
+    def _priority(self, task: Task) -> float:
+        is_awaited = self._awaited and task.key in self._awaited
+        return -math.inf if is_awaited else self._priorities.priority(task)
+
+    def _best_waiting(self) -> float:
+        task = self.queue.first("tab")
+        return self._priorities.expected(task) if task else 0
 
     def _promote(self, task: Task) -> bool:
         """A more relevant link to a page that is waiting moves it up."""
@@ -291,6 +298,8 @@ class Frontier:
             self._awaited.discard(task.key)
         self._fill_in_ids()
         self.queue.finish(task)
+        if not self.queue.waiting(task):
+            self._priorities.forget(task)
 
     def _fill_in_ids(self) -> None:
         while not self._awaited and self._real_ids.has_more:
@@ -305,7 +314,7 @@ class Frontier:
                     self.enqueue(task)
                 if task.target.method == "GET" and (queued := self.queue.waiting(task)):
                     self._awaited.add(task.key)
-                    self.queue.put(queued, 0)  # all later rounds wait for it
+                    self.queue.put(queued)  # all later rounds wait for it
 
     def _follow_up(self, task: Task, result: Result) -> None:
         leads_on = task.key in self._productive
@@ -316,12 +325,7 @@ class Frontier:
         self._guesses.learn_records(result.records)
         self._guesses.learn_bodies(result.bodies)
         self._real_ids.learn(task, result)
-        self._priorities.learn(task, result)
-        self.queue.rerank()
-        self._page_budget.note_answer(result)
-        self._page_budget.learn(
-            task, leads_on or result.new_requests or bool(result.unfinished and productive)
-        )
+        self._priorities.learn(task, result, leads_on)
         done = replace(
             task,
             structure=result.structure or task.structure,
@@ -351,7 +355,7 @@ class Frontier:
                     self.progress.skipped[Skip.SAMPLED].discard(hash(url))
                     self.enqueue(replace(parked, rank=task.rank + 1))
         if result.needs_tab:
-            self.enqueue(task.for_tab(result.structure))
+            self.enqueue(task.for_tab(result.structure), result)
         for number, rest in enumerate(result.unfinished):
             self._carry_on(task, rest, number)
 
@@ -364,6 +368,7 @@ class Frontier:
         later = replace(
             task,
             actions=rest.actions,
+            load_effort=rest.load_effort,
             round=task.round + 1,
             attempts=0,
             after=f"{task.key} {number}{'+' * task.attempts}",
@@ -372,17 +377,19 @@ class Frontier:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
         if 0 <= self.settings.depth < later.depth:
             self.progress.skip(Skip.DEPTH, ("GET", later.url))
-        elif self._page_budget.is_translation(later.url):
+        elif self._translations.is_translation(later.url):
             self.progress.skip(Skip.TRANSLATION, later.url)
         else:
-            self.enqueue(later, rest.lateness)
+            self.enqueue(later)
 
     def _is_needless(self, task: Task) -> bool:
         """What was worth queueing may no longer be worth doing."""
         every_page = self.settings.sampling.mode == "exact" or self.settings.renders_every_page
         if every_page or task.own or task.attempts or not task.depth:
             return False
-        return self._page_budget.skips(task) or (
+        if task.lane == "tab" and not task.round and self._translations.is_translation(task.url):
+            return True
+        return self._priorities.is_spent(task) or (
             self._is_sampled(task) and self._sampler.has_enough(task.url)
         )
 

@@ -1,113 +1,93 @@
-"""The order of the frontier: by default, what is most likely to be new comes first."""
+"""The order of the frontier: by default, the task with the highest expected yield comes first."""
 
-import re
-from collections import Counter, defaultdict
-from functools import lru_cache
+import math
+from collections.abc import Iterable
+from itertools import repeat
 from random import Random
-from typing import NamedTuple
 
-from dedup import url_shape
-from dedup.sampler import context_of
-from dedup.structure import fields_of
+from explorer.frontier.page_trials import FETCH_EFFORT, page_trial, view_traits
 from explorer.settings import Settings
+from explorer.tasks.action_trials import trial_of
+from explorer.tasks.control_budget import LocalBudget
 from explorer.tasks.task import Result, Task
+from explorer.tasks.url_traits import url_traits
+from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial, yield_after
 
-# A part of the site falls one rank behind for each this many tasks, so that no part takes all the time.
-_TASKS_A_RANK = {"tab": 15, "fetch": 50}
-# Pages that differ only in their values may be functions, but are more often records.
-_SIBLINGS_A_RANK = {"tab": 1, "fetch": 4}
-_MOST_FOR_SIBLINGS = 10
-_MOST_FOR_LOOKS = 3
-_VALUES = re.compile(r"=[^&]*")
-_STRING_RANK = 6
 _RANKS_A_KEYWORD = 1_000_000  # the strategy only decides between equally relevant tasks
-
-
-def _sections(url: str) -> tuple[str, str]:
-    """The top of its path; and all of the path with the names of its parameters."""
-    path, _, query = url_shape(url).partition("?")
-    return "/".join(path.split("/", 5)[2:5]), f"{path}?{_VALUES.sub('', query)}"
-
-
-class _Area(NamedTuple):
-    name: str
-    seconds: float  # dry ones that cost a rank
-    most: int  # ranks
-
-
-@lru_cache(maxsize=8192)
-def _part_and_page(url: str) -> tuple[_Area, _Area]:
-    shape = url_shape(url)
-    part = "/".join(re.split(r"[/?]", shape.replace("/#!", "").replace("/#", ""))[2:4])
-    return _Area(part, 3, 10), _Area(shape, 1.5, 5)
-
-
-def _places(task: Task) -> tuple[_Area, ...]:
-    """The part of the site, the kind of URL and, since one template has many URLs, the forms of the page."""
-    forms = fields_of(task.structure or 0)
-    return (*_part_and_page(task.url), *([_Area(str(forms), 1.5, 5)] if forms else []))
+# Yields are rounded to these steps, so that a small change moves no task in the queue.
+_RANKS_A_DOUBLING = 2
 
 
 class Priorities:
-    def __init__(self, settings: Settings) -> None:
-        self._strategy = settings.strategy
-        self._seed = settings.seed
-        self._sections: Counter[tuple[str, str]] = Counter()
-        self._structures: Counter[int | None] = Counter()
-        self._siblings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # counted by context
-        self._dry: dict[str, float] = defaultdict(float)
-        self._finds: Counter[str] = Counter()
-        self._pages: Counter[tuple[str, int]] = Counter()
+    def __init__(self, settings: Settings, budget: LocalBudget) -> None:
+        self._strategy, self._seed = settings.strategy, settings.seed
+        self._budget, self._yields = budget, budget.yields
+        self._trials: dict[str, list[Trial]] = {}  # of each unfinished task: its page, or else its actions
+        self._fetched: set[int] = set()  # the traits of all answers
+        self._appraised: dict[str, tuple[int, float]] = {}  # tasks with actions, at a version of the model
 
-    def priority(self, task: Task, lateness: int = 0) -> float:
+    def add(self, task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> None:
+        if task.actions:
+            self._trials[task.key] = [trial_of(action) for action in task.actions]
+            self._yields.note_tried(trait for group in view_traits(task.url) for trait in group)
+        else:
+            self._trials[task.key] = [page_trial(task, fetched, held_links)]
+
+    def expected(self, task: Task) -> float:
+        trials, version = self._trials[key := task.key], self._yields.version
+        if not task.actions:
+            return self._yields.expected(trials[0])
+        if self._appraised.get(key, (None,))[0] != version:
+            yields = map(self._budget.worth, trials, repeat(task.number))
+            self._appraised[key] = version, yield_after(task.load_effort, yields)
+        return self._appraised[key][1]
+
+    def priority(self, task: Task) -> float:
         """Lower goes sooner."""
-        if task.own and not task.round:
-            return -1
-        delay = task.round + task.attempts + lateness
-        return self._order(task) + delay - task.relevance * _RANKS_A_KEYWORD
+        return self._order(task) - task.relevance * _RANKS_A_KEYWORD
 
-    def fatigue(self, task: Task) -> float:
-        """Grows with the time that tabs have spent around this page since it last gave a new request."""
-        if task.lane != "tab" or task.own or self._strategy != "novelty":
+    def is_spent(self, task: Task) -> bool:
+        return task.lane == "tab" and not task.actions and self._yields.is_spent(self._trials[task.key][0])
+
+    def begin(self, task: Task) -> None:
+        if not task.actions:
+            self._yields.begin(self._trials[task.key][0])
+
+    def learn(self, task: Task, result: Result, leads_on: bool) -> None:
+        """`leads_on`: it has given a link of a new kind."""
+        if task.actions:
+            return
+        if task.lane == "tab":
+            gain = result.gain
+        else:
+            gain = Gain(max(self._finds_in(task, result), LEAD * leads_on), FETCH_EFFORT)
+        self._yields.learn(self._trials[task.key][0], gain)
+
+    def forget(self, task: Task) -> None:
+        self._trials.pop(task.key, None)
+        self._appraised.pop(task.key, None)
+
+    def _finds_in(self, task: Task, result: Result) -> float:
+        """An answer is another function if it has a new form, or a new name and is not built like others."""
+        if result.status in (0, 404):
             return 0
-        # A place that has given much is given longer.
-        return sum(
-            min(self._dry[place] / (seconds + self._finds[place]), most)
-            for place, seconds, most in _places(task)
-        )
+        form, part, name = map(self._any_new, (result.forms, result.parts, url_traits(task.url).words[:1]))
+        return FUNCTION if form or (name and (part or not result.parts)) else LEAD * part
 
-    def learn(self, task: Task, result: Result) -> None:
-        for place, _, _ in _places(task) if task.lane == "tab" else ():
-            self._dry[place] = 0 if result.new_requests else self._dry[place] + result.seconds
-            self._finds[place] += result.new_requests
+    def _any_new(self, traits: Iterable[str]) -> bool:
+        before = len(self._fetched)
+        self._fetched.update(map(hash, traits))
+        return len(self._fetched) > before
 
     def _order(self, task: Task) -> float:
+        delay = task.round + task.attempts
         match self._strategy:
             case "novelty":
-                return self._familiarity(task)
+                expected = self.expected(task)  # a task with nothing left to try is done at once
+                return -round(_RANKS_A_DOUBLING * math.log2(expected or 1))
             case "breadth":
-                return task.depth
+                return task.depth + delay
             case "depth":
-                return -task.depth
+                return delay - task.depth
             case "random":  # drawn from the URL, so that it does not depend on which answer came first
-                return Random(f"{self._seed} {task.url.split('/', 3)[-1]}").random()
-
-    def _familiarity(self, task: Task) -> float:
-        part, page = ((task.lane, section) for section in _sections(task.url))
-        self._sections[part] += not task.actions
-        contexts, context = self._siblings[page], context_of(task.url, task.cause.page)
-        if context not in contexts and len(contexts) >= _MOST_FOR_SIBLINGS:
-            context = next(reversed(contexts))
-        before = contexts.setdefault(context, 0) + list(contexts).index(context)
-        contexts[context] += not task.actions
-        siblings = min(before / _SIBLINGS_A_RANK[task.lane], _MOST_FOR_SIBLINGS)
-        priority = max(task.rank, siblings) + self._sections[part] / _TASKS_A_RANK[task.lane]
-        if task.lane == "tab" and task.structure is not None and not task.round:
-            priority += min(self._structures[task.structure], _MOST_FOR_LOOKS)
-            self._structures[task.structure] += 1
-            same = (task.url.partition("?")[0], task.structure)
-            priority += min(2 * self._pages[same], _MOST_FOR_LOOKS)
-            # A single-page application answers any path with its shell, so a mere string proves nothing.
-            priority += _STRING_RANK * (task.target.guessed and task.target.source not in ("router", "a"))
-            self._pages[same] += 1
-        return priority
+                return Random(f"{self._seed} {task.url.split('/', 3)[-1]}").random() + delay

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 
 from addon.guard import only_shows
 from dedup import url_shape
-from explorer.tasks.pending_action import is_doubtful
 from explorer.tasks.task import Task
 
 
@@ -31,17 +30,16 @@ class ScriptedLinks:
         self._by_page[task.cause.page].append(task)
         return True
 
+    def waiting_on(self, page: str) -> list[str]:
+        return [task.url for task in self._by_page.get(page, ())]
+
     def begin(self, task: Task) -> None:
-        self._unfinished[task.url] += _explores(task)
+        self._unfinished[task.url] += not task.is_doubtful
 
     def finish(self, task: Task) -> list[Task]:
         """Returns the links of its page, if this was the last task to explore that."""
-        self._unfinished[task.url] -= _explores(task)
+        self._unfinished[task.url] -= not task.is_doubtful
         if self._unfinished[task.url] > 0:
             return []
         del self._unfinished[task.url]
         return self._by_page.pop(task.url, [])
-
-
-def _explores(task: Task) -> bool:
-    return not (task.actions and is_doubtful(task.actions[0].group))

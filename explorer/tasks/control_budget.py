@@ -1,69 +1,63 @@
-"""What has been tried already, by any tab: a control is sampled until it stops giving anything new."""
+"""What has been tried already, by any tab, and what another try is worth."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
 from typing import NamedTuple, Protocol
+
+from explorer.tasks.yields import Gain, Trial, Yields
 
 
 def key_of(*parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
-class Trial(NamedTuple):
-    """One try of one control."""
-
-    slot: str  # can be taken once
-    limits: tuple[tuple[str, int], ...]  # counters of unproductive tries in a row, each with its patience
+class Appraisal(NamedTuple):
+    yields: list[float]  # of each trial; 0 if it is not to be made
+    best_waiting: float = 0  # the yield of the task that a free tab would get
 
 
 class ControlBudget(Protocol):
-    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
-        """Which tries are still worth making. A task that is run again gets its own slots back."""
+    async def appraise(self, trials: Sequence[Trial], owner: int) -> Appraisal:
+        """A task that is run again gets its own slots back."""
 
     async def claim(self, trial: Trial, owner: int) -> bool: ...
 
     async def release(self, trial: Trial) -> None: ...
 
-    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
-        """Adds one to the `unproductive` counters, and starts the `fruitful` ones again."""
+    async def score(self, trial: Trial, gain: Gain) -> None: ...
 
 
 class LocalBudget:
-    def __init__(self, values: Iterable[tuple[str, int]] = ()) -> None:
-        self._values = dict(values)
-        self._unsaved: set[str] = set()
+    def __init__(self, counters: Iterable[tuple[str, int]] = ()) -> None:
+        self.yields = Yields(counters)  # a slot's counter is its owner
+        self.best_waiting: Callable[[], float] = float  # the frontier knows
         self.refused: set[str] = set()  # the slots that a limit closed
 
-    async def open(self, trials: Sequence[Trial], owner: int) -> list[bool]:
-        return [self._is_open(trial, owner) for trial in trials]
+    async def appraise(self, trials: Sequence[Trial], owner: int) -> Appraisal:
+        return Appraisal([self.worth(trial, owner) for trial in trials], self.best_waiting())
+
+    def worth(self, trial: Trial, owner: int) -> float:
+        return self.yields.expected(trial) if self._is_open(trial, owner) else 0
 
     async def claim(self, trial: Trial, owner: int) -> bool:
         if free := self._is_open(trial, owner):
-            self._set(trial.slot, owner)
+            self.yields.set(trial.slot, owner)
+            self.yields.begin(trial)
         return free
 
     async def release(self, trial: Trial) -> None:
-        self._values.pop(trial.slot, None)
-        self._unsaved.add(trial.slot)
+        self.yields.set(trial.slot, None)
 
-    async def score(self, unproductive: Iterable[str], productive: Iterable[str] = ()) -> None:
-        for counter in unproductive:
-            self._set(counter, self._values.get(counter, 0) + 1)
-        for counter in productive:
-            self._set(counter, 0)
+    async def score(self, trial: Trial, gain: Gain) -> None:
+        self.yields.learn(trial, gain)
 
     def take_changes(self) -> dict[str, int | None]:
-        changes = {key: self._values.get(key) for key in self._unsaved}
-        self._unsaved = set()
-        return changes
+        changed, self.yields.changed = self.yields.changed, set()
+        return {key: self.yields.counters.get(key) for key in changed}
 
     def _is_open(self, trial: Trial, owner: int) -> bool:
-        if (taken_by := self._values.get(trial.slot)) is not None:
+        if (taken_by := self.yields.counters.get(trial.slot)) is not None:
             return taken_by == owner
-        within = all(self._values.get(counter, 0) < patience for counter, patience in trial.limits)
-        (self.refused.discard if within else self.refused.add)(trial.slot)
-        return within
-
-    def _set(self, key: str, value: int) -> None:
-        self._values[key] = value
-        self._unsaved.add(key)
+        spent = self.yields.is_spent(trial)
+        (self.refused.add if spent else self.refused.discard)(trial.slot)
+        return not spent

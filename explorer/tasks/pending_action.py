@@ -1,6 +1,5 @@
 """A control that is still to be tried, and the way to it. It can travel in a task."""
 
-import re
 from collections.abc import Iterable
 from enum import IntEnum, auto
 
@@ -9,21 +8,10 @@ import msgspec
 from addon.guard import signs_out, sounds_harmful
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Field
-from dedup import url_shape
 from explorer.forms import Value
 from explorer.tasks.agent_reports import ControlGroup, Gesture
-from explorer.tasks.control_budget import Trial, key_of
 from explorer.tasks.step_words import step_words
 from explorer.tasks.words import says
-
-# Ends a page that keeps making new controls.
-_MOST_ACTIONS_ON_A_URL = 1500
-# Ripples and tooltips put the same handler on every control.
-_FAMILY_PATIENCE = 5
-_GESTURE_PATIENCE = 2
-_RECORD_PATIENCE = 3
-_RECORD = re.compile(r"(?<=\w)/(\d+|[\da-f-]{16,})(?=[/?]|$)")
-_DATA_PARAMETER = re.compile(r"[?&][^=&]*=\{value\}")
 
 
 class Step(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -34,6 +22,8 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     gesture: Gesture
     words: Control
     values: tuple[Value, ...] = ()
+    view: str = ""  # the URL of the other view that it led to
+    wrote: bool = False  # it has changed something on the server, so it is never repeated
 
     def __str__(self) -> str:
         return step_words(self.gesture, self.words)
@@ -44,6 +34,22 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     url: str
     steps: tuple[Step, ...] = ()
+
+    @property
+    def follows_write(self) -> bool:
+        return any(step.wrote for step in self.steps)
+
+    @property
+    def view_start(self) -> int:
+        """How many steps led to the view that it lies in."""
+        return max((count for count, step in enumerate(self.steps, 1) if step.view), default=0)
+
+    @property
+    def identity(self) -> tuple[str, tuple[tuple[str, int], ...]]:
+        """Its view, and the steps within that. It is the same by whichever way the view was reached."""
+        start = self.view_start
+        within = tuple((step.key, step.index) for step in self.steps[start:])
+        return self.steps[start - 1].view if start else self.url, within
 
 
 class Precedence(IntEnum):
@@ -110,42 +116,6 @@ class PendingAction(msgspec.Struct, eq=False, omit_defaults=True):
     @property
     def count(self) -> int:
         return self.group.count + self.choices
-
-    @property
-    def limits(self) -> dict[str, int]:
-        """The counters of unproductive tries that this one adds to, each with its patience."""
-        group = self.group
-        alone = self.count == 1 and self.index == 0
-        subject = "" if group.site_nav or group.hidden or group.low_signal else self.subject
-        control = (group.key, group.hidden, subject)
-        page = _DATA_PARAMETER.sub("", url_shape(self.url))
-        limits = {key_of(*control): 1 if alone and (group.site_nav or group.hidden) else group.patience}
-        if group.site_nav and alone and not is_doubtful(group) and (record := _RECORD.search(self.url)):
-            # A record's own menu leads to other pages for each record.
-            limits = {key_of(*control, record[0]): 1, key_of(*control, "of records"): _RECORD_PATIENCE}
-        else:
-            limits[key_of(*control, page)] = 1 if alone else group.patience
-        if (group.low_signal and not (group.gesture == "select" and self.index)) or group.hidden:
-            limits[key_of(group.family_key, group.hidden)] = (
-                _FAMILY_PATIENCE if group.gesture == "click" else _GESTURE_PATIENCE
-            )
-        elif group.record:
-            limits[key_of(group.family_key, url_shape(self.url).partition("?")[0])] = _RECORD_PATIENCE
-        return limits
-
-    @property
-    def trial(self) -> Trial:
-        group = self.group
-        limits = self.limits | {key_of(self.url): _MOST_ACTIONS_ON_A_URL}
-        if group.hidden:  # forcing it is pointless once it has been used in the open
-            limits[key_of(group.key, "used")] = 1
-        slot = key_of(self.url, group.key, self.index, group.hidden or self.opener)
-        return Trial(slot, tuple(limits.items()))
-
-    @property
-    def tallies(self) -> list[str]:
-        """The counters that every try adds to, fruitful or not."""
-        return [key_of(self.url)] if self.group.hidden else [key_of(self.url), key_of(self.group.key, "used")]
 
     def retry(self, complaints: Iterable[str], first_fields: Iterable[Field], first_text: str) -> None:
         self.attempt += 1

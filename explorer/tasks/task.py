@@ -13,8 +13,10 @@ from addon.protocol.page_model import Hint, Identifiers
 from addon.protocol.records import Gap
 from addon.scope import Scope
 from explorer.tasks.control_budget import ControlBudget
-from explorer.tasks.pending_action import PendingAction
+from explorer.tasks.pending_action import PendingAction, is_doubtful
+from explorer.tasks.yields import Gain
 
+START = "start"  # the source of a start URL's hint
 Lane = Literal["fetch", "tab"]  # done by the HTTP client, or by the browser
 
 
@@ -33,6 +35,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     rank: int = 0  # how many of its kind came before it
     # The controls that an earlier task left to this one.
     actions: tuple[PendingAction, ...] = msgspec.field(default=(), name="items")
+    load_effort: float = 0  # of getting back to them
     round: int = 0  # grows when a tab leaves part of a page for later, or comes back to it
     attempts: int = 0
     after: str = ""  # the key of the task that this one carries on from
@@ -63,6 +66,11 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
         """Tells one record of ours from another. What was held elsewhere may be sent for each of them."""
         return f"own {re.findall('[0-9]+', self.url)}" if self.own else ""
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it is left only with controls that seldom give anything."""
+        return bool(self.actions) and all(is_doubtful(action.group) for action in self.actions)
+
     def for_tab(self, structure: int | None) -> "Task":
         """The task that follows a fetch, when the page needs a browser."""
         return msgspec.structs.replace(self, lane="tab", attempts=0, structure=structure, fetched=True)
@@ -88,7 +96,7 @@ class Unfinished(msgspec.Struct, frozen=True):
 
     url: str
     actions: tuple[PendingAction, ...]
-    lateness: int  # how much later than usual they may come
+    load_effort: float
 
 
 class Result(msgspec.Struct, omit_defaults=True):
@@ -98,8 +106,10 @@ class Result(msgspec.Struct, omit_defaults=True):
     retry: bool = False  # with no error, because the session was lost meanwhile
     needs_tab: bool = False
     productive: bool = False  # a control or form gave something new
-    new_requests: bool = False  # the tab sent one of a new kind
-    seconds: float = 0  # that the tab took
+    gain: Gain = Gain()  # of a tab's task as a whole
+    # What a fetched page has to operate, as traits for the yield model.
+    forms: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
     wrote: bool = False  # a new kind of write was delivered
     relevance: int = 0  # of the page's text, by the user's keywords
     reads: list[Read] = []

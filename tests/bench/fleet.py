@@ -16,8 +16,8 @@ from addon.protocol.records import Record
 from explorer.fleet.broker import Broker
 from explorer.fleet.coordinator_client import RemoteScheduler
 from explorer.fleet.node import Node
-from explorer.tasks.control_budget import Trial
 from explorer.tasks.task import Result
+from explorer.tasks.yields import Gain, Trial
 from tests.crawling import Log
 from tests.fleets import running_fleet
 from tests.sites.server import Site
@@ -84,7 +84,7 @@ class Pretender:
     finished = 0
 
     def __init__(self, coordinator, site, pages):
-        self._coordinator, self._board, self._site, self._pages = (
+        self._coordinator, self._scheduler, self._site, self._pages = (
             coordinator,
             RemoteScheduler(coordinator),
             site,
@@ -97,19 +97,19 @@ class Pretender:
     keep_to = prepare = rest = idle
 
     async def perform(self, order):
-        task, tried = order.task, self._board.tried
+        task, budget = order.task, self._scheduler.budget
         number, owner = page_number(task.url), int(task.key, 16)
         self._record(task.url, render(number, self._pages, CONTROLS).encode() * 10)
         linked = itertools.chain(children(number, self._pages), range(1, 11))
-        self._board.discover(
+        self._scheduler.discover(
             task, [Hint(f"{self._site}/page/{each}", "a") for each in linked], Cause(page=task.url)
         )
-        tickets = [Trial(f"{number} {each}", ((f"kind {each}", 3),)) for each in range(CONTROLS)]
-        await tried.open(tickets, owner)
-        for each, ticket in enumerate(tickets):
-            await tried.claim(ticket, owner)
+        trials = [Trial(f"{number} {each}", ((f"kind {each}", 3),)) for each in range(CONTROLS)]
+        await budget.appraise(trials, owner)
+        for each, trial in enumerate(trials):
+            await budget.claim(trial, owner)
             self._record(f"{self._site}/api/{number}/{each}", b"ok")
-            await tried.score([task.key])
+            await budget.score(trial, Gain(1, 1))
         Pretender.finished += 1
         return Result(200)
 

@@ -1,9 +1,11 @@
 import msgspec
 import pytest
+from msgspec.structs import replace
 
+from explorer.tasks.action_trials import trial_of
 from explorer.tasks.control_budget import key_of
-from explorer.tasks.pending_action import PendingAction, Precedence, precedence_of
-from tests.explorer.builders import PAGE, SITE, group, pending
+from explorer.tasks.pending_action import PendingAction, Precedence, State, precedence_of
+from tests.explorer.builders import PAGE, SITE, after, group, pending
 
 STORED = b"""{"group":{"key":"k","kin":"f","gesture":"click","count":1,"patience":2,"hidden":false,
 "faint":true,"chrome":true,"plain":false,"record":false,"again":false,"submits":false,"words":{"label":"Go"}},
@@ -17,9 +19,9 @@ def test_what_an_earlier_version_stored_still_opens():
 
 
 def test_the_stored_keys_of_the_budget_stay_the_same():
-    action = pending("Go")
-    assert action.trial.slot == key_of(PAGE, "Go", 0, "")
-    assert action.limits == {key_of("Go", False, ""): 2, key_of("Go", False, "", PAGE): 1}
+    trial = trial_of(pending("Go"))
+    assert trial.slot == key_of(PAGE, "Go", 0, "")
+    assert set(trial.limits) > {(key_of("Go", False, ""), 2), (key_of("Go", False, "", PAGE), 1)}
 
 
 @pytest.mark.parametrize(
@@ -36,9 +38,10 @@ def test_precedence(control, precedence):
     assert precedence_of(control) is precedence
 
 
-def test_the_menu_of_each_record_has_a_counter_of_its_own():
-    first, second = (pending("Menu", f"{SITE}/orders/{number}", site_nav=True).limits for number in (1, 2))
-    assert len(first.keys() - second.keys()) == len(first.keys() & second.keys()) == 1
+def test_a_state_is_the_same_by_whichever_way_its_view_was_reached():
+    menu, cart = after("Menu").steps[0], replace(after("Cart").steps[0], view=f"{SITE}/cart")
+    assert State(PAGE, (menu, cart, menu)).identity == State(f"{SITE}/cart", (menu,)).identity
+    assert State(PAGE, (menu, cart)).identity != State(f"{SITE}/cart", (menu,)).identity
 
 
 def test_the_next_member_starts_without_the_complaints_of_the_last():

@@ -1,4 +1,4 @@
-"""The planner, on made-up observations and a made-up clock."""
+"""The planner, on made-up observations."""
 
 from dataclasses import replace
 
@@ -6,12 +6,14 @@ from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from explorer.browser.novelty import Novelty
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, Rejection
-from explorer.browser.planner import Gain, Planner, state_after
+from explorer.browser.planner import News, Planner, state_after
+from explorer.tasks.control_budget import Appraisal
 from explorer.tasks.pending_action import State, Step
 from explorer.tasks.submitting import LAST_ATTEMPT
+from explorer.tasks.yields import FUNCTION, LEAD
 from tests.explorer.builders import PAGE, SITE, after, group, pending, task
 
-NOTHING, NEW = Gain(), Gain(novel=True, grew=True)
+NOTHING, NEW = News(), News(finds=1, grew=True)
 
 
 def showing(*groups, view=PAGE):
@@ -23,15 +25,12 @@ def observed(*groups, view=PAGE, **fields):
 
 
 def feed(planner, seen, *steps):
-    found = planner.observe(seen, after(*steps), in_scope=True, again=False)
-    planner.enqueue(found.candidates, seen.page.view)
-    return found
+    return planner.observe(seen, after(*steps), in_scope=True, again=False)
 
 
 def loaded(*groups):
     planner = Planner(task(), Novelty())
     feed(planner, observed(*groups))
-    planner.start(load_seconds=0.1, now=0)
     return planner, showing(*groups)
 
 
@@ -40,12 +39,25 @@ def outcome_of(action, seen=None, **fields):
     return ActionOutcome(step, seen or observed(), **fields)
 
 
-def run(planner, page, gain=NOTHING, **outcome):
+def next_action(planner, page, best_waiting=0):
+    """Each action is expected to give its prior."""
+    return planner.next_action(page, Appraisal([each.prior for each in planner.trials()], best_waiting), 1)
+
+
+def finish(planner):
+    return planner.finish(Appraisal([each.prior for each in planner.leave()]), 1)
+
+
+def left_by(planner):
+    return [[action.group.key for action in part.actions] for part in finish(planner).unfinished]
+
+
+def run(planner, page, news=NOTHING, best_waiting=0, **outcome):
     """The keys of the controls, in the order in which they are tried."""
     tried = []
-    while action := planner.next_action(page, now=0):
+    while action := next_action(planner, page, best_waiting):
         tried.append(action.group.key)
-        planner.tried(action, outcome_of(action, **outcome), gain, page, now=0)
+        planner.tried(action, outcome_of(action, **outcome), news, page)
     return tried
 
 
@@ -54,38 +66,41 @@ def test_forms_go_first_and_signing_out_last():
     assert run(*loaded(*groups)) == ["Save", "Details", "Secret", "Log out"]
 
 
-def test_a_page_that_gives_nothing_leaves_the_rest_for_later():
-    planner, page = loaded(group("Details"), group("Secret", hidden=True))
-    assert planner.next_action(page, now=1) is None
-    left = planner.finish(planner.remaining(), seconds=1).unfinished
-    assert [(part.actions[0].group.key, part.lateness) for part in left] == [("Details", 2), ("Secret", 8)]
+def test_what_promises_less_than_a_waiting_task_is_left_for_later():
+    planner, page = loaded(group("Secret", hidden=True), group("Hint", plain=True), group("Details"))
+    assert run(planner, page, best_waiting=0.2) == ["Details"]
+    assert left_by(planner) == [["Hint", "Secret"]]
 
 
-def test_a_productive_page_goes_on_until_its_time_slice_ends():
-    planner, page = loaded(group("Row", count=9))
-    for now in (0.5, 1, 1.5, 2, 2.5, 3):
-        action = planner.next_action(page, now)
-        planner.tried(action, outcome_of(action), NEW, page, now)
-    assert planner.next_action(page, now=3.5) is None
-    assert planner.finish(planner.remaining(), seconds=3.5).unfinished[0].lateness == 0
+def test_a_few_poor_actions_are_not_worth_another_load():
+    planner, page = loaded(group("Hint", plain=True), group("Details"))
+    planner.load_effort = 10
+    assert run(planner, page, best_waiting=0.2) == ["Details", "Hint"]
 
 
-def test_the_time_of_a_follow_up_starts_once_it_is_back_in_its_state():
-    planner, page = Planner(task(actions=(pending("Details"),)), Novelty()), showing(group("Details"))
-    planner.resume(planner.inherited())
-    planner.start(load_seconds=0, now=0)
-    planner.arrived(planner.next_action(page, now=0), Arrival.REACHED_BY_RELOAD, page, began=0, now=5)
-    assert planner.next_action(page, now=6)
+def test_a_task_ends_after_a_count_of_actions():
+    planner, page = loaded(*(group(f"Report {number}") for number in range(130)))
+    assert len(run(planner, page, NEW)) == 60
+    assert [len(part) for part in left_by(planner)] == [60, 10]
 
 
-def test_a_productive_try_resets_the_counters_that_another_adds_to():
-    for gain in (NEW, NOTHING):
-        planner, page = loaded(group("Details"))
-        action = planner.next_action(page, now=0)
-        limits = set(action.limits)
-        score = planner.tried(action, outcome_of(action), gain, page, now=0)
-        assert set(score.productive) == (limits if gain.novel else set())
-        assert limits & set(score.unproductive) == (set() if gain.novel else limits)
+def test_a_follow_up_does_what_it_was_chosen_for_whatever_waits():
+    planner = Planner(task(actions=(pending("Details"),), load_effort=10), Novelty())
+    assert run(planner, showing(), best_waiting=5) == ["Details"]
+
+
+def test_what_a_write_has_revealed_is_tried_while_it_shows():
+    planner, _ = loaded()
+    seen, add = observed(group("Share")), Step("Add", 0, "click", group("Add").words, wrote=True)
+    planner.observe(seen, State(PAGE, (add,)), in_scope=True, again=False)
+    assert run(planner, seen.page, best_waiting=5) == ["Share"]
+
+
+def test_a_page_is_judged_by_its_best_stretch():
+    planner, page = loaded(group("Details"))
+    for effort in (10, 50):
+        planner.next_action(page, Appraisal([0.1]), effort)
+    assert planner.result.gain == (LEAD, 10)
 
 
 def test_more_is_pressed_again_only_while_it_gives_more():
@@ -101,11 +116,11 @@ def test_a_rejected_form_is_tried_again_and_then_reported():
 
 def test_lost_controls_make_one_gap_for_their_page():
     planner, page = loaded(group("Ant"), group("Bee"), group("Cat"), group("Dog"))
-    action = planner.next_action(page, now=0)
-    planner.arrived(action, Arrival.LOST, showing(group("Dog")), began=0, now=0)
+    action = next_action(planner, page)
+    planner.arrived(action, Arrival.LOST, showing(group("Dog")))
     planner.lose(action)
-    assert [each.group.key for each in planner.remaining()] == ["Dog"]
-    [gap] = planner.finish([], seconds=0).gaps
+    assert left_by(planner) == [["Dog"]]
+    [gap] = planner.result.gaps
     assert (gap.kind, gap.page, gap.detail.split()[0]) == ("control", PAGE, "3")
 
 
@@ -115,26 +130,27 @@ def test_the_controls_of_another_view_are_left_to_another_task():
     assert [(link.url, link.source) for link in feed(planner, seen, "Cart").links] == [
         (seen.page.url, "route")
     ]
-    assert planner.next_action(seen.page, now=0) is None
-    assert [part.url for part in planner.finish(planner.remaining(), seconds=0).unfinished] == [seen.page.url]
+    assert next_action(planner, seen.page) is None
+    assert [part.url for part in finish(planner).unfinished] == [seen.page.url]
 
 
 def test_controls_that_lie_too_deep_are_reported():
     planner, _ = loaded()
-    assert not feed(planner, observed(group("Deep")), *"abcdefghijklm").candidates
+    feed(planner, observed(group("Deep")), *"abcdefghijklm")
+    assert not planner.trials()
     assert [gap.kind for gap in planner.result.gaps] == ["limit"]
 
 
 def test_a_change_of_language_reveals_nothing_and_needs_a_reload():
-    found = feed(loaded()[0], observed(group("Speichern")), "Deutsch")
-    assert found.needs_reload
-    assert not found.candidates
+    planner, _ = loaded()
+    assert feed(planner, observed(group("Speichern")), "Deutsch").needs_reload
+    assert not planner.trials()
 
 
 def test_a_request_is_new_once():
     planner, _ = loaded()
     seen = observed(exchanges=(Exchange(1, "POST", f"{SITE}/notes", "delivered", novel=True),))
-    assert [feed(planner, seen).gain.novel for _ in range(2)] == [True, False]
+    assert [feed(planner, seen).news.finds for _ in range(2)] == [FUNCTION, 0]
     assert planner.result.wrote
 
 

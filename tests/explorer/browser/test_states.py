@@ -64,6 +64,12 @@ CASES = {
     },
     "shop": """<a href=/basket>Basket</a><form onsubmit="fetch(at('add'), {method: 'POST', body: new FormData(this)}); return false">
         <input name=wish><button>Add to basket</button></form>""",
+    # Each button under the created record takes the others away, so the tab has to come back.
+    "created": """<form onsubmit="fetch(at('create'), {method: 'POST', body: new FormData(this)}).then(list); return false">
+        <input name=title><button>Create</button></form><div id=it></div><script>
+        const list = () => fetch(at('count')).then((r) => r.text()).then((count) => { if (+count) $id('it').innerHTML =
+          ['created', 'again'].map((name) => `<button onclick="got('${name}'); document.body.remove()">Show ${name}</button>`).join('') });
+        list()</script>""",
     "open": """<div id=it></div><script>const root = $id('it').attachShadow({mode: 'open'});
         root.innerHTML = '<button>Go</button>'; root.firstChild.onclick = trusted('open')</script>""",
     "closed": """<div id=it></div><script>{ const root = $id('it').attachShadow({mode: 'closed'});
@@ -90,13 +96,13 @@ EXPECTED = [
     *("Cats", "Dogs"),
     *(f"{colour}-{size}" for colour in ("red", "green", "blue") for size in ("small", "large")),
     *TABS,
-    *("checkout", "frameset", "window"),
+    *("again", "checkout", "frameset", "window"),
 ]
 
 
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
-    basket = []
+    basket, created = [], []
 
     async def wait(_):
         await asyncio.sleep(1.5)
@@ -105,6 +111,8 @@ def crawled(tmp_path_factory):
     routes = {
         "/not-served": lambda _: web.Response(status=404),
         "/got/wait": wait,
+        "/got/create": lambda _: created.append(1),
+        "/got/count": lambda _: str(len(created)),
         **{f"/got/{name}-rows": lambda _: web.json_response([]) for name in RESOURCES},
         "/got/add": lambda _: basket.append(1),
         "/basket": lambda _: page(
@@ -124,6 +132,10 @@ def test_the_request_behind_the_state_is_sent(crawled, name):
 
 def test_few_of_a_tables_rows_are_pressed(crawled):
     assert 1 <= len(crawled[0].got("/got/row")) <= 8
+
+
+def test_a_write_is_not_repeated_to_get_back_to_a_state(crawled):
+    assert len(crawled[0].got("/got/create")) == 1
 
 
 def test_a_hash_route_is_logged_as_a_page(crawled):

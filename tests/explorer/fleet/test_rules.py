@@ -13,8 +13,9 @@ from explorer.fleet.claims import Claims
 from explorer.fleet.job_config import job_config, job_settings
 from explorer.fleet.rate_shares import RateShares, most_workers, share_of
 from explorer.settings import Settings
-from explorer.tasks.control_budget import LocalBudget, Trial
+from explorer.tasks.control_budget import LocalBudget
 from explorer.tasks.task import Task
+from explorer.tasks.yields import Trial
 
 
 def test_a_newcomer_waits_until_the_others_have_made_room():
@@ -87,6 +88,6 @@ def test_tries_of_a_lost_worker_are_freed_and_it_gets_no_more():
             assert await claims.claim(trial, owner, worker)
         await claims.end(task, "heir")
         assert not await claims.claim(late, owner, "lost")
-        assert await tried.open(trials, owner + 1) == [False, True, True]
+        assert [await tried.claim(each, owner + 1) for each in trials] == [False, True, True]
 
     asyncio.run(main())

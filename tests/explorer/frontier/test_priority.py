@@ -1,29 +1,86 @@
+import pytest
+
 from explorer.frontier.priority import Priorities
 from explorer.settings import Settings
+from explorer.tasks.control_budget import LocalBudget
 from explorer.tasks.task import Result
-from tests.explorer.builders import task
+from explorer.tasks.yields import Gain
+from tests.explorer.builders import pending, task
+
+
+class Ranking(Priorities):
+    def __init__(self, **settings):
+        super().__init__(Settings(**settings), LocalBudget())
+
+    def of(self, each, *more):
+        self.add(each, *more)
+        return self.priority(each)
+
+    def visit(self, each, finds=0, fetched=None):
+        self.add(each, fetched)
+        self.begin(each)
+        self.learn(each, Result(gain=Gain(finds, 10)), leads_on=False)
+
+
+def order(number, **fields):
+    return task(f"/orders/{number}", structure=1, **fields)
 
 
 def test_a_new_kind_of_page_goes_before_another_record():
-    priorities = Priorities(Settings())
-    *_, record = [priorities.priority(task(f"/orders/{number}")) for number in range(101, 105)]
-    assert priorities.priority(task("/help")) < record
+    ranking = Ranking()
+    ranking.visit(order(101), finds=3)
+    assert ranking.of(task("/help")) < ranking.of(order(102))
+
+
+def test_a_function_that_another_owner_has_shown_goes_after_a_new_one():
+    ranking = Ranking()
+    ranking.visit(task("/ann/recipes/settings/keys"), finds=1)
+    assert ranking.of(task("/bob/poems/settings/hooks")) < ranking.of(task("/bob/poems/settings/keys"))
+
+
+def test_a_page_with_a_form_that_no_tab_has_seen_goes_first():
+    ranking, plain = Ranking(), Result(forms=("search",))
+    ranking.visit(order(101), fetched=plain)
+    assert ranking.of(order(103), Result(forms=("search", "refund"))) < ranking.of(order(102), plain)
+
+
+def test_a_page_whose_links_wait_for_a_tab_goes_first():
+    ranking = Ranking()
+    ranking.visit(order(101), fetched=Result())
+    assert ranking.of(order(103), Result(), ["http://shop.test/ship?id=7"]) < ranking.of(order(102), Result())
+
+
+def test_a_form_that_was_left_untried_goes_before_another_sample():
+    ranking = Ranking()
+    ranking.visit(order(101), finds=3)
+    left = task("/new", actions=(pending("Create", submits=True),), round=1, load_effort=10)
+    assert ranking.of(left) < ranking.of(order(102))
+
+
+def test_fruitless_visits_count_against_that_part_of_the_site():
+    ranking = Ranking()
+    for name in "abcdefgh":
+        ranking.visit(task(f"/manual/{name}"))
+    assert ranking.of(task("/shop/cart")) < ranking.of(task("/manual/index"))
+
+
+@pytest.mark.parametrize(("finds", "spent"), [((0, 0), True), ((0, 1, 0), False)])
+def test_a_kind_of_page_gets_no_tab_after_two_in_a_row_gave_nothing(finds, spent):
+    ranking = Ranking()
+    for number, each in enumerate(finds, 100):
+        ranking.visit(order(number), each)
+    tasks = order(200), order(201, round=1), order(202, attempts=1), task("/help", structure=1)
+    for each in tasks:
+        ranking.add(each)
+    assert [ranking.is_spent(each) for each in tasks] == [spent, False, False, False]
 
 
 def test_depth_orders_the_plain_strategies():
     for strategy, shallow_first in (("breadth", True), ("depth", False)):
-        priority = Priorities(Settings(strategy=strategy)).priority
-        assert (priority(task(depth=1)) < priority(task(depth=2))) is shallow_first
+        ranking = Ranking(strategy=strategy)
+        assert (ranking.of(task(depth=1)) < ranking.of(task(depth=2))) is shallow_first
 
 
 def test_relevance_outweighs_the_strategy():
-    priority = Priorities(Settings(strategy="breadth")).priority
-    assert priority(task(depth=50, relevance=1)) < priority(task())
-
-
-def test_time_without_a_new_request_counts_against_that_part_of_the_site():
-    priorities = Priorities(Settings())
-    priorities.learn(task(), Result(seconds=6))
-    assert priorities.fatigue(task()) > priorities.fatigue(task("/help")) == 0
-    priorities.learn(task(), Result(new_requests=True))
-    assert priorities.fatigue(task()) == 0
+    ranking = Ranking(strategy="breadth")
+    assert ranking.of(task(depth=50, relevance=1)) < ranking.of(task())

@@ -12,7 +12,7 @@ def lease(queue, lane="tab"):
 
 def test_the_queue_is_idle_only_when_every_lease_is_finished():
     queue = TaskQueue(lambda _: 0)
-    queue.put(task(), 0)
+    queue.put(task())
     leased = lease(queue)
     assert queue.is_leased(leased)
     assert not queue.idle.is_set()
@@ -22,26 +22,25 @@ def test_the_queue_is_idle_only_when_every_lease_is_finished():
 
 def test_a_task_that_is_put_again_replaces_the_one_that_waits():
     queue = TaskQueue(lambda _: 0)
-    queue.put(task(depth=1), 0)
-    queue.put(task(depth=2), 5)
+    queue.put(task(depth=1))
+    queue.put(task(depth=2))
     assert len(queue) == 1
     assert lease(queue).depth == 2
 
 
-def test_reranking_takes_note_of_a_new_handicap():
-    handicaps = {}
-    queue = TaskQueue(lambda each: handicaps.get(each.url, 0))
-    queue.put(task("/a"), 0)
-    queue.put(task("/b"), 1)
-    handicaps[task("/a").url] = 5
-    queue.rerank()
-    assert lease(queue) == task("/b")
+def test_a_priority_may_change_while_the_task_waits():
+    priorities = {"a": 0, "b": 1, "c": 2, "d": 3}
+    queue = TaskQueue(lambda each: priorities[each.url[-1]])
+    for name in priorities:
+        queue.put(task(f"/{name}"))
+    priorities |= {"a": 5, "d": 1.5}
+    assert [lease(queue).url[-1] for _ in range(4)] == list("bdca")
 
 
 def test_a_dull_fetch_waits_for_a_promising_tab():
-    queue = TaskQueue(lambda _: 0)
-    queue.put(task("/a"), 0)
-    queue.put(task("/b", "fetch"), 9)
+    queue = TaskQueue(lambda each: 9 * (each.lane == "fetch"))
+    queue.put(task("/a"))
+    queue.put(task("/b", "fetch"))
     with pytest.raises(TimeoutError):
         lease(queue, "fetch")
     lease(queue)

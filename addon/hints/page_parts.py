@@ -1,0 +1,21 @@
+"""The parts of a page that can be operated, blind to their data. A tab is worth most where they are new."""
+
+import re
+from zlib import crc32
+
+_READ_BYTES = 512_000
+_MOST_PARTS = 400
+_PART = re.compile(
+    rb"<(?:form|button|input|select|textarea|iframe|summary|script)\b[^<>]*"
+    rb"|<\w+(?=[^<>]*?\s(?:on\w+=|data-|role=|href=[\"']?#))[^<>]*"
+)
+# These attributes say what an element is. The values of all others are its data.
+_DATA = re.compile(
+    rb"""(?<!\sclass)(?<!\sname)(?<!\stype)(?<!\srole)(?<!\sonclick)=(?:"[^"\n]*"|'[^'\n]*')"""
+)
+_NUMBER = re.compile(rb"\d[\da-f]*")
+
+
+def page_parts(body: bytes) -> tuple[int, ...]:
+    tags = b"\n".join(b" ".join(tag.split()) for tag in set(_PART.findall(body, 0, _READ_BYTES)))
+    return tuple(sorted(map(crc32, set(_NUMBER.sub(b"0", _DATA.sub(b"", tags)).splitlines())))[:_MOST_PARTS])

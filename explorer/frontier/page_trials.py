@@ -1,0 +1,48 @@
+"""A fetch, or a tab's visit to a page, as the yield model sees it."""
+
+from collections.abc import Iterable
+
+from dedup import url_shape
+from explorer.tasks.task import START, Result, Task
+from explorer.tasks.url_traits import url_traits
+from explorer.tasks.yields import Trial
+
+FETCH_EFFORT = 0.5
+_FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.1
+# A single-page application answers any path with its shell, so a mere string proves nothing.
+_GUESSED = 0.2
+_KIND_PATIENCE = 2
+# How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
+_ROUTE_HALF, _PARENT_HALF, _PART_HALF = 2, 6, 20
+
+
+def view_traits(url: str, lane: str = "tab") -> tuple[tuple[str, ...], ...]:
+    traits = url_traits(url)
+    return tuple(
+        tuple(f"{lane} {each}" for each in group) for group in (traits.words, traits.phrases, traits.whole)
+    )
+
+
+def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> Trial:
+    """`fetched` is what the HTTP client made of the page. `held_links` wait for a tab to see it."""
+    lane, target, address = task.lane, task.target, url_traits(task.url)
+    guessed = target.guessed and target.source not in ("router", "a")
+    prior = (_FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)) / (1 + task.rank)
+    if task.attempts or task.round or target.source == START:
+        return Trial(task.key, kind=f"{lane} asked for", prior=prior)
+    traits = view_traits(task.url, lane if target.method == "GET" else target.method)
+    limits = {}
+    if lane == "tab" and task.structure is not None:
+        limits[f"look {url_shape(task.url)} {task.structure}"] = _KIND_PATIENCE
+    if fetched:
+        if guessed and fetched.status >= 400:
+            limits[f"missing {task.structure}"] = 1
+        awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
+        traits = ((*fetched.forms, *fetched.parts, *awaited, *traits[0]), *traits[1:])
+    neighbours = (
+        (f"{lane} route {address.route}", _ROUTE_HALF),
+        (f"{lane} parent {address.parent}", _PARENT_HALF),
+        (f"{lane} part {address.part}", _PART_HALF),
+    )
+    kind = f"{lane} {target.role}{' guessed' * guessed}"
+    return Trial(task.key, tuple(limits.items()), (), kind, prior, traits, neighbours)

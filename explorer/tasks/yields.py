@@ -1,0 +1,141 @@
+"""The scheduler's one model: how many new functions a try is expected to give for its effort.
+
+Effort is counted, not timed, so that a busy machine explores in the same order. One click is one unit.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+log = logging.getLogger(__name__)
+
+Counters = tuple[tuple[str, int], ...]
+
+FUNCTION = 1.0  # the finds that a new kind of request counts as
+LEAD = 0.2  # and those of a new link, parameter or control, which may lead to one
+
+_LESS_NOVEL = 0.3  # for each step from the most telling trait to a plain repeat
+_PRIOR_FINDS = 3.0  # the weight of the prior
+_REMEMBERED_FINDS = 20
+# The crawl is exhausted when about this much effort has given fewer finds than this.
+_RECENT_EFFORT = 2000
+_LEAST_RECENT_FINDS = 10
+
+
+class Trial(NamedTuple):
+    """One try of a page or a control, as the model sees it. Its counters count fruitless tries in a row."""
+
+    slot: str  # can be taken once
+    limits: Counters = ()  # it is left out once one of these counters has reached its number
+    tallies: tuple[str, ...] = ()  # counters that every try adds to, fruitful or not
+    kind: str = ""  # tries of one kind, and equally novel, are expected to give alike
+    prior: float = 0  # finds for each unit of effort, if all about it is new
+    # What could be new about it, in groups from the most telling. The last group only tells samples apart.
+    traits: tuple[tuple[str, ...], ...] = ()
+    neighbours: Counters = ()  # tries like it or near it; each number halves what is expected
+    way: tuple[str, ...] = ()  # the counters of the controls that led to it, which share in a find
+
+
+class Gain(NamedTuple):
+    finds: float = 0
+    effort: float = 0
+
+
+@dataclass
+class Tally:
+    """The finds of one kind of try, beside those that the priors foretold."""
+
+    finds: float = 0
+    foretold: float = 0
+
+    @property
+    def correction(self) -> float:
+        return (self.finds + _PRIOR_FINDS) / (self.foretold + _PRIOR_FINDS)
+
+    def add(self, finds: float, foretold: float) -> None:
+        kept = 0.5 if max(self.finds, self.foretold) > _REMEMBERED_FINDS else 1
+        self.finds, self.foretold = kept * self.finds + finds, kept * self.foretold + foretold
+
+
+class Yields:
+    def __init__(self, counters: Iterable[tuple[str, int]] = ()) -> None:
+        self.counters = dict(counters)  # a trait has been tried if it is here
+        self.changed: set[str] = set()
+        self.version = 0  # grows whenever what is expected may have changed
+        self._kinds: dict[tuple[str, int], Tally] = defaultdict(Tally)
+        self._running: dict[str, tuple[int, float]] = {}  # by slot: the novelty and the prior, as it began
+        self._recent_finds = 4.0 * _LEAST_RECENT_FINDS  # so that a small site is never exhausted
+
+    def expected(self, trial: Trial) -> float:
+        novelty = self._novelty(trial)
+        return self._prior(trial, novelty) * self._kinds[trial.kind, novelty].correction
+
+    def is_spent(self, trial: Trial) -> bool:
+        """Whether its limits are reached, or it is a mere sample and the crawl has little left to find."""
+        if any(self.counters.get(counter, 0) >= limit for counter, limit in trial.limits):
+            return True
+        is_exhausted = self._recent_finds < _LEAST_RECENT_FINDS
+        return is_exhausted and 0 < len(trial.traits) - 1 <= self._novelty(trial)
+
+    def begin(self, trial: Trial) -> None:
+        """Its traits are no longer new, so that no other tab picks its twin meanwhile."""
+        novelty = self._novelty(trial)
+        self._running.setdefault(
+            trial.slot, (novelty, self._prior(trial, novelty))
+        )  # a retry is the same try
+        self.note_tried(trait for group in trial.traits for trait in group)
+
+    def note_tried(self, traits: Iterable[str]) -> None:
+        for trait in traits:
+            if trait not in self.counters:
+                self.set(trait, 0)
+
+    def learn(self, trial: Trial, gain: Gain) -> None:
+        self.version += 1
+        if (running := self._running.pop(trial.slot, None)) and gain.effort:
+            novelty, prior = running
+            self._kinds[trial.kind, novelty].add(gain.finds, prior * gain.effort)
+            log.debug(
+                "yield of %s, novelty %d: prior %.4f, finds %.2f, effort %.1f", trial.kind, *running, *gain
+            )
+        self._recent_finds = self._recent_finds * (1 - 1 / _RECENT_EFFORT) ** gain.effort + gain.finds
+        for counter in {*dict(trial.limits), *trial.tallies}:
+            self._count(counter, bool(gain.finds) and counter not in trial.tallies)
+        # A lead may come to nothing, so it leaves these as they are.
+        if gain.finds >= FUNCTION or not gain.finds:
+            for counter in (*dict(trial.neighbours), *(trial.way if gain.finds else ())):
+                self._count(counter, bool(gain.finds))
+
+    def set(self, counter: str, value: int | None) -> None:
+        self.changed.add(counter)
+        self.version += 1
+        if value is None:
+            self.counters.pop(counter, None)
+        else:
+            self.counters[counter] = value
+
+    def _count(self, counter: str, fruitful: bool) -> None:
+        self.set(counter, 0 if fruitful else self.counters.get(counter, 0) + 1)
+
+    def _novelty(self, trial: Trial) -> int:
+        """The place of the first group with a new trait."""
+        for place, group in enumerate(trial.traits):
+            for trait in group:
+                if trait not in self.counters:
+                    return place
+        return len(trial.traits)
+
+    def _prior(self, trial: Trial, novelty: int) -> float:
+        dryness = sum(self.counters.get(counter, 0) / half for counter, half in trial.neighbours)
+        return trial.prior * _LESS_NOVEL**novelty / (1 + dryness)
+
+
+def yield_after(setup: float, yields: Iterable[float]) -> float:
+    """The most that some of these actions give for each unit, when it takes `setup` to get to them."""
+    best = finds = 0.0
+    for count, each in enumerate(sorted(yields, reverse=True), 1):
+        finds += each
+        best = max(best, finds / (setup + count))
+    return best
