@@ -29,7 +29,11 @@ class Novelty:
 
     def of_request(self, exchange: Exchange, cause: Cause) -> float:
         """The finds that it counts as. Another mix of known parameters is none."""
+        if not (exchange.novel or exchange.wrote):
+            return 0
         traits = url_traits(exchange.url)
+        if not exchange.novel:  # the log may know it only as held
+            return FUNCTION * self.any_new([f"sent {exchange.method} {traits.phrases}"])
         telling, whole = traits.phrases[:1], traits.whole
         if exchange.is_write:
             # What a write does is in its body, for which its control stands; an RPC has one URL for all.

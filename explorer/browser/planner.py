@@ -276,7 +276,7 @@ class Planner:
         ]
         if seen.cause.kind == "action":
             result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
-        return sum(self._novelty.of_request(each, seen.cause) for each in novel)
+        return sum(self._novelty.of_request(each, seen.cause) for each in seen.exchanges)
 
     def _note_view(self, seen: PageObservation, state: State) -> None:
         view = seen.page.view

@@ -35,8 +35,6 @@ from explorer.system.concurrency import run_until_first
 
 _CHECKPOINT_SECONDS = 0.2
 _MOST_PROXY_RESTARTS = 30
-# On a large site, or with a time limit, guesses cannot wait for the tabs to finish.
-_GUESSES_SECONDS = 30
 _CLOSING_SECONDS = 4
 _REGROUPED_A_SECOND = 2000  # requests, on a slow machine
 _WELL_KNOWN = ("/robots.txt", "/sitemap.xml")
@@ -190,7 +188,7 @@ class Crawl:
         while True:
             await asyncio.sleep(_CHECKPOINT_SECONDS)
             await self._save(executor, strategy)
-            if self.progress.seconds > min(self.settings.max_time / 2 or math.inf, _GUESSES_SECONDS):
+            if 0 < self.settings.max_time / 2 < self.progress.seconds:  # the tabs will not finish in time
                 strategy.frontier.release_guesses()
 
     async def _save(self, executor: Executor, strategy: Strategy) -> None:

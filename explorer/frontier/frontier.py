@@ -31,6 +31,7 @@ from explorer.settings import Settings
 from explorer.tasks.task import START, Lane, Result, Task, Unfinished
 
 _RETRY_SECONDS = 7  # for one request that fails while its host answers others
+_GUESSES_EFFORT = 1000  # on a large site, guesses cannot wait for the tabs to finish
 _MOST_ROUNDS = 100
 _TRANSLATION_RANK = 1_000_000  # last, since asking for one may switch the whole session
 
@@ -160,11 +161,11 @@ class Frontier:
             self.queue.finish(task)
         self.reopen(self._retries.after_outage())
 
-    def release_guesses(self) -> bool:
+    def release_guesses(self, *, only_reads: bool = False) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
         if not self.progress.rendered and self.queue.is_busy("tab"):
             return True  # the first page will show where the API is
-        for task in self._guesses.release():
+        for task in self._guesses.release(only_reads=only_reads):
             self._consider(task)
         return bool(self.queue)
 
@@ -358,6 +359,8 @@ class Frontier:
             self.enqueue(task.for_tab(result.structure), result)
         for number, rest in enumerate(result.unfinished):
             self._carry_on(task, rest, number)
+        if task.lane == "tab":
+            self.release_guesses(only_reads=self.checkpoint.budget.yields.effort < _GUESSES_EFFORT)
 
     def _carry_on(self, task: Task, rest: Unfinished, number: int) -> None:
         if task.round >= _MOST_ROUNDS:

@@ -12,7 +12,7 @@ from addon.protocol.page_model import Hint, Identifiers
 from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
 from explorer.frontier.known_records import Variable, address_of
-from explorer.frontier.real_paths import RealPaths, has_samples
+from explorer.frontier.real_paths import RealPaths
 from explorer.tasks.task import Task
 from explorer.tasks.words import says
 
@@ -42,6 +42,10 @@ def _opens_view(hint: Hint) -> bool:
     return is_link and only_shows(hint.url, guessed="#" not in hint.url)
 
 
+def _only_reads(hint: Hint) -> bool:
+    return hint.method == "GET" and hint.guessed and is_innocent(hint) and only_shows(hint.url, guessed=True)
+
+
 def _top_of(path: str) -> str:
     return path.partition("?")[0].lstrip("/").partition("/")[0]
 
@@ -56,6 +60,7 @@ def _names_a_function(hint: Hint) -> bool:
 class Guesses:
     def __init__(self) -> None:
         self.holding = True
+        self._holding_reads = True  # of those whose address shows that they only read
         self._waiting: dict[tuple[str, str, bytes], Task] = {}
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
         self._data_paths: set[str] = set()
@@ -63,7 +68,7 @@ class Guesses:
         self._script_sites: set[str] = set()
         self._bases: dict[str, set[str]] = {}
         self._real_paths = RealPaths()
-        self._unfilled: dict[str, Task] = {}  # those that had sample values, or lacked a body
+        self._unfilled: dict[str, Task] = {}  # calls that went, and may yet get a base, real values or a body
         self._went_as: dict[str, Hint] = {}
         self._bodies: dict[str, Mapping[str, bytes]] = {}  # by address and method
         self._known = (0, 0, 0, 0)  # how much had been learnt at the last release
@@ -72,7 +77,7 @@ class Guesses:
         hint = task.target
         # A tab loads its page's style sheets, and sends its writes with the right tokens.
         waits = self.holding and (hint.guessed or hint.method != "GET" or hint.source == "link")
-        waits = waits and not _opens_view(hint)
+        waits = waits and not _opens_view(hint) and (self._holding_reads or not _only_reads(hint))
         identity = (hint.method, hint.url, hint.body)
         if waits and (identity not in self._waiting or not is_innocent(hint)):
             self._waiting[identity] = task
@@ -101,10 +106,13 @@ class Guesses:
         for url, by_method in bodies.items() if len(self._bodies) < _MOST_BODIES else ():
             self._bodies[address_of(url)] = {**by_method, **self._bodies.get(address_of(url), {})}
 
-    def release(self) -> list[Task]:
+    def release(self, *, only_reads: bool = False) -> list[Task]:
         """Also gives again those guesses whose real values have become known since they went."""
-        self.holding = False
-        waiting, self._waiting = list(self._waiting.values()), {}
+        waiting = []
+        if not only_reads or self._holding_reads:
+            due = [key for key, task in self._waiting.items() if not only_reads or _only_reads(task.target)]
+            waiting = list(map(self._waiting.pop, due))
+        self.holding, self._holding_reads = self.holding and only_reads, False
         if (known := self._learnt()) != self._known:
             self._known, self._bases = known, self._find_bases()
             filled = [key for key, task in self._unfilled.items() if self._filled(task) != self._went_as[key]]
@@ -116,7 +124,7 @@ class Guesses:
         hint, cause = task.target, task.cause
         if _is_call(hint):
             hint, cause = self._filled(task), replace(cause, guess=task.key, known=sum(self._learnt()))
-            if (has_samples(task.url) or _lacks_body(hint)) and len(self._unfilled) < _MOST_CALLS:
+            if len(self._unfilled) < _MOST_CALLS:
                 self._unfilled[task.key], self._went_as[task.key] = task, hint
         # Some APIs answer a browser with pages of their own. But one script may serve both pages and data.
         if hint.guessed and hint.source != "a" and self._is_api(hint.url):

@@ -11,6 +11,7 @@ FETCH_EFFORT = 0.5
 _FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.1
 # A single-page application answers any path with its shell, so a mere string proves nothing.
 _GUESSED = 0.2
+_OWN = 2
 _KIND_PATIENCE = 2
 # How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
 _ROUTE_HALF, _PARENT_HALF, _PART_HALF = 2, 6, 20
@@ -28,8 +29,12 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
     lane, target, address = task.lane, task.target, url_traits(task.url)
     guessed = target.guessed and target.source not in ("router", "a")
     prior = (_FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)) / (1 + task.rank)
-    if task.attempts or task.round or target.source == START:
+    if task.attempts or task.round or target.source == START or (task.own and lane == "fetch"):
         return Trial(task.key, kind=f"{lane} asked for", prior=prior)
+    if task.own:  # its forms were held on others' records, and may be sent here
+        forms = tuple(f"own {each}" for each in (fetched and fetched.forms) or address.words[:1])
+        spare = tuple(f"{each} {task.own_record}" for each in forms)
+        return Trial(task.key, kind="tab own", prior=_OWN * prior, traits=(forms, spare, ()))
     traits = view_traits(task.url, lane if target.method == "GET" else target.method)
     limits = {}
     if lane == "tab" and task.structure is not None:

@@ -2,6 +2,7 @@
 
 import re
 
+from addon.protocol.creation import OWN
 from dedup import url_shape
 from explorer.tasks.control_budget import key_of
 from explorer.tasks.pending_action import PendingAction, Precedence, is_doubtful, precedence_of
@@ -22,6 +23,7 @@ _PRIORS = {
     Precedence.HIDDEN: 0.02,
     Precedence.ENDS_THE_PAGE: 0.01,
 }
+_WRITING = (Precedence.SUBMITS, Precedence.OBVIOUS, Precedence.HARMFUL, Precedence.AGAIN)
 # Ends a page that keeps making new controls.
 _MOST_ACTIONS_ON_A_URL = 1500
 # Ripples and tooltips put the same handler on every control.
@@ -46,6 +48,9 @@ def trial_of(action: PendingAction) -> Trial:
     family = f"family {group.family_key} {form}"
     words = key_of(group.gesture, _NUMBER.sub("", group.words.label or group.words.marks), form)
     neighbours = [(_counter_of(group.key, form), _CONTROL_HALF)]
+    # What was held elsewhere may be sent for a record of ours.
+    is_own = subject.startswith(OWN) and precedence in _WRITING
+    telling = (key_of(group.key, subject),) if is_own else (family, words)
     if not group.submits:  # a new form is worth its try wherever it is
         neighbours += [(family, _FAMILY_HALF), (f"view {url_traits(action.url).route}", _VIEW_HALF)]
     # The rows of a table are samples, but each of a few options or tabs may be another function.
@@ -54,10 +59,10 @@ def trial_of(action: PendingAction) -> Trial:
         key_of(action.url, group.key, action.index, group.hidden or action.opener),
         tuple(limits.items()),
         (key_of(action.url),) if group.hidden else (key_of(action.url), used),
-        f"{precedence.name} {group.gesture}",
+        f"{precedence.name} {group.gesture}{' own' * is_own}",
         _PRIORS[precedence],
         (
-            (family, words),
+            telling,
             (neighbours[0][0],),
             (key_of(group.key, form, subject, member, action.opener),),
         ),
@@ -74,6 +79,8 @@ def _limits(action: PendingAction, subject: str) -> dict[str, int]:
     group, shape = action.group, url_shape(action.url)
     alone = action.count == 1 and action.index == 0
     control = (group.key, group.hidden, subject)
+    if action.index >= group.count and action.choices:  # each may select another function
+        return {key_of(*control, action.index): 1}
     limits = {key_of(*control): 1 if alone and (group.site_nav or group.hidden) else group.patience}
     if group.site_nav and alone and not is_doubtful(group) and (record := _RECORD.search(action.url)):
         # A record's own menu leads to other pages for each record.

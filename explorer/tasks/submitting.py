@@ -89,5 +89,5 @@ def other_functions(
     return [
         [*values[:at], choice, *values[at + 1 :]]
         for at, choice in choices[:_MOST_CHOICES]
-        if values[at] != choice
+        if choice != (fields[at].value if values[at] is None else values[at])
     ]

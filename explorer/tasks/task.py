@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 import msgspec
 
 from addon.protocol.cause import Cause
+from addon.protocol.creation import OWN
 from addon.protocol.events import Exchange, Failure
 from addon.protocol.page_model import Hint, Identifiers
 from addon.protocol.records import Gap
@@ -64,7 +65,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def own_record(self) -> str:
         """Tells one record of ours from another. What was held elsewhere may be sent for each of them."""
-        return f"own {re.findall('[0-9]+', self.url)}" if self.own else ""
+        return f"{OWN} {re.findall('[0-9]+', self.url)}" if self.own else ""
 
     @property
     def is_doubtful(self) -> bool:

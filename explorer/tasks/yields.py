@@ -63,6 +63,7 @@ class Yields:
     def __init__(self, counters: Iterable[tuple[str, int]] = ()) -> None:
         self.counters = dict(counters)  # a trait has been tried if it is here
         self.changed: set[str] = set()
+        self.effort = 0.0  # of all tries so far
         self.version = 0  # grows whenever what is expected may have changed
         self._kinds: dict[tuple[str, int], Tally] = defaultdict(Tally)
         self._running: dict[str, tuple[int, float]] = {}  # by slot: the novelty and the prior, as it began
@@ -94,6 +95,7 @@ class Yields:
 
     def learn(self, trial: Trial, gain: Gain) -> None:
         self.version += 1
+        self.effort += gain.effort
         if (running := self._running.pop(trial.slot, None)) and gain.effort:
             novelty, prior = running
             self._kinds[trial.kind, novelty].add(gain.finds, prior * gain.effort)
