@@ -29,6 +29,7 @@ from explorer.http.client import Answer
 from explorer.http.cookies import Cookies
 from explorer.http.session_check import kind_of
 from explorer.http.user_agent import user_agent_for
+from explorer.relay.content import content_of
 from explorer.relay.credentials import LiveCredentials, cookie_pairs
 from explorer.relay.identity import Identity
 from explorer.relay.originals import Clearance, Originals
@@ -160,8 +161,8 @@ class Relay:
             and not (original.risky or self.clearance.may_create(original))
         ):
             request = refreshed(as_logged(original), await fetch())
-            answers = [(await self._forward(request, original, self._cookies)).answer for _ in range(2)]
-            if all(is_as_before(original, each.exchange) for each in answers):
+            first, again = [(await self._forward(request, original, self._cookies)).answer for _ in range(2)]
+            if is_as_before(original, again.exchange) and content_of(first) == content_of(again):
                 self._tokens.allow_reuse(original)
         return await fetch()
 

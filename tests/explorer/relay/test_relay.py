@@ -3,6 +3,7 @@
 import http.client
 import os
 import re
+import secrets
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -87,6 +88,32 @@ def test_what_the_scanner_changes_stays_and_what_is_risky_is_held(ledger, serve)
         ledger.closed = True
         assert [send(proxy, requests["/item"])[:2] for _ in range(2)] == [(502, "no-session")] * 2
     assert "Cannot get a session" in proxy.said and "--risky edit" in proxy.said
+
+
+def test_a_read_reuses_its_token_only_where_the_server_accepts_that(serve, tmp_path):
+    tokens = set()
+
+    def home(request):
+        links = ""
+        for path in ("/once", "/often"):
+            tokens.add(token := secrets.token_hex(8))
+            hidden = f"<input type=hidden name=csrf_token value={token}>"
+            links += f"<form role=search action={path}>{hidden}<input type=search name=q></form>"
+        return links if request.cookies else "<p>Welcome, stranger"
+
+    def once(request):
+        is_valid = (token := request.query["csrf_token"]) in tokens
+        tokens.discard(token)
+        return "<p>In stock" if is_valid else "<p>Try again"
+
+    site = serve({"/": home, "/once": once, "/often": "<p>In stock"})
+    requests = logged(crawl(site.url, tmp_path, "--mode", "static", "--cookie", "sid=1").folder)
+    with relay(tmp_path) as proxy:
+        assert {send(proxy, requests["/once"])[2] for _ in range(5)} == {"<p>In stock"}
+        send(proxy, requests["/often"])
+        site.seen.clear()
+        assert {send(proxy, requests["/often"])[2] for _ in range(5)} == {"<p>In stock"}
+        assert len(site.got("/")) < 2
 
 
 def test_a_given_cookie_over_https_until_it_expires(serve, tmp_path):
