@@ -9,6 +9,7 @@ from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
 from addon.guard.judge import Guard, Verdict, risk_of
 from addon.guard.memory import Memory
+from addon.guard.owned.claims import is_id_name
 from addon.guard.owned.naming import record_ids
 from addon.guard.owned.removal import Removal
 from addon.guard.owned.witness import Witness
@@ -25,6 +26,7 @@ __all__ = [
     "Verdict",
     "Witness",
     "held_answer",
+    "is_id_name",
     "names_destruction",
     "only_shows",
     "record_ids",

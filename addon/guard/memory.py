@@ -84,6 +84,8 @@ class Memory:
     def learn(self, record: Record) -> None:
         if record.cause != "hint" or record.status == 200:  # a guess shows nothing until it is answered
             self.ledger.note_url(record.url, record.time)
+        if record.outcome == "held" and record.body:
+            self.ledger.note_held(record)
         teaches = record.rule in _TEACHING_HARM or (record.rule == OWN_RECORD and record.risk)
         # The shell of a #/route serves every other route too.
         if teaches and "#" not in record.url:

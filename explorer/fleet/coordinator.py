@@ -3,6 +3,7 @@
 import asyncio
 from functools import partial
 
+from addon.protocol.creation import Creation
 from addon.protocol.finding import Finding
 from addon.protocol.records import Gap, Lead, Record
 from addon.storage.recorder import Recorder
@@ -58,7 +59,7 @@ class Coordinator:
 
     async def _receive(self, worker: str, report: messages.Report) -> None:
         match report:
-            case Record() | Lead() | Finding() | Gap():
+            case Record() | Lead() | Finding() | Gap() | Creation():
                 if self._recorder.add(report) and isinstance(report, Record):
                     self._strategy.frontier.progress.newest.append(report)
             case messages.Discovery(task, hints, cause):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from addon.exports import risk_kind
-from addon.guard import READING_RULES, Guard, Memory
+from addon.guard import READING_RULES, Guard, Memory, is_id_name
 from addon.protocol.cause import Cause
 from addon.protocol.policy import Policy
 from addon.protocol.records import Entry, Record
@@ -68,14 +68,32 @@ class Clearance:
 
     def __init__(self, policy: Policy, memory: Memory) -> None:
         self._guard, self._risks = Guard(policy, memory), policy.risks
+        self._marker = policy.marker
+        self.own_edits = frozenset[int]()  # logged requests that the guard's proof alone decides on
 
     def may_create(self, record: Record) -> bool:
         rules = {record.rule, self._guard.judge(record.request, record.cause_again).rule}
         return not rules <= {"", *READING_RULES}
 
+    def _keeps_own_ids(self, request: Request, original: Record, risk: str) -> bool:
+        """Whether it is an edit of our record with other text where ours was, even if that is a number."""
+        if original.id not in self.own_edits or risk != "edit" or request.url != original.url:
+            return False
+        old, new = parameters(original.request), parameters(request)
+        replaced = (before for before, after in zip(old, new, strict=False) if before != after)
+        return len(old) == len(new) and all(
+            self._marker in each.value.lower() or not (each.value or is_id_name(each.name))
+            for each in replaced
+        )
+
     def risk_in(self, request: Request, original: Record | None) -> str:
         """The kind of risk for which it is held, or an empty string."""
-        if original and (kind := risk_kind(original)) and kind not in self._risks:
+        if (
+            original
+            and (kind := risk_kind(original))
+            and kind not in self._risks
+            and original.id not in self.own_edits
+        ):
             return kind
         unknown = Cause("link" if request.method in ("GET", "HEAD") else "replay")
         verdict = self._guard.judge(request, original.cause_again if original else unknown)
@@ -84,7 +102,7 @@ class Clearance:
         # A payload displaces the values that showed a request to be harmless, but it stays that request.
         if (
             original
-            and verdict.risk == "unexplained"
+            and (verdict.risk == "unexplained" or self._keeps_own_ids(request, original, verdict.risk))
             and verdict.rule != "--hold"
             and _names(request) == _names(original.request)
             and self._guard.judge(original.request, original.cause_again).deliver

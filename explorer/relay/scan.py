@@ -13,6 +13,7 @@ from addon.storage.scan_results import ScanResult, injections, put_scan_result, 
 from addon.storage.store import Store, writing_to
 from dedup import WEBSOCKET
 from explorer.relay.cookie_inputs import cookie_targets
+from explorer.relay.own_edits import OwnEdits
 from explorer.relay.relay import Relay
 from explorer.relay.server import RelayServer
 from explorer.relay.sqlmap import Sqlmap
@@ -21,7 +22,7 @@ from explorer.system.concurrency import run_all, run_until_first
 _MOST_NAMED = 10
 _CREATES = "creates"
 _LEFT_OUT = {
-    _CREATES: "They may create a record with each of hundreds of requests. --creates includes them",
+    _CREATES: "They create a record, or edit one of ours, hundreds of times. --creates includes them",
     "unexplained": "They may write, though many are lookups. --risky unexplained includes them",
     "sign-in": "Tests of a login form may lock an account. --risky sign-in includes them",
     "sign-out": "They would end the session",
@@ -54,8 +55,11 @@ class Scan:
     async def run(self, selection: Selection, *, creates: bool, jobs: int, restart: bool, dry: bool) -> None:
         async with self._relay.running() as relay:
             self._say(relay.session.state)
+            self._own_edits = OwnEdits(relay)
+            await self._own_edits.prove()
             entries = list(self._choose(selection, creates))
             targets = [*scan_plan(entries, stored_rules(self._store)), *await cookie_targets(relay, entries)]
+            targets = list(self._own_edits.without_ids(targets))
             self._targets = {self._key(target): target for target in sorted(targets, key=promise)}
             earlier = {} if restart else scan_results(self._store)
             self._results = {
@@ -65,7 +69,8 @@ class Scan:
             self._announce(waiting, jobs, dry)
             if not dry:
                 queue = iter(waiting)
-                await run_all(*(self._work(queue) for _ in range(jobs)))
+                work = run_all(*(self._work(queue) for _ in range(jobs)))
+                await run_until_first(work, self._own_edits.keep_proven())
 
     def summary(self) -> Iterator[str]:
         faulty = [each for each in self._results.values() if each.problem]
@@ -95,7 +100,7 @@ class Scan:
             elif not relay.scope.contains(record.url):
                 kind = "scope"
             elif not (kind := relay.clearance.risk_in(record.request, record)) and not (
-                creates or risk_kind(record)
+                creates or (risk_kind(record) and record not in self._own_edits)
             ):
                 kind = _CREATES if relay.clearance.may_create(record) else ""
             if not kind:
@@ -147,6 +152,7 @@ class Scan:
         if not (points or problem) and (unsent := server.counts.total() - server.counts["sent"]):
             problem = f"{unsent} of {server.counts.total()} requests were held, or got no answer"
         record = target.entry.record
+        await self._own_edits.restore(record)
         self._results[key] = ScanResult(
             record.method, record.url, folder, self._sqlmap.flags, points, problem
         )

@@ -6,6 +6,7 @@ from addon.storage.created_records import created_records
 from addon.storage.store import Store
 from tests.crawling import crawl, gillnet
 from tests.explorer.report.folders import report_tables
+from tests.fleets import running_fleet
 from tests.sites.workshop import Workshop
 
 
@@ -69,3 +70,27 @@ def test_a_resumed_crawl_touches_a_record_only_once_it_shows_the_marker_again(wo
         db.execute("DELETE FROM tried")
     crawl(workshop.url, tmp_path, "--resume", "--hold", "re:^POST .*/(pages|add.php)$")
     assert (workshop.done("edit"), workshop.harm) == ({"pages"}, [])
+
+
+def test_a_scan_tests_the_edit_of_our_record_and_of_no_other(workshop, tmp_path):
+    workshop.kinds = ("cards", "folders")
+    crawl(workshop.url, tmp_path, "--mode", "static")
+    scan = ("scan", tmp_path, "--match", "edit")
+    quick = ("--", "--technique=B", "--dbms=sqlite")
+    before = len(workshop.changes)
+    assert "--creates includes them" in gillnet(*scan, *quick).stdout
+    assert len(workshop.changes) == before
+    done = gillnet(*scan, "--creates", *quick)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert set(workshop.changes[before:]) == {("edit", "cards", "7"), ("edit", "folders", "7")}
+    assert len(workshop.changes) > before + 10
+
+
+def test_a_fleet_shares_what_is_ours(workshop, tmp_path):
+    workshop.kinds = ("notes", "cards", "badges")
+    with running_fleet(tmp_path) as fleet:
+        fleet.workers(2)
+        fleet.crawl(workshop.url, "out", "--mode", "static").finish()
+    assert workshop.done("edit") == {"notes", "cards"}
+    gillnet("cleanup", tmp_path / "out", "--yes")
+    assert (workshop.left, workshop.harm) == ([], [])

@@ -8,12 +8,13 @@ from addon.guard.facts import Facts
 from addon.guard.harm import Harm
 from addon.guard.owned.ledger import Ledger
 from addon.guard.owned.naming import NamedId, Naming, is_access, is_one_of, listed, noun_of, nouns
-from addon.guard.parameters import leaf, role_of
+from addon.guard.parameters import IDS, leaf, role_of
 from addon.guard.words import Phrase, Word, phrase
 from addon.protocol.creation import Creation
 from dedup import Parameter
 
 _CHANGES = ("delete", "edit", "unexplained")  # any other kind of harm reaches beyond the record
+_EDITS = ("edit", "save", "delete")
 _LONGEST_TAIL = 3
 _ROW_ID = re.compile(r"-\d+-(id|pk)$")  # of a row in a formset
 _NESTED = re.compile(r"\s*[\[{<].*\d", re.DOTALL)
@@ -32,7 +33,7 @@ def claim_of(facts: Facts, harms: Sequence[Harm], ledger: Ledger, marker: str) -
     if creation is None or not creation.is_fresh or any(harm.risk not in _CHANGES for harm in harms):
         return None
     deletes = any(harm.risk == "delete" for harm in harms) or _says_delete(facts, naming)
-    return None if any(_doubts(facts, naming, creation, ledger)) else Claim(creation, deletes)
+    return None if any(_doubts(facts, naming, creation, ledger, deletes)) else Claim(creation, deletes)
 
 
 def reason_to_keep(claim: Claim, ledger: Ledger, cleans_up: bool) -> str:
@@ -57,7 +58,9 @@ def _commands(facts: Facts, naming: Naming) -> list[Phrase]:
     return [*tail, *verbs, *map(phrase, naming.operations)]
 
 
-def _doubts(facts: Facts, naming: Naming, creation: Creation, ledger: Ledger) -> Iterator[bool]:
+def _doubts(
+    facts: Facts, naming: Naming, creation: Creation, ledger: Ledger, deletes: bool
+) -> Iterator[bool]:
     """Any one of them holds the request."""
     own = next(id for id in naming.subjects if id in creation.ids)
     by_path = naming.in_path[-1:] == [own]
@@ -68,9 +71,12 @@ def _doubts(facts: Facts, naming: Naming, creation: Creation, ledger: Ledger) ->
         # /delete.php?id=5 does not say what it deletes. Only the page that offers it can.
         pages = (creation.address, creation.shown_at, facts.request.url)
         yield facts.cause.page.partition("#")[0] not in pages
-    yield _speaks_beyond(facts, naming, kind)
+    yield _speaks_beyond(facts, naming, kind) or _is_site_wide(facts, naming, ledger, deletes)
     # Only the record's own form has our text in it, and only that may refer to other records in passing.
     is_form = any(each.place != "query" for each in naming.marked)
+    if any(is_one_of(noun, "acting") for noun in own.resource[-2:]):
+        steps = _verbs(_commands(facts, naming), kind)
+        yield not (is_form or deletes) or any(word.classes.isdisjoint(_EDITS) for word in steps)
     for parameter in naming.parameters:
         yield _acts_beyond(parameter, facts, naming, is_form and by_path)
     for named in naming.in_parameters:
@@ -79,18 +85,21 @@ def _doubts(facts: Facts, naming: Naming, creation: Creation, ledger: Ledger) ->
         yield not (is_ours or _is_mere_value(named, facts, creation, kind, is_form))
 
 
-def _speaks_beyond(facts: Facts, naming: Naming, kind: str) -> bool:
-    def verbs(phrases: Iterable[Phrase]) -> list[Word]:
-        return [word for each in phrases for word in each.words if nouns(word.text) != [kind]]
+def _verbs(phrases: Iterable[Phrase], kind: str) -> list[Word]:
+    return [word for each in phrases for word in each.words if nouns(word.text) != [kind]]
 
-    steps = verbs(_commands(facts, naming))
-    if is_one_of(kind, "money") and any(
-        word.classes.isdisjoint(("edit", "save", "delete")) for word in steps
-    ):
+
+def _speaks_beyond(facts: Facts, naming: Naming, kind: str) -> bool:
+    words = _verbs((*_commands(facts, naming), *facts.label), kind)
+    return any(word.text in listed("beyond") or "access" in word.classes for word in words)
+
+
+def _is_site_wide(facts: Facts, naming: Naming, ledger: Ledger, deletes: bool) -> bool:
+    """A switch of language or layout goes to whichever page it is on, and so to our record's."""
+    if facts.parameters.has_only("language") or ledger.is_site_wide(facts.call):
         return True
-    return any(
-        word.text in listed("beyond") or "access" in word.classes for word in steps + verbs(facts.label)
-    )
+    here = facts.request.url.partition("?")[0] == facts.cause.page.partition("?")[0]
+    return here and not (facts.call.writes or naming.operations or deletes or naming.marked)
 
 
 def _repeats(named: NamedId, value: str, kind: str) -> bool:
@@ -128,6 +137,11 @@ def _is_beyond_switch(name: str) -> bool:
     words = [word.text for word in phrase(name).words]
     is_switch = words[:1] in (["is"], ["make"], ["set"], ["use"], ["all"])
     return not listed("beyond_switch").isdisjoint(words if is_switch else words[-1:])
+
+
+def is_id_name(name: str) -> bool:
+    words = {word.text for word in phrase(leaf(name)).words}
+    return role_of(name) in IDS or not words.isdisjoint(listed("second_record") | listed("relation"))
 
 
 def _is_mere_value(named: NamedId, facts: Facts, creation: Creation, kind: str, is_form: bool) -> bool:

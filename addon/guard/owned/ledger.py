@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from addon.guard.calls import Call, calls_of
 from addon.guard.owned.naming import noun_of, record_ids
 from addon.protocol.creation import Creation, RecordId
+from addon.protocol.records import Record
 
 
 def is_serial(value: str) -> bool:
@@ -13,10 +15,17 @@ def is_serial(value: str) -> bool:
     return value.isdecimal() and len(value) < 7
 
 
+def _fields_of(call: Call) -> frozenset[str]:
+    given = call.parameters.of("data", "filter", "unset", "reference", "language")
+    fields = {each.name for each in given if each.place != "query"}
+    return frozenset(fields and (*fields, *call.names))
+
+
 class Ledger:
     def __init__(self) -> None:
         self.creations: dict[str, Creation] = {}
         self._owners: dict[RecordId, str] = {}
+        self._site_wide: set[frozenset[str]] = set()
         # When each was first seen. URLs are read only once a create needs them, so that a crawl pays little.
         self._unread: dict[str, float] = {}
         self._seen: dict[tuple[str, ...], dict[str, float]] = {}
@@ -48,6 +57,17 @@ class Ledger:
         """Whether it is the second of its resource to be proven."""
         alike = (each for each in self.creations.values() if each.ids and each.resource == creation.resource)
         return [each.key for each in sorted(alike, key=lambda each: each.proven)][1:2] == [creation.key]
+
+    def note_held(self, record: Record) -> None:
+        """Learns the forms that go to their own page even where that is about no record, old or new."""
+        if record.url.partition("?")[0] == record.page.partition("?")[0]:
+            for call in calls_of(record.request):
+                is_aimed = call.parameters.has("record", "rows") or record_ids(record.url, "")
+                if not (is_aimed or call.address.says("create")):
+                    self._site_wide.add(_fields_of(call))
+
+    def is_site_wide(self, call: Call) -> bool:
+        return bool(fields := _fields_of(call)) and fields in self._site_wide
 
     def note_url(self, url: str, seen: float) -> None:
         self._unread.setdefault(url, seen)

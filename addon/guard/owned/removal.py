@@ -27,9 +27,12 @@ class Removal:
         )
         self._ledger, self._marker = memory.ledger, policy.marker
 
-    def deletes(self, request: Request, cause: Cause, creation: Creation) -> bool:
+    def owner_of(self, request: Request) -> Creation | None:
         naming = naming_of(request, self._marker)
-        owner = self._ledger.subject_among(naming.subjects) if naming else None
+        return self._ledger.subject_among(naming.subjects) if naming else None
+
+    def deletes(self, request: Request, cause: Cause, creation: Creation) -> bool:
+        owner = self.owner_of(request)
         if owner is None or owner.key != creation.key:
             return False
         verdict = self._guard.judge(request, cause)

@@ -245,7 +245,8 @@ class Witness:
         if record.method == "GET" and not searched:
             edited = {id for id, _ in ids_in(page.filled_forms(), self._marker)}
             for id in naming.subjects:
-                if id in edited or page.is_titled:
+                is_search = self._marker in id.value and id not in naming.in_path and not self._is_known(id)
+                if (id in edited or page.is_titled) and not is_search:
                     self._shows(id, record.url)
             for creation in self._waiting:  # a refused form may come back by way of a redirect
                 if (
@@ -272,6 +273,9 @@ class Witness:
             makers = [each for each in accepted if any(text.lower().startswith(label) for text in each.typed)]
             for creation in makers[-_MOST_MAKERS:] if self._only_shows(link) else ():
                 self._propose(creation, ids)
+
+    def _is_known(self, id: RecordId) -> bool:
+        return any(id in (*each.ids, *each.candidates) for each in self._ledger.creations.values())
 
     def _is_filter(self, id: RecordId, link: Request) -> bool:
         """As in /products?category=5, which lists others' records under the name of ours."""

@@ -144,6 +144,21 @@ def test_an_order_is_edited_but_takes_no_other_step():
     assert not crawl.sends("POST /orders/5/confirm")
 
 
+def test_a_record_that_acts_on_others_takes_only_its_own_form():
+    crawl = Crawl().makes("pulls", 5)
+    assert crawl.sends("POST /pulls/5/edit title=zq7")
+    assert not crawl.sends("POST /pulls/5/update")
+    assert not crawl.sends("POST /pulls/5/cleanup", cleans_up=True)
+
+
+def test_what_every_page_sends_to_itself_is_not_about_our_record():
+    crawl, here = Crawl().makes("notes", 5), click("Hide tips", "/notes/5")
+    assert crawl.sends("POST /notes/5 layout=wide", here)
+    crawl.sees("POST /start layout=wide", cause=click("Hide tips"), outcome="held")
+    for text in ("POST /notes/5 layout=wide", "POST /notes/5 lang=de", "GET /notes/5?tips=off"):
+        assert not crawl.sends(text, here), text
+
+
 def test_only_a_spare_record_is_deleted_and_its_id_is_then_nobodys():
     crawl = Crawl().makes("notes", 5).makes("notes", 6)
     assert not crawl.sends("DELETE /notes/5")
