@@ -188,6 +188,8 @@ class Witness:
 
     def _confirm(self, creation: Creation) -> None:
         self.shown.add(creation.key)
+        if not creation.is_fresh:  # a resumed crawl has yet to hear of it
+            self._lead_to(creation.address, "page")
         if time.time() - creation.confirmed > PROOF_SECONDS / 10:
             self._update(creation, confirmed=time.time())
 
