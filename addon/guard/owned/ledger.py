@@ -60,10 +60,12 @@ class Ledger:
 
     def note_held(self, record: Record) -> None:
         """Learns the forms that go to their own page even where that is about no record, old or new."""
-        if record.url.partition("?")[0] == record.page.partition("?")[0]:
+        is_filled = record.cause_again.form in ("filled", "partly")  # its record may go by a name
+        if not is_filled and record.url.partition("?")[0] == record.page.partition("?")[0]:
             for call in calls_of(record.request):
                 is_aimed = call.parameters.has("record", "rows") or record_ids(record.url, "")
-                if not (is_aimed or call.address.says("create")):
+                adds = call.address.says("create", "edit") or call.address.last.ends_with("plural")
+                if not (is_aimed or adds):
                     self._site_wide.add(_fields_of(call))
 
     def is_site_wide(self, call: Call) -> bool:
