@@ -145,12 +145,15 @@ class Scan:
     async def _scan(self, key: str, server: RelayServer) -> None:
         target, folder = self._targets[key], f"scan/{key}"
         server.counts.clear()
+        server.refused = 0
         with writing_to(self._store.folder):
             points, problem = await self._sqlmap.run(target, self._store.folder / folder, server.url)
         if server.no_session.done():
             return
         if not (points or problem) and (unsent := server.counts.total() - server.counts["sent"]):
             problem = f"{unsent} of {server.counts.total()} requests were held, or got no answer"
+        if not (points or problem) and 0 < server.refused == server.counts["sent"]:
+            problem = "the server refused every request, though it had accepted the crawl's"
         record = target.entry.record
         await self._own_edits.restore(record)
         self._results[key] = ScanResult(

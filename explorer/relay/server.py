@@ -126,6 +126,7 @@ class RelayServer:
     def __init__(self, relay: Relay) -> None:
         self.url = ""
         self.counts = Counter[str]()  # by outcome
+        self.refused = 0  # of those sent: by the server, which had accepted the original
         self.no_session: asyncio.Future[NoSession] = asyncio.Future()
         self._relay = relay
         self._said: set[object] = set()
@@ -196,6 +197,7 @@ class RelayServer:
         exchange = answer.exchange
         if exchange.outcome == "delivered":
             self.counts["sent"] += 1
+            self.refused += bool(original and 0 < original.status < 400 <= answer.status)
             return answer.status, answer.headers, answer.body
         name = f"{request.method} {(original or request).url.partition('?')[0][:120]}"
         if exchange.outcome == "failed":

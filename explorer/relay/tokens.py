@@ -1,5 +1,6 @@
 """Fetches anti-CSRF values afresh, from where the crawl saw them given."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,12 +16,21 @@ from explorer.relay.refresh import FreshTokens, Token, tokens_in
 Fetch = Callable[[str], Awaitable[tuple[Answer, str]]]
 
 _MOST_SOURCES = 3
+_MOST_ENDPOINT_KEYS = 3
 _REUSE_SECONDS = 60
 
 
 def _with_headers(headers: Headers, body: bytes) -> bytes:
     """Some servers give the token in a header."""
     return body + "".join(f'\n{name}: "{value}"' for name, value in headers).encode(errors="replace")
+
+
+def _lookalike(token: bytes, stored: bytes) -> bytes:
+    """What a token endpoint gave under a name that says nothing: its one value of that length."""
+    body = stored.partition(b"}")[0]
+    values: list[bytes] = re.findall(rb':\s*"([\w+/=.-]{16,})"', body)
+    is_sole = len(values) == 1 and body.count(b":") <= _MOST_ENDPOINT_KEYS
+    return values[0] if is_sole and len(values[0]) == len(token) else b""
 
 
 @dataclass
@@ -119,7 +129,7 @@ class TokenSupply:
         own = [(page, self._stored(page))] if page.startswith("http") else []
         if own and old in own[0][1]:
             return iter(own)
-        givers, offering = [], []
+        givers, offering, guessed = [], [], []
         for url, record in self._pages.items():
             if url == page or url == original.url or not (stored := self._stored(url)):
                 continue
@@ -128,8 +138,11 @@ class TokenSupply:
             # Only one answer of a token endpoint is stored, and it may have given another value.
             elif "json" in record.content_type and FreshTokens(url, url, stored, "").value_for(name):
                 offering.append((url, stored))
+            elif "json" in record.content_type and (other := _lookalike(old, stored)):
+                guessed.append((url, stored.replace(other, old)))
             if len(givers) >= _MOST_SOURCES:
                 break
         if place == "header" and is_credential(name):  # it is the session's, unless a page is seen to give it
             own = [each for each in own if FreshTokens(page, page, each[1], "").value_for(name)]
-        return iter([*own, *givers, *offering][:_MOST_SOURCES])
+            guessed = []
+        return iter([*own, *givers, *offering, *guessed][:_MOST_SOURCES])

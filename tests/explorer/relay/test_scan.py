@@ -4,10 +4,12 @@ import re
 import sqlite3
 from contextlib import closing
 
+from tests.addon.exports.samples import JSON, folder_of, record
 from tests.crawling import crawl, gillnet
 from tests.sites.ledger import POINTS
 from tests.sites.server import html
 
+ANY = ("--creates", "--risky", "unexplained")
 QUICK = ("--", "--technique=B", "--dbms=sqlite")
 
 
@@ -85,6 +87,18 @@ def test_a_lost_session_is_never_taken_for_a_clean_result(ledger):
     assert "nothing found" not in done.stdout and "Runs finished: 0 of 1" in done.stdout
     done = gillnet("scan", ledger.folder, "--cookie", "sid=given")
     assert done.returncode == 1 and "The session has expired" in done.stderr
+
+
+def test_a_token_endpoint_is_found_though_another_of_its_answers_was_stored(ledger, tmp_path):
+    token, url = ("x-csrf-token", "0123456789abcdef01234567"), f"{ledger.url}/api/query"
+    query = record("POST", url, JSON, token, body='{"q":"pen"}')
+    ticket = record("GET", f"{ledger.url}/api/ticket", answer=b'{"value": "76543210fedcba9876543210"}')
+    ticket.content_type = "application/json"
+    for name, records in (("with", [ticket, query]), ("without", [query])):
+        ledger.sessions[name] = 10**9
+        done = gillnet("scan", folder_of(tmp_path / name, records), "--cookie", f"sid={name}", *ANY, *QUICK)
+        assert ("INJECTABLE" if name == "with" else "refused every request") in done.stdout, done.stderr
+        assert done.returncode == (0 if name == "with" else 4)
 
 
 def test_flags_that_cannot_work_are_named(ledger):
