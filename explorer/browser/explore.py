@@ -83,15 +83,14 @@ class _ActionLoop:
             if not task.round:
                 await page.capture(settings, task, planner.result)
         log.debug("%s: round %d began", task.url, task.round)
-        while not settings.no_actions:
+        goes_on = not settings.no_actions
+        while goes_on:
             appraisal = await self.budget.appraise(planner.trials(), task.number)
             action = planner.next_action(page.snapshot(), appraisal, page.effort - began)
-            if not (action and await self._claim_and_try(action)):
-                break
-        left = planner.leave()
-        appraisal = Appraisal([0] * len(left))
+            goes_on = action is not None and await self._claim_and_try(action)
+        appraisal = Appraisal([0] * len(planner.trials()))
         if not settings.no_actions:
-            appraisal = await self.budget.appraise(left, task.number)
+            appraisal = await self.budget.appraise(planner.trials(), task.number)
         return planner.finish(appraisal, page.effort - began)
 
     async def _open(self) -> bool:
@@ -171,7 +170,7 @@ class _ActionLoop:
         self.planner.arrived(action, arrival, page.snapshot())
         began = page.effort
         if arrival is Arrival.LOST or (outcome := await page.operate(action)) is None:
-            log.debug("%s: %s is gone", action.url, action.group.words)
+            log.debug("%s: %s is gone", action.url, action.group.words.name)
             return self.planner.lose(action), 1
         seen = outcome.observation
         if again:

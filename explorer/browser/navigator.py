@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from addon.guard import sounds_harmful
+from msgspec.structs import replace
+
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from explorer.browser.observations import Arrival, PageObservation, PageSnapshot
@@ -34,36 +35,27 @@ class Navigator:
         self.refused_calls: list[Exchange] = []  # on the last way taken
 
     async def reach(self, action: PendingAction) -> Arrival:
-        """Tries in turn: staying, going back, the last steps again, opening its view, the whole way."""
+        """Tries in turn: staying, going back, the last steps again, a load and all its steps."""
         page, state, self.refused_calls = self._page, action.state, []
         if not page.stale:
             if self._is_there(action) or (await self._go_back(action.url) and self._is_there(action)):
                 return Arrival.REACHED
             now = page.snapshot()
             ready = [position for position, step in enumerate(state.steps) if _is_visible(now, step.key)]
-            if ready and await self._replay(action, ready[-1]) and self._is_there(action):
+            if ready and await self._replay(action, state, ready[-1]) and self._is_there(action):
                 return Arrival.REACHED
-        # A view that "Delete" led to is not opened without that evidence for the guard.
-        start = state.view_start
-        is_plain = start and not any(sounds_harmful(step.words) for step in state.steps[:start])
-        if is_plain and await self._open(action, state.identity[0], start):
-            return Arrival.REACHED_BY_RELOAD
-        return Arrival.REACHED_BY_RELOAD if await self._open(action, state.url, 0) else Arrival.LOST
-
-    async def _open(self, action: PendingAction, url: str, start: int) -> bool:
-        """`url` shows what the first `start` steps of the action's state led to."""
-        page, steps = self._page, action.state.steps
-        seen = await page.load(url, load_cause(self._task, url))
-        if seen.error:
-            await self._reporter.check_login(seen)
-        else:
-            wanted = steps[start].key if start < len(steps) else action.group.key
-            await self._report(
-                seen, State(action.state.url, steps[:start]), brief=wanted in seen.page.controls
-            )
-            await self._replay(action, start)
-        page.assume_view(action.url)
-        return not page.stale and page.snapshot().shows(action.group)
+        for way in (state, state.from_afar) if state.via else (state,):
+            seen = await page.load(way.url, load_cause(self._task, way.url))
+            if seen.error:
+                await self._reporter.check_login(seen)
+            else:
+                wanted = way.steps[0].key if way.steps else action.group.key
+                await self._report(seen, replace(way, steps=()), brief=wanted in seen.page.controls)
+                await self._replay(action, way, 0)
+            page.assume_view(action.url)
+            if not page.stale and page.snapshot().shows(action.group):
+                return Arrival.REACHED_BY_RELOAD
+        return Arrival.LOST
 
     async def _report(self, seen: PageObservation, state: State, brief: bool) -> None:
         self.refused_calls += seen.refused_calls
@@ -81,17 +73,17 @@ class Navigator:
         self._page.assume_view(url)
         return True
 
-    async def _replay(self, action: PendingAction, start: int) -> bool:
-        url, steps = action.state.url, action.state.steps
+    async def _replay(self, action: PendingAction, way: State, start: int) -> bool:
+        steps = way.steps
         upcoming = [*(step.key for step in steps[1:]), action.group.key]
         for position, step in enumerate(steps[start:], start):
             now = self._page.snapshot()
             if (group := now.controls.get(step.key)) is None or step.wrote:
                 continue  # what it dismissed may stay dismissed, and what it wrote is there
-            repeated = PendingAction(group, State(url, steps[:position]), now.view, index=step.index)
+            repeated = PendingAction(group, replace(way, steps=steps[:position]), now.view, index=step.index)
             if (outcome := await self._page.operate(repeated, step)) is None:
                 return False
             brief = _is_visible(outcome.observation.page, upcoming[position])
-            reached = State(url, steps[: position + 1])
+            reached = repeated.state.after(step)
             await self._report(outcome.observation, reached, brief=brief)
         return True

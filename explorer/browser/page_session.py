@@ -167,8 +167,7 @@ class PageSession:
         seen = self._observation(active.change, active.cause, self._view)
         if has_form and not known and not _was_accepted(seen, before.url):
             rejection = await self._rejection(active, seen, first_text)
-        view = seen.page.view if seen.new_view else ""
-        step = replace(active.step, view=view, wrote=any(each.wrote for each in seen.exchanges))
+        step = replace(active.step, wrote=any(each.wrote for each in seen.exchanges))
         return ActionOutcome(step, seen, before.text, active.choices, rejection)
 
     async def _route_to(self, url: str, cause: Cause) -> Change | None:

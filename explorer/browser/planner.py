@@ -11,6 +11,7 @@ from addon.guard import sounds_harmful
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap
 from dedup import url_shape
+from dedup.urls import origin
 from explorer.browser.action_queue import ActionQueue
 from explorer.browser.novelty import Novelty, data_routes
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, route_of
@@ -75,12 +76,12 @@ class Planner:
         self._novelty = novelty
         self._queue = ActionQueue()
         self._queue.add(map(copy.copy, task.actions))
-        self._elsewhere = ActionQueue()  # in other views, for other tasks
         self._own_views = {task.url}
         self._view_began: State | None = None
         self._subjects: dict[str, str] = {}  # by view
         self._lost: Counter[str] = Counter()  # controls, by view
-        self._finds = 0.0
+        self._finds = self._effort = 0.0
+        self._has_routed = False
         self._tries = self._spare_tries = 0
         self._least = math.inf  # the yield for which the task was chosen
         self.load_effort = task.load_effort
@@ -111,7 +112,8 @@ class Planner:
         if seen.routed and seen.cause.event != "back":
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links.append(Hint(seen.page.url, "route", control=harmful))
-        finds = max((novelty.of_link(hint.url) for hint in links + navigations), default=0)
+        inside = (hint.url for hint in links + navigations if origin(hint.url) == origin(seen.page.url))
+        finds = max(map(novelty.of_link, inside), default=0)
         # The HTTP client has mostly read a loaded page's links already.
         finds = min(finds, LEAD) if seen.new_document else finds
         # A button that routes stands for a link, and one record's view may hold what another's lacks.
@@ -123,8 +125,7 @@ class Planner:
         new_controls = any(not (action.group.hidden or action.group.low_signal) for action in unseen)
         finds = min(self._note_requests(seen) + finds, _MOST_FINDS) or LEAD * (is_lead or new_controls)
         self._finds += finds
-        queue = self._queue if seen.page.view in self._own_views else self._elsewhere
-        queue.add(unseen if again else candidates)
+        self._queue.add(unseen if again else candidates)
         return Discoveries(News(finds, new_controls or bool(seen.links)), links, navigations, translated)
 
     def trials(self) -> list[Trial]:
@@ -137,6 +138,9 @@ class Planner:
         """
         self._queue.appraised(appraisal.yields)
         self._note_gain(effort)
+        if self._has_routed:  # the router is the way back too
+            self.load_effort = min(self.load_effort, effort - self._effort + 1)
+        self._effort, self._has_routed = effort, False
         if retry := next((action for action in self._queue if action.attempt), None):
             return retry
         net = self._queue.net_yields(page, self.load_effort)
@@ -213,11 +217,6 @@ class Planner:
         self._advance(action, outcome, news, page, counts_clicks)
         return TryScore(news.finds or _PROMISE * promising, reload)
 
-    def leave(self) -> list[Trial]:
-        """Ends the task's actions. Returns the trials of all that are left, for `finish`."""
-        self._queue.add(self._elsewhere)
-        return self.trials()
-
     def finish(self, left: Appraisal, effort: float) -> Result:
         """Completes the result. The best of the remaining actions go together into later tasks."""
         self._queue.appraised(left.yields)
@@ -281,9 +280,8 @@ class Planner:
     def _note_view(self, seen: PageObservation, state: State) -> None:
         view = seen.page.view
         if seen.new_view:
-            self._view_began = state
-            # Where a form led is explored at once: it may not be there a second time.
-            if seen.new_document or seen.cause.form != "none" or not state.steps:
+            self._view_began, self._has_routed = state, not seen.new_document
+            if seen.new_document or seen.cause.form != "none":
                 self._own_views.add(view)
         if not self._subjects.get(view):
             self._subjects[view] = self._novelty.youngest(data_routes(seen.exchanges))
@@ -311,8 +309,15 @@ class Planner:
 
 def state_after(state: State, outcome: ActionOutcome, url: str) -> State:
     """The state that an action led to, where `url` is the tab's address by now."""
-    documents = [exchange for exchange in outcome.observation.exchanges if exchange.navigation]
+    seen = outcome.observation
+    documents = [exchange for exchange in seen.exchanges if exchange.navigation]
     # A page that a redirect led to can be loaded again without repeating the write.
-    if outcome.observation.new_document and documents and not documents[-1].is_write:
+    if seen.new_document and documents and not documents[-1].is_write:
         return State(url)
-    return State(state.url, (*state.steps, outcome.step))
+    after = state.after(outcome.step)
+    # The guard must know that "Delete" led here, and a view behind a form may need its values.
+    has_history = seen.cause.form != "none" or any(s.wrote or sounds_harmful(s.words) for s in after.steps)
+    if seen.new_view and not (seen.new_document or has_history):
+        way = after.from_afar
+        return State(seen.page.view, via=way if len(way.steps) <= _MOST_STEPS else None)
+    return after

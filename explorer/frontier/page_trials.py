@@ -17,13 +17,6 @@ _KIND_PATIENCE = 2
 _ROUTE_HALF, _PARENT_HALF, _PART_HALF = 2, 6, 20
 
 
-def view_traits(url: str, lane: str = "tab") -> tuple[tuple[str, ...], ...]:
-    traits = url_traits(url)
-    return tuple(
-        tuple(f"{lane} {each}" for each in group) for group in (traits.words, traits.phrases, traits.whole)
-    )
-
-
 def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> Trial:
     """`fetched` is what the HTTP client made of the page. `held_links` wait for a tab to see it."""
     lane, target, address = task.lane, task.target, url_traits(task.url)
@@ -35,7 +28,7 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         forms = tuple(f"own {each}" for each in (fetched and fetched.forms) or address.words[:1])
         spare = tuple(f"{each} {task.own_record}" for each in forms)
         return Trial(task.key, kind="tab own", prior=_OWN * prior, traits=(forms, spare, ()))
-    traits = view_traits(task.url, lane if target.method == "GET" else target.method)
+    traits = address.groups(lane if target.method == "GET" else target.method)
     limits = {}
     if lane == "tab" and task.structure is not None:
         limits[f"look {url_shape(task.url)} {task.structure}"] = _KIND_PATIENCE

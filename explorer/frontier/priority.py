@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import repeat
 from random import Random
 
-from explorer.frontier.page_trials import FETCH_EFFORT, page_trial, view_traits
+from explorer.frontier.page_trials import FETCH_EFFORT, page_trial
 from explorer.settings import Settings
 from explorer.tasks.action_trials import trial_of
 from explorer.tasks.control_budget import LocalBudget
@@ -29,7 +29,7 @@ class Priorities:
     def add(self, task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> None:
         if task.actions:
             self._trials[task.key] = [trial_of(action) for action in task.actions]
-            self._yields.note_tried(trait for group in view_traits(task.url) for trait in group)
+            self._yields.note_tried(self._trials[task.key][0].covers)
         else:
             self._trials[task.key] = [page_trial(task, fetched, held_links)]
 

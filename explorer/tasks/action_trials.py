@@ -1,9 +1,12 @@
 """A pending action as the yield model sees it."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 
 from addon.protocol.creation import OWN
 from dedup import url_shape
+from explorer.tasks.agent_reports import ControlGroup
 from explorer.tasks.control_budget import key_of
 from explorer.tasks.pending_action import PendingAction, Precedence, is_doubtful, precedence_of
 from explorer.tasks.url_traits import url_traits
@@ -23,6 +26,7 @@ _PRIORS = {
     Precedence.HIDDEN: 0.02,
     Precedence.ENDS_THE_PAGE: 0.01,
 }
+_USUAL_GESTURES = ("click", "submit", "select", "type", "enter", "drop")
 _WRITING = (Precedence.SUBMITS, Precedence.OBVIOUS, Precedence.HARMFUL, Precedence.AGAIN)
 # Ends a page that keeps making new controls.
 _MOST_ACTIONS_ON_A_URL = 1500
@@ -44,35 +48,44 @@ def trial_of(action: PendingAction) -> Trial:
     used = key_of(group.key, "used")
     if group.hidden:  # forcing it is pointless once it has been used in the open
         limits[used] = 1
-    form = "hidden" if group.hidden else "shown"
-    family = f"family {group.family_key} {form}"
-    words = key_of(group.gesture, _NUMBER.sub("", group.words.label or group.words.marks), form)
-    neighbours = [(_counter_of(group.key, form), _CONTROL_HALF)]
-    # What was held elsewhere may be sent for a record of ours.
-    is_own = subject.startswith(OWN) and precedence in _WRITING
-    telling = (key_of(group.key, subject),) if is_own else (family, words)
+    control, family = _counter_of(group.key, group.hidden), f"family {group.family_key} {group.hidden}"
+    neighbours = [(control, _CONTROL_HALF)]
     if not group.submits:  # a new form is worth its try wherever it is
         neighbours += [(family, _FAMILY_HALF), (f"view {url_traits(action.url).route}", _VIEW_HALF)]
+    # What was held elsewhere may be sent for a record of ours.
+    is_own = subject.startswith(OWN) and precedence in _WRITING
+    telling = (key_of(group.key, subject),) if is_own else _telling_traits(group, family)
     # The rows of a table are samples, but each of a few options or tabs may be another function.
     member = action.index if group.patience > _RECORD_PATIENCE or action.index >= group.count else 0
+    prior = _PRIORS[precedence]
     return Trial(
-        key_of(action.url, group.key, action.index, group.hidden or action.opener),
-        tuple(limits.items()),
-        (key_of(action.url),) if group.hidden else (key_of(action.url), used),
-        f"{precedence.name} {group.gesture}{' own' * is_own}",
-        _PRIORS[precedence],
-        (
-            telling,
-            (neighbours[0][0],),
-            (key_of(group.key, form, subject, member, action.opener),),
-        ),
-        tuple(neighbours),
-        tuple(_counter_of(step.key, "shown") for step in action.state.steps),
+        slot=key_of(action.url, group.key, action.index, group.hidden or action.opener),
+        limits=tuple(limits.items()),
+        tallies=(key_of(action.url),) if group.hidden else (key_of(action.url), used),
+        kind=f"{precedence.name} {group.gesture}{' own' * is_own}",
+        prior=prior if group.gesture in _USUAL_GESTURES else min(prior, _PRIORS[Precedence.PLAIN]),
+        traits=(telling, (family, control), (key_of(control, subject, member, action.opener),)),
+        neighbours=tuple(neighbours),
+        way=tuple(_counter_of(step.key, False) for step in action.state.steps),
+        covers=_view_traits(action.url),
     )
 
 
-def _counter_of(key: str, form: str) -> str:
-    return f"control {key} {form}"
+def _telling_traits(group: ControlGroup, family: str) -> tuple[str, ...]:
+    """A control is told by what it says. But a row's says its record's name, and every form's says "Save"."""
+    if group.record:
+        return (family,)
+    words = key_of(group.gesture, _NUMBER.sub("", group.words.label or group.words.marks), group.hidden)
+    return (words, family) if group.submits or group.again else (words,)
+
+
+@lru_cache(maxsize=256)
+def _view_traits(url: str) -> tuple[str, ...]:
+    return tuple(chain(*url_traits(url).groups("tab")))
+
+
+def _counter_of(key: str, hidden: bool) -> str:
+    return f"control {key} {hidden}"
 
 
 def _limits(action: PendingAction, subject: str) -> dict[str, int]:

@@ -22,7 +22,6 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     gesture: Gesture
     words: Control
     values: tuple[Value, ...] = ()
-    view: str = ""  # the URL of the other view that it led to
     wrote: bool = False  # it has changed something on the server, so it is never repeated
 
     def __str__(self) -> str:
@@ -34,22 +33,24 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     url: str
     steps: tuple[Step, ...] = ()
+    via: "State | None" = None  # the steps on which the page's router went to `url`
 
     @property
     def follows_write(self) -> bool:
         return any(step.wrote for step in self.steps)
 
     @property
-    def view_start(self) -> int:
-        """How many steps led to the view that it lies in."""
-        return max((count for count, step in enumerate(self.steps, 1) if step.view), default=0)
+    def identity(self) -> tuple[str, tuple[tuple[str, int], ...]]:
+        """The same by whichever way its URL was reached, and whatever was typed."""
+        return self.url, tuple((step.key, step.index) for step in self.steps)
 
     @property
-    def identity(self) -> tuple[str, tuple[tuple[str, int], ...]]:
-        """Its view, and the steps within that. It is the same by whichever way the view was reached."""
-        start = self.view_start
-        within = tuple((step.key, step.index) for step in self.steps[start:])
-        return self.steps[start - 1].view if start else self.url, within
+    def from_afar(self) -> "State":
+        """The same state, for a view that cannot be opened by its URL."""
+        return State(self.via.url, (*self.via.steps, *self.steps)) if self.via else self
+
+    def after(self, *steps: Step) -> "State":
+        return State(self.url, (*self.steps, *steps), self.via)
 
 
 class Precedence(IntEnum):

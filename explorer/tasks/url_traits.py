@@ -17,6 +17,12 @@ class UrlTraits(NamedTuple):
     phrases: tuple[str, ...]  # orders/{int}/edit, orders/{int}/edit?tab=notes
     whole: tuple[str, ...]  # the route, and the route with each parameter
 
+    def groups(self, use: str) -> tuple[tuple[str, ...], ...]:
+        """From the most telling, for one use of the address, such as "tab"."""
+        return tuple(
+            tuple(f"{use} {each}" for each in group) for group in (self.words, self.phrases, self.whole)
+        )
+
 
 @lru_cache(maxsize=8192)
 def url_traits(url: str) -> UrlTraits:

@@ -7,6 +7,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 log = logging.getLogger(__name__)
@@ -14,7 +15,7 @@ log = logging.getLogger(__name__)
 Counters = tuple[tuple[str, int], ...]
 
 FUNCTION = 1.0  # the finds that a new kind of request counts as
-LEAD = 0.2  # and those of a new link, parameter or control, which may lead to one
+LEAD = 0.1  # and those of a new link, parameter or control, which may lead to one
 
 _LESS_NOVEL = 0.3  # for each step from the most telling trait to a plain repeat
 _PRIOR_FINDS = 3.0  # the weight of the prior
@@ -36,6 +37,7 @@ class Trial(NamedTuple):
     traits: tuple[tuple[str, ...], ...] = ()
     neighbours: Counters = ()  # tries like it or near it; each number halves what is expected
     way: tuple[str, ...] = ()  # the counters of the controls that led to it, which share in a find
+    covers: tuple[str, ...] = ()  # traits of other trials that are no longer new after this one
 
 
 class Gain(NamedTuple):
@@ -86,7 +88,7 @@ class Yields:
         self._running.setdefault(
             trial.slot, (novelty, self._prior(trial, novelty))
         )  # a retry is the same try
-        self.note_tried(trait for group in trial.traits for trait in group)
+        self.note_tried(chain(*trial.traits, trial.covers))
 
     def note_tried(self, traits: Iterable[str]) -> None:
         for trait in traits:

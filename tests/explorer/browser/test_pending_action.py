@@ -1,6 +1,5 @@
 import msgspec
 import pytest
-from msgspec.structs import replace
 
 from explorer.tasks.action_trials import trial_of
 from explorer.tasks.control_budget import key_of
@@ -39,9 +38,10 @@ def test_precedence(control, precedence):
 
 
 def test_a_state_is_the_same_by_whichever_way_its_view_was_reached():
-    menu, cart = after("Menu").steps[0], replace(after("Cart").steps[0], view=f"{SITE}/cart")
-    assert State(PAGE, (menu, cart, menu)).identity == State(f"{SITE}/cart", (menu,)).identity
-    assert State(PAGE, (menu, cart)).identity != State(f"{SITE}/cart", (menu,)).identity
+    menu = after("Menu").steps
+    routed = State(f"{SITE}/cart", menu, via=after("Cart"))
+    assert routed.identity == State(f"{SITE}/cart", menu).identity != State(f"{SITE}/cart").identity
+    assert routed.from_afar == after("Cart", "Menu")
 
 
 def test_the_next_member_starts_without_the_complaints_of_the_last():

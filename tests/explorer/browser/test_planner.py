@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from explorer.browser.novelty import Novelty
@@ -45,7 +47,7 @@ def next_action(planner, page, best_waiting=0):
 
 
 def finish(planner):
-    return planner.finish(Appraisal([each.prior for each in planner.leave()]), 1)
+    return planner.finish(Appraisal([each.prior for each in planner.trials()]), 1)
 
 
 def left_by(planner):
@@ -124,14 +126,21 @@ def test_lost_controls_make_one_gap_for_their_page():
     assert (gap.kind, gap.page, gap.detail.split()[0]) == ("control", PAGE, "3")
 
 
-def test_the_controls_of_another_view_are_left_to_another_task():
-    planner, _ = loaded()
+def test_another_view_is_explored_while_it_shows():
+    planner, _ = loaded(group("Help"))
     seen = observed(group("Pay"), view=f"{SITE}/cart", routed=True, new_view=True)
     assert [(link.url, link.source) for link in feed(planner, seen, "Cart").links] == [
         (seen.page.url, "route")
     ]
-    assert next_action(planner, seen.page) is None
-    assert [part.url for part in finish(planner).unfinished] == [seen.page.url]
+    assert next_action(planner, seen.page).group.key == "Pay"
+    assert [part.url for part in finish(planner).unfinished] == [PAGE, seen.page.url]
+
+
+@pytest.mark.parametrize(("label", "kept"), [("Cart", False), ("Delete", True)])
+def test_a_view_is_a_state_of_its_own_unless_the_guard_needs_the_way_there(label, kept):
+    seen = observed(view=f"{SITE}/next", routed=True, new_view=True)
+    state = state_after(State(PAGE), outcome_of(pending(label), seen), seen.page.url)
+    assert state == (after(label) if kept else State(seen.page.url, via=after(label)))
 
 
 def test_controls_that_lie_too_deep_are_reported():
