@@ -22,18 +22,18 @@ from explorer.tasks.pending_action import (
     State,
     Step,
     changes_language,
-    is_doubtful,
     precedence_of,
 )
 from explorer.tasks.submitting import LAST_ATTEMPT
 from explorer.tasks.task import Read, Result, Task, Unfinished
+from explorer.tasks.url_traits import url_traits
 from explorer.tasks.words import says
 from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial
 
 # Coming back costs a load, so a tab stays for actions that promise this share of what another task does.
 _STAYS_FOR = 0.5
 # Among those that promise this share of the page's best, the order is that of the fewest reloads.
-_NEARLY_BEST = 0.2
+_NEARLY_BEST = 0.3
 _ACTIONS_A_TASK = 60
 _PROMISE = LEAD / 10  # it found nothing, but its next try may
 _MOST_MEMBERS = 60
@@ -121,7 +121,11 @@ class Planner:
         self._note_view(seen, state)
         # In another language the controls are the same, under other names.
         translated = bool(state.steps) and changes_language(state.steps[-1].words)
-        candidates, unseen = self._candidates(seen, state) if in_scope and not translated else ([], [])
+        # A view that shows a change which was never made is better explored from its own URL.
+        is_known = not novelty.any_new([f"view {url_traits(seen.page.view).route}"])
+        misled = is_known and seen.routed and any(each.outcome == "held" for each in seen.exchanges)
+        usable = in_scope and not (translated or misled)
+        candidates, unseen = self._candidates(seen, state) if usable else ([], [])
         new_controls = any(not (action.group.hidden or action.group.low_signal) for action in unseen)
         finds = min(self._note_requests(seen) + finds, _MOST_FINDS) or LEAD * (is_lead or new_controls)
         self._finds += finds
@@ -149,10 +153,9 @@ class Planner:
             self._least = best
         least = max(min(appraisal.best_waiting, self._least) * _STAYS_FOR, best * _NEARLY_BEST)
         shown = [action for action in net if page.shows(action.group)]
+        wanted = [action for action in net if net[action] >= least] if self._tries < _ACTIONS_A_TASK else []
         # What a write has revealed may not show a second time.
-        wanted = [each for each in shown if each.state.follows_write and not is_doubtful(each.group)]
-        if self._tries < _ACTIONS_A_TASK:
-            wanted += (action for action in net if net[action] >= least)
+        wanted += (each for each in shown if each.state.follows_write and net[each] >= least * _NEARLY_BEST)
         if not wanted and len(shown) == len(net) and self._spare_tries + len(net) <= self.load_effort / 2:
             self._spare_tries += 1
             wanted = shown
@@ -316,7 +319,8 @@ def state_after(state: State, outcome: ActionOutcome, url: str) -> State:
         return State(url)
     after = state.after(outcome.step)
     # The guard must know that "Delete" led here, and a view behind a form may need its values.
-    has_history = seen.cause.form != "none" or any(s.wrote or sounds_harmful(s.words) for s in after.steps)
+    has_history = seen.cause.form != "none" and not outcome.step.wrote
+    has_history |= any(sounds_harmful(step.words) for step in after.steps)
     if seen.new_view and not (seen.new_document or has_history):
         way = after.from_afar
         return State(seen.page.view, via=way if len(way.steps) <= _MOST_STEPS else None)

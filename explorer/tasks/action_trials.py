@@ -26,6 +26,7 @@ _PRIORS = {
     Precedence.HIDDEN: 0.02,
     Precedence.ENDS_THE_PAGE: 0.01,
 }
+_BY_ROLE = {"tab": 2, "pager": 0.3, "sorter": 0.3}
 _USUAL_GESTURES = ("click", "submit", "select", "type", "enter", "drop")
 _WRITING = (Precedence.SUBMITS, Precedence.OBVIOUS, Precedence.HARMFUL, Precedence.AGAIN)
 # Ends a page that keeps making new controls.
@@ -52,17 +53,19 @@ def trial_of(action: PendingAction) -> Trial:
     neighbours = [(control, _CONTROL_HALF)]
     if not group.submits:  # a new form is worth its try wherever it is
         neighbours += [(family, _FAMILY_HALF), (f"view {url_traits(action.url).route}", _VIEW_HALF)]
+        neighbours += [(f"behind {action.opener}", _FAMILY_HALF)] if action.opener else []
     # What was held elsewhere may be sent for a record of ours.
     is_own = subject.startswith(OWN) and precedence in _WRITING
     telling = (key_of(group.key, subject),) if is_own else _telling_traits(group, family)
     # The rows of a table are samples, but each of a few options or tabs may be another function.
     member = action.index if group.patience > _RECORD_PATIENCE or action.index >= group.count else 0
-    prior = _PRIORS[precedence]
+    role, depth = group.words.role, len(action.state.steps)
+    prior = _PRIORS[precedence] * _BY_ROLE.get(role, 1) / max(1, depth - 1)
     return Trial(
         slot=key_of(action.url, group.key, action.index, group.hidden or action.opener),
         limits=tuple(limits.items()),
         tallies=(key_of(action.url),) if group.hidden else (key_of(action.url), used),
-        kind=f"{precedence.name} {group.gesture}{' own' * is_own}",
+        kind=f"{precedence.name} {group.gesture} {role}{' own' * is_own}",
         prior=prior if group.gesture in _USUAL_GESTURES else min(prior, _PRIORS[Precedence.PLAIN]),
         traits=(telling, (family, control), (key_of(control, subject, member, action.opener),)),
         neighbours=tuple(neighbours),

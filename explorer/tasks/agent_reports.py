@@ -27,7 +27,7 @@ class ControlGroup(msgspec.Struct, frozen=True, omit_defaults=True):
     hidden: bool
     low_signal: bool = msgspec.field(name="faint")  # there is little sign that it does anything
     site_nav: bool = msgspec.field(name="chrome")  # part of a navigation bar, header or footer
-    plain: bool  # no button, link, row or widget: only its handler says that it is a control
+    plain: bool  # only its handler says that it is a control, or it is one option of a list
     record: bool  # one of a table's column of controls, each of which says something else
     again: bool  # it showed before, and only its form has changed
     submits: bool

@@ -37,7 +37,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def follows_write(self) -> bool:
-        return any(step.wrote for step in self.steps)
+        return bool(self.steps) and self.steps[-1].wrote
 
     @property
     def identity(self) -> tuple[str, tuple[tuple[str, int], ...]]:

@@ -107,10 +107,9 @@ class Yields:
         self._recent_finds = self._recent_finds * (1 - 1 / _RECENT_EFFORT) ** gain.effort + gain.finds
         for counter in {*dict(trial.limits), *trial.tallies}:
             self._count(counter, bool(gain.finds) and counter not in trial.tallies)
-        # A lead may come to nothing, so it leaves these as they are.
-        if gain.finds >= FUNCTION or not gain.finds:
-            for counter in (*dict(trial.neighbours), *(trial.way if gain.finds else ())):
-                self._count(counter, bool(gain.finds))
+        is_find = gain.finds >= FUNCTION  # a lead may come to nothing
+        for counter in (*dict(trial.neighbours), *(trial.way if is_find else ())):
+            self._count(counter, is_find)
 
     def set(self, counter: str, value: int | None) -> None:
         self.changed.add(counter)

@@ -308,9 +308,10 @@ function controlChanges() {
       patience,
       hidden: !ready.length,
       again: shownBefore.has(first) && sendsFields(first, use) && !moved,
-      plain: !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`),
+      plain:
+        !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`) || is(first, "[role=option]"),
       submits: submitsForm(first, use.gesture),
-      words: { label: labelLines(first).join("\n"), marks: marksOf(first) },
+      words: { label: labelLines(first).join("\n"), marks: marksOf(first), role: roleOf(first) },
     });
   }
   shownBefore = shownNow;

@@ -95,7 +95,7 @@ def test_what_a_write_has_revealed_is_tried_while_it_shows():
     planner, _ = loaded()
     seen, add = observed(group("Share")), Step("Add", 0, "click", group("Add").words, wrote=True)
     planner.observe(seen, State(PAGE, (add,)), in_scope=True, again=False)
-    assert run(planner, seen.page, best_waiting=5) == ["Share"]
+    assert run(planner, seen.page, best_waiting=1) == ["Share"]
 
 
 def test_a_page_is_judged_by_its_best_stretch():
