@@ -11,7 +11,8 @@ FETCH_EFFORT = 0.5
 _FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.1
 # A single-page application answers any path with its shell, so a mere string proves nothing.
 _GUESSED = 0.2
-_OWN = 2
+_OWN = 1.5
+_FIRST_SAMPLES = 3  # of a kind: one record may be empty, or of another type
 _KIND_PATIENCE = 2
 # How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
 _ROUTE_HALF, _PARENT_HALF, _PART_HALF = 2, 6, 20
@@ -21,7 +22,9 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
     """`fetched` is what the HTTP client made of the page. `held_links` wait for a tab to see it."""
     lane, target, address = task.lane, task.target, url_traits(task.url)
     guessed = target.guessed and target.source not in ("router", "a")
-    prior = (_FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)) / (1 + task.rank)
+    prior = (_FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)) / (
+        1 + task.rank / _FIRST_SAMPLES
+    )
     if task.attempts or task.round or target.source == START or (task.own and lane == "fetch"):
         return Trial(task.key, kind=f"{lane} asked for", prior=prior)
     if task.own:  # its forms were held on others' records, and may be sent here
@@ -29,6 +32,8 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         spare = tuple(f"{each} {task.own_record}" for each in forms)
         return Trial(task.key, kind="tab own", prior=_OWN * prior, traits=(forms, spare, ()))
     traits = address.groups(lane if target.method == "GET" else target.method)
+    if task.rank < _FIRST_SAMPLES:
+        traits = (*traits[:-1], (*traits[-1], f"{lane} {task.url}"))
     limits = {}
     if lane == "tab" and task.structure is not None:
         limits[f"look {url_shape(task.url)} {task.structure}"] = _KIND_PATIENCE

@@ -67,10 +67,15 @@ def trial_of(action: PendingAction) -> Trial:
         tallies=(key_of(action.url),) if group.hidden else (key_of(action.url), used),
         kind=f"{precedence.name} {group.gesture} {role}{' own' * is_own}",
         prior=prior if group.gesture in _USUAL_GESTURES else min(prior, _PRIORS[Precedence.PLAIN]),
-        traits=(telling, (family, control), (key_of(control, subject, member, action.opener),)),
+        traits=(
+            telling,
+            (family, control, control + _record_of(action)),
+            (key_of(control, subject, member, action.opener),),
+        ),
         neighbours=tuple(neighbours),
+        control=control,
         way=tuple(_counter_of(step.key, False) for step in action.state.steps),
-        covers=_view_traits(action.url),
+        covers=() if action.subject.startswith(OWN) else _view_traits(action.url),
     )
 
 
@@ -91,6 +96,12 @@ def _counter_of(key: str, hidden: bool) -> str:
     return f"control {key} {hidden}"
 
 
+def _record_of(action: PendingAction) -> str:
+    """A record's own menu leads to other pages for each record."""
+    is_menu = action.group.site_nav and not is_doubtful(action.group)
+    return record[0] if is_menu and (record := _RECORD.search(action.url)) else ""
+
+
 def _limits(action: PendingAction, subject: str) -> dict[str, int]:
     group, shape = action.group, url_shape(action.url)
     alone = action.count == 1 and action.index == 0
@@ -98,9 +109,8 @@ def _limits(action: PendingAction, subject: str) -> dict[str, int]:
     if action.index >= group.count and action.choices:  # each may select another function
         return {key_of(*control, action.index): 1}
     limits = {key_of(*control): 1 if alone and (group.site_nav or group.hidden) else group.patience}
-    if group.site_nav and alone and not is_doubtful(group) and (record := _RECORD.search(action.url)):
-        # A record's own menu leads to other pages for each record.
-        limits = {key_of(*control, record[0]): 1, key_of(*control, "of records"): _RECORD_PATIENCE}
+    if alone and (record := _record_of(action)):
+        limits = {key_of(*control, record): 1, key_of(*control, "of records"): _RECORD_PATIENCE}
     else:
         limits[key_of(*control, _DATA_PARAMETER.sub("", shape))] = 1 if alone else group.patience
     if (group.low_signal and not (group.gesture == "select" and action.index)) or group.hidden:

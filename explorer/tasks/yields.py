@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 Counters = tuple[tuple[str, int], ...]
 
 FUNCTION = 1.0  # the finds that a new kind of request counts as
-LEAD = 0.1  # and those of a new link, parameter or control, which may lead to one
+LEAD = 0.03  # and those of a new link, parameter or control, which may lead to one
 
 _LESS_NOVEL = 0.3  # for each step from the most telling trait to a plain repeat
 _PRIOR_FINDS = 3.0  # the weight of the prior
@@ -36,7 +36,8 @@ class Trial(NamedTuple):
     # What could be new about it, in groups from the most telling. The last group only tells samples apart.
     traits: tuple[tuple[str, ...], ...] = ()
     neighbours: Counters = ()  # tries like it or near it; each number halves what is expected
-    way: tuple[str, ...] = ()  # the counters of the controls that led to it, which share in a find
+    control: str = ""  # the counter of its own control
+    way: tuple[str, ...] = ()  # those of the controls that led to it, which share in a find
     covers: tuple[str, ...] = ()  # traits of other trials that are no longer new after this one
 
 
@@ -68,6 +69,7 @@ class Yields:
         self.effort = 0.0  # of all tries so far
         self.version = 0  # grows whenever what is expected may have changed
         self._kinds: dict[tuple[str, int], Tally] = defaultdict(Tally)
+        self._last_kind: dict[str, Tally] = {}  # of each control, until it has shared in a find
         self._running: dict[str, tuple[int, float]] = {}  # by slot: the novelty and the prior, as it began
         self._recent_finds = 4.0 * _LEAST_RECENT_FINDS  # so that a small site is never exhausted
 
@@ -100,7 +102,8 @@ class Yields:
         self.effort += gain.effort
         if (running := self._running.pop(trial.slot, None)) and gain.effort:
             novelty, prior = running
-            self._kinds[trial.kind, novelty].add(gain.finds, prior * gain.effort)
+            self._last_kind[trial.control] = kind = self._kinds[trial.kind, novelty]
+            kind.add(gain.finds, prior * gain.effort)
             log.debug(
                 "yield of %s, novelty %d: prior %.4f, finds %.2f, effort %.1f", trial.kind, *running, *gain
             )
@@ -110,6 +113,9 @@ class Yields:
         is_find = gain.finds >= FUNCTION  # a lead may come to nothing
         for counter in (*dict(trial.neighbours), *(trial.way if is_find else ())):
             self._count(counter, is_find)
+        for control in trial.way if is_find else ():
+            if opener := self._last_kind.pop(control, None):
+                opener.add(FUNCTION / len(trial.way), 0)
 
     def set(self, counter: str, value: int | None) -> None:
         self.changed.add(counter)
