@@ -32,29 +32,33 @@ class OwnRecords:
         self.removal = Removal(relay.policy, relay.memory)
 
     async def look_at(self, creation: Creation) -> Sight:
-        ledger, shown, missing, answers = self._relay.memory.ledger, False, False, []
-        is_denied = False
+        ledger, shown, missing, denied, answers = self._relay.memory.ledger, False, False, False, []
         for request, original in self._reads(creation):
-            is_own_page = request.url == creation.address
-            for _ in range(_MOST_REDIRECTS):
-                answer = (await self._relay.send(request, original)).answer
-                self.observe(request, answer)
-                shown |= creation.key in self._witness.shown
-                missing |= request.url == creation.address and answer.status in (404, 410)
-                if not answer.exchange.location:
-                    break
-                request, original = self._relay.page_request(answer.exchange.location), None
-            if is_own_page and self._marker not in answer.content.lower():
-                is_denied = True  # whatever a list may still say
+            answer = await self._read(request, original)
+            shows = creation.key in self._witness.shown
+            shown |= shows
+            if request.url == creation.address and not shows:
+                # Its own page outweighs a list, whose messages may be old.
+                missing = answer.status in (404, 410)
+                is_there = answer.status == 200 and answer.exchange.url == request.url
+                denied = not (is_there and self._marker in answer.content.lower())
             if answer.status == 200:
                 answers.append(answer)
-        shown &= not (missing or is_denied)
-        if ledger.creations[creation.key].address != creation.address:  # it has only now been proven
-            return await self.look_at(ledger.creations[creation.key])
-        if not shown:
-            known = ledger.creations[creation.key]
+        known = ledger.creations[creation.key]
+        if known.address != creation.address:  # it has only now been proven
+            return await self.look_at(known)
+        if denied or not shown:
             ledger.enter(replace(known, version=known.version + 1, confirmed=0))
-        return Sight(shown, missing, answers)
+        return Sight(shown and not denied, missing, answers)
+
+    async def _read(self, request: Request, original: Record | None) -> Answer:
+        for _ in range(_MOST_REDIRECTS):
+            answer = (await self._relay.send(request, original)).answer
+            self.observe(request, answer)
+            if not answer.exchange.location:
+                break
+            request, original = self._relay.page_request(answer.exchange.location), None
+        return answer
 
     def observe(self, request: Request, answer: Answer) -> None:
         exchange = answer.exchange

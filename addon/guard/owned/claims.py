@@ -46,8 +46,8 @@ def reason_to_keep(claim: Claim, ledger: Ledger, cleans_up: bool) -> str:
 
 
 def _says_delete(facts: Facts, naming: Naming) -> bool:
-    said = (*_commands(facts, naming), *facts.label, *map(phrase, facts.parameters.values("button")))
-    return any(words.says("delete", "discard") for words in said)
+    said = (*_commands(facts, naming), *map(phrase, facts.parameters.values("button")))
+    return facts.label_says("delete") or any(words.says("delete", "discard") for words in said)
 
 
 def _commands(facts: Facts, naming: Naming) -> list[Phrase]:

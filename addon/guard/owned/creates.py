@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from addon.guard.facts import Facts
 from addon.guard.memory import Memory, answered_as_write
-from addon.guard.owned.documents import decoded, is_json, reports_failure
+from addon.guard.owned.documents import decoded, is_json, redirect_in, reports_failure
 from addon.guard.owned.naming import Naming
 from addon.guard.owned.pages import Page
 from addon.guard.rules import READING_RULES
@@ -34,7 +34,8 @@ def creation_in(record: Record, naming: Naming, marker: str) -> Creation | None:
     if not (adds or (facts.writes and answered_as_write(record, marker))):
         return None
     body = record.response_body or b""
-    if is_json(body) and reports_failure(decoded(body)):
+    document = decoded(body) if is_json(body) else None
+    if reports_failure(document):
         return None
     # A refused form comes back with what we typed. So may the new record's own form, and then it gets proven.
     returns = (
@@ -43,7 +44,7 @@ def creation_in(record: Record, naming: Naming, marker: str) -> Creation | None:
         and any(Page(record.url, body, marker).filled_forms())
     )
     landing = ""
-    if location := header_value(record.response_headers, "location"):
+    if location := header_value(record.response_headers, "location") or redirect_in(document):
         with suppress(ValueError):
             landing = urljoin(record.url, location).partition("#")[0]
     typed = (" ".join(each.value.split())[:_LONGEST_TYPED] for each in naming.marked)

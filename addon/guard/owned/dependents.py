@@ -1,12 +1,15 @@
 """Others' records that would go with a record of ours, as far as its pages show them."""
 
+import re
 from collections.abc import Iterable
 
 from addon.guard.owned.documents import Item
 from addon.guard.owned.ledger import Ledger
-from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, noun_of
+from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, noun_of, record_ids
 from addon.guard.owned.pages import Page
 from addon.protocol.creation import RecordId
+
+_RECORD_ID = re.compile(r"(?![0-9a-f]{40,}$)[\w-]+")
 
 
 class Dependents:
@@ -30,13 +33,22 @@ class Dependents:
 
     def _any_below(self, parent: RecordId, ids: Iterable[RecordId]) -> bool:
         start = (*parent.resource, f"{parent.resource[-1]}={parent.value}")
-        return any(
-            id.resource[: len(start)] == start and len(id.resource) > len(start) and self._is_foreign(id)
-            for id in ids
+
+        def is_below(id: RecordId) -> bool:
+            return id.resource[: len(start)] == start and len(id.resource) > len(start)
+
+        if not (values := {id.value for id in ids if is_below(id) and self._is_foreign(id)}):
+            return False
+        # What our own creates led to within it is ours as well, even if it never showed the marker.
+        creations = self._ledger.creations.values()
+        made = (
+            id for each in creations for id in (*each.candidates, *record_ids(each.landing, self._marker))
         )
+        return not values <= {id.value for id in made if is_below(id)}
 
     def _is_foreign(self, id: RecordId) -> bool:
         """A new record may get its creator for a member, and a history."""
         noun = noun_of(id.resource)
         is_ours = self._ledger.owner_of(id) or self._marker in id.value
-        return not (is_ours or is_access(noun) or is_one_of(noun, "history"))
+        is_record = _RECORD_ID.fullmatch(id.value)  # and not a file's name or a commit's hash
+        return bool(is_record) and not (is_ours or is_access(noun) or is_one_of(noun, "history"))

@@ -16,6 +16,7 @@ _IDS = ("id", "_id", "pk", "uuid", "ID", "Id")
 _NUMBERS = ("number", "iid", "index", "key")
 _NAMES = ("title", "name", "subject", "label")
 _CREATED = re.compile(r"(?i)(date_?)?(created|inserted|creation)(_?(at|on|date|time))?")
+_REDIRECT = re.compile(r"(?i)redirect(_?(to|url))?|location")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DEEPEST = 6
 _MOST_ITEMS = 1000
@@ -80,6 +81,12 @@ def items_in(node: object, noun: str = "", depth: int = 0) -> Iterator[Item]:
     if isinstance(node, list) and depth < _DEEPEST:
         for each in node[:_MOST_ITEMS]:
             yield from items_in(each, noun, depth + 1)
+
+
+def redirect_in(document: object) -> str:
+    """Where the page's script is told to go next."""
+    fields = document.items() if isinstance(document, dict) else ()
+    return next((value for name, value in fields if _REDIRECT.fullmatch(name) and isinstance(value, str)), "")
 
 
 def reports_failure(document: object) -> bool:

@@ -110,8 +110,8 @@ class Naming:
 
     @cached_property
     def marked(self) -> list[Parameter]:
-        hidden = {self._document, *self.call.parameters.values("return", "ignored", "view")}
-        return [each for each in self.parameters if self.is_marked(each.value) and each.value not in hidden]
+        hidden = set(self.call.parameters.of("return", "ignored", "view"))
+        return [each for each in self.parameters if self.is_marked(each.value) and each not in hidden]
 
     @cached_property
     def _kinds(self) -> list[str]:
@@ -119,6 +119,10 @@ class Naming:
         filled = any(each.place != "query" for each in self.marked)
         given = (each for each in self.parameters if each.place == "query" or not filled)
         return [noun for each in given if leaf(each.name) in listed("kind") for noun in nouns(each.value)]
+
+    @property
+    def selects_kind(self) -> bool:
+        return bool(self._kinds)
 
     @cached_property
     def resource(self) -> tuple[str, ...]:

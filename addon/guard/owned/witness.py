@@ -124,6 +124,9 @@ class Witness:
         return id not in named and self._ledger.is_new(id, creation, self._marker)
 
     def _note_create(self, creation: Creation, naming: Naming, items: list[Item], status: int) -> None:
+        landings = (each.landing for each in self._ledger.creations.values())
+        if not creation.typed and creation.landing and creation.landing in landings:
+            return  # a script's way of following that create's redirect
         if any(map(self._ledger.owner_of, self._landing_ids(creation))):
             return  # a list showed its record before this answer came, and a refused try got the credit
         creation = self._update(creation, highest=self._ledger.highest_before(creation, self._marker))
@@ -247,7 +250,8 @@ class Witness:
         if record.method == "GET" and not searched:
             edited = {id for id, _ in ids_in(page.filled_forms(), self._marker)}
             for id in naming.subjects:
-                is_search = self._marker in id.value and id not in naming.in_path and not self._is_known(id)
+                in_query = id not in naming.in_path or naming.selects_kind
+                is_search = self._marker in id.value and in_query and not self._is_known(id)
                 if (id in edited or page.is_titled) and not is_search:
                     self._shows(id, record.url)
             for creation in self._waiting:  # a refused form may come back by way of a redirect

@@ -57,6 +57,7 @@ PATCH /notes/5.json {"done": true}
 POST /notes/edit/5 title=zq7
 POST /notes/update id=5&title=zq7
 POST /notes/5/close
+POST /notes/5/edit title=zq7&keyword=zq7&category=2
 POST /notes/5/edit title=zq7&default_colour=red
 POST /notes/5/edit title=zq7&assignedto=1
 POST /notes/5/frobnicate
@@ -274,6 +275,17 @@ def test_a_record_that_holds_others_is_not_deleted(text, body):
     crawl = Crawl().makes("notes", 5).sees(text, body)
     assert crawl.sends("POST /notes/5/edit title=zq7")
     assert not crawl.sends("DELETE /notes/5", cleans_up=True)
+
+
+def test_what_we_made_within_our_record_does_not_keep_it():
+    crawl = (
+        Crawl().makes("notes", 5).creates("POST /notes/5/tasks text=zq7", {"redirect": "/notes/5/tasks/1"})
+    )
+    crawl.sees(
+        "GET /notes/5",
+        f'<h1>zq7</h1><a href="/notes/5/tasks/1">1</a><a href="/notes/5/commit/{"a1" * 20}">a1</a>',
+    )
+    assert crawl.sends("DELETE /notes/5", cleans_up=True)
 
 
 def test_a_graphql_mutation_must_be_one_and_of_our_resource():
