@@ -9,7 +9,7 @@ from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, noun_
 from addon.guard.owned.pages import Page
 from addon.protocol.creation import RecordId
 
-_RECORD_ID = re.compile(r"(?![0-9a-f]{40,}$)[\w-]+")
+_NUMBER_OR_KEY = re.compile(r"(?![0-9a-f]{40,}$).*\d.*")  # and not a commit's hash
 
 
 class Dependents:
@@ -18,7 +18,12 @@ class Dependents:
 
     def on_page(self, own: RecordId, naming: Naming, page: Page, asks_first: bool) -> bool:
         """They lie below its address, or the page that asks before a delete lists them."""
-        if self._any_below(own, (id for id, _ in ids_in(page.other_links(), self._marker))):
+        # A name is a record's after a collection, as in /files/report.pdf, but not in /archive/main.zip.
+        linked = ids_in(page.other_links(), self._marker)
+        records = (
+            id for id, link in linked if _NUMBER_OR_KEY.fullmatch(id.value) or f"s/{id.value}" in link.url
+        )
+        if self._any_below(own, records):
             return True
         listed = ids_in(page.other_links("li"), self._marker) if asks_first else ()
         return any(id not in naming.ids and self._is_foreign(id) for id, _ in listed)
@@ -50,5 +55,4 @@ class Dependents:
         """A new record may get its creator for a member, and a history."""
         noun = noun_of(id.resource)
         is_ours = self._ledger.owner_of(id) or self._marker in id.value
-        is_record = _RECORD_ID.fullmatch(id.value)  # and not a file's name or a commit's hash
-        return bool(is_record) and not (is_ours or is_access(noun) or is_one_of(noun, "history"))
+        return not (is_ours or is_access(noun) or is_one_of(noun, "history"))

@@ -211,10 +211,18 @@ class Witness:
 
     def _is_alias(self, id: RecordId, creation: Creation) -> bool:
         """As /api/notes/5 is of /notes/5."""
-        return creation.is_proven and any(
-            id.value == value and (self._marker in value or noun_of(id.resource) in resource[1:])
-            for resource, value in creation.ids
+        return (
+            creation.is_proven
+            and not self._is_within_ours(id)
+            and any(
+                id.value == value and (self._marker in value or noun_of(id.resource) in resource[1:])
+                for resource, value in creation.ids
+            )
         )
+
+    def _is_within_ours(self, id: RecordId) -> bool:
+        """Then its pages have the marker in their titles, whoever made it."""
+        return any(self._marker in each for each in id.resource)
 
     def _lists(self, id: RecordId, address: str, url: str, role: Role, is_its_list: bool = True) -> None:
         """A list has this id beside what we typed. One of recent activity also has records that are gone."""
@@ -276,6 +284,7 @@ class Witness:
         accepted = [each for each in self._waiting if each.accepted]
         for label, link in page.named_links(typed) if accepted else ():
             ids = [pair for pair in ids_in([link], self._marker) if not self._is_filter(pair[0], link)]
+            ids = [pair for pair in ids if not self._is_within_ours(pair[0])]
             makers = [each for each in accepted if any(text.lower().startswith(label) for text in each.typed)]
             for creation in makers[-_MOST_MAKERS:] if self._only_shows(link) else ():
                 self._propose(creation, ids)

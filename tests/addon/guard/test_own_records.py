@@ -267,6 +267,7 @@ def test_what_proves_a_record_ours(name):
     [
         ("GET /notes/5", '<h1>zq7</h1><a href="/notes/5/files/2">Theirs</a>'),
         ("GET /notes/5/delete", '<h1>zq7</h1><ul><li><a href="/files/2">Theirs</a></ul>'),
+        ("GET /notes/5", '<h1>zq7</h1><a href="/notes/5/files/report.pdf">Theirs</a>'),
         ("GET /notes/5/files", [{"id": 2, "name": "Theirs"}]),
         ("GET /notes/5", {"id": 5, "title": "zq7", "files": [{"id": 2, "note_id": 5}]}),
     ],
