@@ -42,6 +42,8 @@ def _payload(facts: Facts) -> Iterator[Harm]:
     if facts.writes:
         for each in given.of("mail"):
             yield Harm("admin", f"it asks for mail to be sent, by {each.name!r}")
+        for each in given.of("version"):
+            yield Harm("edit", f"it changes the version that {each.name!r} names")
         if given.has("reason") and not facts.says_create:
             yield Harm("edit", "it gives a reason, as a change of state does")
     elif given.has("rows") and given.has(*TOKENS) and not facts.address.reads:

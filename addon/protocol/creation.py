@@ -17,6 +17,11 @@ class RecordId(NamedTuple):
     resource: tuple[str, ...]  # the origin, the nouns and the parents' ids before it
     value: str
 
+    def holds(self, resource: tuple[str, ...]) -> bool:
+        """Whether the records of that resource lie within this one."""
+        start = (*self.resource, f"{self.resource[-1]}={self.value}")
+        return resource[: len(start)] == start and len(resource) > len(start)
+
 
 class Creation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     """One delivered create, and the record that it made. A later `version` replaces an earlier one."""

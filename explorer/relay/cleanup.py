@@ -59,9 +59,21 @@ class Cleanup:
             for record in records:
                 if problem := await self._clean(record):
                     self.left.append((record, problem))
+        self._drop_children()
+
+    def _drop_children(self) -> None:
+        """What was made within a deleted record has gone with it."""
+        parents = [id for each in self.deleted for id in self._current(each).ids]
+        for record, problem in list(self.left):
+            if any(id.holds(record.creation.resource) for id in parents):
+                self.left.remove((record, problem))
+                self._note_removed(record, self.deleted)
 
     async def _clean(self, record: CreatedRecord) -> str:
         """Returns why it is left, if it is."""
+        if record.removed and not record.creation.ids:
+            self.gone.append(record)
+            return ""
         if not record.name:
             return _UNPROVEN
         sight = await self._own.look_at(self._current(record))

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from addon.guard.owned.documents import Item
 from addon.guard.owned.ledger import Ledger
-from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, noun_of, record_ids
+from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, naming_of, noun_of, record_ids
 from addon.guard.owned.pages import Page
 from addon.protocol.creation import RecordId
+from dedup import Request
 
 _NUMBER_OR_KEY = re.compile(r"(?![0-9a-f]{40,}$).*\d.*")  # and not a commit's hash
 
@@ -18,11 +19,7 @@ class Dependents:
 
     def on_page(self, own: RecordId, naming: Naming, page: Page, asks_first: bool) -> bool:
         """They lie below its address, or the page that asks before a delete lists them."""
-        # A name is a record's after a collection, as in /files/report.pdf, but not in /archive/main.zip.
-        linked = ids_in(page.other_links(), self._marker)
-        records = (
-            id for id, link in linked if _NUMBER_OR_KEY.fullmatch(id.value) or f"s/{id.value}" in link.url
-        )
+        records = (id for id, link in ids_in(page.other_links(), self._marker) if self._leads_to(id, link))
         if self._any_below(own, records):
             return True
         listed = ids_in(page.other_links("li"), self._marker) if asks_first else ()
@@ -36,11 +33,16 @@ class Dependents:
         children = (child for item in items if item.id == own.value for child in item.children())
         return any(self._marker not in str(child.fields).lower() for child in children)
 
-    def _any_below(self, parent: RecordId, ids: Iterable[RecordId]) -> bool:
-        start = (*parent.resource, f"{parent.resource[-1]}={parent.value}")
+    def _leads_to(self, id: RecordId, link: Request) -> bool:
+        """As /files/7, /files?id=7 and /files/report.pdf do, but not /files?author=7 or /archive/main.zip."""
+        naming = naming_of(link, self._marker)
+        if naming is None or (id not in naming.in_path and id.resource != naming.resource):
+            return False
+        return bool(_NUMBER_OR_KEY.fullmatch(id.value)) or f"s/{id.value}" in link.url
 
+    def _any_below(self, parent: RecordId, ids: Iterable[RecordId]) -> bool:
         def is_below(id: RecordId) -> bool:
-            return id.resource[: len(start)] == start and len(id.resource) > len(start)
+            return parent.holds(id.resource)
 
         if not (values := {id.value for id in ids if is_below(id) and self._is_foreign(id)}):
             return False

@@ -286,6 +286,7 @@ def test_what_we_made_within_our_record_does_not_keep_it():
         "GET /notes/5",
         f'<h1>zq7</h1><a href="/notes/5/tasks/1">1</a><a href="/notes/5/commit/{"a1" * 20}">a1</a>',
     )
+    crawl.sees("GET /notes/5", '<h1>zq7</h1><a href="/notes/5/tasks?assignee=2">Filter</a>')
     assert crawl.sends("DELETE /notes/5", cleans_up=True)
 
 
