@@ -36,7 +36,11 @@ class Dependents:
     def _leads_to(self, id: RecordId, link: Request) -> bool:
         """As /files/7, /files?id=7 and /files/report.pdf do, but not /files?author=7 or /archive/main.zip."""
         naming = naming_of(link, self._marker)
-        if naming is None or (id not in naming.in_path and id.resource != naming.resource):
+        if naming and id not in naming.in_path and id.value in (each.value for each in naming.in_path):
+            return False  # a filter that repeats the parent's id
+        if naming is None or (
+            id not in naming.in_path and all(each.value != id.value for each in naming.call.own_ids)
+        ):
             return False
         return bool(_NUMBER_OR_KEY.fullmatch(id.value)) or f"s/{id.value}" in link.url
 

@@ -25,7 +25,7 @@ class Ledger:
     def __init__(self) -> None:
         self.creations: dict[str, Creation] = {}
         self._owners: dict[RecordId, str] = {}
-        self._site_wide: set[frozenset[str]] = set()
+        self._site_wide: dict[frozenset[str], set[object]] = {}  # by its fields: the pages that sent it
         # When each was first seen. URLs are read only once a create needs them, so that a crawl pays little.
         self._unread: dict[str, float] = {}
         self._seen: dict[tuple[str, ...], dict[str, float]] = {}
@@ -66,10 +66,12 @@ class Ledger:
                 is_aimed = call.parameters.has("record", "rows") or record_ids(record.url, "")
                 adds = call.address.says("create", "edit") or call.address.last.ends_with("plural")
                 if not (is_aimed or adds):
-                    self._site_wide.add(_fields_of(call))
+                    self._site_wide.setdefault(_fields_of(call), set()).add(call.address.last)
 
     def is_site_wide(self, call: Call) -> bool:
-        return bool(fields := _fields_of(call)) and fields in self._site_wide
+        """The settings of somebody's project are the same page as those of ours, and do not count."""
+        pages = self._site_wide.get(fields, set()) if (fields := _fields_of(call)) else set()
+        return bool(pages - {call.address.last})
 
     def note_url(self, url: str, seen: float) -> None:
         self._unread.setdefault(url, seen)

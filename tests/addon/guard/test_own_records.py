@@ -154,7 +154,8 @@ def test_a_record_that_acts_on_others_takes_only_its_own_form():
 
 def test_what_every_page_sends_to_itself_is_not_about_our_record():
     crawl, here = Crawl().makes("notes", 5), click("Hide tips", "/notes/5")
-    assert crawl.sends("POST /notes/5 layout=wide", here)
+    crawl.sees("POST /alice/settings title=x", cause=click("Save", "/alice/settings"), outcome="held")
+    assert crawl.sends("POST /notes/5/settings title=x") and crawl.sends("POST /notes/5 layout=wide", here)
     crawl.sees("POST /start layout=wide", cause=click("Hide tips"), outcome="held")
     for text in ("POST /notes/5 layout=wide", "POST /notes/5 lang=de", "GET /notes/5?tips=off"):
         assert not crawl.sends(text, here), text
