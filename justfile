@@ -12,6 +12,7 @@ default:
 # Install Gillnet into .venv, and a browser if there is none
 setup:
     uv sync --quiet --frozen --inexact --no-dev
+    "{{ bin }}/python" -m compileall -q addon dedup explorer
     "{{ bin }}/gillnet" setup > /dev/null
 
 # Crawl the bundled practice shop

@@ -82,6 +82,7 @@ class Planner:
         self._lost: Counter[str] = Counter()  # controls, by view
         self._finds = self._effort = 0.0
         self._has_routed = False
+        self._is_finding = True  # until a try finds no function
         self._tries = self._spare_tries = 0
         self._least = math.inf  # the yield for which the task was chosen
         self.load_effort = task.load_effort
@@ -151,7 +152,8 @@ class Planner:
         best = max(net.values(), default=0)
         if not self._tries and self._task.actions:
             self._least = best
-        least = max(min(appraisal.best_waiting, self._least) * _STAYS_FOR, best * _NEARLY_BEST)
+        elsewhere = 0 if self._is_finding else min(appraisal.best_waiting, self._least)
+        least = max(elsewhere * _STAYS_FOR, best * _NEARLY_BEST)
         shown = [action for action in net if page.shows(action.group)]
         wanted = [action for action in net if net[action] >= least] if self._tries < _ACTIONS_A_TASK else []
         # What a write has revealed may not show a second time.
@@ -198,6 +200,7 @@ class Planner:
         """Scores a try, and moves the action on. `news` and `page` include what the page's timers did."""
         group, seen, rejection = action.group, outcome.observation, outcome.rejection
         self.result.productive |= bool(news.finds)
+        self._is_finding = news.finds >= FUNCTION
         reload = not seen.complete or precedence_of(group) is Precedence.ENDS_THE_PAGE
         if rejection and action.attempt < LAST_ATTEMPT and action.index < group.count:
             action.retry(rejection.complaints, rejection.first_fields, rejection.first_text)

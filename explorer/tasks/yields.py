@@ -18,7 +18,7 @@ FUNCTION = 1.0  # the finds that a new kind of request counts as
 LEAD = 0.03  # and those of a new link, parameter or control, which may lead to one
 
 _LESS_NOVEL = 0.3  # for each step from the most telling trait to a plain repeat
-_PRIOR_FINDS = 3.0  # the weight of the prior
+_PRIOR_EFFORT = 25  # a prior weighs as much as what this effort has given
 _REMEMBERED_FINDS = 20
 # The crawl is exhausted when about this much effort has given fewer finds than this.
 _RECENT_EFFORT = 2000
@@ -53,9 +53,9 @@ class Tally:
     finds: float = 0
     foretold: float = 0
 
-    @property
-    def correction(self) -> float:
-        return (self.finds + _PRIOR_FINDS) / (self.foretold + _PRIOR_FINDS)
+    def correction(self, prior: float) -> float:
+        weight = _PRIOR_EFFORT * max(prior, LEAD / 3)
+        return (self.finds + weight) / (self.foretold + weight)
 
     def add(self, finds: float, foretold: float) -> None:
         kept = 0.5 if max(self.finds, self.foretold) > _REMEMBERED_FINDS else 1
@@ -75,7 +75,8 @@ class Yields:
 
     def expected(self, trial: Trial) -> float:
         novelty = self._novelty(trial)
-        return self._prior(trial, novelty) * self._kinds[trial.kind, novelty].correction
+        correction = self._kinds[trial.kind, novelty].correction(trial.prior * _LESS_NOVEL**novelty)
+        return self._prior(trial, novelty) * correction
 
     def is_spent(self, trial: Trial) -> bool:
         """Whether its limits are reached, or it is a mere sample and the crawl has little left to find."""

@@ -74,6 +74,11 @@ def test_what_promises_less_than_a_waiting_task_is_left_for_later():
     assert left_by(planner) == [["Hint", "Secret"]]
 
 
+def test_a_tab_does_not_leave_a_page_while_it_finds_functions():
+    planner, page = loaded(group("Hint", plain=True), group("Details"))
+    assert run(planner, page, NEW, best_waiting=5) == ["Details", "Hint"]
+
+
 def test_a_few_poor_actions_are_not_worth_another_load():
     planner, page = loaded(group("Hint", plain=True), group("Details"))
     planner.load_effort = 10
@@ -87,12 +92,13 @@ def test_a_task_ends_after_a_count_of_actions():
 
 
 def test_a_follow_up_does_what_it_was_chosen_for_whatever_waits():
-    planner = Planner(task(actions=(pending("Details"),), load_effort=10), Novelty())
-    assert run(planner, showing(), best_waiting=5) == ["Details"]
+    planner = Planner(task(actions=(pending("Details"), pending("Export")), load_effort=10), Novelty())
+    assert run(planner, showing(), best_waiting=5) == ["Details", "Export"]
 
 
 def test_what_a_write_has_revealed_is_tried_while_it_shows():
-    planner, _ = loaded()
+    planner, page = loaded(group("Details"))
+    run(planner, page)
     seen, add = observed(group("Share")), Step("Add", 0, "click", group("Add").words, wrote=True)
     planner.observe(seen, State(PAGE, (add,)), in_scope=True, again=False)
     assert run(planner, seen.page, best_waiting=1) == ["Share"]
