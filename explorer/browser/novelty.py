@@ -34,7 +34,7 @@ class Novelty:
         traits = url_traits(exchange.url)
         if not exchange.novel:  # the log may know it only as held
             return FUNCTION * self.any_new([f"sent {exchange.method} {traits.phrases}"])
-        telling, whole = traits.phrases[:1], traits.whole
+        telling, whole = (traits.phrases if exchange.navigation else traits.whole)[:1], traits.whole
         if exchange.is_write:
             # What a write does is in its body, for which its control stands; an RPC has one URL for all.
             control, page = f"{cause.steps[-1:]}", url_traits(cause.page or exchange.url)
