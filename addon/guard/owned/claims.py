@@ -65,6 +65,10 @@ def _doubts(
     own = next(id for id in naming.subjects if id in creation.ids)
     by_path = naming.in_path[-1:] == [own]
     kind = noun_of(own.resource) or noun_of(creation.resource)
+    if naming.is_marked(own.value) and f"/{kind}/" in facts.request.url and noun_of(creation.resource):
+        # What stands before a name may be its owner, as in /admin/its-name. Then the create tells its kind.
+        yield is_access(kind) and kind != "admin"
+        kind = noun_of(creation.resource)
     yield len(naming.operations) > 1 or facts.call.is_event or is_access(kind)
     yield by_path and len(naming.tail) > _LONGEST_TAIL
     if not (noun_of(own.resource) or naming.is_marked(own.value)):

@@ -138,6 +138,13 @@ def test_kinds_that_act_beyond_the_record_are_never_changed(kind):
     assert not Crawl().makes(kind, 5).sends(f"DELETE /{kind}/5", cleans_up=True)
 
 
+def test_the_owner_before_a_name_is_not_its_kind():
+    for place, sent in (("admin", True), ("user", False), ("admins", False)):
+        crawl = Crawl().creates("POST /repo/create name=zq7", to=f"/{place}/zq7")
+        crawl.sees(f"GET /{place}/zq7", "<h1>zq7</h1>")
+        assert crawl.sends(f"POST /{place}/zq7/settings action=delete", cleans_up=True) == sent
+
+
 def test_an_order_is_edited_but_takes_no_other_step():
     crawl = Crawl().makes("orders", 5)
     assert crawl.sends("POST /orders/5/edit title=zq7")
