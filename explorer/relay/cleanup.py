@@ -59,15 +59,14 @@ class Cleanup:
             for record in records:
                 if problem := await self._clean(record):
                     self.left.append((record, problem))
-        self._drop_children()
+        for child in self._left_within(self.deleted):
+            self.left.remove(child)
+            self._note_removed(child[0], self.deleted)
 
-    def _drop_children(self) -> None:
-        """What was made within a deleted record has gone with it."""
-        parents = [id for each in self.deleted for id in self._current(each).ids]
-        for record, problem in list(self.left):
-            if any(id.holds(record.creation.resource) for id in parents):
-                self.left.remove((record, problem))
-                self._note_removed(record, self.deleted)
+    def _left_within(self, records: Iterable[CreatedRecord]) -> list[tuple[CreatedRecord, str]]:
+        """What was made within these records, and so goes with them."""
+        parents = [id for each in records for id in self._current(each).ids]
+        return [each for each in self.left if any(id.holds(each[0].creation.resource) for id in parents)]
 
     async def _clean(self, record: CreatedRecord) -> str:
         """Returns why it is left, if it is."""
@@ -183,17 +182,19 @@ class Cleanup:
         yield from (
             f"  {_name(record)}: {request.method} {request.url[:120]}" for record, request in self.planned
         )
-        yield from self._rest("To leave")
+        if within := self._left_within(record for record, _ in self.planned):
+            yield f"To go with those, as they lie within them: {len(within)}"
+        yield from self._rest("To leave", [each for each in self.left if each not in within])
 
     def summary(self) -> Iterator[str]:
         yield f"Deleted: {len(self.deleted)}"
-        yield from self._rest("Left")
+        yield from self._rest("Left", self.left)
 
-    def _rest(self, title: str) -> Iterator[str]:
+    def _rest(self, title: str, left: list[tuple[CreatedRecord, str]]) -> Iterator[str]:
         if self.gone:
             yield f"Gone already: {len(self.gone)}"
-        yield f"{title}: {len(self.left)}"
-        yield from (f"  {_name(record)}: {problem}" for record, problem in self.left)
+        yield f"{title}: {len(left)}"
+        yield from (f"  {_name(record)}: {problem}" for record, problem in left)
 
 
 def _name(record: CreatedRecord) -> str:
