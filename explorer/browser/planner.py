@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from addon.guard import sounds_harmful
+from addon.protocol.creation import OWN
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap
 from dedup import url_shape
@@ -76,7 +77,6 @@ class Planner:
         self._novelty = novelty
         self._queue = ActionQueue()
         self._queue.add(map(copy.copy, task.actions))
-        self._own_views = {task.url}
         self._view_began: State | None = None
         self._subjects: dict[str, str] = {}  # by view
         self._lost: Counter[str] = Counter()  # controls, by view
@@ -102,7 +102,6 @@ class Planner:
             for each in seen.exchanges
             if each.method == "GET" and each.outcome == "delivered" and each.structure is not None
         ]
-        self._own_views.add(seen.page.view)
         return not (error or result.retry)
 
     def observe(self, seen: PageObservation, state: State, *, in_scope: bool, again: bool) -> Discoveries:
@@ -219,6 +218,8 @@ class Planner:
         if grown and leads_on:  # a tree's next level, or the next of a chain of buttons
             action.group = replace(group, count=max(grown.count, action.index + 2))
             action.state = state_after(action.state, outcome, page.url)
+        if outcome.step.wrote and news.finds < FUNCTION:
+            news = News()  # each further record would bring new links, and is only litter
         promising = leads_on or (counts_clicks and not action.index)
         self._advance(action, outcome, news, page, counts_clicks)
         return TryScore(news.finds or _PROMISE * promising, reload)
@@ -287,8 +288,6 @@ class Planner:
         view = seen.page.view
         if seen.new_view:
             self._view_began, self._has_routed = state, not seen.new_document
-            if seen.new_document or seen.cause.form != "none":
-                self._own_views.add(view)
         if not self._subjects.get(view):
             self._subjects[view] = self._novelty.youngest(data_routes(seen.exchanges))
 
@@ -298,7 +297,8 @@ class Planner:
         """The revealed controls that are new to this task, and those of them that are new to the worker."""
         view = seen.page.view
         opener = state.steps[-1].key if state.steps and state != self._view_began else ""
-        subject = (view in self._own_views and self._task.own_record) or self._subjects[view]
+        is_own = self._task.own and (view == self._task.url or self._task.shows_own(view))
+        subject = f"{OWN} {self._task.own}" if is_own else self._subjects[view]
         actions = self._queue.unseen(
             PendingAction(group, state, view, opener, subject) for group in seen.revealed
         )

@@ -54,7 +54,7 @@ async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[
         limits = {key_of(kind, place): _SAMPLES, key_of(kind, same_form): _SAMPLES_OF_A_FORM}
         trial = Trial(key_of("dry run", identity_of(form, button)), tuple(limits.items()))
         if task.own:
-            trial = Trial(trial.slot + task.own_record, ())
+            trial = Trial(trial.slot + task.own, ())
         if await budget.claim(trial, task.number):
             await budget.score(trial, Gain())
             claimed.append(button)

@@ -102,9 +102,7 @@ class Fetch:
         if identity in self._submitted:
             return False
         self._submitted.add(identity)
-        return await self._scheduler.budget.claim(
-            Trial(identity + self._task.own_record, ()), self._task.number
-        )
+        return await self._scheduler.budget.claim(Trial(identity + self._task.own, ()), self._task.number)
 
     async def _submit_forms(self, page: Exchange, steps: tuple[str, ...]) -> None:
         spent = False  # whether the page's tokens have been used

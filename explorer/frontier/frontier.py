@@ -16,7 +16,7 @@ from explorer.frontier.checkpoint import Checkpoint
 from explorer.frontier.guesses import Guesses, is_innocent
 from explorer.frontier.hosts import Hosts
 from explorer.frontier.link_filter import LinkFilter, is_request
-from explorer.frontier.own_pages import OwnPages
+from explorer.frontier.own_pages import PROOF, OwnPages
 from explorer.frontier.priority import Priorities
 from explorer.frontier.progress import Progress, Skip
 from explorer.frontier.queue import TaskQueue
@@ -233,7 +233,7 @@ class Frontier:
         # A tab's load could not carry an action's evidence to the guard.
         renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
         lane: Lane = "tab" if renders and self.settings.mode == "browser" else "fetch"
-        return Task(lane, hint, cause, depth, script=self._script, own=self.own_pages.claims(hint))
+        return Task(lane, hint, cause, depth, script=self._script, own=self.own_pages.record_of(hint))
 
     def _consider(self, task: Task) -> bool:
         """Returns whether the task is the first of its kind."""
@@ -355,7 +355,7 @@ class Frontier:
                 if parked := self.checkpoint.find(url):
                     self.progress.skipped[Skip.SAMPLED].discard(hash(url))
                     self.enqueue(replace(parked, rank=task.rank + 1))
-        if result.needs_tab:
+        if result.needs_tab and task.own != PROOF:
             self.enqueue(task.for_tab(result.structure), result)
         for number, rest in enumerate(result.unfinished):
             self._carry_on(task, rest, number)
@@ -378,6 +378,7 @@ class Frontier:
         )
         if rest.url != task.url:
             later = replace(later, target=Hint(rest.url, "view"), cause=Cause(), depth=task.depth + 1)
+            later = replace(later, own=task.own if task.shows_own(rest.url) else "")
         if 0 <= self.settings.depth < later.depth:
             self.progress.skip(Skip.DEPTH, ("GET", later.url))
         elif self._translations.is_translation(later.url):
@@ -401,7 +402,7 @@ class Frontier:
 
     def _is_new_page(self, task: Task) -> bool:
         return (
-            (self._is_sampled(task) or (task.own and not (task.round or task.fetched)))
+            (self._is_sampled(task) or bool(task.own and not (task.round or task.fetched)))
             and not task.attempts
             and task.target.role == "page"
             and task.target.source != "redirect"

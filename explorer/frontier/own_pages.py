@@ -8,6 +8,7 @@ from addon.protocol.page_model import Hint
 from dedup.urls import query_pairs, split_url
 from dedup.values import path_shape, value_type
 
+PROOF = "proof"  # for a further record, whose page is only read to show that it is ours
 _RECORDS_OF_A_KIND = 2  # one to edit, and a spare one to delete
 _PAGES_OF_A_RECORD = 30
 
@@ -19,11 +20,11 @@ class OwnPages:
         # By a record's noun and id: the first URL of each kind of page.
         self._pages: dict[tuple[str, str], dict[object, str]] = {}
 
-    def claims(self, hint: Hint) -> bool:
-        """Whether it is the first way to one kind of page of a record of ours."""
+    def record_of(self, hint: Hint) -> str:
+        """The noun and id of a record of ours, if this is the first way to one kind of its pages."""
         is_given, url = hint.source == OWN, hint.url.lower()
         if hint.method != "GET" or not (is_given or any(value in url for _, value in self._pages)):
-            return False
+            return ""
         ids = record_ids(hint.url, self.marker)
         if is_given and (subjects := record_ids(hint.url, self.marker, parents=False)):
             self._adopt(subjects[0])
@@ -32,8 +33,8 @@ class OwnPages:
                 kind = (hint.role, _kind_of_page(url, id.value.lower()))
                 if len(pages) < _PAGES_OF_A_RECORD:
                     pages.setdefault(kind, hint.url)
-                return is_given or pages.get(kind) == hint.url
-        return is_given  # it may still be needed as proof
+                return " ".join(self._key(id)) if is_given or pages.get(kind) == hint.url else ""
+        return PROOF if is_given else ""
 
     def _adopt(self, id: RecordId) -> None:
         known = self._kinds[id.resource]

@@ -29,7 +29,7 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         return Trial(task.key, kind=f"{lane} asked for", prior=prior)
     if task.own:  # its forms were held on others' records, and may be sent here
         forms = tuple(f"own {each}" for each in (fetched and fetched.forms) or address.words[:1])
-        spare = tuple(f"{each} {task.own_record}" for each in forms)
+        spare = tuple(f"{each} {task.own}" for each in forms)
         return Trial(task.key, kind="tab own", prior=_OWN * prior, traits=(forms, spare, ()))
     traits = address.groups(lane if target.method == "GET" else target.method)
     if task.rank < _FIRST_SAMPLES:

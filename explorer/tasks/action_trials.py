@@ -55,7 +55,7 @@ def trial_of(action: PendingAction) -> Trial:
         neighbours += [(family, _FAMILY_HALF), (f"view {url_traits(action.url).route}", _VIEW_HALF)]
         neighbours += [(f"behind {action.opener}", _FAMILY_HALF)] if action.opener else []
     # What was held elsewhere may be sent for a record of ours.
-    is_own = subject.startswith(OWN) and precedence in _WRITING
+    is_own = subject.startswith(OWN) and precedence in _WRITING and group.gesture != "select"
     telling = (key_of(group.key, subject),) if is_own else _telling_traits(group, family)
     # The rows of a table are samples, but each of a few options or tabs may be another function.
     member = action.index if group.patience > _RECORD_PATIENCE or action.index >= group.count else 0

@@ -8,11 +8,11 @@ from typing import Literal, Protocol
 import msgspec
 
 from addon.protocol.cause import Cause
-from addon.protocol.creation import OWN
 from addon.protocol.events import Exchange, Failure
 from addon.protocol.page_model import Hint, Identifiers
 from addon.protocol.records import Gap
 from addon.scope import Scope
+from dedup.urls import after_origin
 from explorer.tasks.control_budget import ControlBudget
 from explorer.tasks.pending_action import PendingAction, is_doubtful
 from explorer.tasks.yields import Gain
@@ -45,7 +45,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     relevance: float = 0  # by the user's keywords
     name: str = ""  # the id that the task service gave it
     beyond: int = 0  # how many links outside the scope it lies
-    own: bool = False  # a page of a record that the crawl created: it goes first, and is not sampled
+    own: str = ""  # the noun and id of the record whose page it is, if the crawl created that
     # What the frontier learnt from it, kept for a resumed crawl.
     structure: int | None = None
     productive: bool = msgspec.field(default=False, name="fruitful")
@@ -62,10 +62,10 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
         identity = (self.lane, self.target.method, self.url, self.target.body, self.round, self.after)
         return blake2b(msgspec.json.encode(identity), digest_size=7).hexdigest()
 
-    @property
-    def own_record(self) -> str:
-        """Tells one record of ours from another. What was held elsewhere may be sent for each of them."""
-        return f"{OWN} {re.findall('[0-9]+', self.url)}" if self.own else ""
+    def shows_own(self, url: str) -> bool:
+        """Whether a view that it has led to is still about its record of ours."""
+        id = re.escape(self.own.partition(" ")[2])
+        return bool(id and re.search(rf"[/=]{id}(?![a-z0-9-])|[a-z]{id}$", after_origin(url).lower()))
 
     @property
     def is_doubtful(self) -> bool:

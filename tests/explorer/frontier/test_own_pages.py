@@ -7,7 +7,7 @@ def test_each_kind_of_page_of_our_record_is_claimed_once():
     pages = OwnPages()
     pages.marker = "zq7"
     for given in ("/api/books/2/notes/5", "/post.php?post=9&action=edit", "/org/Zq7/home"):
-        assert pages.claims(Hint(f"http://a.test{given}", OWN, "data" if "api" in given else "page"))
+        assert pages.record_of(Hint(f"http://a.test{given}", OWN, "data" if "api" in given else "page"))
     expected = {
         "/books/2/notes/5": True,
         "/#/notes/5/edit": True,
@@ -20,4 +20,4 @@ def test_each_kind_of_page_of_our_record_is_claimed_once():
         "/post.php?post=9&action=trash": True,
         "/Zq7/settings": True,
     }
-    assert {path: pages.claims(Hint(f"http://a.test{path}", "a")) for path in expected} == expected
+    assert {path: bool(pages.record_of(Hint(f"http://a.test{path}", "a"))) for path in expected} == expected
