@@ -5,6 +5,7 @@ import msgspec
 from addon.storage.store import Store
 
 _NAME = "scan"
+_WRITES = "scanned_writes"
 
 
 class ScanResult(msgspec.Struct, frozen=True):
@@ -22,6 +23,15 @@ def scan_results(store: Store) -> dict[str, ScanResult]:
 
 def put_scan_result(store: Store, key: str, result: ScanResult) -> None:
     store.set(_NAME, (store.get(_NAME) or {}) | {key: msgspec.to_builtins(result)})
+
+
+def scanned_writes(store: Store) -> list[str]:
+    """The method and URL of each write that sqlmap repeated. Nothing tracks the records that this made."""
+    return list(store.get(_WRITES) or ())
+
+
+def note_scanned_write(store: Store, request: str) -> None:
+    store.set(_WRITES, sorted({*scanned_writes(store), request}))
 
 
 def injections(store: Store) -> list[tuple[str, str, str, str, str]]:

@@ -9,7 +9,14 @@ from addon.exports import Selection, Target, promise, risk_kind, scan_plan
 from addon.formats import word
 from addon.protocol.records import Entry, Record
 from addon.storage.regroup import stored_rules
-from addon.storage.scan_results import ScanResult, injections, put_scan_result, scan_results
+from addon.storage.scan_results import (
+    ScanResult,
+    injections,
+    note_scanned_write,
+    put_scan_result,
+    scan_results,
+    scanned_writes,
+)
 from addon.storage.store import Store, writing_to
 from dedup import WEBSOCKET
 from explorer.relay.cookie_inputs import cookie_targets
@@ -21,6 +28,7 @@ from explorer.system.concurrency import run_all, run_until_first
 
 _MOST_NAMED = 10
 _CREATES = "creates"
+_NEVER_CREATE = ("edit", "delete", "credentials", "sign-in")
 _LEFT_OUT = {
     _CREATES: "They create a record, or edit one of ours, hundreds of times. --creates includes them",
     "unexplained": "They may write, though many are lookups. --risky unexplained includes them",
@@ -35,12 +43,19 @@ def _name(record: Record | ScanResult) -> str:
     return f"{record.method} {record.url[:120]}"
 
 
+def leftover_warning(store: Store) -> Iterator[str]:
+    if writes := scanned_writes(store):
+        yield "The scan repeated these writes. Remove what they created by hand, since cleanup cannot:"
+        yield from (f"  {each}" for each in writes)
+
+
 class Scan:
     def __init__(self, relay: Relay, store: Store, sqlmap: Sqlmap, say: Callable[[str], None]) -> None:
         self._relay, self._store, self._sqlmap, self._say = relay, store, sqlmap, say
         self._left_out: defaultdict[str, list[Record]] = defaultdict(list)
         self._targets: dict[str, Target] = {}
         self._results: dict[str, ScanResult] = {}
+        self._is_dry = False
 
     @property
     def is_planned(self) -> bool:
@@ -53,6 +68,7 @@ class Scan:
         )
 
     async def run(self, selection: Selection, *, creates: bool, jobs: int, restart: bool, dry: bool) -> None:
+        self._is_dry = dry
         async with self._relay.running() as relay:
             self._say(relay.session.state)
             self._own_edits = OwnEdits(relay)
@@ -73,6 +89,16 @@ class Scan:
                 await run_until_first(work, self._own_edits.keep_proven())
 
     def summary(self) -> Iterator[str]:
+        if not self._is_dry:
+            yield from self._verdicts()
+        for kind, records in self._left_out.items():
+            why = _LEFT_OUT.get(kind, f"They were held as {kind}. --risky {kind} includes them")
+            yield f"Not scanned: {len(records)}. {why}."
+            yield from (f"  {_name(record)}" for record in records[:_MOST_NAMED])
+            if records[_MOST_NAMED:]:
+                yield f"  and {len(records) - _MOST_NAMED} more"
+
+    def _verdicts(self) -> Iterator[str]:
         faulty = [each for each in self._results.values() if each.problem]
         found = injections(self._store)
         yield f"Runs finished: {len(self._results) - len(faulty)} of {len(self._targets)}."
@@ -83,12 +109,10 @@ class Scan:
         if faulty:
             yield f"Not fully tested: {len(faulty)}. The next scan tries them again."
             yield from (f"  {_name(each)}: {each.problem}" for each in faulty)
-        for kind, records in self._left_out.items():
-            why = _LEFT_OUT.get(kind, f"They were held as {kind}. --risky {kind} includes them")
-            yield f"Not scanned: {len(records)}. {why}."
-            yield from (f"  {_name(record)}" for record in records[:_MOST_NAMED])
-            if records[_MOST_NAMED:]:
-                yield f"  and {len(records) - _MOST_NAMED} more"
+        yield from leftover_warning(self._store)
+
+    def _may_create(self, record: Record) -> bool:
+        return risk_kind(record) not in _NEVER_CREATE and self._relay.clearance.may_create(record)
 
     def _choose(self, selection: Selection, creates: bool) -> Iterator[Entry]:
         relay = self._relay
@@ -118,7 +142,8 @@ class Scan:
         targets = [self._targets[key] for key in waiting]
         inputs, rate = sum(len(each.inputs) for each in targets), self._relay.policy.rate
         self._say(
-            f"Inputs to test: {inputs}, in {len(targets)} runs of sqlmap, {jobs} at a time."
+            f"Inputs to test: {inputs}, in {len(targets)} run{'s' * (len(targets) != 1)} of sqlmap,"
+            f" {jobs} at a time."
             f" Each input takes some 80 requests or more{f', at up to {rate:g} a second' if rate else ''}."
         )
         if self._results:
@@ -144,6 +169,9 @@ class Scan:
 
     async def _scan(self, key: str, server: RelayServer) -> None:
         target, folder = self._targets[key], f"scan/{key}"
+        record = target.entry.record
+        if self._may_create(record):  # before the run, which may be cut short
+            note_scanned_write(self._store, _name(record))
         server.counts.clear()
         server.refused = 0
         with writing_to(self._store.folder):
@@ -154,7 +182,6 @@ class Scan:
             problem = f"{unsent} of {server.counts.total()} requests were held, or got no answer"
         if not (points or problem) and 0 < server.refused == server.counts["sent"]:
             problem = "the server refused every request, though it had accepted the crawl's"
-        record = target.entry.record
         await self._own_edits.restore(record)
         self._results[key] = ScanResult(
             record.method, record.url, folder, self._sqlmap.flags, points, problem

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from addon.storage.created_records import CreatedRecord
+from addon.storage.scan_results import scanned_writes
 from explorer.report.data import ReportData
 from explorer.report.tables import Row, Section, filled, table
 
@@ -50,8 +51,17 @@ def leftovers(data: ReportData) -> Section:
         ),
         "Gillnet can name no record that these created, but they may have had an effect. Check them by hand.",
     )
+    scanned = table(
+        "Writes that a scan repeated",
+        "Request:code",
+        (Row((each,)) for each in scanned_writes(data.store)),
+        "Each may have created hundreds of records. Remove them by hand, since cleanup cannot.",
+    )
     lines = [f"{words}: {fates[fate]:,}" for fate, words in _FATES.items() if fates[fate]]
     lines += [f"Other writes: {writes.total:,}"] if writes.total else []
+    lines += [f"Writes that a scan repeated: {scanned.total:,}"] if scanned.total else []
     answer = "\n".join(lines) or "Gillnet created and changed nothing."
     question = "What did the crawl leave on the target?"
-    return Section("left", "Left behind", filled((records, writes)), left, "record", question, answer)
+    return Section(
+        "left", "Left behind", filled((records, writes, scanned)), left, "record", question, answer
+    )

@@ -84,6 +84,21 @@ def test_a_scan_tests_the_edit_of_our_record_and_of_no_other(workshop, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert set(workshop.changes[before:]) == {("edit", "cards", "7"), ("edit", "folders", "7")}
     assert len(workshop.changes) > before + 10
+    assert "The scan repeated these writes" not in done.stdout
+
+
+def test_what_a_scan_creates_is_never_taken_for_cleaned_up(workshop, tmp_path):
+    workshop.kinds = ("pages",)
+    crawl(workshop.url, tmp_path, "--mode", "static", "--hold", "re:^POST .*/edit")
+    scan = ("scan", tmp_path, "--creates", "--match", "re:/pages$")
+    assert "Injectable" not in gillnet(*scan, "--list").stdout
+    before = len(workshop.rows["pages"])
+    scanned = gillnet(*scan, "--", "--technique=B", "--dbms=sqlite")
+    cleaned = gillnet("cleanup", tmp_path, "--yes")
+    assert len(workshop.rows["pages"]) > before
+    for done in (scanned, cleaned):
+        assert f"cleanup cannot:\n  POST {workshop.url}/pages\n" in done.stdout, done.stdout + done.stderr
+    assert "Writes that a scan repeated" in (tmp_path / "report.html").read_text()
 
 
 def test_a_fleet_shares_what_is_ours(workshop, tmp_path):

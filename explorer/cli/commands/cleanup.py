@@ -25,6 +25,7 @@ def command(folder: Path, yes: bool, **_: object) -> None:
     from explorer.relay.cleanup import Cleanup  # --help need not wait for these imports
     from explorer.relay.identity import identity_for
     from explorer.relay.relay import Relay
+    from explorer.relay.scan import leftover_warning
     from explorer.report.data import ReportData
     from explorer.report.page import write_report
 
@@ -35,14 +36,16 @@ def command(folder: Path, yes: bool, **_: object) -> None:
             sys.exit(status)
         say(*plan.plan())
         if not plan.planned:
+            for line in leftover_warning(store):
+                say(line)
             return
         if not (yes or (sys.stdin.isatty() and click.confirm("Delete them?"))):
-            say("Nothing was deleted. --yes carries out this plan.")
+            say(*leftover_warning(store), "Nothing was deleted. --yes carries out this plan.")
             return
         cleanup = Cleanup(Relay(store, identity), store, plan)
         try:
             status = run_until_signal(cleanup.run())
         finally:
-            say(*cleanup.summary())
+            say(*cleanup.summary(), *leftover_warning(store))
             say(f"Report: {write_report(ReportData.of(store))}")
     sys.exit(status)
