@@ -24,6 +24,8 @@ _EVERYDAY = frozenset(
     | {"header", "cookie", "username", "password"}
 )
 _MOST_SETTINGS_SHOWN = 15
+_ASK_FOR_LOGIN = ("username", "login_url", "login_script")
+_LOGIN_SECRETS = ("password", "totp_secret")
 _ALL_FLAGS = "help_all"
 PATH = click.Path(readable=False)  # for the shell's completion; whoever reads the file says what is wrong
 
@@ -148,4 +150,10 @@ def given_settings() -> dict[str, Any]:
         and value != ()
     }
     config = context.params.get("config")
-    return (_read_config(config) if config else {}) | flags
+    written = _read_config(config) if config else {}
+    if not any((written | flags).get(name) for name in _ASK_FOR_LOGIN):
+        # A secret that was exported for one site must not be typed into the next one's form.
+        for name in _LOGIN_SECRETS:
+            if context.get_parameter_source(name) is ParameterSource.ENVIRONMENT:
+                flags.pop(name, None)
+    return written | flags

@@ -59,6 +59,14 @@ def test_wrong_credentials_are_tried_once_and_the_folder_stays_usable(serve, tmp
     assert PASSWORD not in done.stdout + (tmp_path / "report.html").read_text()
 
 
+def test_an_exported_password_is_sent_only_when_a_login_is_asked_for(serve, tmp_path):
+    members = Members(serve)
+    exported = os.environ | {"GILLNET_PASSWORD": "of-another-site"}
+    done = gillnet("crawl", f"{members.url}/login", "-o", tmp_path, "--mode", "static", env=exported)
+    assert done.returncode == 0, done.stderr
+    assert not members.site.got("/login", "POST")
+
+
 def test_a_session_that_cannot_be_renewed_is_reported(serve, tmp_path):
     members = Members(serve, lifetime=15)
     cookie = f"Cookie: theme=dark; sid={members.open_session()}"
