@@ -110,7 +110,7 @@ def _parts(data: ReportData) -> list[Part]:
     counts = data.counts
     guesses = sum(entry.merged + 1 for entry in data.unconfirmed)
     return [
-        Part("scan", "To scan", counts.kept, "One of each kind, safe to repeat. They are in requests.jsonl."),
+        Part("scan", "To scan", counts.kept, "Reads, and forms that create. They are in requests.jsonl."),
         Part("held", "Held", counts.held, "Recorded, but never sent. They are in risky.jsonl."),
         Part(
             "risky",
