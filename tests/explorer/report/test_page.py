@@ -78,6 +78,7 @@ def test_the_targets_text_stays_text(show):
     assert len(tabs) == 9
     for each in tabs:
         each.click()
+        expect(each).to_have_attribute("aria-selected", "true")  # the last tab showed that text too
         expect(page.get_by_role("tabpanel")).to_contain_text(HOSTILE + "\\u202e", use_inner_text=True)
         for row in page.locator(".opens:visible").all():
             row.locator("td").first.click()
