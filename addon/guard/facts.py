@@ -20,6 +20,7 @@ from dedup.urls import after_origin, split_url
 _PRESSES = frozenset({"click", "submit", "key", "dblclick", "drop"})
 _EMBEDDED = frozenset({"script", "style", "font", "worker", "sharedworker", "serviceworker", "manifest"})
 _IDENTIFIER = re.compile(r"\S*\w[_.\d]\w\S*")  # no command is spelt so
+_NAMES = ("name", "title", "slug")
 _NO_CONTROL = Control()
 
 
@@ -61,7 +62,12 @@ class Facts:
         )
         creates = bool(self.label) and all(line.starts_with("add") for line in self.label)
         is_collection = self.address.last.ends_with("plural") and not self.address.ends_in_record
-        return is_loose and creates and is_collection and self.call.writes and bool(self.marked)
+        if not (is_loose and creates and is_collection and self.call.method == "POST" and self.marked):
+            return False
+        # With no form to tell, another name or a list may be a record that is saved with our addition.
+        lists = {each.name for each in self.marked if "[]" in each.name}
+        others = (each for each in self.parameters.all if each.value and each not in self.marked)
+        return not any(each.name in lists or each.name in _NAMES for each in others)
 
     def _is_name(self, text: str) -> bool:
         """Whether a link's label is what it leads to, as "reset.css" is for /files/reset.css."""
@@ -140,7 +146,10 @@ class Facts:
         address = self.address
         adds = any(words.says("create") for words in address.verbs)
         in_path = address.ends_in_record or bool(address.applied and not address.applied.ends_with("plural"))
-        given = (each for each in self.call.own_ids if not (adds and each.name == "uid"))  # its owner
+        owners = [
+            each for each in self.call.own_ids if adds and each.name == "uid" and each.value.isdecimal()
+        ]
+        given = (each for each in self.call.own_ids if each not in owners)
         existing = any(each not in self.marked for each in given)
         verbs = (each for each in (address.last, *self.label) if each.starts_with("verb", "either"))
         acts = self.call.names_record and not self.adds and any(not opens(each) for each in verbs)

@@ -61,7 +61,10 @@ def _reach(facts: Facts) -> Reach:
 def _only_names_script(segment: Segment, facts: Facts) -> bool:
     """As edit-tags.php does, when a blank form goes to it with action=add-tag."""
     address = facts.address
-    adds = bool(address.actions) and all(words.starts_with("add") for words in address.actions)
+    kinds = {word.text.removesuffix("s") for word in segment.words.words}
+    adds = bool(address.actions) and all(
+        words.starts_with("add") and words.words[-1].text in kinds for words in address.actions
+    )
     is_blank = facts.cause.form == "blank" and bool(facts.marked) and not address.has_record
     harmful = segment.words.classes.intersection(_CLASSES)
     return adds and is_blank and harmful == {"edit"} and segment.words.ends_with("plural")

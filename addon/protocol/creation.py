@@ -36,6 +36,7 @@ class Creation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     resource: tuple[str, ...]
     typed: tuple[str, ...] = ()  # its values that carry the marker
     references: tuple[str, ...] = ()  # its other values that may be ids, each as name=value
+    containers: tuple[str, ...] = ()  # those that choose a project, a database or the like, as name=value
     highest: int = 0  # of the numbers that were seen under its resource before it
     # The answer.
     accepted: bool = True  # or else it may be a refusal, until the record shows up

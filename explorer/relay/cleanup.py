@@ -164,7 +164,7 @@ class Cleanup:
 
     def _by_convention(self, record: CreatedRecord, sight: Sight) -> Iterator[_Delete]:
         address = self._current(record).address
-        if any(
+        if self._own.removal.has_own_path(self._current(record)) and any(
             each.exchange.url == address and "json" in each.exchange.content_type for each in sight.answers
         ):
             for create in self._store.records([record.request_id]):

@@ -28,7 +28,6 @@ class OwnRecords:
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
         self._witness = Witness(relay.memory.ledger, relay.policy.marker)
-        self._marker = relay.policy.marker.encode()
         self.removal = Removal(relay.policy, relay.memory)
 
     async def look_at(self, creation: Creation) -> Sight:
@@ -41,7 +40,7 @@ class OwnRecords:
                 # Its own page outweighs a list, whose messages may be old.
                 missing = answer.status in (404, 410)
                 is_there = answer.status == 200 and answer.exchange.url == request.url
-                denied = not (is_there and self._marker in answer.content.lower())
+                denied = not (is_there and creation.key not in self._witness.bare)
             if answer.status == 200:
                 answers.append(answer)
         known = ledger.creations[creation.key]

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from addon.guard.facts import Facts
 from addon.guard.harm import Harm
+from addon.guard.owned.containers import is_elsewhere
+from addon.guard.owned.dependents import names_child
 from addon.guard.owned.ledger import Ledger
 from addon.guard.owned.naming import NamedId, Naming, is_access, is_one_of, listed, noun_of, nouns
 from addon.guard.parameters import IDS, leaf, role_of
@@ -17,6 +20,7 @@ _CHANGES = ("delete", "edit", "unexplained")  # any other kind of harm reaches b
 _EDITS = ("edit", "save", "delete")
 _LONGEST_TAIL = 3
 _ROW_ID = re.compile(r"-\d+-(id|pk)$")  # of a row in a formset
+_ROW_KEY = re.compile(r"\[([1-9]\d*)\]")  # as in title[6]
 _NESTED = re.compile(r"\s*[\[{<].*\d", re.DOTALL)
 
 
@@ -71,6 +75,9 @@ def _doubts(
         kind = noun_of(creation.resource)
     yield len(naming.operations) > 1 or facts.call.is_event or is_access(kind)
     yield by_path and len(naming.tail) > _LONGEST_TAIL
+    yield by_path and deletes and _names_part(naming)
+    if not by_path:
+        yield all(_is_unsure(each, naming, kind) for each in naming.in_parameters if each.id == own)
     if not (noun_of(own.resource) or naming.is_marked(own.value)):
         # /delete.php?id=5 does not say what it deletes. Only the page that offers it can.
         pages = (creation.address, creation.shown_at, facts.request.url)
@@ -78,15 +85,37 @@ def _doubts(
     yield _speaks_beyond(facts, naming, kind) or _is_site_wide(facts, naming, ledger, deletes)
     # Only the record's own form has our text in it, and only that may refer to other records in passing.
     is_form = any(each.place != "query" for each in naming.marked)
+    yield is_elsewhere(naming, creation, is_form and by_path)
     if any(is_one_of(noun, "acting") for noun in own.resource[-2:]):
         steps = _verbs(_commands(facts, naming), kind)
         yield not (is_form or deletes) or any(word.classes.isdisjoint(_EDITS) for word in steps)
+    if creation.shared or not (is_form and by_path):
+        keys = {key for each in naming.marked for key in _ROW_KEY.findall(each.name)}
+        yield bool(keys - {own.value})
     for parameter in naming.parameters:
         yield _acts_beyond(parameter, facts, naming, is_form and by_path)
     for named in naming.in_parameters:
         owner = ledger.owner_of(named.id)
         is_ours = (owner and owner.is_fresh) or _repeats(named, own.value, kind)
         yield not (is_ours or _is_mere_value(named, facts, creation, kind, is_form))
+
+
+def _names_part(naming: Naming) -> bool:
+    """As /notes/5/files/report does, and /notes/5/files/delete with an `id`, even if that is 5 too."""
+    if not any(each.words.ends_with("plural") for each in naming.tail):
+        return False
+    names = (after for each, after in pairwise(naming.tail) if each.words.ends_with("plural"))
+    return any(nouns(each.text, "discard") for each in names) or naming.call.parameters.has("record")
+
+
+def _is_unsure(named: NamedId, naming: Naming, kind: str) -> bool:
+    """Whether our id may be a switch, as in confirm=1, or is listed beside records that go by a name."""
+    assert named.parameter
+    name = named.parameter.name
+    if named.id.value == "1" and role_of(name, "1") not in IDS and kind not in nouns(name):
+        return not name.endswith("]")
+    ids = {each.parameter for each in naming.in_parameters}
+    return any(each.name == name and each.value and each not in ids for each in naming.parameters)
 
 
 def _verbs(phrases: Iterable[Phrase], kind: str) -> list[Word]:
@@ -153,7 +182,7 @@ def _is_mere_value(named: NamedId, facts: Facts, creation: Creation, kind: str, 
     assert named.parameter
     name, value = named.parameter.name, named.id.value
     role = role_of(name, value)
-    if role in ("record", "rows") or _ROW_ID.search(name) or nouns(leaf(name)) == [kind]:
+    if role in ("record", "rows") or _ROW_ID.search(name) or nouns(leaf(name)) == [kind] or names_child(name):
         return False
     if f"{name}={value}" in creation.references or (not role and value in facts.cause.typed_numbers):
         return True

@@ -6,6 +6,8 @@ from uuid import uuid4
 
 from addon.guard.facts import Facts
 from addon.guard.memory import Memory, answered_as_write
+from addon.guard.owned.containers import containers_in
+from addon.guard.owned.dependents import HOLDS_OTHERS, names_child
 from addon.guard.owned.documents import decoded, is_json, redirect_in, reports_failure
 from addon.guard.owned.naming import Naming
 from addon.guard.owned.pages import Page
@@ -39,15 +41,15 @@ def creation_in(record: Record, naming: Naming, marker: str) -> Creation | None:
         return None
     # A refused form comes back with what we typed. So may the new record's own form, and then it gets proven.
     returns = (
-        record.status == 200
-        and "html" in record.content_type
-        and any(Page(record.url, body, marker).filled_forms())
+        record.status == 200 and "html" in record.content_type and Page(record.url, body, marker).refuses
     )
     landing = ""
     if location := header_value(record.response_headers, "location") or redirect_in(document):
         with suppress(ValueError):
             landing = urljoin(record.url, location).partition("#")[0]
     typed = (" ".join(each.value.split())[:_LONGEST_TYPED] for each in naming.marked)
+    referred = [(each.parameter, each.id.value) for each in naming.in_parameters if each.parameter]
+    adopts = any(names_child(parameter.name) and not naming.is_marked(value) for parameter, value in referred)
     return Creation(
         key=uuid4().hex,
         method=record.method,
@@ -57,9 +59,9 @@ def creation_in(record: Record, naming: Naming, marker: str) -> Creation | None:
         resource=naming.resource,
         # What went into somebody's record proves nothing.
         typed=tuple(dict.fromkeys(typed))[:_MOST_TYPED] if is_blank or record.status == 201 else (),
-        references=tuple(
-            f"{each.parameter.name}={each.id.value}" for each in naming.in_parameters if each.parameter
-        ),
+        references=tuple(f"{parameter.name}={value}" for parameter, value in referred),
+        containers=tuple(f"{each.name}={each.value}" for each in containers_in(naming)),
+        shared=HOLDS_OTHERS if adopts else "",
         accepted=record.status < 400 and not returns,
         landing=landing,
     )

@@ -5,12 +5,27 @@ from collections.abc import Iterable
 
 from addon.guard.owned.documents import Item
 from addon.guard.owned.ledger import Ledger
-from addon.guard.owned.naming import Naming, ids_in, is_access, is_one_of, naming_of, noun_of, record_ids
+from addon.guard.owned.naming import (
+    Naming,
+    ids_in,
+    is_access,
+    is_one_of,
+    naming_of,
+    noun_of,
+    nouns,
+    record_ids,
+)
 from addon.guard.owned.pages import Page
+from addon.guard.parameters import leaf
 from addon.protocol.creation import RecordId
 from dedup import Request
 
+HOLDS_OTHERS = "it holds others' records, which a delete may take along"
 _NUMBER_OR_KEY = re.compile(r"(?![0-9a-f]{40,}$).*\d.*")  # and not a commit's hash
+
+
+def names_child(field: str) -> bool:
+    return any(is_one_of(noun, "child") for noun in nouns(leaf(field))[-1:])
 
 
 class Dependents:
@@ -18,9 +33,9 @@ class Dependents:
         self._ledger, self._marker = ledger, marker
 
     def on_page(self, own: RecordId, naming: Naming, page: Page, asks_first: bool) -> bool:
-        """They lie below its address, or the page that asks before a delete lists them."""
+        """They lie below its address, or its page offers to delete them, or the one that asks lists them."""
         records = (id for id, link in ids_in(page.other_links(), self._marker) if self._leads_to(id, link))
-        if self._any_below(own, records):
+        if self._any_below(own, records) or self._offers_to_delete_child(own, page):
             return True
         listed = ids_in(page.other_links("li"), self._marker) if asks_first else ()
         return any(id not in naming.ids and self._is_foreign(id) for id, _ in listed)
@@ -32,6 +47,17 @@ class Dependents:
             return self._any_below(own, (RecordId(naming.resource, item.id) for item in unmarked))
         children = (child for item in items if item.id == own.value for child in item.children())
         return any(self._marker not in str(child.fields).lower() for child in children)
+
+    def _offers_to_delete_child(self, own: RecordId, page: Page) -> bool:
+        """A child's address need not lie below its parent's. Those of a kind that we added to it are ours."""
+        namings = (naming_of(each, self._marker) for each in (*page.other_links(), *page.other_forms()))
+        deletes = (each for each in namings if each and each.deletes_whole and own not in each.ids)
+        kinds = {noun_of(id.resource) for each in deletes for id in each.subjects[:1] if self._is_foreign(id)}
+        kinds -= {"", *own.resource}
+        for each in self._ledger.creations.values() if kinds else ():
+            if own in (*record_ids(each.url, self._marker), *record_ids(each.page, self._marker)):
+                kinds -= {*each.resource}
+        return bool(kinds)
 
     def _leads_to(self, id: RecordId, link: Request) -> bool:
         """As /files/7, /files?id=7 and /files/report.pdf do, but not /files?author=7 or /archive/main.zip."""

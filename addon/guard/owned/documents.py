@@ -29,9 +29,17 @@ class Item(NamedTuple):
     @property
     def texts(self) -> list[str]:
         """Its own, as against those of the records within it. JSON:API keeps them in `attributes`."""
+        return [value for value in self._own_fields.values() if isinstance(value, str)]
+
+    @property
+    def _own_fields(self) -> dict[str, Any]:
         inner = self.fields.get("attributes")
-        values = (*self.fields.values(), *(inner.values() if isinstance(inner, dict) else ()))
-        return [value for value in values if isinstance(value, str)]
+        return self.fields | inner if isinstance(inner, dict) else self.fields
+
+    def is_named_without(self, marker: str) -> bool:
+        """Then the marker in it may be that of our comment, tag or search."""
+        names = [each for key in _NAMES if isinstance(each := self._own_fields.get(key), str) and each]
+        return bool(names) and not any(marker in each.lower() for each in names)
 
     @property
     def name(self) -> str:
@@ -46,7 +54,7 @@ class Item(NamedTuple):
     def is_old(self) -> bool:
         """The server's today may be our yesterday."""
         yesterday = str(date.today() - timedelta(days=1))
-        dates = (str(value) for name, value in self.fields.items() if _CREATED.fullmatch(name))
+        dates = (str(value) for name, value in self._own_fields.items() if _CREATED.fullmatch(name))
         return any(_DATE.match(each) and each[:10] < yesterday for each in dates)
 
     def children(self) -> Iterator["Item"]:

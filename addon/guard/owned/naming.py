@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -57,10 +58,11 @@ class Naming:
         self.in_path: list[RecordId] = []
         self.tail: list[Segment] = []  # what follows the last id of the path
         self._path = [split_url(call.url)[0]]
-        for segment in call.address.segments:
-            self._take(segment)
+        for segment, following in pairwise((*call.address.segments, None)):
+            assert segment
+            self._take(segment, following)
 
-    def _take(self, segment: Segment) -> None:
+    def _take(self, segment: Segment, following: Segment | None) -> None:
         text = split_suffix(unquote(segment.text))[0]
         if text.lower() in listed("listing"):
             self.tail.append(segment)
@@ -74,7 +76,11 @@ class Naming:
         elif segment.record:
             value = text
         else:
-            self._path += [text] if re.search(r"\d", text) else nouns(text, "toggle")
+            # Before a collection it may be a project's name, and "shop-data" is not "shop".
+            found = nouns(text, "toggle")
+            loses_words = len({*found} - {*self._path}) < len(segment.words.words) > 1
+            is_name = loses_words and following and following.words.ends_with("plural")
+            self._path += [text] if is_name or re.search(r"\d", text) else found
             self.tail.append(segment)
             return
         self.in_path.append(RecordId(_once([*self._path, *self._kinds]), value))

@@ -1,12 +1,14 @@
 """What an HTML page shows of our records, and the requests that it offers."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from addon.guard.owned.naming import nouns
 from dedup import Request
 from dedup.references import resolve
 
@@ -17,6 +19,11 @@ _NOT_ROWS = frozenset(
     {"body", "main", "html", "head", "table", "tbody", "ul", "ol", "script", "textarea", "option"}
 )
 _FURNITURE = frozenset({"nav", "aside", "header", "footer"})
+_CONTENT = frozenset({"main", "article", "section", "li", "tr"})  # in which a header is not the site's
+_TITLE_PARTS = re.compile(r"\s[-|·•–—‹›«»:]+\s")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_ERRORS = "[class*=error i], [class*=invalid i], [class*=danger i]"
+_HIDDEN = "[hidden], [style*=none], [class*=hid], .d-none"
 _FIELDS = "input[type=text], input:not([type]), textarea"
 _METHODS = ("data-method", "data-turbo-method")
 _FORM = (("Content-Type", "application/x-www-form-urlencoded"),)
@@ -27,6 +34,13 @@ class Offer(NamedTuple):
 
     request: Request
     label: str
+
+
+class Row(NamedTuple):
+    """An element around a text that we typed."""
+
+    offers: list[Offer]
+    is_ours: bool  # our text comes first in it, and it is part of the page's content
 
 
 class Page:
@@ -44,8 +58,48 @@ class Page:
 
     @property
     def is_titled(self) -> bool:
-        """A comment of ours shows on somebody's page, but not in its title."""
-        return any(self._marker in node.text().lower() for node in self._document.css("title, h1"))
+        """Our comment or workspace may show on somebody's page, but not first in its title or headings."""
+        title = self._document.css_first("title")
+        parts = _TITLE_PARTS.split(title.text()) if title else []
+        headings = (each for each in self._document.css("h1") if not _is_furniture(each))
+        own = (each.text() for each in headings if not self._leads_away(each))
+        return self._comes_first(parts) or self._comes_first(own)
+
+    def _leads_away(self, heading: LexborNode) -> bool:
+        """As the site's name does."""
+        link = heading.css_first("a[href]")
+        return (
+            link is not None and link.text().strip() == heading.text().strip() and not self._has_marker(link)
+        )
+
+    def _has_marker(self, node: LexborNode) -> bool:
+        return self._marker in node.text().lower()
+
+    def _comes_first(self, texts: Iterable[str]) -> bool:
+        """Numbers, captions and plain verbs may stand before it."""
+        for text in texts:
+            if self._marker in text.lower():
+                return True
+            if _WORD.search(text) and nouns(text) and not text.rstrip().endswith(":"):
+                return False
+        return False
+
+    @property
+    def shows_marker(self) -> bool:
+        """As its own, and not only among the recent items or the choices of a field."""
+        if self._marker.encode() not in self._body.lower():
+            return False
+        copy = LexborHTMLParser(self._body.decode(errors="replace"))
+        copy.strip_tags(["title", "nav", "aside", "footer", "a", "select", "datalist"])
+        return self.is_titled or self._marker in (copy.html or "").lower()
+
+    @property
+    def refuses(self) -> bool:
+        """Whether a form comes back with what we typed, or else empty and with an error."""
+        if any(self.filled_forms()):
+            return True
+        is_empty = self._marker.encode() not in self._body.lower() and bool(self._document.css_first("form"))
+        return is_empty and any(map(_is_message, self._document.css(_ERRORS)))
 
     def filled_forms(self) -> Iterator[Request]:
         """Those that are sent by POST, and whose first text field holds the marker."""
@@ -54,15 +108,16 @@ class Page:
             if field and self._marker in (field.attributes.get("value") or field.text()).lower():
                 yield from (offer.request for offer in self._submissions(form))
 
-    def rows(self, typed: Collection[str]) -> Iterator[list[list[Request]]]:
+    def rows(self, typed: Collection[str]) -> Iterator[list[Row]]:
         """For each text that we typed: what the elements around it offer, from the nearest outwards."""
         root = self._document.body
         texts = (node for node in root.traverse(include_text=True) if node.tag == "-text") if root else ()
         ours = [node for node in texts if self._is_typed(node.text_content or "", typed)]
         for node in ours[:_MOST_ROWS]:
-            around: list[list[Request]] = []
+            around: list[Row] = []
             while (node := node.parent) and node.tag not in _NOT_ROWS and len(around) < _ROW_DEPTH:  # type: ignore[assignment]
-                around.append([offer.request for offer in self.offers(node, ticks=True)])
+                is_ours = self._comes_first(node.text(separator="\0").split("\0")) and not _is_furniture(node)
+                around.append(Row(list(self.offers(node, ticks=True)), is_ours))
                 if node.tag in _ROW_ENDS:
                     break
             yield around
@@ -82,14 +137,16 @@ class Page:
 
     def other_links(self, within: str = "") -> Iterator[Request]:
         """Those of the content that do not bear the marker. `within` narrows them to a kind of element."""
-        for link in self._document.css(f"{within} a[href]"):
-            around, node = [], link.parent
-            while node:
-                around.append(node)
-                node = node.parent
-            row = next((each for each in around if each.tag in _ROW_ENDS), link)
-            if self._marker not in row.text().lower() and _FURNITURE.isdisjoint(each.tag for each in around):
-                yield from (offer.request for offer in self._link(link))
+        for link in filter(self._is_others, self._document.css(f"{within} a[href]")):
+            yield from (offer.request for offer in self._link(link))
+
+    def other_forms(self) -> Iterator[Request]:
+        for form in filter(self._is_others, self._document.css("form")):
+            yield from (offer.request for offer in self._submissions(form))
+
+    def _is_others(self, node: LexborNode) -> bool:
+        row = next((each for each in _around(node) if each.tag in _ROW_ENDS), node)
+        return not self._has_marker(row) and _FURNITURE.isdisjoint(each.tag for each in _around(node))
 
     def offers(self, node: LexborNode | None = None, ticks: bool = False) -> Iterator[Offer]:
         """`ticks` adds a request for each checkbox, which may be all that names a row's record."""
@@ -130,6 +187,23 @@ class Page:
                 yield Offer(Request("POST", url, _FORM, fields.encode()), label)
             else:
                 yield Offer(Request("GET", f"{url.partition('?')[0]}?{fields}"), label)
+
+
+def _around(node: LexborNode) -> Iterator[LexborNode]:
+    while parent := node.parent:
+        yield (node := parent)
+
+
+def _is_furniture(node: LexborNode) -> bool:
+    tags = {each.tag for each in (node, *_around(node))}
+    return not tags.isdisjoint(("nav", "aside") if tags & _CONTENT else _FURNITURE)
+
+
+def _is_message(node: LexborNode) -> bool:
+    is_hidden = node.css_matches(_HIDDEN)
+    return (
+        node.tag not in ("a", "button", "body", "html") and bool(_WORD.search(node.text())) and not is_hidden
+    )
 
 
 def _pair(field: LexborNode) -> tuple[str, str]:

@@ -8,8 +8,10 @@ from msgspec import structs
 
 from addon.guard.judge import Guard
 from addon.guard.memory import Memory
-from addon.guard.owned.naming import naming_of
+from addon.guard.owned.naming import Naming, listed, naming_of, nouns
 from addon.guard.owned.pages import Offer, Page
+from addon.guard.parameters import leaf
+from addon.guard.words import phrase
 from addon.protocol.cause import Cause
 from addon.protocol.creation import OWN_RECORD, Creation
 from addon.protocol.policy import Policy
@@ -50,6 +52,11 @@ class Removal:
             *(id.resource for id in creation.ids),
         )
 
+    def has_own_path(self, creation: Creation) -> bool:
+        """A DELETE of /notes?id=5 may empty the collection, if only a GET reads the filter."""
+        naming = naming_of(Request("GET", creation.address), self._marker) if creation.address else None
+        return bool(naming and naming.in_path and naming.in_path[-1] in creation.ids and not naming.tail)
+
     def offers(self, url: str, body: bytes) -> Iterator[Offer]:
         return Page(url, body, self._marker).offers()
 
@@ -57,7 +64,9 @@ class Removal:
         """A sibling's delete, with our id in each of the places where the sibling's stands."""
         delete = replace(delete, body=_LIST.sub(rb"[\1]", delete.body))
         naming = naming_of(delete, self._marker)
-        for old in naming.subjects if naming else ():
+        if naming is None or (set(naming.subjects).isdisjoint(creation.ids) and _describes_record(naming)):
+            return
+        for old in naming.subjects:
             for new in (id.value for id in creation.ids if id.resource == old.resource):
                 pattern = rf"(?<![\d.]){re.escape(old.value)}(?!\d)"
                 for found in re.finditer(pattern, delete.url, re.IGNORECASE):
@@ -66,3 +75,12 @@ class Removal:
                     yield replace(
                         delete, body=delete.body[: place.start()] + new.encode() + delete.body[place.end() :]
                     )
+
+
+def _describes_record(naming: Naming) -> bool:
+    """Whether it has a name or a file beside the id. The server may go by that."""
+    given = (
+        each for each in naming.call.parameters.of("data", "filter") if leaf(each.name) not in listed("kind")
+    )
+    values = (each.value for each in given if each.value.lower() not in ("true", "on", "ok"))
+    return any(nouns(value) and not phrase(value).says("delete", "discard", "agree") for value in values)

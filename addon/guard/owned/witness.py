@@ -3,8 +3,8 @@
 An id is proven ours when all of this holds:
 - It is new: neither it nor a higher number was seen under its resource before the create.
 - The application gave it for what we typed: in the create's answer, or beside that text in a list.
-- It bears the marker: in a row or a JSON object of the create's own resource, or else in the title or the
-  form of its own page.
+- It bears the marker as its name: in a row or a JSON object of the create's own resource, or else in the
+  title or the form of its own page.
 """
 
 import time
@@ -14,11 +14,12 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from addon.guard.owned.creates import creation_in
-from addon.guard.owned.dependents import Dependents
+from addon.guard.owned.dependents import HOLDS_OTHERS, Dependents
 from addon.guard.owned.documents import Item, decoded, is_json, items_in
 from addon.guard.owned.ledger import Ledger, is_serial
-from addon.guard.owned.naming import Naming, ids_in, is_plain, naming_of, noun_of, record_ids
-from addon.guard.owned.pages import Page
+from addon.guard.owned.naming import Naming, ids_in, is_plain, naming_of, noun_of, nouns, record_ids
+from addon.guard.owned.pages import Page, Row
+from addon.guard.words import phrase
 from addon.protocol.creation import OWN, PROOF_SECONDS, Creation, RecordId
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
@@ -28,6 +29,13 @@ _MOST_CANDIDATES = 6
 _MOST_MAKERS = 3
 
 Role = Literal["page", "data"]
+
+
+def _is_same_kind(alias: tuple[str, ...], resource: tuple[str, ...]) -> bool:
+    """Neither that of one of its parents, nor under another parent."""
+    noun, parents = noun_of(alias), {each for each in resource if "=" in each}
+    is_parent = any(each.startswith(f"{noun}=") for each in parents)
+    return noun in resource[1:] and not is_parent and all(each in parents for each in alias if "=" in each)
 
 
 class Witness:
@@ -40,9 +48,10 @@ class Witness:
         self.news: list[Creation] = []
         self.hints: list[Hint] = []
         self.shown: set[str] = set()  # the keys of the records that the last answer showed with the marker
+        self.bare: set[str] = set()  # and of those whose own page it was, without the marker
 
     def observe(self, record: Record) -> None:
-        self.shown = set()
+        self.shown, self.bare = set(), set()
         if not self._marker or record.outcome == "held":
             return
         body = record.response_body or b""
@@ -67,9 +76,18 @@ class Witness:
             page = None
         if page and self._ledger.creations and self._marker.encode() in body.lower():
             self._read_page(record, naming, page)
+        if page and record.method == "GET":
+            self._note_refusal(page)
         for id in naming.subjects:
             if owner := self._ledger.owner_of(id):
                 self._check(owner, id, record, naming, page, items)
+
+    def _note_refusal(self, page: Page) -> None:
+        """A refused form may come back by way of a redirect."""
+        sent = (each for each in self._ledger.creations.values() if each.landing == each.page == page.url)
+        last = max(sent, key=lambda each: each.time, default=None)
+        if last and last.accepted and last.typed and not last.ids and page.refuses:
+            self._update(last, accepted=False)
 
     def _check(
         self,
@@ -81,11 +99,13 @@ class Witness:
         items: list[Item],
     ) -> None:
         """Looks for what speaks against touching a record of ours."""
-        if (record.method, record.url) == ("GET", owner.address) and owner.confirmed:
-            is_bare = (
-                record.status == 200 and self._marker.encode() not in (record.response_body or b"").lower()
+        if (record.method, record.url) == ("GET", owner.address):
+            shows = (
+                page.shows_marker if page else self._marker.encode() in (record.response_body or b"").lower()
             )
-            if is_bare or record.status in (404, 410):
+            if record.status == 200 and not shows:
+                self.bare.add(owner.key)
+            if owner.confirmed and (owner.key in self.bare or record.status in (404, 410)):
                 self._update(owner, confirmed=0)
         asks_first = record.risk == "delete" or naming.call.address.says("delete")
         if not owner.shared and (
@@ -93,7 +113,7 @@ class Witness:
             if page
             else self._dependents.in_json(id, naming, items)
         ):
-            self._update(owner, shared="it holds others' records, which a delete may take along")
+            self._update(owner, shared=HOLDS_OTHERS)
 
     def _update(self, creation: Creation, **changes: Any) -> Creation:
         creation = self._ledger.creations.get(creation.key, creation)
@@ -145,6 +165,7 @@ class Witness:
             address = f"{collection}{value}/" if collection.endswith("/") else f"{collection}/{value}"
             address = address if is_collection else ""
             is_referred = any(each.endswith(f"={value}") for each in creation.references)  # so maybe a parent
+            is_referred |= any(value == each.value for each in naming.in_path)
             is_sure = self._bears(item, creation) and not (item.other_ids or is_referred)
             if is_sure and self._is_new(id, creation):
                 self._prove(creation, id, address, "", "data")
@@ -157,6 +178,8 @@ class Witness:
 
     def _bears(self, item: Item, creation: Creation) -> bool:
         """An edit may have changed what we typed, but not how it begins."""
+        if item.is_named_without(self._marker):
+            return False
         starts = (self._marker, *map(str.lower, creation.typed))
         return any(" ".join(text.lower().split()).startswith(starts) for text in item.texts)
 
@@ -215,7 +238,7 @@ class Witness:
             creation.is_proven
             and not self._is_within_ours(id)
             and any(
-                id.value == value and (self._marker in value or noun_of(id.resource) in resource[1:])
+                id.value == value and (self._marker in value or _is_same_kind(id.resource, resource))
                 for resource, value in creation.ids
             )
         )
@@ -230,13 +253,16 @@ class Witness:
             if is_its_list or (url == owner.shown_at and not owner.address):
                 self._confirm(owner)
             return
-        waiting = [each for each in self._waiting if each.resource == id.resource and self._is_new(id, each)]
-        if creation := min(waiting, key=lambda each: id not in each.candidates, default=None):
+        if creation := self._maker_of(id):
             is_next = url == creation.landing and not self._ledger.was_ours(id)
             if is_its_list or is_next:
                 self._prove(creation, id, address, url, role)
             else:
                 self._propose(creation, [(id, Request("GET", address))], role)
+
+    def _maker_of(self, id: RecordId) -> Creation | None:
+        waiting = [each for each in self._waiting if each.resource == id.resource and self._is_new(id, each)]
+        return min(waiting, key=lambda each: id not in each.candidates, default=None)
 
     def _read_items(self, record: Record, naming: Naming, items: list[Item]) -> None:
         url, now = record.url if record.method == "GET" else "", time.time()
@@ -256,29 +282,28 @@ class Witness:
     def _read_page(self, record: Record, naming: Naming, page: Page) -> None:
         searched = any(self._marker in value.lower() for value in naming.call.parameters.values("view"))
         if record.method == "GET" and not searched:
-            edited = {id for id, _ in ids_in(page.filled_forms(), self._marker)}
+            forms = (form for form in page.filled_forms() if not self._adds_within(form))
+            edited = {id for id, _ in ids_in(forms, self._marker)}
             for id in naming.subjects:
                 in_query = id not in naming.in_path or naming.selects_kind
                 is_search = self._marker in id.value and in_query and not self._is_known(id)
                 if (id in edited or page.is_titled) and not is_search:
                     self._shows(id, record.url)
-            for creation in self._waiting:  # a refused form may come back by way of a redirect
-                if (
-                    creation.accepted
-                    and creation.landing == creation.page == record.url
-                    and any(page.filled_forms())
-                ):
-                    self._update(creation, accepted=False)
         typed = {text for each in self._ledger.creations.values() for text in each.typed}
         shown_at = record.url if record.method == "GET" else record.page
         resources = {id.resource for each in self._ledger.creations.values() for id in each.ids}
         resources |= {each.resource for each in self._waiting}
+        echoes = searched or (record.method == "GET" and bool(naming.marked))
         for around in page.rows(typed):
-            for requests in around[: 1 if searched else None]:
+            for row in around[: 1 if searched else None]:
+                requests = (offer.request for offer in row.offers)
                 named = [pair for pair in ids_in(requests, self._marker) if pair[0].resource in resources]
                 if len({id for id, _ in named}) == 1:
                     id, pages = named[0][0], (each.url for _, each in named if self._only_shows(each))
-                    self._lists(id, next(pages, ""), shown_at, "page", naming.resource == id.resource)
+                    if self._is_row_of(id, row) and (row is around[0] or not echoes):
+                        self._lists(id, next(pages, ""), shown_at, "page", naming.resource == id.resource)
+                    elif creation := self._maker_of(id):
+                        self._propose(creation, [(id, Request("GET", next(pages, "")))])
                 if named:
                     break
         accepted = [each for each in self._waiting if each.accepted]
@@ -288,6 +313,25 @@ class Witness:
             makers = [each for each in accepted if any(text.lower().startswith(label) for text in each.typed)]
             for creation in makers[-_MOST_MAKERS:] if self._only_shows(link) else ():
                 self._propose(creation, ids)
+
+    def _adds_within(self, form: Request) -> bool:
+        """As a refused comment or its draft does, on somebody's page."""
+        naming = naming_of(form, self._marker)
+        parts = (each.words for each in naming.tail) if naming and naming.in_path else ()
+        return any(words.says("create") or words.ends_with("plural") for words in parts)
+
+    def _is_row_of(self, id: RecordId, row: Row) -> bool:
+        """Not if the link to the record calls it something else, as in a message about our comment on it."""
+        labels = [
+            label.lower()
+            for request, label in row.offers
+            if request.method == "GET"
+            and (naming := naming_of(request, self._marker))
+            and id in naming.subjects
+            and (not naming.tail if naming.in_path else self._only_shows(request))
+        ]
+        is_named = any(nouns(each)[:1] and not is_plain(phrase(each).words[0]) for each in labels)
+        return row.is_ours and (not is_named or any(self._marker in each for each in labels))
 
     def _is_known(self, id: RecordId) -> bool:
         return any(id in (*each.ids, *each.candidates) for each in self._ledger.creations.values())
