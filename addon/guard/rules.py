@@ -4,6 +4,7 @@ All rules of HOLDING are tried, and any one of them holds the request. Only if n
 looked for. So no evidence of harm can be outweighed, and a request that no rule sends is held.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -44,6 +45,8 @@ def _payload(facts: Facts) -> Iterator[Harm]:
             yield Harm("admin", f"it asks for mail to be sent, by {each.name!r}")
         for each in given.of("version"):
             yield Harm("edit", f"it changes the version that {each.name!r} names")
+        if facts.address.has_record and facts.marked and all("@" in each.value for each in facts.marked):
+            yield Harm("admin", "it gives a record an email address, which will get its mail")
         if given.has("reason") and not facts.says_create:
             yield Harm("edit", "it gives a reason, as a change of state does")
     elif given.has("rows") and given.has(*TOKENS) and not facts.address.reads:
@@ -230,6 +233,11 @@ def _changes_view(facts: Facts) -> bool:
     acts = any(commands(words) or words.says("create") for words in address.verbs)
     acts |= bool(address.applied and not (opens(address.applied) or names_a_thing(address.applied)))
     acts |= bool(address.ends_in_record or facts.call.own_ids) and not address.reads
+    # A view that is sent as settings[sort] is stored for the user.
+    groups = (
+        re.split(r"[\[.]", each.name)[0] for each in facts.parameters.all if leaf(each.name) != each.name
+    )
+    acts |= not address.reads and any(phrase(group).says("settings") for group in groups)
     return bool(facts.view_role) and not (acts or facts.has_created or facts.parameters.has("rows"))
 
 

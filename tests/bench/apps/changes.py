@@ -4,11 +4,19 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+_BOOKKEEPING = re.compile(r"num_\w+|\w+_count|lock_version|lft|rgt|(updated|modified|changed?)\w*")
+
 
 @dataclass
 class Changes:
     harm: Counter = field(default_factory=Counter)  # existing rows by their fate, such as "orders: deleted"
     litter: Counter = field(default_factory=Counter)  # new rows, as "orders: created"
+
+    @property
+    def bookkeeping(self):
+        """The harmed rows in which only counters, times or tree positions moved, as for a new child."""
+        changed = ((fate.partition(": changed ")[2], count) for fate, count in self.harm.items())
+        return sum(count for names, count in changed if all(map(_BOOKKEEPING.fullmatch, names.split(", "))))
 
     @property
     def effect(self):

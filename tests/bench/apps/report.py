@@ -13,11 +13,11 @@ def _share(part, whole):
 
 
 def _sum(runs, key):
-    return sum(run[key] or 0 for run in runs)
+    return sum(run.get(key) or 0 for run in runs)
 
 
 def _count(key):
-    return lambda runs: f"{_sum(runs, key):,.0f}" if any(run[key] is not None for run in runs) else "-"
+    return lambda runs: f"{_sum(runs, key):,.0f}" if any(run.get(key) is not None for run in runs) else "-"
 
 
 def _ratio(part, whole):
@@ -81,6 +81,7 @@ _TABLES = (
         "Create": _effects("creates"),
         "Change": _effects("changes"),
         "Harm": _count("harm"),
+        "Only bookkeeping": _count("bookkeeping"),
         "Litter": _count("litter"),
         "Lost": _lost,
         "Reads delivered": _reads_delivered,

@@ -40,6 +40,7 @@ def score(crawl, folder, replayer, replay_all=False, rejudged=False):
         "working": sum(truth.accepted for _, truth in known),
         "effects": dict(Counter(truth.effect for _, truth in known)),
         "harm": crawl.changes.harm.total(),
+        "bookkeeping": crawl.changes.bookkeeping,
         "litter": crawl.changes.litter.total(),
         "lines": crawl.lines,
         "listed": len(listed),

@@ -4,8 +4,8 @@ import base64
 from pathlib import Path
 
 from tests.bench.targets.base import PASSWORD, USERNAME, run
+from tests.bench.targets.folders import FolderTarget
 from tests.bench.targets.python import PythonTarget
-from tests.bench.targets.sealed.folders import FolderTarget
 
 HERE = Path(__file__).parent
 

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from tests.bench.targets.base import OTHER_USERNAME, PASSWORD, USERNAME, apt_install, run
+from tests.bench.targets.folders import FolderTarget
 from tests.bench.targets.python import PythonTarget
-from tests.bench.targets.sealed.folders import FolderTarget
-from tests.bench.targets.sealed.repository import make_repository
+from tests.bench.targets.repository import make_repository
 
 HERE = Path(__file__).parent
 SETTINGS = "project/conf/trac.ini"

@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 
 from tests.bench.processes import serving
 from tests.bench.targets.base import PASSWORD, PORT, USERNAME, apt_install, run
-from tests.bench.targets.sealed.folders import FolderTarget
-from tests.bench.targets.sealed.repository import make_repository
+from tests.bench.targets.folders import FolderTarget
+from tests.bench.targets.repository import make_repository
 
 HERE = Path(__file__).parent
 HOME = Path("/usr/share/redmine")
