@@ -8,7 +8,7 @@ from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import Trial
 
 FETCH_EFFORT = 0.5
-_FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.1
+_FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.07
 # A single-page application answers any path with its shell, so a mere string proves nothing.
 _GUESSED = 0.2
 _OWN = 1.5
@@ -41,7 +41,8 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         if guessed and fetched.status >= 400:
             limits[f"missing {task.structure}"] = 1
         awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
-        traits = ((*fetched.forms, *fetched.parts, *awaited, *traits[0]), *traits[1:])
+        word, *names = traits[0]
+        traits = ((*fetched.forms, *fetched.parts), (word, *awaited), (*names, *traits[1], *traits[2]))
     neighbours = (
         (f"{lane} route {address.route}", _ROUTE_HALF),
         (f"{lane} parent {address.parent}", _PARENT_HALF),

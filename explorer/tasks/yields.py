@@ -4,6 +4,7 @@ Effort is counted, not timed, so that a busy machine explores in the same order.
 """
 
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -139,7 +140,9 @@ class Yields:
 
     def _prior(self, trial: Trial, novelty: int) -> float:
         dryness = sum(self.counters.get(counter, 0) / half for counter, half in trial.neighbours)
-        return trial.prior * _LESS_NOVEL**novelty / (1 + dryness)
+        # A page with thirty new controls promises more than a page with one.
+        new = 1 if novelty or not trial.traits else sum(each not in self.counters for each in trial.traits[0])
+        return trial.prior * _LESS_NOVEL**novelty * (1 + math.log10(new)) / (1 + dryness)
 
 
 def yield_after(setup: float, yields: Iterable[float]) -> float:
