@@ -12,7 +12,7 @@ from addon.protocol.page_model import Hint, Identifiers
 from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
 from explorer.frontier.known_records import Variable, address_of
-from explorer.frontier.real_paths import RealPaths
+from explorer.frontier.real_paths import RealPaths, has_samples
 from explorer.tasks.task import Task
 from explorer.tasks.words import says
 
@@ -60,8 +60,10 @@ def _names_a_function(hint: Hint) -> bool:
 class Guesses:
     def __init__(self) -> None:
         self.holding = True
-        self._holding_reads = True  # of those whose address shows that they only read
         self._waiting: dict[tuple[str, str, bytes], Task] = {}
+        self._reads: set[tuple[str, str, bytes]] = (
+            set()
+        )  # those of them whose address shows that they only read
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
         self._data_paths: set[str] = set()
         self._guessed_paths: set[str] = set()
@@ -77,10 +79,11 @@ class Guesses:
         hint = task.target
         # A tab loads its page's style sheets, and sends its writes with the right tokens.
         waits = self.holding and (hint.guessed or hint.method != "GET" or hint.source == "link")
-        waits = waits and not _opens_view(hint) and (self._holding_reads or not _only_reads(hint))
+        waits = waits and not _opens_view(hint)
         identity = (hint.method, hint.url, hint.body)
         if waits and (identity not in self._waiting or not is_innocent(hint)):
             self._waiting[identity] = task
+            (self._reads.add if _only_reads(hint) else self._reads.discard)(identity)
         if _is_call(hint):
             self._guessed_paths.add(urlsplit(url_shape(hint.url)).path.rstrip("/"))
             self._script_sites.add(origin(hint.url))
@@ -108,15 +111,15 @@ class Guesses:
 
     def release(self, *, only_reads: bool = False) -> list[Task]:
         """Also gives again those guesses whose real values have become known since they went."""
-        waiting = []
-        if not only_reads or self._holding_reads:
-            due = [key for key, task in self._waiting.items() if not only_reads or _only_reads(task.target)]
-            waiting = list(map(self._waiting.pop, due))
-        self.holding, self._holding_reads = self.holding and only_reads, False
+        waiting: list[Task] = []
         if (known := self._learnt()) != self._known:
             self._known, self._bases = known, self._find_bases()
             filled = [key for key, task in self._unfilled.items() if self._filled(task) != self._went_as[key]]
             waiting += map(self._unfilled.pop, filled)
+        self.holding &= only_reads
+        due = [key for key in self._waiting if not only_reads or self._is_ready(key)]
+        self._reads.difference_update(due)
+        waiting += map(self._waiting.pop, due)
         return sorted(waiting, key=lambda task: len(task.url))
 
     def corrected(self, task: Task) -> Task | None:
@@ -131,6 +134,11 @@ class Guesses:
             hint = replace(hint, role="data")
         known = hint.method != "GET" and (hint.method, url_shape(hint.url)) in self._calls
         return None if known and not _names_a_function(hint) else replace(task, target=hint, cause=cause)
+
+    def _is_ready(self, key: tuple[str, str, bytes]) -> bool:
+        """A read with a sample id in it would fail, and use up its kind's sample."""
+        task = self._waiting[key]
+        return key in self._reads and not (_is_call(task.target) and has_samples(self._real_url(task)))
 
     def _learnt(self) -> tuple[int, int, int, int]:
         return len(self._calls), len(self._guessed_paths), self._real_paths.size, len(self._bodies)

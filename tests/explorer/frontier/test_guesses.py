@@ -16,6 +16,16 @@ def test_guesses_wait_until_they_are_released():
     assert not guesses.holds(call("/cart"))
 
 
+def test_reads_go_early_once_they_have_real_values():
+    guesses, items = Guesses(), call("/orders/1/items")
+    for each in (call("/orders"), items, call("/orders/refresh"), call("/orders", method="POST")):
+        guesses.holds(each)
+    assert guesses.release(only_reads=True) == [call("/orders")]
+    guesses.learn_examples([f"{SITE}/orders/4711"])
+    assert guesses.release(only_reads=True) == [items]
+    assert len(guesses.release()) == 2
+
+
 def test_of_two_guesses_at_one_request_the_harmful_one_is_kept():
     guesses, harmful = Guesses(), call("/x", control=Control("Delete"))
     for each in (call("/x"), harmful, call("/x")):
