@@ -11,11 +11,12 @@ from addon.protocol.events import Exchange
 from addon.protocol.policy import Policy
 from addon.scope import Scope, adoptable, scope_entry
 from dedup import Request
-from dedup.urls import after_origin, origin
+from dedup.urls import after_origin, host_of, origin, origin_of
 from explorer.auth.first_challenge import FirstChallenge
 from explorer.auth.given_cookies import typed_cookies
 from explorer.errors import UserError
 from explorer.http.client import Client, robots_problem
+from explorer.http.cookie import is_trustworthy
 from explorer.inputs import has_scheme, web_url
 from explorer.settings import Settings
 
@@ -73,14 +74,22 @@ class Preflight:
 
     async def _settle(self, url: str, scheme_given: bool) -> str | None:
         async with self._turns:
-            return await self._follow(*await self._first_answer(url, scheme_given))
+            first = await self._first_answer(url, scheme_given)
+            return await self._follow(*first) if first else None
 
-    async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange]:
+    async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange] | None:
         if scheme_given:
             return url, await self._ask(url)
         if self._settings.has_credentials:  # they must not go out in the clear for a mere try
             if not (secure := await self._try_tls(url)):
-                return url, await self._ask(url)
+                if (plain := origin_of(url)) and is_trustworthy(plain):
+                    return url, await self._ask(url)
+                self.problems[url] = (
+                    f"{host_of(url)} has no https. To send your credentials in the clear, type {url}"
+                )
+                tried = (origin(url), origin(url).replace("http://", "https://", 1))
+                await self._rearm(site for site in self.policy.origins if site not in tried)
+                return None
             await self._rearm(site for site in self.policy.origins if site != origin(url))
             return secure
         exchange = await self._ask(url)

@@ -46,6 +46,14 @@ def test_with_no_scheme_a_token_reaches_either_kind_of_site(serve, tmp_path):
         assert site.got("/next")[0].headers["Authorization"] == "Bearer 1"
 
 
+def test_with_no_scheme_a_token_is_not_sent_in_the_clear_to_another_machine(serve, tmp_path):
+    site = serve({"/": "Home"})
+    flags = ("-H", "Authorization: Bearer 1", "--mode", "static", "--resolve", "shop.test:127.0.0.1")
+    done = gillnet("crawl", f"shop.test:{site.port}", "-o", tmp_path, *flags)
+    assert f"type http://shop.test:{site.port}" in done.stderr
+    assert done.returncode and not site.got("/")
+
+
 def test_with_no_scheme_a_token_stays_off_the_plain_side_of_a_tls_site(serve, tmp_path):
     site = serve(
         {"/": lambda request: f"<a href=http://{request.host}/plain>Plain</a>"},

@@ -18,7 +18,7 @@ def test_guesses_wait_until_they_are_released():
 
 def test_reads_go_early_once_they_have_real_values():
     guesses, items = Guesses(), call("/orders/1/items")
-    for each in (call("/orders"), items, call("/orders/refresh"), call("/orders", method="POST")):
+    for each in (call("/orders"), items, call("/orders/recalculate"), call("/orders", method="POST")):
         guesses.holds(each)
     assert guesses.release(only_reads=True) == [call("/orders")]
     guesses.learn_examples([f"{SITE}/orders/4711"])
