@@ -20,6 +20,7 @@ from addon.protocol.messages import (
     Arm,
     Compact,
     Configure,
+    DryRun,
     Envelope,
     Fatal,
     Flush,
@@ -289,7 +290,7 @@ class Gillnet:
                 ctx.master.shutdown()  # type: ignore[no-untyped-call]
 
     async def _obey(self, explorer: ExplorerTraffic, envelope: Envelope) -> None:
-        error = ""
+        error, would_send = "", False
         try:
             match command := envelope.command:
                 case Configure(policy):
@@ -307,6 +308,8 @@ class Gillnet:
                     explorer.stop()
                     self._record_unanswered(0)
                     self._recorder.compact()
+                case DryRun(request, cause):
+                    would_send = explorer.dry_run(request, cause)
                 case _:
                     explorer.obey(command)
         except StoreError as failure:
@@ -314,7 +317,7 @@ class Gillnet:
             return
         except Exception as failure:  # the explorer waits for a reply, whatever went wrong
             error = str(failure) or type(failure).__name__
-        self._send(Reply(envelope.id, self._recorder.counts, explorer.gate.port, error))
+        self._send(Reply(envelope.id, self._recorder.counts, explorer.gate.port, error, would_send))
 
     def _configure(self, explorer: ExplorerTraffic, policy: Policy, by_hand: bool) -> None:
         check_patterns(policy)

@@ -111,6 +111,7 @@ class Reply(msgspec.Struct, frozen=True, tag=True):
     counts: Counts
     port: int  # of the explorer's listener
     error: str = ""
+    would_send: bool = False  # after a dry run
 
 
 class Fatal(msgspec.Struct, frozen=True, tag=True):

@@ -10,7 +10,7 @@ from msgspec import structs
 from addon.protocol import limits
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, HostPaused, LateHints, Lender
-from addon.protocol.messages import LINK_HOST, Announce, DryRun, ObeyRobots, SetAuthHeaders, Teach
+from addon.protocol.messages import LINK_HOST, Announce, ObeyRobots, SetAuthHeaders, Teach
 from addon.protocol.page_model import Found
 from addon.protocol.policy import Policy
 from addon.protocol.records import Lead, LeadKind, Record
@@ -80,12 +80,10 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
         self._auth = AuthHeaders()
         self._hints.arm(policy)
 
-    def obey(self, command: Announce | DryRun | ObeyRobots | SetAuthHeaders | Teach) -> None:
+    def obey(self, command: Announce | ObeyRobots | SetAuthHeaders | Teach) -> None:
         match command:
             case Announce():
                 self._actions.note(command)
-            case DryRun(request, cause):
-                self._dry_run(request, cause)
             case ObeyRobots():
                 self._robots.learn(command)
             case SetAuthHeaders(origin, headers):
@@ -93,14 +91,15 @@ class ExplorerTraffic(FlowTracker[ExplorerFlow]):
             case Teach(lessons):
                 self._recorder.memory.teach(lessons)
 
-    def _dry_run(self, request: Request, cause: Cause) -> None:
+    def dry_run(self, request: Request, cause: Cause) -> bool:
+        """Returns whether it would be sent."""
         if self._scope.admit(request, cause, True) != "inside" or self._robots.refusal(request.url):
-            return
+            return False
         added = dict((*self._auth.missing_from(request), *self._policy.headers))
         if basic := self._authenticator.basic_for(request.url):
             added.setdefault("authorization", basic)
         headers = dict(request.headers) | {name.title(): value for name, value in added.items()}
-        self._judging.dry_run(replace(request, headers=tuple(headers.items())), cause)
+        return self._judging.dry_run(replace(request, headers=tuple(headers.items())), cause)
 
     async def request(self, flow: http.HTTPFlow) -> None:
         state = ExplorerFlow.of(flow)

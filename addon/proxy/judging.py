@@ -36,11 +36,12 @@ class Judging:
     def note_redirect(self, traffic_id: int, location: str) -> None:
         self._redirects[traffic_id] = location.partition("#")[0]
 
-    def dry_run(self, request: Request, cause: Cause) -> None:
+    def dry_run(self, request: Request, cause: Cause) -> bool:
         if not (verdict := self._guard.judge(request, cause)).deliver:
             record = Record.of(request, cause, time=time.time(), outcome="held")
             _, record.risk, record.rule, record.reason = verdict
             self._recorder.add(record)
+        return verdict.deliver
 
     def judge(self, state: ExplorerFlow) -> bool:
         """Returns whether the guard lets it through."""

@@ -23,7 +23,9 @@ _VALUE = re.compile(r"=[^&]*")
 
 async def dry_run_forms(
     page: Exchange, task: Task, client: Client, budget: ControlBudget, filler: Filler
-) -> None:
+) -> list[Form]:
+    """Returns the forms that the guard would send."""
+    sendable = []
     for form in page.found.forms:
         # A form with no fields at all mostly gets them from script.
         if not 0 < len(form.fields) <= _MOST_FIELDS or not (
@@ -35,7 +37,9 @@ async def dry_run_forms(
             cause = with_typed(cause_of(page, form, button), form.fields, values, filler.marker)
             governed = range(len(values) if button is form.buttons[0] else 0)
             for each in (values, *other_functions(form.fields, values, governed)):
-                await client.dry_run(submission(form, each, button), cause)
+                if await client.dry_run(submission(form, each, button), cause):
+                    sendable.append(form)
+    return sendable
 
 
 async def _claim_buttons(budget: ControlBudget, task: Task, form: Form) -> list[Button]:

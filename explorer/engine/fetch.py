@@ -7,7 +7,7 @@ from addon.protocol.records import NEVER_ACCEPTED, Gap
 from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import dry_run_forms
-from explorer.forms import Filler, form_key, form_state, submission
+from explorer.forms import Filler, form_key, submission
 from explorer.frontier.revisits import CHECK
 from explorer.settings import Settings
 from explorer.tasks.submitting import (
@@ -80,9 +80,6 @@ class Fetch:
         if page.structure is not None:
             result.reads = [Read(page.url, page.structure)]
         result.forms = tuple(map(_trait_of, page.found.forms))
-        result.blank_forms = tuple(
-            _trait_of(form) for form in page.found.forms if _may_create(form, page.url)
-        )
         result.parts = tuple(map(str, page.found.parts))
         if settings.mode != "static":
             result.needs_tab = page.found.scripted or settings.renders_every_page
@@ -91,7 +88,10 @@ class Fetch:
         if settings.mode == "static":
             await self._submit_forms(page, ())
             return
-        await dry_run_forms(page, self._task, self._session.client, self._scheduler.budget, self._filler)
+        forms = await dry_run_forms(
+            page, self._task, self._session.client, self._scheduler.budget, self._filler
+        )
+        result.sendable_forms = tuple(set(map(_trait_of, forms)))
         if result.needs_tab:
             return
         # A form may lead to a page with script, so it is left to a tab.
@@ -156,10 +156,6 @@ class Fetch:
 def _trait_of(form: Form) -> str:
     """The same for a form under each record that has it."""
     return f"form {form_key(form.fields, 'http://' + url_traits(form.buttons[0].action).words[0])}"
-
-
-def _may_create(form: Form, page: str) -> bool:
-    return form.buttons[0].method != "GET" and form_state(form.fields, page) in ("blank", "preset")
 
 
 def _find(page: Exchange, identity: str) -> tuple[Form, Button] | None:

@@ -11,7 +11,7 @@ FETCH_EFFORT = 0.5
 _FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.07
 # A single-page application answers any path with its shell, so a mere string proves nothing.
 _GUESSED = 0.2
-_OWN, _BLANK_FORM = 1.5, 3
+_OWN, _SENDABLE = 1.5, 3
 _FIRST_SAMPLES = 3  # of a kind: one record may be empty, or of another type
 _KIND_PATIENCE = 2
 # How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
@@ -43,12 +43,15 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
         word, *names = traits[0]
         traits = ((*fetched.forms, *fetched.parts), (word, *awaited), (*names, *traits[1], *traits[2]))
-    if fetched and fetched.blank_forms:  # a held form is recorded without a tab, but these need one
-        traits, prior = (tuple(f"blank {each}" for each in fetched.blank_forms), *traits), prior * _BLANK_FORM
+    if fetched and fetched.sendable_forms:  # a held form is recorded without a tab, but these need one
+        traits, prior = (
+            (tuple(f"sendable {each}" for each in fetched.sendable_forms), *traits),
+            prior * _SENDABLE,
+        )
     neighbours = (
         (f"{lane} route {address.route}", _ROUTE_HALF),
         (f"{lane} parent {address.parent}", _PARENT_HALF),
         (f"{lane} part {address.part}", _PART_HALF),
     )
-    kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(fetched and fetched.blank_forms)}"
+    kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(fetched and fetched.sendable_forms)}"
     return Trial(task.key, tuple(limits.items()), (), kind, prior, traits, neighbours)

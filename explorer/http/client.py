@@ -180,11 +180,11 @@ class Client:
         status = answer.status if answer.outcome == "delivered" else 0
         return status, answer.location or body.decode(errors="replace")
 
-    async def dry_run(self, request: Request, cause: Cause) -> None:
-        """Has the request recorded if the guard would hold it. Nothing reaches the target."""
+    async def dry_run(self, request: Request, cause: Cause) -> bool:
+        """Whether the guard would send the request. If not, it is recorded. Nothing reaches the target."""
         headers = await self._headers(request, cause, document=True, anonymous=False)
         whole = Request(request.method, request.url.partition("#")[0], tuple(headers.items()), request.body)
-        self.proxy.tell(DryRun(whole, cause))
+        return (await self.proxy.ask(DryRun(whole, cause))).would_send
 
     async def read_robots(self, url: str, *, foreign: bool = False) -> Exchange | None:
         """Fetches the robots.txt of this URL's origin, once, for the proxy to enforce.

@@ -110,7 +110,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     gain: Gain = Gain()  # of a tab's task as a whole
     # What a fetched page has to operate, as traits for the yield model.
     forms: tuple[str, ...] = ()
-    blank_forms: tuple[str, ...] = ()  # those of them that may create a record
+    sendable_forms: tuple[str, ...] = ()  # those of them that the guard would not hold
     parts: tuple[str, ...] = ()
     wrote: bool = False  # a new kind of write was delivered
     relevance: int = 0  # of the page's text, by the user's keywords

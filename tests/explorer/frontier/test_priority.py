@@ -46,7 +46,9 @@ def test_a_page_with_a_form_that_no_tab_has_seen_goes_first():
 
 def test_a_form_that_may_create_goes_before_one_that_is_only_new():
     ranking, edit = Ranking(), Result(forms=("edit",), parts=tuple("abcdefgh"))
-    assert ranking.of(task("/new"), Result(forms=("add",), blank_forms=("add",))) < ranking.of(order(1), edit)
+    assert ranking.of(task("/new"), Result(forms=("add",), sendable_forms=("add",))) < ranking.of(
+        order(1), edit
+    )
 
 
 def test_a_page_whose_links_wait_for_a_tab_goes_first():
