@@ -41,8 +41,7 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         if guessed and fetched.status >= 400:
             limits[f"missing {task.structure}"] = 1
         awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
-        word, *names = traits[0]
-        traits = ((*fetched.forms, *fetched.parts), (word, *awaited), (*names, *traits[1], *traits[2]))
+        traits = ((*fetched.forms, *fetched.parts), (*traits[0], *awaited), (*traits[1], *traits[2]))
     if fetched and fetched.sendable_forms:  # a held form is recorded without a tab, but these need one
         traits, prior = (
             (tuple(f"sendable {each}" for each in fetched.sendable_forms), *traits),

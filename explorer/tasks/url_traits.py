@@ -19,9 +19,8 @@ class UrlTraits(NamedTuple):
 
     def groups(self, use: str) -> tuple[tuple[str, ...], ...]:
         """From the most telling, for one use of the address, such as "tab"."""
-        return tuple(
-            tuple(f"{use} {each}" for each in group) for group in (self.words, self.phrases, self.whole)
-        )
+        groups = self.words[:1], (*self.words[1:], *self.phrases), self.whole
+        return tuple(tuple(f"{use} {each}" for each in group) for group in groups)
 
 
 @lru_cache(maxsize=8192)
