@@ -1,6 +1,5 @@
 """Does tasks, with the HTTP client or in a tab."""
 
-import asyncio
 import logging
 from functools import cached_property
 from time import monotonic
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FETCHERS = 8
-_FETCHERS_BESIDE_TABS = 3  # more would keep a small server from answering the tabs
 _MOST_FAILED = 50
 
 
@@ -38,8 +36,6 @@ class Worker:
         self._browser = browser
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
-        self._busy_tabs, self._tabs_rest = 0, asyncio.Event()
-        self._tabs_rest.set()
         self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
         self._records: dict[str, dict[str, Found]] = {}  # likewise
         session.client.proxy.events.subscribe(self._pass_on_hints)
@@ -49,9 +45,7 @@ class Worker:
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
-        fetchers = [
-            self._serve(source, "fetch", number >= _FETCHERS_BESIDE_TABS) for number in range(FETCHERS)
-        ]
+        fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
         await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
     async def perform(self, task: Task) -> Result:
@@ -111,19 +105,10 @@ class Worker:
             self._settings, self._scheduler, session, session.client, self._browser, self._filler
         )
 
-    async def _serve(self, source: Source, lane: Lane, gives_way: bool = False) -> None:
+    async def _serve(self, source: Source, lane: Lane) -> None:
         while True:
-            if gives_way:
-                await self._tabs_rest.wait()
             task = await source.claim(lane)
-            self._count_tabs(lane == "tab")
-            result = await self.perform(task)
-            self._count_tabs(-(lane == "tab"))
-            await source.complete(task, result)
-
-    def _count_tabs(self, change: int) -> None:
-        self._busy_tabs += change
-        (self._tabs_rest.clear if self._busy_tabs else self._tabs_rest.set)()
+            await source.complete(task, await self.perform(task))
 
     def _note_failure(self, event: object, task: Task | None) -> None:
         if isinstance(event, HostPaused):

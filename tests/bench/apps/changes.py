@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-_BOOKKEEPING = re.compile(r"num_\w+|\w+_count|lock_version|lft|rgt|(updated|modified|changed?)\w*")
+_BOOKKEEPING = re.compile(
+    r"num_\w+|\w+_count|lock_version|lft|rgt|position\w*|\w*size|(updated|modified|changed?)\w*"
+)
 
 
 @dataclass
