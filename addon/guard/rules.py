@@ -16,6 +16,7 @@ from addon.guard.harm import Harm
 from addon.guard.parameters import IDS, TOKENS, leaf, role_of
 from addon.guard.sql import sql_effect
 from addon.guard.words import Phrase, knows_language, knows_script, phrase
+from dedup import Parameter
 from dedup.urls import split_url
 
 
@@ -45,7 +46,7 @@ def _payload(facts: Facts) -> Iterator[Harm]:
             yield Harm("admin", f"it asks for mail to be sent, by {each.name!r}")
         for each in given.of("version"):
             yield Harm("edit", f"it changes the version that {each.name!r} names")
-        if facts.address.has_record and facts.marked and all("@" in each.value for each in facts.marked):
+        if facts.address.has_record and facts.marked and all(map(_is_email, facts.marked)):
             yield Harm("admin", "it gives a record an email address, which will get its mail")
         if given.has("reason") and not facts.says_create:
             yield Harm("edit", "it gives a reason, as a change of state does")
@@ -57,6 +58,10 @@ def _payload(facts: Facts) -> Iterator[Harm]:
         here = path in ("/", split_url(facts.cause.page)[1]) or role_of(path.rpartition("/")[2]) == "language"
         if here or given.of("language")[0].place != "query":
             yield Harm("edit", "it switches the language")
+
+
+def _is_email(parameter: Parameter) -> bool:
+    return "@" in parameter.value and bool(re.search("mail|address", parameter.name, re.IGNORECASE))
 
 
 def _has_values(facts: Facts) -> bool:
