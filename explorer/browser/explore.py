@@ -79,7 +79,7 @@ class _ActionLoop:
         if not task.actions:
             if not await self._open():
                 return planner.result
-            planner.load_effort = page.effort - began
+            planner.stay.load_effort = page.effort - began
             if not task.round:
                 await page.capture(settings, task, planner.result)
         log.debug("%s: round %d began", task.url, task.round)

@@ -1,7 +1,6 @@
 """Decides, from observations alone, which control a task tries next. It has no tab, no I/O and no clock."""
 
 import copy
-import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from dedup.urls import origin
 from explorer.browser.action_queue import ActionQueue
 from explorer.browser.novelty import Novelty, data_routes
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, route_of
+from explorer.browser.staying import ACTIONS_A_TASK, Stay
 from explorer.tasks.control_budget import Appraisal
 from explorer.tasks.pending_action import (
     PendingAction,
@@ -31,11 +31,6 @@ from explorer.tasks.url_traits import url_traits
 from explorer.tasks.words import says
 from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial
 
-# Coming back costs a load, so a tab stays for actions that promise this share of what another task does.
-_STAYS_FOR = 0.5
-# Among those that promise this share of the page's best, the order is that of the fewest reloads.
-_NEARLY_BEST = 0.3
-_ACTIONS_A_TASK = 60
 _PROMISE = LEAD / 10  # it found nothing, but its next try may
 _MOST_MEMBERS = 60
 _MOST_REPEATS = 6
@@ -82,10 +77,7 @@ class Planner:
         self._lost: Counter[str] = Counter()  # controls, by view
         self._finds = self._effort = 0.0
         self._has_routed = False
-        self._is_finding = True  # until a try finds no function
-        self._tries = self._spare_tries = 0
-        self._least = math.inf  # the yield for which the task was chosen
-        self.load_effort = task.load_effort
+        self.stay = Stay(task)
 
     def opened(self, seen: PageObservation) -> bool:
         """Notes the answer to the task's own URL. Returns whether there is a page to explore."""
@@ -143,25 +135,13 @@ class Planner:
         self._queue.appraised(appraisal.yields)
         self._note_gain(effort)
         if self._has_routed:  # the router is the way back too
-            self.load_effort = min(self.load_effort, effort - self._effort + 1)
+            self.stay.load_effort = min(self.stay.load_effort, effort - self._effort + 1)
         self._effort, self._has_routed = effort, False
         if retry := next((action for action in self._queue if action.attempt), None):
             return retry
-        net = self._queue.net_yields(page, self.load_effort)
-        best = max(net.values(), default=0)
-        if not self._tries and self._task.actions:
-            self._least = best
-        elsewhere = 0 if self._is_finding else min(appraisal.best_waiting, self._least)
-        least = max(elsewhere * _STAYS_FOR, best * _NEARLY_BEST)
-        shown = [action for action in net if page.shows(action.group)]
-        wanted = [action for action in net if net[action] >= least] if self._tries < _ACTIONS_A_TASK else []
-        # What a write has revealed may not show a second time.
-        wanted += (each for each in shown if each.state.follows_write and net[each] >= least * _NEARLY_BEST)
-        if not wanted and len(shown) == len(net) and self._spare_tries + len(net) <= self.load_effort / 2:
-            self._spare_tries += 1
-            wanted = shown
-        self._tries += 1
-        return self._queue.first_of(wanted, page)
+        yields = self._queue.net_yields(page, self.stay.load_effort)
+        shown = [action for action in yields if page.shows(action.group)]
+        return self._queue.first_of(self.stay.worth_doing(yields, shown, appraisal.best_waiting), page)
 
     def trial(self, action: PendingAction) -> Trial:
         return self._queue.trial(action)
@@ -199,7 +179,7 @@ class Planner:
         """Scores a try, and moves the action on. `news` and `page` include what the page's timers did."""
         group, seen, rejection = action.group, outcome.observation, outcome.rejection
         self.result.productive |= bool(news.finds)
-        self._is_finding = news.finds >= FUNCTION
+        self.stay.is_finding = news.finds >= FUNCTION
         reload = not seen.complete or precedence_of(group) is Precedence.ENDS_THE_PAGE
         if rejection and action.attempt < LAST_ATTEMPT and action.index < group.count:
             action.retry(rejection.complaints, rejection.first_fields, rejection.first_text)
@@ -231,9 +211,9 @@ class Planner:
         for action in self._queue.best_first():
             views[action.url].append(action)
         self.result.unfinished = [
-            Unfinished(url, tuple(actions[start : start + _ACTIONS_A_TASK]), self.load_effort)
+            Unfinished(url, tuple(actions[start : start + ACTIONS_A_TASK]), self.stay.load_effort)
             for url, actions in views.items()
-            for start in range(0, len(actions), _ACTIONS_A_TASK)
+            for start in range(0, len(actions), ACTIONS_A_TASK)
         ]
         self.result.gaps += [
             Gap("control", url, f"{count} of its controls could not be reached again")

@@ -11,7 +11,8 @@ FETCH_EFFORT = 0.5
 _FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.07
 # A single-page application answers any path with its shell, so a mere string proves nothing.
 _GUESSED = 0.2
-_OWN, _SENDABLE = 1.5, 3
+_OWN = 1.5
+_SENDABLE = 3  # a held form is recorded without a tab, but one that would be sent needs one
 _FIRST_SAMPLES = 3  # of a kind: one record may be empty, or of another type
 _KIND_PATIENCE = 2
 # How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
@@ -22,9 +23,8 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
     """`fetched` is what the HTTP client made of the page. `held_links` wait for a tab to see it."""
     lane, target, address = task.lane, task.target, url_traits(task.url)
     guessed = target.guessed and target.source not in ("router", "a")
-    prior = (_FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)) / (
-        1 + task.rank / _FIRST_SAMPLES
-    )
+    prior = _FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)
+    prior /= 1 + task.rank / _FIRST_SAMPLES
     if task.attempts or task.round or target.source == START or (task.own and lane == "fetch"):
         return Trial(task.key, kind=f"{lane} asked for", prior=prior)
     if task.own:  # its forms were held on others' records, and may be sent here
@@ -42,15 +42,12 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
             limits[f"missing {task.structure}"] = 1
         awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
         traits = ((*fetched.forms, *fetched.parts), (*traits[0], *awaited), (*traits[1], *traits[2]))
-    if fetched and fetched.sendable_forms:  # a held form is recorded without a tab, but these need one
-        traits, prior = (
-            (tuple(f"sendable {each}" for each in fetched.sendable_forms), *traits),
-            prior * _SENDABLE,
-        )
+    if sendable := tuple(f"sendable {each}" for each in (fetched.sendable_forms if fetched else ())):
+        traits, prior = (sendable, *traits), prior * _SENDABLE
     neighbours = (
         (f"{lane} route {address.route}", _ROUTE_HALF),
         (f"{lane} parent {address.parent}", _PARENT_HALF),
         (f"{lane} part {address.part}", _PART_HALF),
     )
-    kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(fetched and fetched.sendable_forms)}"
+    kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(sendable)}"
     return Trial(task.key, tuple(limits.items()), (), kind, prior, traits, neighbours)

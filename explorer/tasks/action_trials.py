@@ -12,7 +12,7 @@ from explorer.tasks.pending_action import PendingAction, Precedence, is_doubtful
 from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import Trial
 
-# What the first try of a control gave on the applications of the open benchmark.
+# About what the first try of a control gives, as measured on real applications.
 _PRIORS = {
     Precedence.SUBMITS: 0.15,
     Precedence.OBVIOUS: 0.17,

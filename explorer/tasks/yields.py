@@ -48,7 +48,7 @@ class Gain(NamedTuple):
 
 
 @dataclass
-class Tally:
+class KindFinds:
     """The finds of one kind of try, beside those that the priors foretold."""
 
     finds: float = 0
@@ -69,8 +69,8 @@ class Yields:
         self.changed: set[str] = set()
         self.effort = 0.0  # of all tries so far
         self.version = 0  # grows whenever what is expected may have changed
-        self._kinds: dict[tuple[str, int], Tally] = defaultdict(Tally)
-        self._last_kind: dict[str, Tally] = {}  # of each control, until it has shared in a find
+        self._kinds: dict[tuple[str, int], KindFinds] = defaultdict(KindFinds)
+        self._last_kind: dict[str, KindFinds] = {}  # of each control, until it has shared in a find
         self._running: dict[str, tuple[int, float]] = {}  # by slot: the novelty and the prior, as it began
         self._recent_finds = 4.0 * _LEAST_RECENT_FINDS  # so that a small site is never exhausted
 
@@ -89,9 +89,8 @@ class Yields:
     def begin(self, trial: Trial) -> None:
         """Its traits are no longer new, so that no other tab picks its twin meanwhile."""
         novelty = self._novelty(trial)
-        self._running.setdefault(
-            trial.slot, (novelty, self._prior(trial, novelty))
-        )  # a retry is the same try
+        # The retry of a refused form is the same try.
+        self._running.setdefault(trial.slot, (novelty, self._prior(trial, novelty)))
         self.note_tried(chain(*trial.traits, trial.covers))
 
     def note_tried(self, traits: Iterable[str]) -> None:

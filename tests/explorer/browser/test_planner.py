@@ -81,7 +81,7 @@ def test_a_tab_does_not_leave_a_page_while_it_finds_functions():
 
 def test_a_few_poor_actions_are_not_worth_another_load():
     planner, page = loaded(group("Hint", plain=True), group("Details"))
-    planner.load_effort = 10
+    planner.stay.load_effort = 10
     assert run(planner, page, best_waiting=0.2) == ["Details", "Hint"]
 
 
