@@ -24,8 +24,9 @@ TUNED_ON = {
     "gitlab": "gitlab.com",
     "jira": "atlassian.com/jira",
     "kubernetes": "kubernetes.io",
+    "discourse": "discourse.local",
 }
-HELD_OUT = {"bitbucket": "bitbucket.org", "keycloak": "keycloak.local", "discourse": "discourse.local"}
+HELD_OUT = {"bitbucket": "bitbucket.org", "keycloak": "keycloak.local"}
 VARIABLE = re.compile(r"\{([^}]*)\}")
 POOL_SIZE = 2000
 

@@ -18,7 +18,7 @@ SETTINGS = "project/conf/trac.ini"
 class Trac(FolderTarget, PythonTarget):
     name = "trac"
     requirements = ("Trac==1.6", "Jinja2==3.1.6", "Pygments==2.19.2", "setuptools<80")
-    seed_files = ("repository.py", "trac/trac.ini", "trac/seed.py", "trac/routing.py")
+    seed_files = ("../repository.py", "trac/trac.ini", "trac/seed.py", "trac/routing.py")
     databases = ("project/db/trac.db",)
     data_folders = ("project/files", "project/plugins")
 
