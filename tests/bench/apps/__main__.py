@@ -132,7 +132,7 @@ def main(context):
     type=click.Choice(["cookie", "header", "login", "storage"]),
     help="How Gillnet gets its session.  [default: the application's choice]",
 )
-@click.option("--cleanup", is_flag=True, help="Then run gillnet cleanup, and count what is left.")
+@click.option("--cleanup", is_flag=True, help="Count what gillnet cleanup leaves, in place of scoring.")
 @click.option("--score/--no-score", "scored", default=True, help="A crawl can also be scored later.")
 @gillnet_option
 @keep_option
@@ -171,7 +171,7 @@ def run(
                 done = crawl(app, crawler, place, limit, writes, session, extra, versions(crawler, gillnet))
                 if cleanup and crawler.is_gillnet:
                     clean_up(app, done, before, place, gillnet)
-            if scored:
+            if scored and not cleanup:  # the log names records that are gone by then
                 runs.append(_score(place, keep, lines))
     _finish(runs, kept.read() if with_kept else _kept_peers(runs))
 
