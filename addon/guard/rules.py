@@ -234,6 +234,8 @@ def _is_plain_get(facts: Facts) -> bool:
 
 
 def _changes_view(facts: Facts) -> bool:
+    if not facts.view_role:
+        return False
     address = facts.address
     acts = any(commands(words) or words.says("create") for words in address.verbs)
     acts |= bool(address.applied and not (opens(address.applied) or names_a_thing(address.applied)))
@@ -243,7 +245,7 @@ def _changes_view(facts: Facts) -> bool:
         re.split(r"[\[.]", each.name)[0] for each in facts.parameters.all if leaf(each.name) != each.name
     )
     acts |= not address.reads and any(phrase(group).says("settings") for group in groups)
-    return bool(facts.view_role) and not (acts or facts.has_created or facts.parameters.has("rows"))
+    return not (acts or facts.has_created or facts.parameters.has("rows"))
 
 
 def _is_page_load(facts: Facts) -> bool:

@@ -83,14 +83,14 @@ class _ActionLoop:
             if not task.round:
                 await page.capture(settings, task, planner.result)
         log.debug("%s: round %d began", task.url, task.round)
-        goes_on = not settings.no_actions
-        while goes_on:
+        if settings.no_actions:
+            return planner.finish(Appraisal([0] * len(planner.trials())), page.effort - began)
+        while True:
             appraisal = await self.budget.appraise(planner.trials(), task.number)
             action = planner.next_action(page.snapshot(), appraisal, page.effort - began)
-            goes_on = action is not None and await self._claim_and_try(action)
-        appraisal = Appraisal([0] * len(planner.trials()))
-        if not settings.no_actions:
-            appraisal = await self.budget.appraise(planner.trials(), task.number)
+            if action is None or not await self._claim_and_try(action):
+                break
+        appraisal = await self.budget.appraise(planner.trials(), task.number)
         return planner.finish(appraisal, page.effort - began)
 
     async def _open(self) -> bool:

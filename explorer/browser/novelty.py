@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from dedup import url_shape
+from explorer.tasks.seen import Seen
 from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import FUNCTION, LEAD
 
@@ -20,9 +21,9 @@ def data_routes(exchanges: Iterable[Exchange]) -> list[str]:
     ]
 
 
-class Novelty:
+class Novelty(Seen):
     def __init__(self) -> None:
-        self._seen: set[int] = set()
+        super().__init__()
         self._closed: set[tuple[str, str]] = set()
         self._ages: dict[str, int] = {}
         self._samples: dict[str, set[str]] = {}
@@ -67,8 +68,3 @@ class Novelty:
     def youngest(self, routes: Iterable[str]) -> str:
         """The one that was first met last, and so is the least likely to be common to all pages."""
         return max(routes, key=lambda route: self._ages.setdefault(route, len(self._ages)), default="")
-
-    def any_new(self, kinds: Iterable[str]) -> bool:
-        before = len(self._seen)
-        self._seen.update(map(hash, kinds))
-        return len(self._seen) > before

@@ -158,8 +158,7 @@ class Crawl:
         for url, problem in preflight.problems.items():
             checkpoint.note_gap(Gap("page", url, problem))
             self.progress.hosts_down[origin(url)] = problem
-        frontier = Frontier(settings, session.scope, checkpoint, self.progress, self._script)
-        frontier.own_pages.marker = policy.marker
+        frontier = Frontier(settings, session.scope, checkpoint, self.progress, self._script, policy.marker)
         strategy = self._make_strategy(frontier, session)
         frontier.restore(reopens)
         frontier.start_at(urls)

@@ -36,9 +36,19 @@ _MOST_ROUNDS = 100
 _TRANSLATION_RANK = 1_000_000  # last, since asking for one may switch the whole session
 
 
+def _is_first_read(task: Task) -> bool:
+    return task.target.method == "GET" and not (task.round or task.fetched)
+
+
 class Frontier:
     def __init__(
-        self, settings: Settings, scope: Scope, checkpoint: Checkpoint, progress: Progress, script: str = ""
+        self,
+        settings: Settings,
+        scope: Scope,
+        checkpoint: Checkpoint,
+        progress: Progress,
+        script: str = "",
+        marker: str = "",
     ) -> None:
         self.settings = settings
         self.scope = scope
@@ -52,7 +62,7 @@ class Frontier:
         self.queue = TaskQueue(self._priority)
         checkpoint.budget.best_waiting = self._best_waiting
         self._revisits = Revisits()
-        self.own_pages = OwnPages()
+        self._own_pages = OwnPages(marker)
         self._keys: set[str] = set()
         self._guesses = Guesses()
         self._real_ids = RealIds()
@@ -233,7 +243,7 @@ class Frontier:
         # A tab's load could not carry an action's evidence to the guard.
         renders = hint.role == "page" and hint.method == "GET" and cause.kind == "link"
         lane: Lane = "tab" if renders and self.settings.mode == "browser" else "fetch"
-        return Task(lane, hint, cause, depth, script=self._script, own=self.own_pages.record_of(hint))
+        return Task(lane, hint, cause, depth, script=self._script, own=self._own_pages.record_of(hint))
 
     def _consider(self, task: Task) -> bool:
         """Returns whether the task is the first of its kind."""
@@ -398,11 +408,11 @@ class Frontier:
         )
 
     def _is_sampled(self, task: Task) -> bool:
-        return task.target.method == "GET" and not (task.round or task.fetched or task.own)
+        return _is_first_read(task) and not task.own
 
     def _is_new_page(self, task: Task) -> bool:
         return (
-            (self._is_sampled(task) or bool(task.own and not (task.round or task.fetched)))
+            _is_first_read(task)
             and not task.attempts
             and task.target.role == "page"
             and task.target.source != "redirect"

@@ -61,9 +61,7 @@ class Guesses:
     def __init__(self) -> None:
         self.holding = True
         self._waiting: dict[tuple[str, str, bytes], Task] = {}
-        self._reads: set[tuple[str, str, bytes]] = (
-            set()
-        )  # those of them whose address shows that they only read
+        self._reads: set[tuple[str, str, bytes]] = set()  # those of them that only read
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
         self._data_paths: set[str] = set()
         self._guessed_paths: set[str] = set()

@@ -14,8 +14,8 @@ _PAGES_OF_A_RECORD = 30
 
 
 class OwnPages:
-    def __init__(self) -> None:
-        self.marker = ""
+    def __init__(self, marker: str) -> None:
+        self._marker = marker
         self._kinds: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
         # By a record's noun and id: the first URL of each kind of page.
         self._pages: dict[tuple[str, str], dict[object, str]] = {}
@@ -25,8 +25,8 @@ class OwnPages:
         is_given, url = hint.source == OWN, hint.url.lower()
         if hint.method != "GET" or not (is_given or any(value in url for _, value in self._pages)):
             return ""
-        ids = record_ids(hint.url, self.marker)
-        if is_given and (subjects := record_ids(hint.url, self.marker, parents=False)):
+        ids = record_ids(hint.url, self._marker)
+        if is_given and (subjects := record_ids(hint.url, self._marker, parents=False)):
             self._adopt(subjects[0])
         for id in reversed(ids):
             if (pages := self._pages.get(self._key(id))) is not None:
@@ -44,7 +44,7 @@ class OwnPages:
 
     def _key(self, id: RecordId) -> tuple[str, str]:
         """The view /projects/5 shows what /api/projects/5 holds."""
-        return "" if self.marker in id.value else id.resource[-1], id.value.lower()
+        return "" if self._marker in id.value else id.resource[-1], id.value.lower()
 
 
 def _kind_of_page(url: str, id: str) -> object:

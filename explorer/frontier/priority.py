@@ -9,6 +9,7 @@ from explorer.frontier.page_trials import FETCH_EFFORT, page_trial
 from explorer.settings import Settings
 from explorer.tasks.action_trials import trial_of
 from explorer.tasks.control_budget import LocalBudget
+from explorer.tasks.seen import Seen
 from explorer.tasks.task import Result, Task
 from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial, yield_after
@@ -23,7 +24,7 @@ class Priorities:
         self._strategy, self._seed = settings.strategy, settings.seed
         self._budget, self._yields = budget, budget.yields
         self._trials: dict[str, list[Trial]] = {}  # of each unfinished task: its page, or else its actions
-        self._fetched: set[int] = set()  # the traits of all answers
+        self._fetched = Seen()  # the traits of all answers
         self._appraised: dict[str, tuple[int, float]] = {}  # tasks with actions, at a version of the model
 
     def add(self, task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> None:
@@ -71,13 +72,9 @@ class Priorities:
         """An answer is another function if it has a new form, or a new name and is not built like others."""
         if result.status in (0, 404):
             return 0
-        form, part, name = map(self._any_new, (result.forms, result.parts, url_traits(task.url).words[:1]))
+        traits = result.forms, result.parts, url_traits(task.url).words[:1]
+        form, part, name = map(self._fetched.any_new, traits)
         return FUNCTION if form or (name and (part or not result.parts)) else LEAD * part
-
-    def _any_new(self, traits: Iterable[str]) -> bool:
-        before = len(self._fetched)
-        self._fetched.update(map(hash, traits))
-        return len(self._fetched) > before
 
     def _order(self, task: Task) -> float:
         delay = task.round + task.attempts

@@ -61,6 +61,10 @@ def kind_of(entry: Entry) -> str:
     return "held" if entry.record.outcome == "held" else "risky" if entry.record.risky else "scan"
 
 
+def is_made_up(record: Record) -> bool:
+    return record.cause == DESCRIBED or is_guess(record)
+
+
 def _steps(record: Record) -> list[str]:
     """How to make the request by hand."""
     control = record.evidence and record.evidence.control
@@ -69,7 +73,7 @@ def _steps(record: Record) -> list[str]:
     is_document = "html" in record.request.header("accept") and record.method == "GET"
     if record.steps:
         return [*opening, *map(capitalised, record.steps)]
-    if record.cause == DESCRIBED or is_guess(record):
+    if is_made_up(record):
         return [f"No control is known to send it. It is named in {record.page or 'an API description'}"]
     if record.cause == "link" and opening and control and control.element:
         return [*opening, f"Follow the link {label}" if label else f"Follow the link to {record.url}"]

@@ -8,10 +8,9 @@ from urllib.parse import urljoin
 
 from addon.formats import word
 from addon.protocol.page_model import Hint
-from addon.protocol.records import DESCRIBED, Record
+from addon.protocol.records import Record
 from addon.scope import scope_entry
 from addon.storage import frontier_tables, queries
-from addon.storage.unconfirmed import is_guess
 from dedup.request import header_value
 from dedup.urls import origin_of
 from explorer.http.session_check import sounds_like_login
@@ -19,6 +18,7 @@ from explorer.report.areas import areas
 from explorer.report.data import ReportData
 from explorer.report.explored import Explored
 from explorer.report.refused_forms import refused_forms
+from explorer.report.requests import is_made_up
 from explorer.report.tables import MOST_ROWS, Item, Row, Section, Table, capitalised, filled, table, tally
 from explorer.tasks.step_words import label_of
 from explorer.tasks.words import says
@@ -57,10 +57,6 @@ def _refusal(record: Record) -> str:
     location = header_value(record.response_headers, "location")
     asks = 300 <= record.status < 400 and sounds_like_login(urljoin("http://site/", location.lstrip("/")))
     return "Redirected to a login" if asks and not (record.risky or sounds_like_login(record.url)) else ""
-
-
-def _is_made_up(record: Record) -> bool:
-    return record.cause == DESCRIBED or is_guess(record)
 
 
 def _hides_a_page(record: Record) -> bool:
@@ -112,7 +108,7 @@ class _Survey:
         return self._new(_Place(each.url, why, each.method, each.id) for each, why in found if why)
 
     def behind_held(self) -> list[_Place]:
-        held = (each for each in self._records if _hides_a_page(each) and not _is_made_up(each))
+        held = (each for each in self._records if _hides_a_page(each) and not is_made_up(each))
         return self._new(_Place(each.url, _why_held(each), each.method, each.id) for each in held)
 
     def in_code(self) -> list[_Place]:
@@ -121,7 +117,7 @@ class _Survey:
                 each.url, f"Never sent. It is named in {each.page or 'a description'}", each.method, each.id
             )
             for each in self._records
-            if _is_made_up(each) and each.outcome != "delivered"
+            if is_made_up(each) and each.outcome != "delivered"
         )
         places = self._new(tried)
         self._learn_attempts()

@@ -4,8 +4,7 @@ from explorer.frontier.own_pages import OwnPages
 
 
 def test_each_kind_of_page_of_our_record_is_claimed_once():
-    pages = OwnPages()
-    pages.marker = "zq7"
+    pages = OwnPages("zq7")
     for given in ("/api/books/2/notes/5", "/post.php?post=9&action=edit", "/org/Zq7/home"):
         assert pages.record_of(Hint(f"http://a.test{given}", OWN, "data" if "api" in given else "page"))
     expected = {
