@@ -50,7 +50,13 @@ class SessionWatch:
                 await self.check()
             if self._watched and not self._session.watching:
                 self._frontier.progress.session = SessionStatus.LOST
-            await asyncio.sleep(_TICK_SECONDS if self._session.watching else _MOST_SECONDS)
+            if not self._session.watching:
+                await asyncio.sleep(_MOST_SECONDS)
+                continue
+            # On a quick site, a short session could begin and end within one tick.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._frontier.has_finished.wait()
 
     async def check(self) -> None:
         """If the session is lost and can be renewed, the work since the last check is queued again."""
@@ -92,6 +98,7 @@ class SessionWatch:
             if not session.watching:
                 return
         if not alive or (renewed and page.is_public):
+            self._unconfirmed += self._frontier.take_finished()  # those that ended during the check
             self._frontier.reopen(task for task in self._unconfirmed if task.attempts < _MOST_REPEATS)
             for task in [task for task in self._unconfirmed if task.attempts >= _MOST_REPEATS][:1]:
                 self._frontier.checkpoint.note_gap(

@@ -72,6 +72,7 @@ class Frontier:
         self._productive: set[str] = set()
         self._retries = Retries(0 if settings.audit else _RETRY_SECONDS)
         self._finished: list[Task] = []
+        self.has_finished = asyncio.Event()  # since the last `take_finished`
         self.hosts = Hosts()
 
     def restore(self, reopens: Callable[[Task], bool] = lambda _: False) -> None:
@@ -158,6 +159,7 @@ class Frontier:
     def take_finished(self) -> list[Task]:
         """The tasks done since the last call."""
         finished, self._finished = self._finished, []
+        self.has_finished.clear()
         return finished
 
     def close(self, reason: str) -> None:
@@ -347,6 +349,7 @@ class Frontier:
         )
         self.checkpoint.note(done, "failed" if result.retry or result.failed else "done")
         self._finished.append(done)
+        self.has_finished.set()
         self.progress.session_doubted |= result.doubts_session
         self.progress.rendered += task.lane == "tab" and not task.actions
         if result.error and not result.failed:
