@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
-from addon.exports import Target
+from addon.exports import Selection, Target
 from addon.protocol.creation import OWN_RECORD, PROOF_SECONDS
 from addon.protocol.records import Record
 from dedup import parameters
@@ -13,9 +13,9 @@ from explorer.relay.relay import Relay, as_logged
 
 
 class OwnEdits:
-    def __init__(self, relay: Relay) -> None:
+    def __init__(self, relay: Relay, selection: Selection) -> None:
         self._relay, self._records = relay, OwnRecords(relay)
-        records = (entry.record for entry in relay.entries)
+        records = (entry.record for entry in filter(selection.passes_filters, relay.entries))
         self._owners = {
             record.id: owner
             for record in records

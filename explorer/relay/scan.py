@@ -71,7 +71,7 @@ class Scan:
         self._is_dry = dry
         async with self._relay.running() as relay:
             self._say(relay.session.state)
-            self._own_edits = OwnEdits(relay)
+            self._own_edits = OwnEdits(relay, selection)
             await self._own_edits.prove()
             entries = list(self._choose(selection, creates))
             targets = [*scan_plan(entries, stored_rules(self._store)), *await cookie_targets(relay, entries)]

@@ -81,8 +81,8 @@ def test_slow_tests_are_kept_for_inputs_that_quick_ones_do_not_confirm(serve, tm
 
 
 def test_a_lost_session_is_never_taken_for_a_clean_result(ledger):
-    ledger.sessions["given"] = 20
-    done = gillnet("scan", ledger.folder, "--cookie", "sid=given", "--match", "/about", *QUICK)
+    ledger.sessions["given"] = 50  # more than the planning takes, and less than a full run of sqlmap
+    done = gillnet("scan", ledger.folder, "--cookie", "sid=given", "--match", "/about")
     assert done.returncode == 1 and "The session was lost" in done.stderr
     assert "nothing found" not in done.stdout and "Runs finished: 0 of 1" in done.stdout
     done = gillnet("scan", ledger.folder, "--cookie", "sid=given")
