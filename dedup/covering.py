@@ -45,7 +45,12 @@ def cover(observations: Sequence[Observation], rules: Rules, origins: Origins) -
     for route, spelt in _routes(observations, speller, origins).items():
         learned = learn_values(set(spelt.values()))
         seen = [(learned[fields], _page_look(observations[index])) for index, fields in sorted(spelt.items())]
-        options = Options(seen, speller.reader, origins)
+        outlined = [
+            (learned[fields], outline)
+            for index, fields in sorted(spelt.items())
+            if _is_read(each := observations[index]) and (outline := origins.outlines.get(each.request.url))
+        ]
+        options = Options(seen, outlined, speller.reader, origins)
         readings = {fields: options.read(general) for fields, general in learned.items()}
         functions: dict[tuple[Fields, bool], dict[int, Reading]] = defaultdict(dict)
         for index, fields in sorted(spelt.items()):

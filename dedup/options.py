@@ -1,6 +1,6 @@
 """Learning from the answers on one route which parameters choose a function, and which only adjust it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import cache
@@ -49,9 +49,17 @@ class Reading(NamedTuple):
 
 class Options:
     def __init__(
-        self, seen: Iterable[tuple[Fields, int | None]], reader: FieldReader, origins: Origins
+        self,
+        seen: Iterable[tuple[Fields, int | None]],
+        outlined: Iterable[tuple[Fields, int]],
+        reader: FieldReader,
+        origins: Origins,
     ) -> None:
-        """`seen` has the fields of each request on the route and, for a page that was read, its structure."""
+        """`seen` has the fields of each request on the route and, for a page that was read, its structure.
+
+        `outlined` has those of the pages whose outline is known, with that.
+        """
+        self._equals = _equal_values(outlined)
         self._reader, self._origins = reader, origins
         self._values: dict[str, set[ShapedParameter]] = defaultdict(set)
         self._takers: dict[str, set[str]] = defaultdict(set)  # the names under which a value was given
@@ -106,7 +114,7 @@ class Options:
                 return field, _Weight.INPUT
             selects = not field.name or (use is Use.STEP and not in_row)
             return field, _Weight.FUNCTION if selects else _Weight.CHOICE
-        name = self._name(field.name)
+        name, field = self._name(field.name), self._equals.get(field, field)
         if field.role == "data" or self._is_data(field, name):
             return ShapedParameter(
                 field.place, field.name
@@ -172,6 +180,25 @@ class Options:
         models = _some(look for each in known for look in self._looks[each])
         same = [_any(alike, self._looks[each], models) for each in values - known if self._looks[each]]
         return len(known) >= _LEAST_NAMES or sum(same) * 2 > len(same)
+
+
+def _equal_values(outlined: Iterable[tuple[Fields, int]]) -> dict[ShapedParameter, ShapedParameter]:
+    """One stand-in for the values that gave the very same page. It is data if leaving them out did too."""
+    queries: dict[int, list[Fields]] = defaultdict(list)
+    for fields, outline in outlined:
+        queries[outline].append(fields)
+    equals: dict[ShapedParameter, ShapedParameter] = {}
+    for same in sorted(queries.values(), key=len, reverse=True):
+        uses = Counter(name for fields in same for name in {each.name for each in fields})
+        values: dict[str, list[ShapedParameter]] = defaultdict(list)
+        for each in sorted(frozenset[ShapedParameter]().union(*same)):
+            values[each.name].append(each)
+        for name, given in values.items():
+            is_idle = uses[name] < len(same) or any(each.role == "data" for each in given)
+            first = next((equals[each] for each in given if each in equals), given[0])
+            for each in given if is_idle or len(given) > 1 else ():
+                equals.setdefault(each, ShapedParameter(each.place, name) if is_idle else first)
+    return equals
 
 
 def _mostly(votes: list[bool]) -> bool:

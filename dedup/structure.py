@@ -18,6 +18,7 @@ _READ_BYTES = 256_000
 _TAG = re.compile(rb"<([a-zA-Z][a-zA-Z0-9-]*)")
 _CLASS = re.compile(rb"""class=["']([^"'<>]*)""")
 _CONTROL = re.compile(rb"""<(?:input|select|textarea|button)\s[^<>]*?name=["']?([^"'\s<>]+)""")
+_ID = re.compile(rb"""\sid=["']([^"'<>]*)""")
 _PASSWORD = re.compile(rb"""<input\s[^<>]*?type=["']?password""", re.I)
 _KEY = re.compile(rb'"([\w$@-]{1,40})"\s*:')
 _NUMBERED = re.compile(rb"(?<![0-9a-f-])[a-f-]*+\d[0-9a-f-]*")
@@ -33,6 +34,13 @@ def page_structure(body: bytes, content_type: str) -> int | None:
     if "json" in content_type:
         return _of_data(frozenset(_KEY.findall(body)))
     return None
+
+
+def page_outline(body: bytes, content_type: str) -> int:
+    """A hash of all that `page_structure` samples, and of ids. Pages that share it came from one template."""
+    patterns = (_KEY,) if "json" in content_type.lower() else (_TAG, _CLASS, _CONTROL, _ID)
+    found = (_unnumbered(frozenset(pattern.findall(body, 0, _READ_BYTES))) for pattern in patterns)
+    return hash(tuple(map(frozenset, found)))
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import partial
 from itertools import combinations
 
 from dedup.origins import Origins
@@ -41,7 +42,7 @@ def join_twins(routes: Collection[Route], looks: Mapping[Route, int], origins: O
                 stem, suffix = split_suffix(route[end - 1]) if len(route) >= end else ("", "")
                 if stem and (*route[: end - 1], stem) in twins:  # /ann.rss follows /ann
                     joined[spelt] = (*route[:start], *[NAME] * (end - start - 1), NAME + suffix, *route[end:])
-    for find in (_swapped_everywhere, _same_leaves):
+    for find in (partial(_known_names, origins), _swapped_everywhere, _same_leaves):
         pages = {joined[spelt]: look for spelt, look in sorted(looks.items()) if is_rich(look)}
         if variables := find(set(joined.values()), pages):
             joined = {
@@ -49,6 +50,34 @@ def join_twins(routes: Collection[Route], looks: Mapping[Route, int], origins: O
                 for spelt, route in joined.items()
             }
     return joined
+
+
+def _known_names(origins: Origins, routes: set[Route], pages: Pages) -> dict[Route, str]:
+    """Words that are known as data, beside another such word or a variable: /wiki/Sandbox, /wiki/Guide."""
+    children: dict[Route, set[str]] = defaultdict(set)
+    for route in routes:
+        for at in range(1, min(len(route), _DEEPEST)):
+            children[route[:at]].add(route[at])
+    variables = {}
+    for parent, shapes in children.items():
+        known = {shape: variable for shape in shapes if (variable := _variable_of(shape, origins))}
+        sure = [shape for shape in known if _is_strange(shape)]
+        if len(parent) == 1:  # a menu at the top may be written in lower case
+            known = {shape: known[shape] for shape in sure}
+        has_variable = any(shape.startswith(NAME) for shape in shapes)
+        if len(sure) + has_variable > 1 or (sure and (len(known) > 1 or "{" in parent[-1])):
+            variables.update({(*parent, shape): variable for shape, variable in known.items()})
+    return variables
+
+
+def _variable_of(shape: str, origins: Origins) -> str:
+    """`notes.txt` may be a name, and `main.zip` is one with an ending."""
+    stem, dot, ending = shape.rpartition(".")
+    if WORDS[shape].standing >= Standing.RESERVED or is_command(shape):
+        return ""
+    if shape in origins.given or (not dot and origins.is_typed(shape)):
+        return NAME
+    return NAME + dot + ending if origins.is_data(stem) else ""
 
 
 def _swapped_everywhere(routes: set[Route], pages: Pages) -> dict[Route, str]:

@@ -2,7 +2,8 @@ from dataclasses import replace
 from itertools import product
 
 from dedup import Observation, Origins, Request, Rules, cover, parameters
-from dedup.origins import record_names
+from dedup.origins import link_names, record_names
+from dedup.structure import page_outline
 from tests.dedup.helpers import SITE, form, look, names
 
 
@@ -175,3 +176,35 @@ def test_leaves_with_the_very_same_page_are_one():
     assert len(log([get(path, look("ok")) for path in periods])) == 6
     assert len(log([get(path, page(seed)) for seed, path in enumerate(periods)])) == 6
     assert len(log([get(f"/tracker/msg{number}") for number in (1, 2, 3)])) == 1
+
+
+def test_a_link_that_shows_its_own_segment_gives_a_name():
+    links = """<a href="/w/Zandbak"><i class="icon"></i> Zandbak</a> <a href='?t=a%2Db&amp;x=1'>a-b</a>
+    <a href="/issues">Issues</a> <a href="/w/edit">edit</a> <a href="?page=12">12</a>
+    <a href="/w/Hoofd"><img></a> Hoofd</p>"""
+    assert set(link_names(links)) == {"Zandbak", "a-b"}
+
+
+def test_known_names_are_one_variable_even_with_no_page_to_compare():
+    paths = ["/zip/main.bundle", "/zip/zorba.bundle", "/zip/main.tar", "/zip/list", "/about", "/zorba"]
+    seen = [get(path, None) for path in paths]
+    assert len(log(seen)) == 6
+    assert set(paths) - set(log(seen, Origins({"main", "zorba", "about"}))) == {"/zip/zorba.bundle"}
+
+
+def test_values_that_give_the_very_same_page_are_one():
+    def kept(outlines):
+        return log(list(map(get, outlines)), Origins(outlines={SITE + k: v for k, v in outlines.items()}))
+
+    tabs = {"/u?tab=fans": 1, "/u?tab=idols": 1, "/u?tab=stars": 2}
+    assert kept(tabs) == ["/u?tab=fans", "/u?tab=stars"]
+    assert kept({"/u": 1, **tabs}) == ["/u?tab=fans", "/u?tab=stars"]
+    assert len(kept({"/?action=hide": 1, "/?action=pin": 1})) == 2
+
+
+def test_an_outline_ignores_text_and_numbers_but_no_part():
+    def outline(markup):
+        return page_outline(markup.encode(), "text/html")
+
+    assert outline("<p id='r1' class=a>x</p>") == outline("<p id='r2' class=a>y</p><p id='r3'></p>")
+    assert outline("<div id='chart'></div>") != outline("<div id='editor'></div>")
