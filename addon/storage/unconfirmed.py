@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from addon.protocol.page_model import SAMPLE
 from addon.protocol.records import Record
 from dedup import alike
-from dedup.references import resolve
 from dedup.request import header_value
 from dedup.structure import fields_of, is_rich
 from dedup.traps import directory_of, higher_up
 from dedup.urls import split_url
+from dedup.values import value_type
 
 _REFUSALS = (400, 404, 405, 410, 422)
 _DENIALS = (401, 403)
@@ -39,6 +39,8 @@ def refusal(record: Record) -> str:
         return ""
     if record.status in _REFUSALS and is_guess(record):
         return f"a guess that was answered {record.status}"
+    if record.status == 404 and not (record.evidence and record.evidence.control):
+        return "no control leads to it, and it was answered 404"
     return "it has a placeholder" if _PLACEHOLDER.search(unquote(record.url.partition("#")[0])) else ""
 
 
@@ -49,7 +51,8 @@ def find_unconfirmed(records: Sequence[Record]) -> dict[int, str]:
     for find, reason in (
         (_superseded, "a held guess that was made again with real values"),
         (_about_nothing, "a held guess at a record that was not found"),
-        (_led_nowhere, "a guess that was redirected to a 404"),
+        (_with_sample_ids, "a held guess that still has a sample in place of an id"),
+        (_not_allowed, "a held guess whose method the server does not allow there"),
         (_fallen_back, "a guess that gave the page above it"),
         (_echoes, "it echoes a relative link"),
     ):
@@ -117,11 +120,38 @@ def _about_nothing(records: Sequence[Record]) -> Iterator[Record]:
         for each in reads
         if each.status == 404
         and (address := _address(each)).rpartition("/")[0] in lists
-        and SAMPLE.fullmatch(address.rpartition("/")[2])
+        and (SAMPLE.fullmatch(last := address.rpartition("/")[2]) or value_type(last))
     }
     missing.difference_update(*map(_upwards, working))
     for record in filter(_is_held_guess, records) if missing else ():
         if not missing.isdisjoint(_upwards(_address(record))):
+            yield record
+
+
+def _with_sample_ids(records: Sequence[Record]) -> Iterator[Record]:
+    """Record 1 may well exist, but not where its list is empty, nor on a site that numbers no record."""
+    working = [each for each in records if 200 <= each.status < 300 and "html" not in each.content_type]
+    known = {above for each in working for above in _upwards(_address(each))}
+    numbers_records = any(address.rpartition("/")[2].isdecimal() for address in known)
+    empty_lists = {_address(each) for each in working if each.method == "GET" and each.structure == 0}
+    for record in filter(_is_held_guess, records):
+        if record.evidence and record.evidence.guess:
+            parts = (
+                address.rpartition("/") for address in _upwards(_address(record)) if address not in known
+            )
+            parents = {parent for parent, _, last in parts if SAMPLE.fullmatch(last)}
+            if parents and not (numbers_records and empty_lists.isdisjoint(parents)):
+                yield record
+
+
+def _not_allowed(records: Sequence[Record]) -> Iterator[Record]:
+    allowed = {
+        _address(each): methods.upper()
+        for each in records
+        if each.status == 200 and (methods := header_value(each.response_headers, "allow"))
+    }
+    for record in filter(_is_held_guess, records) if allowed else ():
+        if record.method not in allowed.get(_address(record), record.method):
             yield record
 
 
@@ -135,19 +165,6 @@ def _superseded(records: Sequence[Record]) -> Iterator[Record]:
         most, best = max(made, key=itemgetter(0))
         if best.outcome == "held" or 0 < best.status < 400:
             yield from (record for known, record in made if known < most and _is_held_guess(record))
-
-
-def _led_nowhere(records: Sequence[Record]) -> Iterator[Record]:
-    """Where a guess was redirected to a page that does not exist."""
-    targets = {
-        resolve(each.url, header_value(each.response_headers, "location"))
-        for each in records
-        if 300 <= each.status < 400 and is_guess(each)
-    }
-    for record in records:
-        has_control = record.evidence and record.evidence.control
-        if record.status == 404 and record.url in targets and _is_open_to_doubt(record) and not has_control:
-            yield record
 
 
 def _fallen_back(records: Sequence[Record]) -> Iterator[Record]:

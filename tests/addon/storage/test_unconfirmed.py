@@ -82,7 +82,7 @@ def test_guesses_from_a_script_get_real_ids_and_bodies_and_their_first_tries_lea
     finally:
         site.close()
     team = f"/api/teams/{TEAM['id']}"
-    assert sorted(log.risky) == ["DELETE /api/jobs/1", "POST /api/teams", f"PUT {team}"]
+    assert sorted(log.risky) == ["POST /api/teams", f"PUT {team}"]
     assert json.loads(log.find("PUT", team)[0]["request"]["body"]) == TEAM
     new = json.loads(log.find("POST", "/api/teams")[0]["request"]["body"])
     assert new == {"name": "gillnet", "size": 3, "members": []}
@@ -119,3 +119,33 @@ def test_the_best_informed_try_at_a_guess_stays_even_if_it_went_first():
         return Record.of(Request("DELETE", "http://a.test" + path), cause, outcome="held", id=number)
 
     assert list(find_unconfirmed([tried(1, "/users/ann", 9), tried(2, "/users/1", 2)])) == [2]
+
+
+def unconfirmed_writes(answers, *writes):
+    """`answers` has the fields of what was read, by path."""
+    read = {"method": "GET", "status": 200, "content_type": "application/json", "structure": 5}
+    made = [Record(url="http://a.test" + path, **read | fields) for path, fields in answers.items()]
+    for method, path in map(str.split, writes):
+        cause = Cause("hint", guess=method + path)
+        made.append(Record.of(Request(method, "http://a.test" + path), cause, outcome="held"))
+    dropped = find_unconfirmed([replace(each, id=number) for number, each in enumerate(made)])
+    return [write for number, write in enumerate(writes, len(answers)) if number in dropped]
+
+
+def test_a_sample_id_is_believed_only_where_records_have_numbers():
+    writes = "DELETE /jobs/1", "POST /jobs/1/runs", "DELETE /hooks/1", "POST /jobs"
+    assert unconfirmed_writes({f"/teams/{TEAM['id']}": {}}, *writes) == list(writes[:3])
+    assert unconfirmed_writes({"/teams/7": {}, "/hooks": {"structure": 0}}, *writes) == ["DELETE /hooks/1"]
+
+
+def test_a_write_to_a_listed_id_that_was_not_found_is_unconfirmed():
+    team = f"/teams/{TEAM['id']}"
+    answers = {"/teams": {}, team: {"status": 404}, "/teams/import": {"status": 404}}
+    assert unconfirmed_writes(answers, f"POST {team}/members", "POST /teams/import") == [
+        f"POST {team}/members"
+    ]
+
+
+def test_a_method_that_the_server_does_not_list_is_unconfirmed():
+    answers = {"/teams": {"response_headers": (("Allow", "GET, POST"),)}}
+    assert unconfirmed_writes(answers, "POST /teams", "DELETE /teams", "DELETE /jobs") == ["DELETE /teams"]
