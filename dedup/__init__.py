@@ -12,7 +12,7 @@ from dedup.origins import Origins
 from dedup.request import WEBSOCKET, Request
 from dedup.rules import Rules
 from dedup.sampler import Admission, Sampler, Trap
-from dedup.spelling import url_shape
+from dedup.spelling import function_shape, url_shape
 from dedup.structure import alike, page_structure
 from dedup.urls import canonical_url
 
@@ -39,6 +39,7 @@ __all__ = [
     "dedup_urls",
     "exact_key",
     "explain",
+    "function_shape",
     "group",
     "operations",
     "page_structure",

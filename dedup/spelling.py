@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from dedup.combinations import core
 from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
 from dedup.memo import Memo
 from dedup.request import Request
@@ -121,6 +122,12 @@ _DEFAULT = Speller(Rules())
 def url_shape(url: str) -> str:
     """The template of a URL by its spelling alone."""
     return _DEFAULT.of_url(url).template(url)
+
+
+def function_shape(url: str) -> str:
+    """The same, without the parameters that are only options."""
+    route, fields = _DEFAULT.of_url(url)
+    return Kind(route, core(fields)).template(url)
 
 
 def as_row(index: int, kind: Kind) -> Row:

@@ -63,6 +63,11 @@ def path_of(url: str) -> str:
     return split_url(url)[1]
 
 
+def area_of(url: str) -> str:
+    """`https://shop.test/api` for `https://shop.test/api/cart`."""
+    return f"{origin(url)}/{path_of(url).lstrip('/').partition('/')[0]}"
+
+
 def after_origin(url: str) -> str:
     """`/cart?step=2#top` for `https://shop.test/cart?step=2#top`."""
     return url.removeprefix(split_url(url)[0])

@@ -15,6 +15,8 @@ from addon.hints.vocabulary import says
 from addon.protocol.cause import Control
 from addon.protocol.page_model import Form, Found, Hint, Identifiers
 from dedup.references import resolve
+from dedup.urls import origin
+from dedup.vocabulary import NAMES
 
 Role = Literal["page", "resource", "data"]
 
@@ -27,12 +29,14 @@ logger = logging.getLogger(__name__)
 class Collector:
     def __init__(self, base: str) -> None:
         self.base = base
+        self._origin = origin(base)
         self.charset = "utf-8"  # of query strings and forms
         self.forms: list[Form] = []
         self.complaints: list[str] = []
         self.scripted = False
         self.records: tuple[Identifiers, ...] | None = None
         self.bodies: dict[str, bytes] = {}
+        self.token_headers: dict[str, str] = {}  # what the page tells its scripts to send with each write
         self.unread = ""  # why a part of the response was not searched
         self._hints: dict[tuple[str, str, bytes], Hint] = {}
         self._mentions: dict[str, Hint] = {}
@@ -88,8 +92,24 @@ class Collector:
         except Exception:
             logger.debug("Could not read part of %s", self.base, exc_info=True)
 
+    def _with_token(self, hint: Hint) -> Hint:
+        if hint.method == "GET" or not self._takes_token(hint.url):
+            return hint
+        own = {name.lower() for name, _ in hint.headers}
+        added = (pair for pair in self.token_headers.items() if pair[0].lower() not in own)
+        return msgspec.structs.replace(hint, headers=(*hint.headers, *added))
+
+    def _form_with_token(self, form: Form) -> Form:
+        needs_one = all(self._takes_token(button.action) for button in form.buttons)
+        if not needs_one or any(NAMES.says("anti_csrf", field.name) for field in form.fields):
+            return form
+        return msgspec.structs.replace(form, headers=tuple(self.token_headers.items()))
+
+    def _takes_token(self, url: str) -> bool:
+        return bool(self.token_headers) and origin(url) == self._origin
+
     def result(self) -> Found:
-        hints = list(self._hints.values())
+        hints = list(map(self._with_token, self._hints.values()))
         if self.scripted:
             hints = [msgspec.structs.replace(hint, scripted=True) if hint.control else hint for hint in hints]
         written = {hint.url for hint in hints if hint.method != "GET"}
@@ -109,7 +129,7 @@ class Collector:
         complaints = tuple(dict.fromkeys(self.complaints))
         return Found(
             tuple(hints),
-            tuple(self.forms),
+            tuple(map(self._form_with_token, self.forms)),
             complaints,
             self.scripted,
             unread=self.unread,

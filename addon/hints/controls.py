@@ -111,6 +111,9 @@ class MarkupReader:
             around.language,
         )
 
+    def is_in_dialog(self, node: LexborNode) -> bool:
+        return self._around(node).dialog is not None
+
     @cached_property
     def _by_id(self) -> dict[str, LexborNode]:
         return {node.id or "": node for node in reversed(self._tree.css("[id]"))}

@@ -14,6 +14,7 @@ from addon.hints.collector import Collector
 from addon.hints.controls import Attributes, MarkupReader, ancestors, inherited, text_of
 from addon.hints.vocabulary import DATA, says
 from addon.protocol.page_model import FIELD_ATTRIBUTES, Button, Field, Form, Option
+from dedup.urls import path_of
 
 _FIELDS = "input, select, textarea"
 _COMPLAINTS = '[class*="rror"], [class*="valid"], [class*="alert"], [class*="danger"], [role="alert"]'
@@ -117,7 +118,14 @@ class _Page:
             "Submit" if unlabelled else attributes.get("value") or "",
             image=node is not None and _kind(node) == "image",
             position=position,
+            awaits_script=self._awaits_script(form, node),
         )
+
+    def _awaits_script(self, form: LexborNode, button: LexborNode | None) -> bool:
+        """A dialog's form gets its address from the control that opens it. One with no button only groups."""
+        if self.controls.is_in_dialog(form) and not _setting(form, button, "action"):
+            return True
+        return button is None and path_of(self._action(form, None)) == path_of(self.url)
 
     def _field(self, node: LexborNode, kind: str) -> Field:
         attributes = node.attributes

@@ -18,6 +18,7 @@ from addon.hints.vocabulary import DATA, METHODS, says
 from addon.protocol.page_model import Hint
 from dedup.request import Headers, media_type
 from dedup.urls import is_route
+from dedup.vocabulary import NAMES
 
 _HTML = DATA["html"]
 _EMBEDDING_TAGS = frozenset(_HTML["embedding_tags"])
@@ -37,6 +38,8 @@ _SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|$)")
 _FRAME = re.compile(r"<frame\s[^<>]*>", re.I)
 _DOCTYPE_URL = re.compile(r"""<!doctype[^>]*["']([^"'>]+)["']\s*>""", re.I)
 _JAVASCRIPT_URL = re.compile(r"\s*javascript:", re.I)
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
+_TOKEN = re.compile(r"(?=.*\d)[\w+/=.:|-]{16,500}", re.ASCII)  # and not the name of its field
 _TAKES_OVER = re.compile(r"return\s+(false|!1)|preventDefault|this\.href")
 
 
@@ -234,11 +237,25 @@ class _Document:
         content = attributes.get("content") or ""
         if header := attributes.get("http-equiv"):
             plain.read_header(header.strip().lower(), content, "meta", self.found)
+        elif NAMES.says("only_csrf", attributes.get("name") or "") and _TOKEN.fullmatch(content):
+            self.found.token_headers.setdefault(self._token_header(), content)
         elif "<" in content:
             self._read_nested(content, comment=True)
         elif "/" in content:
             for reference in plain.urls_in_comment(content.replace("action-uri=", " ")):
                 self.found.mention(reference, "meta")
+
+    def _token_header(self) -> str:
+        """Another <meta> may name it."""
+        metas = (node.attributes for node in self.tree.tags("meta"))
+        named = (each.get("content") or "" for each in metas if (each.get("name") or "").endswith("header"))
+        return next(filter(_is_token_header, named), "X-CSRF-Token")
+
+    def _read_headers(self, node: LexborNode, attributes: Attributes, name: str, value: str) -> None:
+        with suppress(ValueError):
+            for header, token in msgspec.json.decode(value, type=dict[str, str]).items():
+                if _is_token_header(header) and _TOKEN.fullmatch(token):
+                    self.found.token_headers.setdefault(header, token)
 
     def _read_param(self, node: LexborNode) -> None:
         attributes = node.attributes
@@ -246,6 +263,10 @@ class _Document:
         named_as_url = (attributes.get("name") or "").lower() in ("movie", "src", "url", "filename")
         if named_as_url or attributes.get("valuetype") == "ref" or plain.looks_like_url(value):
             self.found.link(value, "param", "resource", self.comment)
+
+
+def _is_token_header(name: str) -> bool:
+    return bool(_HEADER_NAME.fullmatch(name)) and NAMES.says("only_csrf", name)
 
 
 def _writes_to(attributes: Attributes, reference: str) -> bool:
@@ -259,6 +280,7 @@ _ATTRIBUTE_READERS: dict[str, _AttributeReader] = {
     **dict.fromkeys(_HTML["embeds"], _Document._read_embed),
     **dict.fromkeys(_HTML["lists"] + _HTML["srcsets"], _Document._read_list),
     **dict.fromkeys(_REQUEST_ATTRIBUTES, _Document._read_request),
+    **{f"{prefix}headers": _Document._read_headers for prefix in _HTML["request_prefixes"]},
     "ping": _Document._read_ping,
     "style": _Document._read_style_attribute,
     "srcdoc": _Document._read_srcdoc,

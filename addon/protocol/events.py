@@ -65,8 +65,8 @@ class Exchange(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     structure: int | None = None  # dedup.page_structure of the response
     found: Found = Found()
     sign_on: SignOnRole = ""
-    token_refused: bool = False  # 401, to a request with a page's token
-    lender: Lender | None = None  # then, if the HTTP client sent it
+    has_token: bool = False  # it carried one of a page's script
+    lender: Lender | None = None  # of that token, if the HTTP client sent it and got a 401
     failure: Failure = ""
 
     @property

@@ -77,12 +77,14 @@ class Button(msgspec.Struct, frozen=True, omit_defaults=True):
     value: str = ""
     image: bool = False
     position: int | None = None  # the index of the field that follows it, if one does
+    awaits_script: bool = False  # as it stands, it leads nowhere: a script aims it, or only reads its fields
 
 
 class Form(msgspec.Struct, frozen=True, omit_defaults=True):
     fields: tuple[Field, ...]
     buttons: tuple[Button, ...]  # never empty: a form with no button gets one with no name and no label
     charset: str = "utf-8"
+    headers: tuple[tuple[str, str], ...] = ()  # the page's anti-CSRF header, if no field has a token
 
 
 class Found(msgspec.Struct, frozen=True, omit_defaults=True):

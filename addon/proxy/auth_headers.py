@@ -9,7 +9,7 @@ import msgspec
 
 from addon.protocol.events import Lender
 from dedup import Request
-from dedup.urls import Origin, origin_of, path_of
+from dedup.urls import Origin, area_of, origin_of
 from dedup.vocabulary import NAMES
 
 _Headers = dict[str, tuple[str, str]]  # by lower-case name
@@ -40,16 +40,12 @@ def _audience_of(authorization: str) -> str:
         return ""
 
 
-def _area_of(url: str) -> tuple[Origin | None, str]:
-    return origin_of(url), path_of(url).lstrip("/").partition("/")[0]
-
-
 class AuthHeaders:
     """One origin may serve several APIs, each with a token of its own. A path's first segment names one."""
 
     def __init__(self) -> None:
         self._loans: dict[tuple[Origin | None, str], _Loan] = defaultdict(_Loan)  # by audience
-        self._by_area: dict[tuple[Origin | None, str], _Loan] = {}
+        self._by_area: dict[str, _Loan] = {}
         self._latest: dict[Origin | None, _Loan] = {}
 
     def learn(self, request: Request, lender: Lender | None = None) -> None:
@@ -59,7 +55,7 @@ class AuthHeaders:
         loan = self._latest.get(origin)
         if loan is None or "authorization" in tokens:
             loan = self._loans[origin, _audience_of(request.header("authorization"))]
-        self._latest[origin] = self._by_area[_area_of(request.url)] = loan
+        self._latest[origin] = self._by_area[area_of(request.url)] = loan
         loan.headers |= tokens
         loan.lender = lender or loan.lender
 
@@ -72,4 +68,4 @@ class AuthHeaders:
     def _loan_for(self, request: Request) -> _Loan:
         if not self._latest:
             return _Loan()
-        return self._by_area.get(_area_of(request.url)) or self._latest.get(origin_of(request.url)) or _Loan()
+        return self._by_area.get(area_of(request.url)) or self._latest.get(origin_of(request.url)) or _Loan()

@@ -80,7 +80,7 @@ class ExplorerFlow(FlowState):
             structure=answer.structure,
             found=found,
             sign_on=self.sign_on,
-            token_refused=self.has_token and answer.status == 401,
+            has_token=self.has_token,
             lender=self.lender if answer.status == 401 else None,
             failure="cancelled" if self._was_cancelled(answer) else answer.failure,
         )

@@ -51,7 +51,7 @@ class PageObservation:
     def refused_calls(self) -> list[Exchange]:
         """Those whose token was refused, and which the page did not repeat with a better one."""
         last = {(each.method, each.url): each for each in self.exchanges}
-        return [each for each in last.values() if each.token_refused]
+        return [each for each in last.values() if each.has_token and each.status == 401]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from addon.protocol.creation import OWN
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Gap
 from dedup import url_shape
-from dedup.urls import origin
+from dedup.urls import area_of, origin
 from explorer.browser.action_queue import ActionQueue
 from explorer.browser.novelty import Novelty, data_routes
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, route_of
@@ -260,6 +260,9 @@ class Planner:
         result.examples += [
             each.url for each in reads if self._novelty.any_new([f"example {url_shape(each.url)}"])
         ]
+        result.token_areas.update(
+            area_of(each.url) for each in seen.exchanges if each.has_token and each.status == 200
+        )
         if seen.cause.kind == "action":
             result.wrote |= any(each.outcome == "delivered" and each.is_write for each in novel)
         return sum(self._novelty.of_request(each, seen.cause) for each in seen.exchanges)

@@ -6,7 +6,7 @@ from addon.protocol.page_model import Button, Form, Hint
 from addon.protocol.records import NEVER_ACCEPTED, Gap
 from dedup import Request
 from explorer.auth.session import Session
-from explorer.engine.dry_run import dry_run_forms
+from explorer.engine.dry_run import DryRuns
 from explorer.forms import Filler, form_key, submission
 from explorer.frontier.revisits import CHECK
 from explorer.settings import Settings
@@ -31,13 +31,20 @@ _DOCUMENTS = ("text/html", "application/xhtml+xml", "image/svg+xml")
 
 class Fetch:
     def __init__(
-        self, task: Task, settings: Settings, session: Session, scheduler: Scheduler, filler: Filler
+        self,
+        task: Task,
+        settings: Settings,
+        session: Session,
+        scheduler: Scheduler,
+        filler: Filler,
+        dry_runs: DryRuns,
     ) -> None:
         self._task = task
         self._settings = settings
         self._session = session
         self._scheduler = scheduler
         self._filler = filler
+        self._dry_runs = dry_runs
         self._generation = session.generation
         self._submitted: set[str] = set()
         self._result = Result()
@@ -88,9 +95,7 @@ class Fetch:
         if settings.mode == "static":
             await self._submit_forms(page, ())
             return
-        forms = await dry_run_forms(
-            page, self._task, self._session.client, self._scheduler.budget, self._filler
-        )
+        forms = await self._dry_runs.record_forms(page, self._task)
         result.sendable_forms = tuple(set(map(_trait_of, forms)))
         if result.needs_tab:
             return

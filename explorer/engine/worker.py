@@ -10,6 +10,7 @@ from addon.protocol.events import Exchange, HostPaused, LateHints
 from addon.protocol.page_model import Found
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
+from explorer.engine.dry_run import DryRuns
 from explorer.engine.fetch import Fetch
 from explorer.errors import UserError
 from explorer.forms import Filler
@@ -36,6 +37,7 @@ class Worker:
         self._browser = browser
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
+        self._dry_runs = DryRuns(session.client, scheduler.budget, self._filler)
         self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
         self._records: dict[str, dict[str, Found]] = {}  # likewise
         session.client.proxy.events.subscribe(self._pass_on_hints)
@@ -79,7 +81,10 @@ class Worker:
                 if task.lane == "tab":
                     result = await self._explorer.run(task)
                 else:
-                    result = await Fetch(task, self._settings, session, self._scheduler, self._filler).run()
+                    fetch = Fetch(
+                        task, self._settings, session, self._scheduler, self._filler, self._dry_runs
+                    )
+                    result = await fetch.run()
             result.gaps += session.take_gaps()
             result.doubts_session = session.doubted
             return result

@@ -38,7 +38,7 @@ def submission(form: Form, values: Sequence[Value], button: Button) -> Request:
         content_type, body = encode_multipart(parts, charset)
     elif content_type == "text/plain":
         body = b"".join(encoded(name) + b"=" + encoded(value) + b"\r\n" for name, value in entries)
-    return Request(button.method.upper(), url, (("Content-Type", content_type),), body)
+    return Request(button.method.upper(), url, (("Content-Type", content_type), *form.headers), body)
 
 
 def _entries(form: Form, values: Sequence[Value], button: Button) -> Iterator[tuple[str, str | Upload]]:

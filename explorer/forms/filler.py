@@ -44,7 +44,7 @@ class Filler:
         for copy, original in originals.items():
             history[original] = history[original] or history[copy]
         values = [self._value(field, fields, history[index]) for index, field in enumerate(fields)]
-        for index in () if attempt else _further_filters(fields):
+        for index in () if attempt else (*_further_filters(fields), *_left_blank_in_record(fields)):
             if self._user_value(fields[index]) is None:
                 values[index] = None
         is_vague = bool(attempt) and not assign_complaints(fields, complaints)
@@ -164,6 +164,21 @@ def _further_filters(fields: Sequence[Field]) -> list[int]:
     if len(texts) < 2 or meaning_of(fields[texts[0]]).name != "search" or form_state(fields) == "blank":
         return []
     return [index for index in texts[1:] if not fields[index].required]
+
+
+def _left_blank_in_record(fields: Sequence[Field]) -> list[int]:
+    """The record is valid as it came, and a held edit gets no second try. So no value is guessed for it."""
+    if form_state(fields) != "filled":
+        return []
+    return [
+        index
+        for index, field in enumerate(fields)
+        if not (field.value or field.required or says("required", field.label))
+        and (
+            (field.kind == "select" and not says("selector", field.name))
+            or (field.kind in ("text", "number") and meaning_of(field).name in ("text", "number"))
+        )
+    ]
 
 
 def _dispensable(

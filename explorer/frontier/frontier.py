@@ -13,6 +13,7 @@ from addon.protocol.records import Gap
 from addon.scope import Scope
 from dedup import Sampler, url_shape
 from explorer.frontier.checkpoint import Checkpoint
+from explorer.frontier.denied_reads import DeniedReads
 from explorer.frontier.guesses import Guesses, is_innocent
 from explorer.frontier.hosts import Hosts
 from explorer.frontier.link_filter import LinkFilter, is_request
@@ -65,6 +66,7 @@ class Frontier:
         self._own_pages = OwnPages(marker)
         self._keys: set[str] = set()
         self._guesses = Guesses()
+        self._denied_reads = DeniedReads()
         self._real_ids = RealIds()
         self._awaited: set[str] = set()  # the keys of the reads in its current round
         self._scripted_links = ScriptedLinks()
@@ -339,6 +341,7 @@ class Frontier:
         self._guesses.learn_bodies(result.bodies)
         self._real_ids.learn(task, result)
         self._priorities.learn(task, result, leads_on)
+        self.reopen(self._denied_reads.learn(task, result))
         done = replace(
             task,
             structure=result.structure or task.structure,

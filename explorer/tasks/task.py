@@ -119,6 +119,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     records: dict[str, tuple[Identifiers, ...]] = {}  # what JSON answers listed, by URL
     bodies: dict[str, dict[str, bytes]] = {}  # what writes to those URLs could send, by method
     examples: list[str] = []  # a URL for each new kind of data that the tab read
+    token_areas: set[str] = set()  # the `area_of` each call that worked with a page's token
     unfinished: list[Unfinished] = []
     failed: list[FailedRequest] = []
     doubts_session: bool = False  # a start page has asked for a login

@@ -141,3 +141,23 @@ def test_the_page_s_charset_reaches_links_and_forms():
 def test_a_redirect_gives_its_target_and_its_body():
     found = find(SITE + "/", 302, (("Location", "/login"),), b"<html><a href=/secret>")
     assert lines(found) == {"/login", "/secret"}
+
+
+WRITES = """<a href="/pin" data-method="post">Pin</a> <a href="/page">Page</a>
+<a href="http://other.test/pin" data-method="post">Pin</a>
+<form method=post><input name=a></form> <form method=post><input type=hidden name=_csrf value=x></form>"""
+TOKEN = "3p7G9ICX9PkfSkE2Wsuq/B4Y=="
+
+
+@pytest.mark.parametrize(
+    ("declaration", "header"),
+    [
+        (f'<meta name=csrf-param content=authenticity_token><meta name=csrf-token content="{TOKEN}">', None),
+        (f'<meta name=_csrf content="{TOKEN}"><meta name=_csrf_header content=X-XSRF-TOKEN>', "X-XSRF-TOKEN"),
+        (f"""<body hx-headers='{{"x-csrf": "{TOKEN}", "x-csrf\\nb": "{TOKEN}", "Host": "x"}}'>""", "x-csrf"),
+    ],
+)
+def test_a_page_s_token_goes_with_its_own_writes_that_lack_one(declaration, header):
+    found, token = read(declaration + WRITES), ((header or "X-CSRF-Token", TOKEN),)
+    assert {hint.url: hint.headers for hint in found.hints if hint.headers} == {f"{SITE}/pin": token}
+    assert [form.headers for form in found.forms] == [token, ()]

@@ -225,3 +225,14 @@ def test_an_account_that_the_application_has_shown_is_never_named():
     filler = Filler(MARKER, {})
     filler.fill([Field("text", "username", value="alice")])
     assert MARKER in filler.fill([Field("text", "username")], ["Username not found"], 1)[0]
+
+
+def test_an_edit_form_gets_no_guess_where_its_record_has_no_value():
+    rest = Field("text", "superseder"), Field("text", "zone", required=True), Field("textarea", "note")
+    assert [value is None for value in fill(Field("text", "title", value="Annual report"), *rest)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert None not in fill(Field("text", "title"), *rest)
