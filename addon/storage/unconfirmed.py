@@ -132,7 +132,11 @@ def _with_sample_ids(records: Sequence[Record]) -> Iterator[Record]:
     """Record 1 may well exist, but not where its list is empty, nor on a site that numbers no record."""
     working = [each for each in records if 200 <= each.status < 300 and "html" not in each.content_type]
     known = {above for each in working for above in _upwards(_address(each))}
-    numbers_records = any(address.rpartition("/")[2].isdecimal() for address in known)
+    numbers_records = any(
+        segment.isdecimal() and not (is_guess(each) and SAMPLE.fullmatch(segment))
+        for each in working
+        for segment in _address(each).split("/")
+    )
     empty_lists = {_address(each) for each in working if each.method == "GET" and each.structure == 0}
     for record in filter(_is_held_guess, records):
         if record.evidence and record.evidence.guess:

@@ -135,6 +135,7 @@ def unconfirmed_writes(answers, *writes):
 def test_a_sample_id_is_believed_only_where_records_have_numbers():
     writes = "DELETE /jobs/1", "POST /jobs/1/runs", "DELETE /hooks/1", "POST /jobs"
     assert unconfirmed_writes({f"/teams/{TEAM['id']}": {}}, *writes) == list(writes[:3])
+    assert unconfirmed_writes({"/echo/1": {"cause": "hint"}}, *writes) == list(writes[:3])
     assert unconfirmed_writes({"/teams/7": {}, "/hooks": {"structure": 0}}, *writes) == ["DELETE /hooks/1"]
 
 
