@@ -12,7 +12,7 @@ from dedup import alike
 from dedup.request import header_value
 from dedup.structure import fields_of, is_rich
 from dedup.traps import directory_of, higher_up
-from dedup.urls import split_url
+from dedup.urls import area_of, split_url
 from dedup.values import value_type
 
 _REFUSALS = (400, 404, 405, 410, 422)
@@ -49,7 +49,6 @@ def find_unconfirmed(records: Sequence[Record]) -> dict[int, str]:
     reasons = {record.id: reason for record in records if (reason := refusal(record))}
     reasons.update(_like_their_siblings(records))
     for find, reason in (
-        (_superseded, "a held guess that was made again with real values"),
         (_about_nothing, "a held guess at a record that was not found"),
         (_with_sample_ids, "a held guess that still has a sample in place of an id"),
         (_not_allowed, "a held guess whose method the server does not allow there"),
@@ -57,6 +56,11 @@ def find_unconfirmed(records: Sequence[Record]) -> dict[int, str]:
         (_echoes, "it echoes a relative link"),
     ):
         reasons.update((each.id, reason) for each in find(records))
+    # A later try can be the wrong one, and then it replaces nothing.
+    standing = [each for each in records if each.id not in reasons]
+    reasons.update(
+        (each.id, "a held guess that was made again with real values") for each in _superseded(standing)
+    )
     return reasons
 
 
@@ -129,22 +133,26 @@ def _about_nothing(records: Sequence[Record]) -> Iterator[Record]:
 
 
 def _with_sample_ids(records: Sequence[Record]) -> Iterator[Record]:
-    """Record 1 may well exist, but not where its list is empty, nor on a site that numbers no record."""
-    working = [each for each in records if 200 <= each.status < 300 and "html" not in each.content_type]
+    """Record 1 may well exist, but only on a site that numbers its records, and in a part that has some."""
+    # A single-page application has a page for any guess.
+    working = [
+        each
+        for each in records
+        if 200 <= each.status < 300 and not (is_guess(each) and "html" in each.content_type)
+    ]
     known = {above for each in working for above in _upwards(_address(each))}
     numbers_records = any(
         segment.isdecimal() and not (is_guess(each) and SAMPLE.fullmatch(segment))
         for each in working
         for segment in _address(each).split("/")
     )
+    areas = {area_of(each.url) for each in working} if numbers_records else set()
     empty_lists = {_address(each) for each in working if each.method == "GET" and each.structure == 0}
     for record in filter(_is_held_guess, records):
         if record.evidence and record.evidence.guess:
-            parts = (
-                address.rpartition("/") for address in _upwards(_address(record)) if address not in known
-            )
-            parents = {parent for parent, _, last in parts if SAMPLE.fullmatch(last)}
-            if parents and not (numbers_records and empty_lists.isdisjoint(parents)):
+            unknown = (each.rpartition("/") for each in _upwards(_address(record)) if each not in known)
+            lists = {parent for parent, _, last in unknown if SAMPLE.fullmatch(last)}
+            if lists and (area_of(record.url) not in areas or lists & empty_lists):
                 yield record
 
 

@@ -136,7 +136,9 @@ def test_a_sample_id_is_believed_only_where_records_have_numbers():
     writes = "DELETE /jobs/1", "POST /jobs/1/runs", "DELETE /hooks/1", "POST /jobs"
     assert unconfirmed_writes({f"/teams/{TEAM['id']}": {}}, *writes) == list(writes[:3])
     assert unconfirmed_writes({"/echo/1": {"cause": "hint"}}, *writes) == list(writes[:3])
-    assert unconfirmed_writes({"/teams/7": {}, "/hooks": {"structure": 0}}, *writes) == ["DELETE /hooks/1"]
+    assert unconfirmed_writes({"/teams/7": {}}, *writes) == list(writes[:3])
+    numbered = {"/teams/7": {}, "/jobs": {}, "/hooks": {"structure": 0}}
+    assert unconfirmed_writes(numbered, *writes) == ["DELETE /hooks/1"]
 
 
 def test_a_write_to_a_listed_id_that_was_not_found_is_unconfirmed():
@@ -150,3 +152,18 @@ def test_a_write_to_a_listed_id_that_was_not_found_is_unconfirmed():
 def test_a_method_that_the_server_does_not_list_is_unconfirmed():
     answers = {"/teams": {"response_headers": (("Allow", "GET, POST"),)}}
     assert unconfirmed_writes(answers, "POST /teams", "DELETE /teams", "DELETE /jobs") == ["DELETE /teams"]
+
+
+def test_a_try_that_proved_wrong_replaces_no_earlier_one():
+    def tried(path, known):
+        cause = Cause("hint", guess="a", known=known)
+        return Record.of(Request("POST", f"http://a.test/teams/{path}/members"), cause, outcome="held")
+
+    read = Record(method="GET", url="http://a.test/teams", status=200, content_type="application/json")
+    made = [
+        tried("blue", 2),
+        tried(TEAM["id"], 9),
+        read,
+        replace(read, url=f"{read.url}/{TEAM['id']}", status=404),
+    ]
+    assert list(find_unconfirmed([replace(each, id=number) for number, each in enumerate(made)])) == [1]
