@@ -13,7 +13,7 @@ from dedup.request import header_value
 from dedup.structure import fields_of, is_rich
 from dedup.traps import directory_of, higher_up
 from dedup.urls import area_of, split_url
-from dedup.values import value_type
+from dedup.values import HEX, value_type
 
 _REFUSALS = (400, 404, 405, 410, 422)
 _DENIALS = (401, 403)
@@ -152,7 +152,11 @@ def _with_sample_ids(records: Sequence[Record]) -> Iterator[Record]:
         if record.evidence and record.evidence.guess:
             unknown = (each.rpartition("/") for each in _upwards(_address(record)) if each not in known)
             lists = {parent for parent, _, last in unknown if SAMPLE.fullmatch(last)}
-            if lists and (area_of(record.url) not in areas or lists & empty_lists):
+            # Below a real id, the sample more often stands for a name that the server takes as it comes.
+            has_real_id = any(
+                HEX.fullmatch(each) and not SAMPLE.fullmatch(each) for each in record.url.split("/")
+            )
+            if lists and (lists & empty_lists or not (has_real_id or area_of(record.url) in areas)):
                 yield record
 
 

@@ -8,6 +8,7 @@ from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import DryRuns
 from explorer.forms import Filler, form_key, submission
+from explorer.frontier.real_paths import has_samples
 from explorer.frontier.revisits import CHECK
 from explorer.settings import Settings
 from explorer.tasks.submitting import (
@@ -64,6 +65,12 @@ class Fetch:
             result.wrote = exchange.is_write and exchange.novel
             if target.source == CHECK:
                 return result
+            if (
+                result.status == 200
+                and exchange.content_type.endswith("json")
+                and not has_samples(target.url)
+            ):
+                result.examples.append(target.url)
             if settings.reads_text:
                 search_text(settings, exchange.found.text, result)
             is_page = target.role != "data" and exchange.content_type in _DOCUMENTS

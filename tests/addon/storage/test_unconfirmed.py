@@ -137,6 +137,7 @@ def test_a_sample_id_is_believed_only_where_records_have_numbers():
     assert unconfirmed_writes({f"/teams/{TEAM['id']}": {}}, *writes) == list(writes[:3])
     assert unconfirmed_writes({"/echo/1": {"cause": "hint"}}, *writes) == list(writes[:3])
     assert unconfirmed_writes({"/teams/7": {}}, *writes) == list(writes[:3])
+    assert not unconfirmed_writes({}, f"POST /teams/{TEAM['id']}/keys/1/renew")
     numbered = {"/teams/7": {}, "/jobs": {}, "/hooks": {"structure": 0}}
     assert unconfirmed_writes(numbered, *writes) == ["DELETE /hooks/1"]
 
