@@ -130,8 +130,11 @@ class Sampler:
         self._variants: dict[Kind, list[_Pool]] = defaultdict(list)
         self._options: dict[Kind, set[ShapedParameter]] = defaultdict(set)
 
-    def offer(self, url: str, backlog: int, page: str = "") -> Admission:
-        """Decide on a URL that was found on `page` while `backlog` others wait to be visited."""
+    def offer(self, url: str, backlog: int, page: str = "", *, in_code: bool = False) -> Admission:
+        """Decide on a URL that was found on `page` while `backlog` others wait to be visited.
+
+        `in_code`: a script spells out its route, so that is no part of an endless family.
+        """
         key = self._key(url)
         kind = None if growth(url) else self._learner.learn(self._speller.of_url(url))
         if key in self._seen:
@@ -140,6 +143,8 @@ class Sampler:
             return Admission("drop", template, pool.taken if pool else 1, repeat=True)
         self._seen.add(key)
         self._echoes.offer(url, page)
+        if kind and in_code:
+            self._routes.add(kind.route)
         pool = self._pool(url, kind) if kind else self._growth_pool(url)
         rank = pool.taken + _LEAST_SAMPLE * pool.recombines
         if kind and (place := pool.place_in(context_of(url, page))) is not None and place < rank:

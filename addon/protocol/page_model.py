@@ -93,6 +93,7 @@ class Found(msgspec.Struct, frozen=True, omit_defaults=True):
     complaints: tuple[str, ...] = ()  # error messages on the page that belong to no one field
     scripted: bool = False  # a browser would run script in this document
     parts: tuple[int, ...] = ()  # a digest of each kind of thing to operate, if a tab may follow
+    is_shell: bool = False  # likewise: only a tab can tell what it has
     # These two are there only under Policy.page_text.
     text: str = ""  # the title, a line break, and what the page shows
     scripts: int = 0  # a digest of its scripts

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from addon.hints import find
-from addon.hints.page_parts import page_parts
+from addon.hints.page_parts import is_shell, page_parts
 from addon.hints.page_text import script_digest, text_of
 from addon.hints.response import Response
 from addon.protocol import limits
@@ -50,18 +50,21 @@ class HintPipeline:
         if needs_forms and len(answer.body) > largest:
             self._note(Gap("limit", page.url, f"it is over {largest >> 20} MiB, so its forms need a browser"))
         parts = page_parts(answer.body) if html and not (state.by_browser or needs_forms) else ()
+        shell = bool(parts) and is_shell(answer.body)
         if not answer.body or not (code or len(answer.body) > largest):
             if (found := self._read_now(page, answer)).unread:
                 self._note(Gap("limit", page.url, found.unread))
             forms = () if state.by_browser else found.forms
-            return replace(found, hints=self._unreported(found.hints), forms=forms, parts=parts)
+            return replace(
+                found, hints=self._unreported(found.hints), forms=forms, parts=parts, is_shell=shell
+            )
         # A script says the same under every cache-buster.
         key = hash((page.url.partition("?")[0], page.body))
         if key not in self._read_late:
             self._read_late.add(key)
             self._reader.submit(page, self._report_late)
         # It is unread, so a tab had better look at it.
-        return Found(scripted=True, parts=parts) if html else _NOTHING
+        return Found(scripted=True, parts=parts, is_shell=shell) if html else _NOTHING
 
     def arm(self, policy: Policy) -> None:
         self._policy = policy

@@ -94,7 +94,7 @@ class Fetch:
         if page.structure is not None:
             result.reads = [Read(page.url, page.structure)]
         result.forms = tuple(map(_trait_of, page.found.forms))
-        result.parts = tuple(map(str, page.found.parts))
+        result.parts, result.is_shell = tuple(map(str, page.found.parts)), page.found.is_shell
         if settings.mode != "static":
             result.needs_tab = page.found.scripted or settings.renders_every_page
         if settings.no_actions:

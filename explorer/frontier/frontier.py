@@ -268,7 +268,8 @@ class Frontier:
         task = corrected
         if target.method != "GET" or task.own:
             return self.enqueue(task)
-        admission = self._sampler.offer(task.url, len(self.queue), task.cause.page)
+        in_code = bool(task.cause.guess)
+        admission = self._sampler.offer(task.url, len(self.queue), task.cause.page, in_code=in_code)
         if admission.verdict == "park":
             self.checkpoint.note(task, "waiting", task.url)
         if admission.verdict != "take" and not admission.repeat:

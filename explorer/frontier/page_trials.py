@@ -13,6 +13,7 @@ _FETCH_PRIOR, _TAB_PRIOR = 0.6, 0.07
 _GUESSED = 0.2
 _OWN = 1.5
 _SENDABLE = 3  # a held form is recorded without a tab, but one that would be sent needs one
+_SHELL = 3  # no fetch has shown its links, its forms or its data
 _FIRST_SAMPLES = 3  # of a kind: one record may be empty, or of another type
 _KIND_PATIENCE = 2
 # How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
@@ -41,7 +42,11 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         if guessed and fetched.status >= 400:
             limits[f"missing {task.structure}"] = 1
         awaited = (f"link {url_traits(url).words[0]}" for url in held_links)
-        traits = ((*fetched.forms, *fetched.parts), (*traits[0], *awaited), (*traits[1], *traits[2]))
+        parts = (*fetched.forms, *fetched.parts)
+        if fetched.is_shell:  # all views have the same markup, so only the address tells them apart
+            traits, prior = ((*parts, *traits[0], *awaited), *traits[1:]), prior * _SHELL
+        else:
+            traits = (parts, (*traits[0], *awaited), (*traits[1], *traits[2]))
     if sendable := tuple(f"sendable {each}" for each in (fetched.sendable_forms if fetched else ())):
         traits, prior = (sendable, *traits), prior * _SENDABLE
     neighbours = (
@@ -50,4 +55,6 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
         (f"{lane} part {address.part}", _PART_HALF),
     )
     kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(sendable)}"
+    if fetched and fetched.is_shell:
+        kind += f" shell{' routed' * (target.source == 'router')}"
     return Trial(task.key, tuple(limits.items()), (), kind, prior, traits, neighbours)

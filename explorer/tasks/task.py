@@ -112,6 +112,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     forms: tuple[str, ...] = ()
     sendable_forms: tuple[str, ...] = ()  # those of them that the guard would not hold
     parts: tuple[str, ...] = ()
+    is_shell: bool = False  # its script draws it, so these say little
     wrote: bool = False  # a new kind of write was delivered
     relevance: int = 0  # of the page's text, by the user's keywords
     reads: list[Read] = []

@@ -1,5 +1,5 @@
 import heapq
-from itertools import count
+from itertools import count, permutations
 from urllib.parse import parse_qsl, quote, urlencode, urljoin
 
 import pytest
@@ -257,3 +257,13 @@ def test_mixes_of_known_options_are_soon_left_alone():
     visited = visit(site, "/list")
     assert {f"/list?{option}" for option in options} < set(visited)
     assert len(visited) < 20  # of 64
+
+
+def test_routes_that_a_script_spells_out_are_no_trap_however_they_mix_their_words():
+    def taken(in_code):
+        sampler = Sampler(Rules())
+        paths = map("/".join, permutations(("keys", "roles", "scopes", "groups", "policies", "events"), 3))
+        return [sampler.offer(f"{SITE}/api/{path}", 0, in_code=in_code).verdict == "take" for path in paths]
+
+    assert all(taken(True))
+    assert not all(taken(False))

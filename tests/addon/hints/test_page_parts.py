@@ -1,4 +1,4 @@
-from addon.hints.page_parts import page_parts
+from addon.hints.page_parts import is_shell, page_parts
 
 ROW = '<a href="/orders/{0}">{1}</a><button class="open" data-id="{0}" title="Open {1}">Open</button>'
 
@@ -18,3 +18,9 @@ def test_another_control_is_a_new_part():
         b'<a class="more" href="#">',
     ):
         assert set(page_parts(rows("ant") + control)) > set(page_parts(rows("ant")))
+
+
+def test_a_shell_has_script_and_next_to_no_links():
+    assert is_shell(b'<div id=app></div><a href="/">Home</a><script src=app.js></script>')
+    assert not is_shell(b'<a href="/">Home</a>' * 4 + b"<script src=app.js></script>")
+    assert not is_shell(b"<p>Saved</p>")

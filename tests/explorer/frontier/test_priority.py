@@ -91,3 +91,11 @@ def test_depth_orders_the_plain_strategies():
 def test_relevance_outweighs_the_strategy():
     ranking = Ranking(strategy="breadth")
     assert ranking.of(task(depth=50, relevance=1)) < ranking.of(task())
+
+
+def test_an_unseen_view_of_a_single_page_application_goes_before_one_more_button():
+    ranking, shell = Ranking(), Result(parts=("script",), is_shell=True)
+    ranking.visit(task("/#/home"), finds=1, fetched=shell)
+    left = task("/#/home", actions=(pending("Help"),), round=1, load_effort=1)
+    assert ranking.of(task("/#/users"), shell) < ranking.of(left)
+    assert ranking.of(left) < ranking.of(task("/#/other/home"), shell)
