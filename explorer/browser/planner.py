@@ -104,8 +104,12 @@ class Planner:
         if seen.routed and seen.cause.event != "back":
             harmful = next(filter(sounds_harmful, [step.words for step in state.steps]), None)
             links.append(Hint(seen.page.url, "route", control=harmful))
-        inside = (hint.url for hint in links + navigations if origin(hint.url) == origin(seen.page.url))
-        finds = max(map(novelty.of_link, inside), default=0)
+        inside = (hint for hint in links + navigations if origin(hint.url) == origin(seen.page.url))
+        # A route is no function of the server. Whatever its view asks for counts by itself.
+        finds = max(
+            (min(novelty.of_link(hint.url), LEAD if _is_view(hint) else FUNCTION) for hint in inside),
+            default=0,
+        )
         # The HTTP client has mostly read a loaded page's links already.
         finds = min(finds, LEAD) if seen.new_document else finds
         # A button that routes stands for a link, and one record's view may hold what another's lacks.
@@ -294,6 +298,10 @@ class Planner:
             detail = f"controls lie more than {_MOST_STEPS} steps deep"
             self.result.gaps.append(Gap("limit", seen.page.url, detail))
         return [], []
+
+
+def _is_view(link: Hint) -> bool:
+    return link.source == "route" or "#" in link.url
 
 
 def state_after(state: State, outcome: ActionOutcome, url: str) -> State:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -71,7 +72,7 @@ class Frontier:
         self._awaited: set[str] = set()  # the keys of the reads in its current round
         self._scripted_links = ScriptedLinks()
         self._translations = Translations(map(web_url, settings.urls))
-        self._productive: set[str] = set()
+        self._leads: Counter[str] = Counter()  # the links of new kinds that each running task has given
         self._retries = Retries(0 if settings.audit else _RETRY_SECONDS)
         self._finished: list[Task] = []
         self.has_finished = asyncio.Event()  # since the last `take_finished`
@@ -238,7 +239,7 @@ class Frontier:
         if self._promote(task):
             return
         if self._consider(task) and parent:
-            self._productive.add(parent.key)
+            self._leads[parent.key] += 1
 
     def _task_for(self, hint: Hint, cause: Cause, depth: int) -> Task:
         if cause.kind != "action":
@@ -333,15 +334,14 @@ class Frontier:
                     self.queue.put(queued)  # all later rounds wait for it
 
     def _follow_up(self, task: Task, result: Result) -> None:
-        leads_on = task.key in self._productive
-        productive = result.productive or leads_on
-        self._productive.discard(task.key)
+        leads = self._leads.pop(task.key, 0)
+        productive = result.productive or bool(leads)
         self._guesses.learn(result.calls)
         self._guesses.learn_examples(result.examples)
         self._guesses.learn_records(result.records)
         self._guesses.learn_bodies(result.bodies)
         self._real_ids.learn(task, result)
-        self._priorities.learn(task, result, leads_on)
+        self._priorities.learn(task, result, leads)
         self.reopen(self._denied_reads.learn(task, result))
         done = replace(
             task,

@@ -16,8 +16,18 @@ _SENDABLE = 3  # a held form is recorded without a tab, but one that would be se
 _SHELL = 3  # no fetch has shown its links, its forms or its data
 _FIRST_SAMPLES = 3  # of a kind: one record may be empty, or of another type
 _KIND_PATIENCE = 2
-# How many fruitless tries halve what is expected: of one route, those beside it, and a part of the site.
+# How many fruitless tries halve what is expected: of one route with the same parameters, of the routes
+# beside it, and of a part of the site or the guesses from one script.
 _ROUTE_HALF, _PARENT_HALF, _PART_HALF = 2, 6, 20
+
+
+def is_early_sample(task: Task) -> bool:
+    return task.lane == "fetch" and 0 < task.rank < _FIRST_SAMPLES and not task.target.guessed
+
+
+def hub_trial(task: Task) -> Trial:
+    """Another page of its kind has opened a whole section, and this one's may be filled differently."""
+    return Trial(task.key, kind="fetch hub", prior=_FETCH_PRIOR)
 
 
 def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> Trial:
@@ -50,9 +60,10 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
     if sendable := tuple(f"sendable {each}" for each in (fetched.sendable_forms if fetched else ())):
         traits, prior = (sendable, *traits), prior * _SENDABLE
     neighbours = (
-        (f"{lane} route {address.route}", _ROUTE_HALF),
+        (f"{lane} route {address.route} {address.words[1:]}", _ROUTE_HALF),
         (f"{lane} parent {address.parent}", _PARENT_HALF),
-        (f"{lane} part {address.part}", _PART_HALF),
+        # Each string of a library would be another part of the site.
+        (f"{lane} part {task.cause.page if guessed else address.part}", _PART_HALF),
     )
     kind = f"{lane} {target.role}{' guessed' * guessed}{' form' * bool(sendable)}"
     if fetched and fetched.is_shell:

@@ -6,6 +6,7 @@ import pytest
 
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
+from addon.protocol.page_model import Hint
 from explorer.browser.novelty import Novelty
 from explorer.browser.observations import ActionOutcome, Arrival, PageObservation, PageSnapshot, Rejection
 from explorer.browser.planner import News, Planner, state_after
@@ -182,3 +183,9 @@ def test_the_page_behind_a_redirect_is_a_state_without_steps():
     assert state_after(State(PAGE), outcome_of(action, seen), PAGE) == after("Save")
     redirected = outcome_of(action, replace(seen, exchanges=(write, read)))
     assert state_after(State(PAGE), redirected, read.url) == State(read.url)
+
+
+@pytest.mark.parametrize(("link", "finds"), [("/docs#/activity", LEAD), ("/docs/activity", FUNCTION)])
+def test_an_anchor_of_a_page_is_no_new_function(link, finds):
+    planner, _ = loaded(group("Activity"))
+    assert feed(planner, observed(links=(Hint(SITE + link, "a"),))).news.finds == finds

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from explorer.frontier.priority import Priorities
 from explorer.settings import Settings
@@ -19,7 +20,7 @@ class Ranking(Priorities):
     def visit(self, each, finds=0, fetched=None):
         self.add(each, fetched)
         self.begin(each)
-        self.learn(each, Result(gain=Gain(finds, 10)), leads_on=False)
+        self.learn(each, Result(gain=Gain(finds, 10)), leads=0)
 
 
 def order(number, **fields):
@@ -99,3 +100,25 @@ def test_an_unseen_view_of_a_single_page_application_goes_before_one_more_button
     left = task("/#/home", actions=(pending("Help"),), round=1, load_effort=1)
     assert ranking.of(task("/#/users"), shell) < ranking.of(left)
     assert ranking.of(left) < ranking.of(task("/#/other/home"), shell)
+
+
+def test_behind_a_front_controller_only_the_same_parameters_count_as_the_same_route():
+    ranking = Ranking()
+    ranking.visit(task("/?db=system"), finds=1)
+    for table in "abcdefgh":
+        ranking.visit(task(f"/?db=system&dump={table}"))
+    assert ranking.of(task("/?db=shop", rank=1)) < ranking.of(task("/?db=system&dump=orders"))
+
+
+@pytest.mark.parametrize(("leads", "goes_first"), [(2, False), (30, True)])
+def test_a_page_that_opened_a_whole_section_brings_its_like_forward(leads, goes_first):
+    ranking = Ranking()
+    first, second, other = (
+        replace(task(path, rank=rank), lane="fetch")
+        for path, rank in (("/?db=1", 0), ("/?db=2", 1), ("/?db=1&dump=", 0))
+    )
+    for each in (first, second, other):
+        ranking.add(each)
+    ranking.begin(first)
+    ranking.learn(first, Result(status=200), leads)
+    assert (ranking.priority(second) < ranking.priority(other)) == goes_first
