@@ -1,14 +1,15 @@
 """The parts of a page that can be operated, blind to their data. A tab is worth most where they are new."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from zlib import crc32
 
 _READ_BYTES = 512_000
 _MOST_PARTS = 400
+_TAG = re.compile(rb"<\w[^<>]{0,2000}")
 _PART = re.compile(
-    rb"<(?:form|button|input|select|textarea|iframe|summary|script)\b[^<>]*"
-    rb"|<\w+(?=[^<>]*?\s(?:on\w+=|data-|role=|href=[\"']?#))[^<>]*"
+    rb"<(?:form|button|input|select|textarea|iframe|summary|script)\b|<[^<>]*?\s(?:on\w+=|data-|role=|href=[\"']?#)"
 )
 # These attributes say what an element is. The values of all others are its data.
 _DATA = re.compile(
@@ -20,8 +21,14 @@ _NUMBER = re.compile(rb"\d[\da-f]*")
 
 
 def page_parts(body: bytes) -> tuple[int, ...]:
-    tags = b"\n".join(b" ".join(tag.split()) for tag in set(_PART.findall(body, 0, _READ_BYTES)))
-    return tuple(sorted(map(crc32, set(_NUMBER.sub(b"0", _DATA.sub(b"", tags)).splitlines())))[:_MOST_PARTS])
+    digests = set(map(_digest_of, set(_TAG.findall(body, 0, _READ_BYTES))))
+    return tuple(sorted(filter(None, digests))[:_MOST_PARTS])
+
+
+@lru_cache(maxsize=8192)  # the pages of a site share most of their tags
+def _digest_of(tag: bytes) -> int:
+    """0 if it cannot be operated."""
+    return crc32(_NUMBER.sub(b"0", _DATA.sub(b"", b" ".join(tag.split())))) if _PART.match(tag) else 0
 
 
 def is_shell(body: bytes) -> bool:
