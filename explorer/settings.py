@@ -8,9 +8,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import inspect
 
+from addon.findings import is_secret
 from addon.protocol.limits import BODY
 from addon.protocol.policy import HttpLogin, Policy, Writes
 from dedup import Rules
+from dedup.vocabulary import NAMES
 from explorer.errors import UserError
 from explorer.inputs import names
 
@@ -217,8 +219,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return bool(self.password or self.login_script)
 
     @property
+    def has_token(self) -> bool:
+        """Whether a header is a credential. Others only name the tester, a language or a client."""
+        return any(NAMES.says("auth_header", name) or is_secret(name, value) for name, value in self.headers)
+
+    @property
     def has_credentials(self) -> bool:
-        return self.signs_in or bool(self.cookie or self.header or self.storage_state or self.http_login)
+        return self.signs_in or self.has_token or bool(self.cookie or self.storage_state or self.http_login)
 
     @property
     def http_login(self) -> HttpLogin | None:

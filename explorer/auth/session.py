@@ -193,7 +193,7 @@ class Session:
         proven = [probe for probe in check.probes if probe.private]
         for probe in proven[:1] or list(check.probes):
             # The proxy adds the user's headers to every request, so a page that needs them seems public.
-            if probe.private is False and not (self.policy.headers or self.policy.http_login):
+            if probe.private is False and not (self._settings.has_token or self.policy.http_login):
                 continue
             if check.refuses(probe, await self._ask(probe), suspect):
                 probe.private = True

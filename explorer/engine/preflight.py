@@ -80,7 +80,8 @@ class Preflight:
     async def _first_answer(self, url: str, scheme_given: bool) -> tuple[str, Exchange] | None:
         if scheme_given:
             return url, await self._ask(url)
-        if self._settings.has_credentials:  # they must not go out in the clear for a mere try
+        # Any header may hold a secret, and none must go out in the clear for a mere try.
+        if self._settings.has_credentials or self._settings.header:
             if not (secure := await self._try_tls(url)):
                 if (plain := origin_of(url)) and is_trustworthy(plain):
                     return url, await self._ask(url)

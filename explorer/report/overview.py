@@ -70,7 +70,7 @@ def _who(data: ReportData) -> str:
         "the login script": settings.login_script,
         "the given cookie": settings.cookie,
         "the given browser state": settings.storage_state,
-        "the given header": settings.header,
+        "the given header": settings.has_token,
         "the given password": settings.password,
         "the session that you browsed with": queries.has_manual_requests(data.store),
     }

@@ -10,12 +10,12 @@ from urllib.parse import quote, quote_plus, unquote
 
 import msgspec
 
-from addon.findings import looks_random, matcher
+from addon.findings import is_secret, looks_random, matcher, names_secret
 from addon.protocol.records import Entry
 from addon.storage.store import Store
 from dedup.bodies import multipart_boundary
 from dedup.request import Headers, Request
-from dedup.vocabulary import Topics, load_toml, split_camel_case
+from dedup.vocabulary import Topics, load_toml
 from explorer.report.tokens import Tokens
 
 MASK = "REDACTED"
@@ -49,20 +49,6 @@ _NAMED_VALUES = tuple(
         r"(?m)^(?P<name>[\w-]++): ?(?P<value>[^\r\n]++)",
     )
 )
-
-
-@lru_cache(maxsize=4096)
-def _name_says(topic: str, name: str) -> bool:
-    name = unquote(name[-200:])
-    # Also unsplit, since odd capitals would cut a word in two: JSESSIONid.
-    spellings = (re.sub(r"[\W_]+", "_", each).strip("_") for each in (split_camel_case(name), name))
-    return _SECRETS.says(topic, *spellings)
-
-
-def _is_secret(name: str, value: str) -> bool:
-    if _name_says("names", name):
-        return bool(value.strip())
-    return _name_says("ambiguous_names", name) and len(value) >= 12 and looks_random(value)
 
 
 def _spellings(value: str) -> set[str]:
@@ -160,9 +146,9 @@ class Redactor(Verbatim):
             return self._mask_cookies(value)
         if name == "proxy":  # it may lack a scheme
             return re.sub(r"(?<![^/])[^/]*(?=@)", MASK, value, count=1)
-        if name == "field" and _is_secret(*value.partition("=")[::2]):
+        if name == "field" and is_secret(*value.partition("=")[::2]):
             return f"{value.partition('=')[0]}={MASK}"
-        return MASK if _is_secret(name, value) else self.text(value)
+        return MASK if is_secret(name, value) else self.text(value)
 
     def _secrets_of_setting(self, name: str, value: str) -> list[str]:
         if name in ("header", "cookie"):
@@ -174,7 +160,7 @@ class Redactor(Verbatim):
             name, _, value = (part.strip() for part in value.partition("="))
         if name in ("basic_auth", "url_credentials"):
             value = value.partition(":")[2]
-        return [value] if _is_secret(name, value) and any(map(str.isalnum, value)) else []
+        return [value] if is_secret(name, value) and any(map(str.isalnum, value)) else []
 
     def _response_header(self, name: str, value: str) -> str:
         if name.lower() == "set-cookie":
@@ -183,7 +169,7 @@ class Redactor(Verbatim):
         return value if _is_plain(name) else self.known(self._header(name, value))
 
     def _hides(self, name: str, value: str) -> bool:
-        return _is_secret(name, value) or self._unnamed.holds(name, value)
+        return is_secret(name, value) or self._unnamed.holds(name, value)
 
     def _learn(self, value: str) -> str:
         self._tokens.update(filter(looks_random, _TOKEN.findall(value) + _TOKEN.findall(unquote(value))))
@@ -205,7 +191,7 @@ class Redactor(Verbatim):
             return self._mask_cookies(value)
         if _is_plain(name):
             return value
-        if lower in self._given_headers or _is_secret(name, value):
+        if lower in self._given_headers or is_secret(name, value):
             return self._learn(value)
         if lower in ("referer", "x-requested-with") or "/" in value[:8]:
             return self._by_name(value)
@@ -288,7 +274,7 @@ class Redactor(Verbatim):
             return [self._mask_tree(name, item, depth) for item in node]
         if isinstance(node, dict):
             # All that lies below "credentials" is secret, and so is the value in {"name": "pin", "value": 1}.
-            above = name if _name_says("names", name) else ""
+            above = name if names_secret(name) else ""
             label = str(node.get("name", node.get("key", "")))
             return {
                 key: self._mask_tree(above or (label if key == "value" else key), value, depth)

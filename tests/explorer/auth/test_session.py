@@ -165,3 +165,35 @@ def test_a_link_is_followed_with_the_cookie_that_came_with_it(serve, tmp_path):
     site = serve(dict.fromkeys(trail, page))
     crawl(site.url, tmp_path, "--mode", "static")
     assert site.got(trail[-1])
+
+
+HARMLESS = ("-H", "X-Bug-Bounty: ann", "-H", "User-Agent: Tester/1.0")
+
+
+def test_a_header_that_is_no_credential_leaves_the_crawl_anonymous(serve, tmp_path):
+    members = Members(serve)
+    log = crawl(f"{members.url}/desk", tmp_path, "--mode", "static", *HARMLESS)
+    assert "Ending: complete" in log.summary and "The site has a login" in log.summary
+    assert "given header" not in (tmp_path / "report.html").read_text()
+
+    cookie = ("--cookie", f"sid={members.open_session()}", "--hold", "GET *login")
+    crawl(f"{members.url}/desk", tmp_path, "--resume", *cookie)
+    assert members.served >= PAGES
+
+
+def test_a_header_that_is_no_credential_has_no_session_to_lose(serve, tmp_path):
+    def closing(request):
+        if request.path == "/login":
+            return "<p>Who are you?"
+        if request.path == "/desk" or site.got("/desk"):
+            raise web.HTTPFound("/login")
+        return "<a href=/desk>Desk</a>"
+
+    site = serve({"*": closing})
+    assert "Ending: complete" in crawl(site.url, tmp_path, "--mode", "static", *HARMLESS).summary
+
+
+@pytest.mark.parametrize("header", ["Authorization: Bearer old", "PRIVATE-TOKEN: old", "apikey: old"])
+def test_a_token_that_was_dead_from_the_start_is_no_complete_crawl(serve, tmp_path, header):
+    log = crawl(f"{Members(serve).url}/desk", tmp_path, "--mode", "static", *HARMLESS, "-H", header, status=4)
+    assert "may have expired" in log.summary
