@@ -23,6 +23,7 @@ GapKind = Literal[
 LeadKind = Literal["navigation", "write", "data"]
 
 NEVER_ACCEPTED = " was never accepted: "  # in a form's gap, between its step and the site's message
+MERELY_EMPTY = "it stayed empty"  # a view's gap when nothing failed, so that the page may be meant to
 DESCRIBED = "description"  # the cause of a request that an imported API description lists
 
 

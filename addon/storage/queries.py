@@ -24,6 +24,13 @@ def has_crawl(store: Store) -> bool:
     return store.has_row("SELECT 1 FROM requests WHERE cause != 'login'")
 
 
+def page_count(store: Store) -> int:
+    query = (
+        "SELECT count(*) FROM requests WHERE method = 'GET' AND status = 200 AND content_type = 'text/html'"
+    )
+    return int(store.db.execute(query).fetchone()[0])
+
+
 def has_manual_requests(store: Store) -> bool:
     return store.has_row("SELECT 1 FROM requests WHERE cause = 'manual'")
 

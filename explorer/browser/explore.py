@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from addon.protocol.records import Gap
+from addon.protocol.records import MERELY_EMPTY, Gap
 from explorer.browser.navigator import Navigator, load_cause
 from explorer.browser.novelty import Novelty
 from explorer.browser.observations import Arrival, PageObservation
@@ -77,7 +77,7 @@ class _ActionLoop:
     async def run(self, settings: Settings) -> Result:
         task, planner, page, began = self.task, self.planner, self.page, self.page.effort
         if not task.actions:
-            if not await self._open():
+            if not await self._open(is_entrance=not task.depth and len(settings.urls) == 1):
                 return planner.result
             planner.stay.load_effort = page.effort - began
             if not task.round:
@@ -93,7 +93,7 @@ class _ActionLoop:
         appraisal = await self.budget.appraise(planner.trials(), task.number)
         return planner.finish(appraisal, page.effort - began)
 
-    async def _open(self) -> bool:
+    async def _open(self, is_entrance: bool) -> bool:
         url = self.task.url
         seen = await self.page.load(url, load_cause(self.task, url))
         if self._token_expired(seen):
@@ -101,17 +101,19 @@ class _ActionLoop:
             self.novelty.note_closed(seen.refused_calls)
         if usable := self.planner.opened(seen):
             await self.reporter.report(seen, State(url))
-            self._check_rendered()
+            self._check_rendered(seen, is_entrance)
         else:
             self.page.invalidate()
             await self.reporter.check_login(seen)
         return usable
 
-    def _check_rendered(self) -> None:
+    def _check_rendered(self, seen: PageObservation, is_entrance: bool) -> None:
         """A guess may name a route that does not exist, and a frame may be there to show nothing."""
         target, result = self.task.target, self.planner.result
         is_named = target.source == "a" or not (target.guessed or target.source in ("iframe", "frame"))
-        if is_named and result.status < 400 and (reason := self.page.why_unrendered()):
+        if is_named and result.status < 400 and (reason := self.page.why_unrendered(seen)):
+            if reason == MERELY_EMPTY and is_entrance:
+                reason = "it stayed empty, though it is the start page"
             if self.task.attempts:
                 result.gaps.append(Gap("view", target.url, reason))
             else:  # it may have lost a race of its own

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Field
-from addon.protocol.records import Gap
+from addon.protocol.records import MERELY_EMPTY, Gap
 from addon.scope import address_of
 from dedup import url_shape
 from dedup.urls import host_of, is_route
@@ -118,12 +118,18 @@ class PageSession:
         self._view = url if not tab.routed or route_of(url) == route_of(tab.url) else tab.url
         return self._observation(change, cause, url, error)
 
-    def why_unrendered(self) -> str:
+    def why_unrendered(self, loaded: PageObservation) -> str:
         """Empty unless the page that was just loaded has nothing to show."""
         vacancy = self._tab.vacancy
         if self._obstacle or not (vacancy and vacancy.mount):
             return self._obstacle if self._obstacle != _MOVED else ""
-        return f'it stayed at "{vacancy.text}"' if vacancy.text else "it stayed empty"
+        if vacancy.text or vacancy.spins:
+            return f'it stayed at "{vacancy.text}"' if vacancy.text else "it stayed at an animation"
+        if self._tab.script_failed:
+            return "it stayed empty, and a script failed"
+        if not loaded.complete or any(each.worth_retrying or each.status >= 400 for each in loaded.exchanges):
+            return "it stayed empty, and a request failed"
+        return MERELY_EMPTY
 
     async def go_back(self, url: str) -> PageObservation | None:
         """None when the document's history has no such view."""

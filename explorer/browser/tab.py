@@ -86,6 +86,7 @@ class Tab:
         self.controls: dict[str, ControlGroup] = {}
         self.has_timers = False
         self.vacancy: Vacancy | None = None  # while the page shows nothing, or only that it is loading
+        self.script_failed = False
         self.loads = 0
         self._effort = 0.0
         self._shell: AppShell | None = None
@@ -306,7 +307,7 @@ class Tab:
             change.new_document, change.revealed = True, {}
             self._effort += _DOCUMENT_EFFORT
         self.url, self.has_timers, self.text = view.url, view.timers, view.text or self.text
-        self.routed = view.routed
+        self.routed, self.script_failed = view.routed, view.failed
         if view.changed:
             vacant = view.vacancy and (not view.vacancy.text or says("loading", view.vacancy.text))
             self.vacancy = view.vacancy if vacant else None

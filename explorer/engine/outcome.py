@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from addon.protocol.records import Counts
-from addon.storage import frontier_tables
+from addon.protocol.records import MERELY_EMPTY, Counts
+from addon.storage import frontier_tables, queries
 from addon.storage.store import Store
 from explorer.frontier.progress import Progress
 
@@ -32,7 +32,7 @@ class CrawlOutcome:
         """The report reads the ending from the folder."""
         with Store.open(folder) as store:
             lost = frontier_tables.gaps(store, "session")
-            ending, reason = _ending(progress, bool(lost), len(frontier_tables.gaps(store, "view")))
+            ending, reason = _ending(progress, bool(lost), _failed_views(store, progress))
             skipped = {str(why): len(what) for why, what in progress.skipped.items() if what}
             store.set(
                 "ending",
@@ -41,6 +41,13 @@ class CrawlOutcome:
         return cls(
             folder, ending, reason, bool(lost), progress.seconds, progress.pages, progress.counts, skipped
         )
+
+
+def _failed_views(store: Store, progress: Progress) -> int:
+    """A page that is empty with no sign of failure may be meant to be. Most of a site's pages are not."""
+    reasons = [reason for _, reason in frontier_tables.gaps(store, "view")]
+    is_most = 2 * len(reasons) > max(progress.rendered, queries.page_count(store))
+    return len(reasons) - (0 if is_most else reasons.count(MERELY_EMPTY))
 
 
 def _ending(progress: Progress, session_lost: bool, blank_views: int) -> tuple[Ending, str]:

@@ -40,6 +40,7 @@ class Vacancy(msgspec.Struct, frozen=True):
 
     text: str
     mount: bool  # it has an element that script could fill
+    spins: bool  # an animation runs
 
 
 class View(msgspec.Struct):
@@ -50,6 +51,7 @@ class View(msgspec.Struct):
     routed: bool  # script has changed the address since the document loaded
     complete: bool  # false when we stopped waiting for a request
     waiting: bool  # a request is still unanswered
+    failed: bool  # a script of the document has thrown, or did not load
     changed: bool
     leaving: bool  # a navigation is under way that the agent let through
     question: str | None  # asked by confirm()

@@ -24,6 +24,7 @@ function look(complete) {
     routed: location.href !== loadedUrl,
     complete,
     waiting: isWaiting(),
+    failed: scriptFailed,
     limits: [...shared.limits],
     changed: shared.changed,
     leaving: shared.leaving,

@@ -5,6 +5,14 @@ const CONTENT =
   "a[href], button, input, select, textarea, canvas, video, audio, object, embed, iframe, frame, table";
 const UNSEEN = "script, style, link, meta, noscript, template, iframe";
 
+// Whether a script of this document has thrown, or did not load.
+let scriptFailed = false;
+for (const type of ["error", "unhandledrejection"]) {
+  const note = (/** @type {any} */ { target }) =>
+    (scriptFailed ||= target === window || target.localName === "script");
+  listen(window, type, note, true);
+}
+
 /** @param {Element} element */
 function takesRoom(element) {
   const box = boxOf(element);
@@ -28,5 +36,5 @@ function vacancy() {
     }
   }
   const mount = [...body.children].some((child) => !is(child, UNSEEN));
-  return { text: tidy(text, LONGEST_PLACEHOLDER), mount };
+  return { text: tidy(text, LONGEST_PLACEHOLDER), mount, spins: document.getAnimations().length > 0 };
 }

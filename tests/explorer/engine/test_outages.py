@@ -5,6 +5,7 @@ import shlex
 import time
 
 import pytest
+from aiohttp import web
 
 from explorer.system.browser_install import find_browser
 from tests.crawling import crawl, gillnet
@@ -100,6 +101,40 @@ def test_one_view_that_never_rendered_leaves_the_crawl_incomplete_until_it_does(
     site.routes["/staff"] = shown
     assert "Ending: complete" in crawl(site.url, tmp_path, "--resume").summary
     assert site.got("/staff/more")
+
+
+BLANK = "<div id=root></div><script>parent.postMessage('done', '*')</script>"
+MORE = "<button onclick=fetch(location.pathname+'/more')>More</button>"
+
+
+def linking(serve, pages):
+    return serve(pages | {"/": "".join(f"<a href={path}>{path[1:]}</a>" for path in pages) + MORE})
+
+
+def test_a_page_that_means_to_show_nothing_is_listed_and_the_crawl_is_complete(serve, tmp_path):
+    log = crawl(linking(serve, {"/relay": BLANK}).url, tmp_path)
+    assert "Ending: complete" in log.summary
+    assert log.query("SELECT detail FROM gaps WHERE kind = 'view'") == [("it stayed empty",)]
+
+
+def test_blank_pages_with_a_sign_of_failure_leave_the_crawl_incomplete(serve, tmp_path):
+    broken = {
+        "/orders": "<div></div><script>Promise.reject(Error())</script>",
+        "/stock": "<div></div><script src=/gone.js></script>",
+        "/staff": "<div></div><script>fetch('/gone')</script>",
+        "/reports": "<p id=s><script>s.animate({opacity: 0}, {duration: 900, iterations: 1/0})</script>",
+    }
+    others = dict.fromkeys(("/help", "/news", "/terms", "/about", "/contact"), MORE)
+    site = linking(serve, broken | others | {"/relay": BLANK})
+    site.routes |= dict.fromkeys(("/gone", "/gone.js"), lambda _: web.Response(status=404))
+    log = crawl(site.url, tmp_path, status=4)
+    assert "Ending: incomplete, because 4 of 11 pages showed nothing in the browser." in log.summary
+
+
+@pytest.mark.parametrize("start", ["/orders", "/"])
+def test_an_application_that_quietly_shows_nothing_is_no_complete_crawl(serve, tmp_path, start):
+    site = linking(serve, dict.fromkeys(("/orders", "/stock", "/staff"), BLANK))
+    assert "showed nothing in the browser" in crawl(site.url + start, tmp_path, status=4).summary
 
 
 @pytest.mark.parametrize("failures", [2, 1000])
