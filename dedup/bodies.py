@@ -3,8 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from dedup.frames import SEPARATOR, as_text_frame
@@ -15,6 +14,7 @@ MAX_PARSED_BYTES = 1_000_000
 _MAX_DEPTH = 24
 _RAW_SAMPLE = 4096
 
+_decode_json = json.JSONDecoder(parse_int=str, parse_float=str).decode
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)', re.I)
 _DISPOSITION = re.compile(r'[;\s](name|filename)=(?:"([^"]*)"|([^;\s]+))', re.I)
 _FORM = re.compile(rb"[\w.%\[\]$:+-]+=[^\s]*")
@@ -52,7 +52,7 @@ def multipart_boundary(request: Request) -> bytes:
     return found[1].encode(errors="replace") if found else b""
 
 
-def _parse(request: Request) -> Iterator[Parameter]:
+def _parse(request: Request) -> Iterable[Parameter]:
     if boundary := multipart_boundary(request):
         return _multipart(request.body, boundary)
     if len(request.body) > MAX_PARSED_BYTES:
@@ -63,9 +63,10 @@ def _parse(request: Request) -> Iterator[Parameter]:
     if request.method == WEBSOCKET and (prefix := _FRAME_PREFIX.match(body)):
         body = body[prefix.end() :]
     if body.startswith((b"{", b"[")):
-        texts = filter(None, _text(body).split(SEPARATOR))
-        documents = (json.loads(text, parse_int=str, parse_float=str) for text in texts)
-        return chain.from_iterable(_json(document, "", 0) for document in documents)
+        found: list[Parameter] = []
+        for text in filter(None, _text(body).split(SEPARATOR)):
+            _add_json(found, _decode_json(text), "", 0)
+        return found
     if body.startswith(b"<"):
         return _xml(body)
     if "urlencoded" in request.header("content-type").lower() or _FORM.fullmatch(body):
@@ -73,17 +74,17 @@ def _parse(request: Request) -> Iterator[Parameter]:
     raise ValueError("no known format")
 
 
-def _json(node: Any, path: str, depth: int) -> Iterator[Parameter]:
+def _add_json(found: list[Parameter], node: Any, path: str, depth: int) -> None:
     if depth > _MAX_DEPTH:
-        yield Parameter("json", path, "")
+        found.append(Parameter("json", path, ""))
     elif isinstance(node, dict) and node:
         for key, value in node.items():
-            yield from _json(value, f"{path}.{key[:200]}" if path else key[:200], depth + 1)
+            _add_json(found, value, f"{path}.{key[:200]}" if path else key[:200], depth + 1)
     elif isinstance(node, list):
         for item in node or [""]:
-            yield from _json(item, path + "[]", depth + 1)
+            _add_json(found, item, path + "[]", depth + 1)
     else:
-        yield Parameter("json", path, node if isinstance(node, str) else json.dumps(node))
+        found.append(Parameter("json", path, node if isinstance(node, str) else json.dumps(node)))
 
 
 def _xml(body: bytes) -> Iterator[Parameter]:

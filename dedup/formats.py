@@ -217,10 +217,8 @@ def _from_jsonl(entry: Any, source: bytes) -> list[CaptureEntry]:
     """In katana's form, or in httpx's, which is flat and has the messages as text."""
     sent, answer = (entry.get(key) for key in ("request", "response"))
     sent = sent if sent and isinstance(sent, dict) else {"raw": sent, "url": entry.get("url")} | _sent(entry)
-    headers, body = _headers(sent.get("headers")), _body(sent)
-    if sent.get("raw"):
-        _, raw_headers, raw_body = split_message(_bytes(sent["raw"]))
-        headers, body = raw_headers or headers, body or raw_body
+    _, headers, body = split_message(_bytes(sent["raw"])) if sent.get("raw") else ((), (), b"")
+    headers, body = headers or _headers(sent.get("headers")), _body(sent) or body
     request = _request(sent.get("method") or "GET", sent.get("endpoint") or sent["url"], headers, body)
 
     def answered() -> tuple[Any, Headers, bytes]:
@@ -258,7 +256,7 @@ def _from_har(entry: Any, source: bytes) -> list[CaptureEntry]:
         for message in entry.get("_webSocketMessages") or ()
         if message["type"] == "send"
     ]
-    frames = (CaptureEntry(Request(WEBSOCKET, request.url, headers, each), None, source) for each in messages)
+    frames = [CaptureEntry(Request(WEBSOCKET, request.url, headers, each), None, source) for each in messages]
     return [CaptureEntry(request, _response(answered), source), *frames]
 
 
@@ -283,11 +281,14 @@ def _from_params(headers: Headers, params: Any) -> tuple[Headers, bytes]:
 
 
 def _har_headers(message: Any, content: Any) -> Headers:
-    named = (each for each in message.get("headers") or () if each.get("name"))
-    pairs = [(str(each["name"]), str(each.get("value", ""))) for each in named]
-    if content.get("mimeType") and all(name.lower() != "content-type" for name, _ in pairs):
+    pairs = [
+        (name, str(each.get("value", "")))
+        for each in message.get("headers") or ()
+        if (name := str(each.get("name") or ""))[:1] not in ("", ":")
+    ]
+    if content.get("mimeType") and "content-type" not in [name.lower() for name, _ in pairs]:
         pairs.append(("Content-Type", str(content["mimeType"])))
-    return tuple(pair for pair in pairs if not pair[0].startswith(":"))
+    return tuple(pairs)
 
 
 def _har_body(content: Any) -> bytes:

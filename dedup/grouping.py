@@ -112,7 +112,7 @@ def _usefulness(observation: Observation) -> tuple[bool, int, int]:
 def blanks(request: Request) -> int:
     """How many parameters are left empty. A scanner can do less with those."""
     query = split_url(request.url)[2]
-    in_body = sum(not each.value for each in body_parameters(request))
+    in_body = [each.value for each in body_parameters(request)].count("") if request.body else 0
     return query.count("=&") + query.endswith("=") + in_body
 
 

@@ -37,7 +37,7 @@ class LiveDedup:
         looks, look = self._looks[kind], observation.look
         if look is None or self._rules.mode == "strict" or len(looks) >= MAX_LOOKS:
             return False
-        if any(alike(look, known) for known in looks.values()):
+        if look in looks.values() or any(alike(look, known) for known in looks.values()):
             return False
         where = address(observation.request.url, self._speller.reader)
         is_new = where not in looks

@@ -39,7 +39,7 @@ def only_queries(calls: list[Operation]) -> bool:
 
 
 def operations_in(found: list[Parameter]) -> list[Operation]:
-    if not any(map(_may_call, [each.name for each in found])):
+    if not any(map(may_call, [each.name for each in found])):
         return []
     values: dict[str, list[str]] = {}
     for _, name, value in _unwrapped(found):
@@ -53,7 +53,7 @@ def operations_in(found: list[Parameter]) -> list[Operation]:
 
 
 @lru_cache(maxsize=4096)
-def _may_call(name: str) -> bool:
+def may_call(name: str) -> bool:
     """Every call has a parameter with such a name, and most requests have none."""
     name = _ENVELOPE.sub("", name, count=1)
     return name in _CALLING_NAMES or bool(_XML_CALL.match(name))

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
+from dedup.identity import telling_headers
 from dedup.memo import Memo
-from dedup.request import Request
+from dedup.operations import may_call
+from dedup.request import Headers, Request
 from dedup.rules import Rules
 from dedup.urls import ORIGINS, canonical_path, is_noise, is_route, query_pairs, split_url
 from dedup.values import HEX, INT, PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
@@ -59,6 +61,7 @@ class Speller:
         self._keep = rules.selectors
         self.reader = FieldReader(rules)
         self._as_data = Memo(self._try_values)
+        self._bare = Memo(self._read_bare)
         self._pieces = Memo(self._read_piece)
         self._field_sets: Memo[tuple[Fields, ...], Fields] = Memo(lambda pieces: _NO_FIELDS.union(*pieces))
 
@@ -69,11 +72,19 @@ class Speller:
             path, _, more = fragment.lstrip("!/").partition("?")
             route += ("#", *_path_shapes("/" + path))
             query += "&" + more
-        return Kind(route, self._field_sets[tuple([self._pieces[piece] for piece in query.split("&")])])
+        return Kind(route, self._field_sets[tuple(map(self._pieces.__getitem__, query.split("&")))])
 
     def of_request(self, request: Request) -> Kind:
         route, fields = self.of_url(request.url)
-        return Kind(route, self._field_sets[fields, frozenset(self.reader.beyond_url(request))])
+        if request.body or any(may_call(name) for name, _ in query_pairs(split_url(request.url)[2])):
+            beyond = frozenset(self.reader.beyond_url(request))
+        else:
+            beyond = self._bare[request.method, telling_headers(request.headers)]
+        return Kind(route, self._field_sets[fields, beyond])
+
+    def _read_bare(self, bare: tuple[str, Headers]) -> Fields:
+        method, headers = bare
+        return frozenset(self.reader.beyond_url(Request(method, "", headers)))
 
     def rows(self, urls: Iterable[str]) -> list[Row]:
         """`of_url` for many absolute URLs, with short cuts for ordinary ones."""
@@ -160,7 +171,7 @@ def _read_directory(directory: str, known: Memo[str, _Directory]) -> _Directory:
 
 def _path_shapes(path: str) -> list[str]:
     if _PLAIN_PATH.fullmatch(path) and not _HAS_CONTEXT.search(path):
-        return [SEGMENTS[segment] for segment in path.rstrip("/").split("/")[1:]]
+        return list(map(SEGMENTS.__getitem__, path.rstrip("/").split("/")[1:]))
     shapes, above = [], ""
     for segment in canonical_path(path).rstrip("/").split("/")[1:]:
         shapes.append(_shapes_after(above)[segment])

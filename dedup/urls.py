@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import itemgetter
 from string import ascii_letters, digits
 from typing import NamedTuple
 from urllib.parse import quote, unquote_plus, urlsplit
@@ -16,11 +17,13 @@ _PARTS = re.compile(r"((?:[^:/?#]+://)?[^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.DOT
 # A browser ends the authority at a backslash too.
 _ORIGIN = re.compile(r"[a-zA-Z]+://[^/\\?#]*")
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
+_WELL_SPELT = re.compile(r"[!#$&-;=?-~]*+")
 _RESPELT = re.compile(r"%[0-9A-Fa-f]{2}|[^!#-;=?-~]+")
 _PATH_SESSION = re.compile(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[A-Z]\([\w-]{16,}\))+\)", re.I
 )
 _ODD_SEPARATOR = re.compile(r"[?;](?=[\w.\[\]%-]+=)")
+_ENCODED_OR_ODD = re.compile("[%+?;]")
 _HOLDS_URL = re.compile(r"[^=]*=(?:https?:|/)")
 
 _NOISE = listed("noise", "always")
@@ -50,7 +53,7 @@ def split_url(url: str) -> tuple[str, str, str, str]:
     """Origin, path, query and fragment. Unlike `urlsplit`, it accepts any text."""
     parts = _PARTS.match(url)
     assert parts, "every part is optional"
-    return parts[1], parts[2], parts[3], parts[4]
+    return parts.groups()  # type: ignore[return-value]
 
 
 def origin(url: str) -> str:
@@ -108,18 +111,15 @@ def _parse_origin(text: str) -> Origin | None:
 def canonical_url(url: str, keep: frozenset[str] = frozenset()) -> str:
     """One spelling for all exact repeats of a URL. Parameters named in `keep` are never taken for noise."""
     start, path, query, fragment = split_url(url.strip())
-    pieces = [piece for piece in respell(query).replace("%20", "+").split("&") if piece]
-    pieces = [piece for piece in pieces if not is_noise(*piece.partition("=")[::2], keep)]
-    # By name only: the order of a repeated parameter's values can matter.
-    pieces.sort(key=lambda piece: piece.partition("=")[0])
-    return "".join(
-        (
-            ORIGINS[start],
-            canonical_path(path),
-            "?" + "&".join(pieces) if pieces else "",
-            "#" + fragment if is_route(fragment) else "",
-        )
-    )
+    route = "#" + fragment if is_route(fragment) else ""
+    return f"{ORIGINS[start]}{canonical_path(path)}{query and _canonical_query(query, keep)}{route}"
+
+
+def _canonical_query(query: str, keep: frozenset[str]) -> str:
+    pieces = [piece.partition("=") for piece in respell(query).replace("%20", "+").split("&") if piece]
+    pieces = [piece for piece in pieces if not is_noise(piece[0], piece[2], keep)]
+    pieces.sort(key=itemgetter(0))  # by name only: the order of a repeated parameter's values can matter
+    return "?" + "&".join(map("".join, pieces)) if pieces else ""
 
 
 def is_route(fragment: str) -> bool:
@@ -154,6 +154,8 @@ def canonical_path(path: str) -> str:
 
 def query_pairs(query: str) -> list[tuple[str, str]]:
     """Decoded names and values. `?` and `;` separate too, except inside a value that is itself a URL."""
+    if not _ENCODED_OR_ODD.search(query):
+        return [piece.partition("=")[::2] for piece in query.split("&") if piece]
     pairs = []
     for piece in filter(None, query.split("&")):
         odd = ("?" in piece or ";" in piece) and not _HOLDS_URL.match(piece)
@@ -180,7 +182,7 @@ def _decode(text: str) -> str:
 
 def respell(text: str) -> str:
     """The text with exactly those characters escaped that must be, in upper case."""
-    return _RESPELT.sub(_escape, text)
+    return text if _WELL_SPELT.fullmatch(text) else _RESPELT.sub(_escape, text)
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 import time
 from functools import lru_cache
+from operator import itemgetter
 from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote
@@ -58,7 +59,7 @@ def record_of(exchange: RawExchange) -> Record:
         record.cause, record.page, record.steps = notes.cause, notes.page or record.page, notes.steps
         record.outcome, record.risk = notes.outcome, notes.risk
         record.rule, record.reason = notes.rule, notes.reason
-        record.structure = int(notes.structure, 16) if notes.structure else None
+        record.structure = int(notes.structure, 16) % (1 << 64) if notes.structure else None
     return record
 
 
@@ -80,19 +81,21 @@ def _clean(headers: Headers) -> Headers:
     return tuple(filter(None, map(_clean_header, headers)))
 
 
-@lru_cache(maxsize=4096)  # which also makes records share their headers in memory
+@lru_cache(maxsize=4096)
 def _clean_header(header: tuple[str, str]) -> tuple[str, str] | None:
     """The header without line breaks, which would inject a header into an export. None for a bad name."""
     name = header[0].strip()
     return (name, _CONTROL.sub(" ", header[1])) if _TOKEN.fullmatch(name) else None
 
 
-@lru_cache(maxsize=256)
 def _request_headers(headers: Headers) -> Headers:
     """The headers without Proxy-*, and with HTTP/2's cookie fields joined."""
+    headers = _clean(headers)
+    if _needs_no_change(tuple(map(itemgetter(0), headers))):
+        return headers
     others: list[tuple[str, str]] = []
     cookie_at = None
-    for name, value in _clean(headers):
+    for name, value in headers:
         lowered = name.lower()
         if lowered == "cookie" and cookie_at is not None:
             others[cookie_at] = name, f"{others[cookie_at][1]}; {value}"
@@ -100,3 +103,9 @@ def _request_headers(headers: Headers) -> Headers:
             cookie_at = len(others) if lowered == "cookie" else cookie_at
             others.append((name, value))
     return tuple(others)
+
+
+@lru_cache(maxsize=256)
+def _needs_no_change(names: tuple[str, ...]) -> bool:
+    lowered = list(map(str.lower, names))
+    return lowered.count("cookie") <= 1 and not any(name.startswith("proxy-") for name in lowered)

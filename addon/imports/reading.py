@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -58,7 +59,8 @@ def _exchanges(file: BinaryIO, problems: list[str]) -> Iterator[RawExchange]:
                 when, notes = _iso_time(parsed.get("startedDateTime")), _notes(parsed.get("_gillnet"))
                 if notes and "_webSocketMessages" in parsed:
                     del entries[0]  # our own export has a handshake only to carry the message
-        yield from (RawExchange(request, response, when, notes) for request, response, _ in entries)
+        for request, response, _ in entries:
+            yield RawExchange(request, response, when, notes)
 
 
 def _from_item(entry: CaptureEntry, item: Element, by_burp: bool) -> RawExchange:
@@ -66,10 +68,7 @@ def _from_item(entry: CaptureEntry, item: Element, by_burp: bool) -> RawExchange
     request, response, _ = entry
     if response and (encoding := header_value(response.headers, "content-encoding")):
         response = response._replace(body=decompress(response.body, encoding))
-    when, notes = 0.0, None
-    with suppress(ValueError):  # Sat Jan 02 10:43:16 UTC 2027
-        _, month, day, clock, zone, year = item.findtext("time", "").split()
-        when = parsedate_to_datetime(f"{day} {month} {year} {clock} {zone}").timestamp()
+    when, notes = _burp_time(item.findtext("time", "")), None
     if not by_burp and (ours := _OUR_COMMENT.fullmatch(item.findtext("comment", ""))):
         risk, reason = ours["risk"] or "", ours["reason"] or ""
         outcome = "delivered" if response else "held" if risk else "failed"
@@ -84,6 +83,14 @@ def _notes(fields: object) -> Notes | None:
         return msgspec.convert(fields, Notes) if fields else None
     except (msgspec.ValidationError, UnicodeError):
         return None
+
+
+@lru_cache(maxsize=1)  # a page's requests are made within a second
+def _burp_time(stamp: str) -> float:
+    with suppress(ValueError):  # Sat Jan 02 10:43:16 UTC 2027
+        _, month, day, clock, zone, year = stamp.split()
+        return parsedate_to_datetime(f"{day} {month} {year} {clock} {zone}").timestamp()
+    return 0
 
 
 def _iso_time(stamp: object) -> float:

@@ -1,17 +1,19 @@
 """Keeps imported records on disk, so that a capture need not fit in memory."""
 
-import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
+import msgspec
+
 from addon.imports.reading import Imported
 from addon.storage.store import writing_to
 
 _BATCH_BYTES = 4 << 20
 _RECORD_BYTES = 4000  # in memory, apart from its bodies
+_decode = msgspec.msgpack.Decoder(list[Imported]).decode
 
 
 def batches(imported: Iterable[Imported]) -> Iterator[list[Imported]]:
@@ -39,15 +41,14 @@ def spool() -> Iterator["Spool"]:
 class Spool:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._batches = 0
+        self._sizes: list[int] = []
 
     def add(self, batch: list[Imported]) -> None:
         with writing_to(Path(gettempdir())):
-            pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
+            self._sizes.append(self._file.write(msgspec.msgpack.encode(batch)))
             self._file.flush()
-        self._batches += 1
 
     def batches(self) -> Iterator[list[Imported]]:
         self._file.seek(0)
-        for _ in range(self._batches):
-            yield pickle.load(self._file)
+        for size in self._sizes:
+            yield _decode(self._file.read(size))

@@ -49,7 +49,12 @@ def all_entries(store: Store) -> list[Entry]:
 
 @gc_paused()
 def _regroup(store: Store, rules: Rules) -> list[Entry]:
-    records = list(store.records())
+    outlined = {entry.record.id: entry for entry in _outlined_entries(store, rules)}
+    return [msgspec.structs.replace(outlined[each.id], record=each) for each in store.records(outlined)]
+
+
+def _outlined_entries(store: Store, rules: Rules) -> list[Entry]:
+    records = list(store.outlines())
     reasons = find_unconfirmed(records)
     origins = origins_of(store, records) if rules.mode == "smart" else Origins()
     entries: list[Entry] = []
@@ -60,7 +65,7 @@ def _regroup(store: Store, rules: Rules) -> list[Entry]:
             reason = reasons.get(record.id, "")
             views = tuple(side[each].url for each in kind.members if "#" in side[each].url)[:_MOST_VIEWS]
             entries.append(Entry(record, kind.template, merged, kind.variables, len(entries), reason, views))
-    return sorted(entries, key=lambda entry: entry.record.id)
+    return entries
 
 
 def _groups(observations: list[Observation], rules: Rules, origins: Origins) -> Iterator[Group]:

@@ -6,9 +6,10 @@ import os
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from sys import intern
 from tempfile import TemporaryDirectory
@@ -22,6 +23,7 @@ from addon.protocol.limits import STORED_BODY
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Headers, Lead, Record
 from addon.storage.migrations import FORMAT, format_of, migrate
+from dedup.identity import telling_headers
 from dedup.memo import Memo
 
 DATABASE = "capture.db"
@@ -30,7 +32,8 @@ LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
 # The columns of the requests table, which are named as the fields of a Record.
 _COLUMNS = tuple(name for name in Record.__struct_fields__ if name != "response_body")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM requests"
-_REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
+_REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_in_column_order = itemgetter(*_COLUMNS)
 
 _decode_pairs = msgspec.json.Decoder(Headers).decode
 _SHARED_HEADERS: Memo[tuple[str, str], tuple[str, str]] = Memo(lambda header: header)
@@ -93,16 +96,15 @@ def encode_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _record(row: tuple[Any, ...]) -> Record:
+def _record(row: tuple[Any, ...], headers_in: Callable[[str], Headers] = decode_headers) -> Record:
     fields = dict(zip(_COLUMNS, row, strict=True))
-    fields.update(
-        headers=decode_headers(fields["headers"]),
-        steps=_decode_steps(fields["steps"]),
-        evidence=fields["evidence"] and _decode_evidence(fields["evidence"]),
-        structure=fields["structure"] and int(fields["structure"], 16),
-        response_headers=decode_headers(fields["response_headers"]),
-    )
-    fields.update({name: intern(fields[name]) for name in ("method", "cause", "outcome", "content_type")})
+    fields["headers"] = headers_in(fields["headers"])
+    fields["steps"] = _decode_steps(fields["steps"])
+    fields["evidence"] = fields["evidence"] and _decode_evidence(fields["evidence"])
+    fields["structure"] = fields["structure"] and int(fields["structure"], 16)
+    fields["response_headers"] = headers_in(fields["response_headers"])
+    for name in ("method", "cause", "outcome", "content_type"):
+        fields[name] = intern(fields[name])
     return Record(**fields)
 
 
@@ -239,6 +241,17 @@ class Store:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         return _records(self.db.execute(query, (encode_json(list(ids)),)))
 
+    def outlines(self) -> Iterator[Record]:
+        """Every record, with only the headers that grouping reads: the others take most of the memory."""
+        shared = Memo[Any, Any](lambda value: value)
+        with _decoding():
+            for row in self.db.execute(f"{_SELECT} ORDER BY id"):
+                record = _record(row, _decode_pairs)
+                record.headers = shared[telling_headers(record.headers)]
+                record.response_headers = record.response_headers if 300 <= record.status < 400 else ()
+                record.page, record.structure = shared[record.page], shared[record.structure]
+                yield record
+
     def response_body(self, record: Record) -> bytes | None:
         row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
         with _decoding():
@@ -257,14 +270,14 @@ class Store:
 
     def put(self, record: Record) -> None:
         """Adds a record under its id. It replaces an earlier one with that id, and adds up their counts."""
-        (earlier,) = self.db.execute(
-            "SELECT total(count) FROM requests WHERE id = ?", (record.id,)
-        ).fetchone()
-        self.db.execute(_REPLACE, _row(record) | {"count": record.count + int(earlier)})
+        row = _row(record)
+        earlier = self.db.execute("SELECT count FROM requests WHERE id = ?", (record.id,)).fetchone()
+        row["count"] += earlier[0] if earlier else 0
+        self.db.execute(_REPLACE, _in_column_order(row))
         if record.response_body is not None:
             content = zlib.compress(record.response_body[:STORED_BODY], 1)
             self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
-        else:
+        elif earlier:
             self.db.execute("DELETE FROM bodies WHERE id = ?", (record.id,))
 
     def refresh(self, record: Record) -> None:
