@@ -13,7 +13,7 @@ from mitmproxy.io import compat
 from addon.formats.decoding import decompress
 from addon.imports.cleaning import RawExchange
 from addon.imports.flow_states import load_flow
-from addon.proxy.flows import decoded_headers, plain_request
+from addon.proxy.flows import SavedRequest, decoded_headers, request_of
 from addon.scope.addresses import parse_address
 from dedup import WEBSOCKET, CapturedResponse
 from dedup.formats import MALFORMED
@@ -47,11 +47,13 @@ def _exchanges(saved: Any) -> Iterator[RawExchange]:
     flow: Any = compat.migrate_flow(saved)
     if flow["type"] != "http":
         return
-    sent = http.Request.from_state(flow["request"])  # type: ignore[no-untyped-call]
-    mode = old_mode or flow["client_conn"]["proxy_mode"]
-    if parse_address(sent.host) and not mode.startswith(_EXPLICIT_MODES):
-        sent.data.host = sent.pretty_host
-    request, response = plain_request(sent), None
+    state, mode = flow["request"], old_mode or flow["client_conn"]["proxy_mode"]
+    if isinstance(state["host"], bytes):  # in old files
+        state["host"] = state["host"].decode("idna")
+    sent = msgspec.convert(state, SavedRequest, builtin_types=(bytes,))
+    if not mode.startswith(_EXPLICIT_MODES) and parse_address(sent.host):
+        sent.host = http.Request.from_state(state).pretty_host  # type: ignore[no-untyped-call]
+    request, response = request_of(sent, decoded_headers(state["headers"])), None
     if received := flow["response"]:
         headers = decoded_headers(received["headers"])
         packing = ", ".join(value for name, value in headers if name.lower() == "content-encoding")

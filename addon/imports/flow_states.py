@@ -1,5 +1,6 @@
-"""Parses a saved flow. mitmproxy's own parser takes several times as long as all the rest of an import."""
+"""Parses a saved flow. mitmproxy's own parser takes longer than all the rest of an import."""
 
+import re
 from functools import lru_cache
 from typing import Any, BinaryIO
 
@@ -12,7 +13,10 @@ _MESSAGES = frozenset({"request", "response"})
 _NEEDED = frozenset(
     {"version", "type", "websocket", "host", "port", "method", "scheme", "authority", "path", "http_version"}
     | {"content", "timestamp_start", "status_code", "reason", "proxy_mode"}
+    | {"headers", "client_conn", *_MESSAGES}
 )
+_MEMBER = re.compile(rb"\d+:(\w+);(\d+):")  # a key, and the length of its value
+_BYTES = ord(",")
 
 
 def load_flow(file: BinaryIO) -> Any:
@@ -31,25 +35,22 @@ def _state(data: bytes, position: int, end: int) -> dict[str, Any]:
     """The dictionary between these offsets."""
     state: dict[str, Any] = {}
     while position < end:
-        key_start = data.index(b":", position) + 1
-        start = key_start + _length(data[position:key_start]) + 1
-        inside = data.index(b":", start) + 1
-        position = inside + _length(data[start:inside]) + 1
-        key = data[key_start : start - 1].decode()
-        if key in _NEEDED:
-            state[key] = (
-                data[inside : position - 1]
-                if data[position - 1] == ord(",")
-                else tnetstring.loads(data[start:position])
-            )
+        if not (member := _MEMBER.match(data, position)):
+            raise ValueError("a part of a flow does not start with its length")
+        key, inside = member[1].decode(), member.end()
+        position = inside + int(member[2]) + 1
+        if key not in _NEEDED:
+            state[key] = None
+        elif (kind := data[position - 1]) == _BYTES:
+            state[key] = data[inside : position - 1]
         elif key == "headers":
             state[key] = _headers(data, inside, position - 1)
-        elif key in _MESSAGES and position > inside + 1:
-            state[key] = _state(data, inside, position - 1)
         elif key == "client_conn":
             state[key] = _connection(data[inside : position - 1])
+        elif key in _MESSAGES and position > inside + 1:
+            state[key] = _state(data, inside, position - 1)
         else:
-            state[key] = None
+            state[key] = tnetstring.parse(kind, memoryview(data[inside : position - 1]))
     return state
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from addon.guard import risk_of
 from dedup import Request
+from dedup.request import Headers
 
 # The guard reads more than "an id" into a year and into one or two digits, and six digits may be a token.
 _ID = re.compile(
@@ -21,22 +22,27 @@ _INCIDENTAL = frozenset({"referer", "cookie", "content-length"})
 
 def imported_risk(request: Request) -> tuple[str, str, str]:
     """As `risk_of`. A request is harmless if it is so with other ids; a risk is named from its own words."""
-    if len(request.url) + len(request.body) <= _LARGEST and _is_harmless(_without_ids(request)):
+    if len(request.url) + len(request.body) <= _LARGEST and _is_harmless(*_without_ids(request)):
         return "", "", ""
     return risk_of(request)
 
 
 @lru_cache(maxsize=1 << 15)
-def _is_harmless(request: Request) -> bool:
-    return not any(risk_of(request))
+def _is_harmless(method: str, url: str, headers: Headers, body: bytes) -> bool:
+    return not any(risk_of(Request(method, url, headers, body)))
 
 
-def _without_ids(request: Request) -> Request:
+def _without_ids(request: Request) -> tuple[str, str, Headers, bytes]:
     body = request.body
     if body and request.header("content-type").startswith(("application/json", "application/x-www-form")):
         body = _ID.sub(_stand_in, body.decode("latin-1")).encode("latin-1")
     headers = tuple([pair for pair in request.headers if pair[0].lower() not in _INCIDENTAL])
-    return Request(request.method, _ID.sub(_stand_in, request.url), headers, body)
+    return request.method, _ID.sub(_stand_in, request.url), _shared(headers), body
+
+
+@lru_cache(maxsize=256)
+def _shared(headers: Headers) -> Headers:
+    return headers
 
 
 def _stand_in(found: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from string import punctuation
 from urllib.parse import quote_from_bytes
 
+import msgspec
 from mitmproxy import http
 
 from addon.protocol.events import Failure
@@ -37,6 +38,19 @@ _FAILURES: tuple[tuple[Failure, re.Pattern[str]], ...] = (
 )
 
 
+class SavedRequest(msgspec.Struct):
+    """What we read of a request in a flow file. mitmproxy's own type takes far longer to check its fields."""
+
+    method: bytes
+    scheme: bytes
+    host: str
+    port: int
+    path: bytes
+    http_version: bytes
+    content: bytes | None
+    timestamp_start: float
+
+
 def is_readable(url: str, media_type: str) -> bool:
     """Servers give a source map or a sitemap any type, so its name counts too."""
     return bool(_READABLE.search(media_type) or _READABLE_NAME.search(path_of(url)))
@@ -51,13 +65,16 @@ def decoded_headers(fields: Iterable[tuple[bytes, bytes]]) -> Headers:
 
 
 def plain_request(request: http.Request) -> Request:
+    return request_of(request.data, plain_headers(request))
+
+
+def request_of(data: http.RequestData | SavedRequest, sent: Headers) -> Request:
     """The URL names the host that is really contacted, whatever the Host header says."""
-    data = request.data
     host = f"[{data.host}]" if ":" in data.host else data.host
     port = "" if data.port == DEFAULT_PORTS.get(data.scheme.decode()) else f":{data.port}"
     path = data.path if data.path.startswith(b"/") else b"/"  # OPTIONS *
     target = quote_from_bytes(path, punctuation) if _UNPRINTABLE.search(path) else path.decode()
-    headers = [pair for pair in plain_headers(request) if not pair[0].lower().startswith("proxy-")]
+    headers = [pair for pair in sent if not pair[0].lower().startswith("proxy-")]
     if not data.http_version.startswith(b"HTTP/1"):  # these have a field for each cookie
         cookies = [value for name, value in headers if name == "cookie"]
         headers = [pair for pair in headers if pair[0] != "cookie"]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+
+import msgspec
 
 from addon.findings.scanner import Scanner
 from addon.guard import Memory
@@ -28,6 +29,9 @@ from addon.storage.store import Store, sole_writer, writing_to
 from addon.storage.unconfirmed import refusal
 from addon.system.collector import gc_paused
 from dedup import LiveDedup, Rules, exact_key
+from dedup.memo import Memo
+
+_MERITS = Memo[tuple[int, ...], tuple[int, ...]](lambda merit: merit)
 
 
 def rules_of(policy: Policy) -> Rules:
@@ -60,7 +64,7 @@ class KindCounter:
         return template
 
 
-class _Row(NamedTuple):
+class _Row(msgspec.Struct, gc=False):
     id: int
     merit: tuple[int, ...]
     first_of_kind: bool
@@ -69,7 +73,9 @@ class _Row(NamedTuple):
 class Recorder:
     """The one writer of a folder. Call `commit` a few times a second. Its methods raise StoreError."""
 
-    def __init__(self, folder: Path, store_pages: bool = False) -> None:
+    def __init__(self, folder: Path, store_pages: bool = False, live: bool = True) -> None:
+        """Unless it is `live`, the log files get new entries only from `compact` and `close`."""
+        self._live = live
         with ExitStack() as resources:
             self.store = resources.enter_context(Store.open(folder))
             resources.enter_context(sole_writer(folder))
@@ -132,7 +138,7 @@ class Recorder:
             return False
         template = self._counter.add(record)
         row = self._rows[key] = _Row(row.id, merit, row.first_of_kind or template is not None)
-        if template is not None:
+        if template is not None and self._live:
             self._entries.append(Entry(record, template))
         for finding in self._scanner.scan(record, row.first_of_kind):
             self.add(finding)
@@ -214,7 +220,7 @@ class Recorder:
 
 def _merit(record: Record) -> tuple[int, ...]:
     """Orders records of one request: by outcome, then the worse risk, then not being a login form."""
-    return record.merit, -rank(record.risk), not record.asks_password
+    return _MERITS[record.merit, -rank(record.risk), not record.asks_password]
 
 
 class Forwarder:

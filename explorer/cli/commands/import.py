@@ -82,7 +82,7 @@ def command(
         if not (first := next(chosen, None)):
             advice = _advice(intake.tally) or "All of it is static assets, or excluded."
             raise UserError(f"Nothing to import. {advice}")
-        with closing(Recorder(output, store_pages=True)) as recorder:
+        with closing(Recorder(output, store_pages=True, live=False)) as recorder:
             store(chain([first], chosen), intake.assets(), recorder)
             progress.show("Choosing one request of each kind")
             counts = recorder.compact()
