@@ -20,3 +20,8 @@ class Memo(dict[K, V]):
             self.clear()
         value = self[key] = self._function(key)
         return value
+
+
+def interner() -> Callable[[V], V]:
+    """Gives the first of equal values, so that they take memory once and compare by identity."""
+    return Memo[V, V](lambda value: value).__getitem__

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from sys import intern
 from typing import Any, NamedTuple
 
 from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
 from dedup.identity import telling_headers
-from dedup.memo import Memo
+from dedup.memo import Memo, interner
 from dedup.operations import may_call
 from dedup.request import Headers, Request
 from dedup.rules import Rules
@@ -63,7 +64,8 @@ class Speller:
         self._as_data = Memo(self._try_values)
         self._bare = Memo(self._read_bare)
         self._pieces = Memo(self._read_piece)
-        self._field_sets: Memo[tuple[Fields, ...], Fields] = Memo(lambda pieces: _NO_FIELDS.union(*pieces))
+        self._shared: Callable[[Fields], Fields] = interner()
+        self._field_sets = Memo(self._join)
 
     def of_url(self, url: str) -> Kind:
         origin, path, query, fragment = split_url(url)
@@ -108,6 +110,9 @@ class Speller:
                     rows.append((index, _NO_FIELDS, *_route(url), END))
         return rows
 
+    def _join(self, pieces: tuple[Fields, ...]) -> Fields:
+        return self._shared(_NO_FIELDS.union(*pieces))
+
     def _read_piece(self, piece: str) -> Fields:
         name, _, value = piece.partition("=")
         fields, for_any_value = self._as_data[name]
@@ -118,7 +123,7 @@ class Speller:
 
     def _read_pairs(self, piece: str) -> Fields:
         pairs = [pair for pair in query_pairs(piece) if not is_noise(*pair, self._keep)]
-        return frozenset([self.reader.field("query", *pair) for pair in pairs])
+        return self._shared(frozenset([self.reader.field("query", *pair) for pair in pairs]))
 
     def _try_values(self, name: str) -> tuple[Fields, bool]:
         """The field that all ids give under this name, if they give one; and whether words give it too."""
@@ -190,7 +195,7 @@ def _title_shape(segment: str) -> str:
     shape = SEGMENTS[segment]
     stem, suffix = split_suffix(shape)
     is_function = suffix in SCRIPT_SUFFIXES or stem in VOCABULARY or stem.partition("-")[0] in RESERVED
-    return shape if is_function or stem == INT else SLUG + suffix
+    return shape if is_function or stem == INT else intern(SLUG + suffix)
 
 
 def _ordinal_shape(segment: str) -> str:

@@ -17,7 +17,7 @@ from dedup.words import COLLECTIONS, PRONOUNS, VERBS, VOCABULARY, is_command, li
 INT, ID, TEXT, SLUG, NAME, FILE = "{int}", "{id}", "{text}", "{slug}", "{name}", "{file}"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 VERSION = re.compile(r"[vV]\d\d?(?:\.\d)?(?:[a-z]+\d*)?|\d\.\d")
-HEX = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+HEX = re.compile(r"[0-9a-f]{16,}+|[0-9a-f]{8}+(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 SCRIPT_SUFFIXES = frozenset("." + suffix for suffix in listed("suffixes", "scripts"))
 
 _SUFFIXES = listed("suffixes", "scripts", "pages", "formats", "media")
@@ -36,7 +36,8 @@ _TYPES = re.compile(
 _PLACEHOLDERS = {name: f"{{{name}}}" for name in _TYPES.groupindex}
 # The commonest segments: a number, a hash, or lower-case words and perhaps a number; then an extension.
 _COMMON = re.compile(
-    rf"(?:(\d+)|({HEX.pattern})|([a-z]+(?:-[a-z]+)*)|([a-z]+(?:-[a-z]+)+)-\d+)(|\.(?:{'|'.join(sorted(_SUFFIXES))}))"
+    rf"(?:(\d++)|({HEX.pattern})|([a-z]++(?:-[a-z]++)*+)|([a-z]++(?:-[a-z]++)++)-\d++)"
+    rf"(|\.(?:{'|'.join(sorted(_SUFFIXES))}))"
 )
 _TOKEN = re.compile(r"[\w+-]{5,}", re.ASCII)
 _LETTER_MEETS_DIGIT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")

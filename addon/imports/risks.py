@@ -1,10 +1,12 @@
 """The risk in imported requests, most of which differ from an earlier one only in their ids."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from addon.guard import risk_of
 from dedup import Request
+from dedup.memo import interner
 from dedup.request import Headers
 
 # The guard reads more than "an id" into a year and into one or two digits, and six digits may be a token.
@@ -18,6 +20,7 @@ _STAND_INS = {1: "777777", 2: "777", None: "7a7a7a7a-7a7a-4a7a-8a7a-7a7a7a7a7a7a
 _LARGEST = 4096  # of the requests that are remembered, in bytes
 # These change from request to request, and the risk of the user's own does not depend on them.
 _INCIDENTAL = frozenset({"referer", "cookie", "content-length"})
+_shared: Callable[[Headers], Headers] = interner()
 
 
 def imported_risk(request: Request) -> tuple[str, str, str]:
@@ -38,11 +41,6 @@ def _without_ids(request: Request) -> tuple[str, str, Headers, bytes]:
         body = _ID.sub(_stand_in, body.decode("latin-1")).encode("latin-1")
     headers = tuple([pair for pair in request.headers if pair[0].lower() not in _INCIDENTAL])
     return request.method, _ID.sub(_stand_in, request.url), _shared(headers), body
-
-
-@lru_cache(maxsize=256)
-def _shared(headers: Headers) -> Headers:
-    return headers
 
 
 def _stand_in(found: re.Match[str]) -> str:

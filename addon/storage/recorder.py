@@ -29,9 +29,9 @@ from addon.storage.store import Store, sole_writer, writing_to
 from addon.storage.unconfirmed import refusal
 from addon.system.collector import gc_paused
 from dedup import LiveDedup, Rules, exact_key
-from dedup.memo import Memo
+from dedup.memo import interner
 
-_MERITS = Memo[tuple[int, ...], tuple[int, ...]](lambda merit: merit)
+_shared_merit: Callable[[tuple[int, ...]], tuple[int, ...]] = interner()
 
 
 def rules_of(policy: Policy) -> Rules:
@@ -220,7 +220,7 @@ class Recorder:
 
 def _merit(record: Record) -> tuple[int, ...]:
     """Orders records of one request: by outcome, then the worse risk, then not being a login form."""
-    return _MERITS[record.merit, -rank(record.risk), not record.asks_password]
+    return _shared_merit((record.merit, -rank(record.risk), not record.asks_password))
 
 
 class Forwarder:

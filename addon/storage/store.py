@@ -24,7 +24,7 @@ from addon.protocol.page_model import Hint
 from addon.protocol.records import Headers, Lead, Record
 from addon.storage.migrations import FORMAT, format_of, migrate
 from dedup.identity import telling_headers
-from dedup.memo import Memo
+from dedup.memo import interner
 
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
@@ -36,7 +36,7 @@ _REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES ({', '.join('?
 _in_column_order = itemgetter(*_COLUMNS)
 
 _decode_pairs = msgspec.json.Decoder(Headers).decode
-_SHARED_HEADERS: Memo[tuple[str, str], tuple[str, str]] = Memo(lambda header: header)
+_shared_header: Callable[[tuple[str, str]], tuple[str, str]] = interner()
 _decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 
@@ -44,7 +44,7 @@ _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 @lru_cache(maxsize=256)
 def decode_headers(text: str) -> Headers:
     """Requests have most of their headers in common, and then share them in memory."""
-    return tuple(map(_SHARED_HEADERS.__getitem__, _decode_pairs(text)))
+    return tuple(map(_shared_header, _decode_pairs(text)))
 
 
 class StoreError(Exception):
@@ -243,13 +243,13 @@ class Store:
 
     def outlines(self) -> Iterator[Record]:
         """Every record, with only the headers that grouping reads: the others take most of the memory."""
-        shared = Memo[Any, Any](lambda value: value)
+        shared: Callable[[Any], Any] = interner()
         with _decoding():
             for row in self.db.execute(f"{_SELECT} ORDER BY id"):
                 record = _record(row, _decode_pairs)
-                record.headers = shared[telling_headers(record.headers)]
+                record.headers = shared(telling_headers(record.headers))
                 record.response_headers = record.response_headers if 300 <= record.status < 400 else ()
-                record.page, record.structure = shared[record.page], shared[record.structure]
+                record.page, record.structure = shared(record.page), shared(record.structure)
                 yield record
 
     def response_body(self, record: Record) -> bytes | None:
