@@ -1,11 +1,14 @@
 """Sorting rows into kinds with all the evidence of their spelling: first the routes, then the parameters."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from dedup.combinations import Combinations, core, names_of
-from dedup.fields import VALUE, Fields, ShapedParameter
+from dedup.fields import VALUE, Fields, Role, ShapedParameter
+from dedup.memo import interner
 from dedup.routes import learn_routes
 from dedup.siblings import DOZEN, WORDS, Standing, find_variables, holds_names
 from dedup.spelling import FIELDS, INDEX, Kind, Row
@@ -28,13 +31,16 @@ class Sorting(NamedTuple):
 def sort_into_kinds(rows: list[Row]) -> Sorting:
     sorting = Sorting(defaultdict(list), set())
     for route, on_route in learn_routes(rows):
+        spelt = set(map(itemgetter(FIELDS), on_route))
+        if len(spelt) == 1:
+            sorting.kinds[Kind(route, spelt.pop())] += map(itemgetter(INDEX), on_route)
+            continue
+        learned = learn_values(spelt)
         variants: dict[Fields, list[int]] = defaultdict(list)
         for row in on_route:
-            variants[row[FIELDS]].append(row[INDEX])
-        learned = learn_values(variants) if len(variants) > 1 else {}
-        fuller = dict(_fold_combinations(set(learned.values()))) if len(learned) > DOZEN else {}
+            variants[learned[row[FIELDS]]].append(row[INDEX])
+        fuller = dict(_fold_combinations(set(variants))) if len(spelt) > DOZEN else {}
         for fields, indexes in variants.items():
-            fields = learned.get(fields, fields)
             sorting.kinds[Kind(route, fuller.get(fields, fields))] += indexes
             if fields in fuller:
                 sorting.folded.update(indexes)
@@ -63,11 +69,14 @@ def generalise(field: ShapedParameter, variables: Set[str]) -> ShapedParameter:
     """The field as data, if its value belongs to one of its parameter's variables."""
     word = WORDS[field.value]
     variable = NAME if word.as_name == NAME and _ANY_WORD in variables else word.variable(variables)
-    if not variable:
-        return field
+    return _as_variable(field.place, field.name, variable, field.role) if variable else field
+
+
+@lru_cache(maxsize=256)
+def _as_variable(place: str, name: str, variable: str, role: Role) -> ShapedParameter:
     if PLACEHOLDER.fullmatch(variable):
-        return ShapedParameter(field.place, field.name, VALUE)
-    return field._replace(value=variable)
+        return ShapedParameter(place, name, VALUE)
+    return ShapedParameter(place, name, variable, role)
 
 
 def learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
@@ -80,7 +89,8 @@ def learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
     for fields in seen.values():
         if variables := value_variables(fields, verbs):
             general.update((field, generalise(field, variables)) for field in fields)
-    return {fields: frozenset(map(general.get, fields, fields)) for fields in variants}
+    shared: Callable[[Fields], Fields] = interner()
+    return {fields: shared(frozenset(map(general.get, fields, fields))) for fields in variants}
 
 
 def _fold_combinations(variants: set[Fields]) -> Iterator[tuple[Fields, Fields]]:

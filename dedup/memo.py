@@ -12,6 +12,8 @@ _CAPACITY = 50_000
 class Memo(dict[K, V]):
     """A function's results as a bounded dict: a hit costs half of what `lru_cache` takes."""
 
+    __slots__ = ("_function",)
+
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function
 

@@ -1,7 +1,7 @@
 """Whether the words found at one position are fixed names or the values of a variable."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Set
 from enum import IntEnum
 from typing import NamedTuple
@@ -58,7 +58,9 @@ class Sibling(NamedTuple):
         """Which of these variables takes the word for its spelling alone, if any."""
         if self.standing is Standing.STRANGE and self.as_name in variables:
             return self.as_name
-        return next((each for each in (self.as_title, self.as_numbered) if each in variables), "")
+        if self.as_title in variables:
+            return self.as_title
+        return self.as_numbered if self.as_numbered in variables else ""
 
 
 def _read_word(shape: str) -> Sibling:
@@ -90,13 +92,16 @@ def find_variables(
     parent: str, shapes: Collection[str], values_elsewhere: Set[str] = frozenset()
 ) -> set[str]:
     """The variables among the shapes seen after `parent`, which is a path segment or a parameter's name."""
-    families: dict[str, list[str]] = {}
-    for shape in shapes:
-        families.setdefault(WORDS[shape].as_name, []).append(shape)
+    words = list(map(WORDS.__getitem__, shapes))
+    families: dict[str, list[str]] = defaultdict(list)
+    for shape, word in zip(shapes, words, strict=True):
+        families[word.as_name].append(shape)
     variables = {
         name for name, family in families.items() if _is_crowd(parent, name, family, values_elsewhere)
     }
-    rest = [word for word in map(WORDS.__getitem__, shapes) if not word.variable(variables)]
+    rest = [word for word in words if (word.as_numbered or word.as_title) and not word.variable(variables)]
+    if not rest:
+        return variables
     series = Counter(word.as_numbered for word in rest if word.as_numbered)
     most = _SECTION if _noun(parent) in SECTIONS else DOZEN
     if max(series.values(), default=0) > most:
@@ -134,7 +139,7 @@ def _noun(parent: str) -> str:
 
 
 def _is_crowd(parent: str, variable: str, family: list[str], values_elsewhere: Set[str]) -> bool:
-    strangers = [shape for shape in family if WORDS[shape].standing is Standing.STRANGE]
+    strangers = [shape for shape in family if not WORDS[shape].standing]
     if len(strangers) <= DOZEN:
         return False
     familiar, suffix = len(family) - len(strangers), variable.removeprefix(NAME)
