@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from msgspec import json
 from msgspec.structs import replace
 
 from addon.guard import Guard, Memory
@@ -109,6 +110,7 @@ def _imported(hint: Hint, guard: Guard, ours: bool) -> Imported:
     """What the guard would hold is recorded as held, so that it stays out of the files for scanners."""
     if not (url := resolve(hint.url, hint.url)):
         raise ValueError("it is not a valid http URL")
+    json.encode(hint.control)  # raises ValueError for text that could not be stored
     record = record_of(RawExchange(Request(hint.method, url, hint.headers, hint.body), None))
     cause = Cause("link" if hint.method == "GET" else "hint", control=hint.control)
     record.cause, record.evidence = DESCRIBED, cause

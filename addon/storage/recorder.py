@@ -204,6 +204,8 @@ class Recorder:
 
     def close(self) -> None:
         with self._resources:
+            if self.commit():  # regrouping then has the memory of all that served to take in more
+                self._counter, self._rows, self.memory = KindCounter(self._counter.rules), {}, Memory()
             self.compact()
 
     @gc_paused()

@@ -1,9 +1,10 @@
 """Regroups the stored requests with all the evidence, and rewrites the log's files from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -44,28 +45,35 @@ def all_entries(store: Store) -> list[Entry]:
     groups = {
         id: [tuple(each) if isinstance(each, list) else each for each in rest] for id, *rest in last["groups"]
     }
-    return [Entry(record, *cast(Any, groups[record.id])) for record in store.records(groups)]
+    return _entries(store, groups)
+
+
+def _entries(store: Store, groups: Mapping[int, Sequence[Any]]) -> list[Entry]:
+    """`groups` has the other fields of each entry, by the id of its record."""
+    return [Entry(record, *groups[record.id]) for record in store.records(groups)]
 
 
 @gc_paused()
 def _regroup(store: Store, rules: Rules) -> list[Entry]:
-    outlined = {entry.record.id: entry for entry in _outlined_entries(store, rules)}
-    return [msgspec.structs.replace(outlined[each.id], record=each) for each in store.records(outlined)]
+    return _entries(store, _grouping(store, rules))
 
 
-def _outlined_entries(store: Store, rules: Rules) -> list[Entry]:
+def _grouping(store: Store, rules: Rules) -> dict[int, tuple[Any, ...]]:
     records = list(store.outlines())
     reasons = find_unconfirmed(records)
     origins = origins_of(store, records) if rules.mode == "smart" else Origins()
-    entries: list[Entry] = []
+    counts, observations = {each.id: each.count for each in records}, list(map(observation, records))
+    del records  # the search for groups takes over their memory
+    groups: dict[int, tuple[Any, ...]] = {}
     for unconfirmed in (False, True):
-        side = [record for record in records if (record.id in reasons) == unconfirmed]
-        for kind in _groups(list(map(observation, side)), rules, origins):
-            record, merged = side[kind.kept], sum(side[member].count for member in kind.members) - 1
-            reason = reasons.get(record.id, "")
-            views = tuple(side[each].url for each in kind.members if "#" in side[each].url)[:_MOST_VIEWS]
-            entries.append(Entry(record, kind.template, merged, kind.variables, len(entries), reason, views))
-    return entries
+        is_on_side = [(id in reasons) == unconfirmed for id in counts]
+        ids, side = list(compress(counts, is_on_side)), list(compress(observations, is_on_side))
+        for kind in _groups(side, rules, origins):
+            id, merged = ids[kind.kept], sum(counts[ids[member]] for member in kind.members) - 1
+            urls = (side[member].request.url for member in kind.members)
+            views = tuple(url for url in urls if "#" in url)[:_MOST_VIEWS]
+            groups[id] = kind.template, merged, kind.variables, len(groups), reasons.get(id, ""), views
+    return groups
 
 
 def _groups(observations: list[Observation], rules: Rules, origins: Origins) -> Iterator[Group]:

@@ -249,7 +249,8 @@ class Store:
                 record = _record(row, _decode_pairs)
                 record.headers = shared(telling_headers(record.headers))
                 record.response_headers = record.response_headers if 300 <= record.status < 400 else ()
-                record.page, record.structure = shared(record.page), shared(record.structure)
+                record.url, record.page = shared(record.url), shared(record.page)
+                record.structure = shared(record.structure)
                 yield record
 
     def response_body(self, record: Record) -> bytes | None:

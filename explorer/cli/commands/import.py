@@ -85,8 +85,7 @@ def command(
         with closing(Recorder(output, store_pages=True, live=False)) as recorder:
             store(chain([first], chosen), intake.assets(), recorder)
             progress.show("Choosing one request of each kind")
-            counts = recorder.compact()
-    _summarise(intake.tally, counts, output)
+    _summarise(intake.tally, recorder.counts, output)
 
 
 def _advice(tally: Tally) -> str:

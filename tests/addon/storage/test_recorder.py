@@ -45,6 +45,23 @@ def test_headers_stay_fresh_and_the_first_cause_stays(recorder):
     assert (record.request.header("cookie"), record.page, record.structure) == ("s=2", "first", 2**64 - 1)
 
 
+def test_headers_that_select_keep_requests_apart_and_entries_have_all_of_theirs(recorder):
+    sent = [(("Cookie", "s=1"), ("SOAPAction", action)) for action in ("ListOrders", "ListUsers")]
+    for headers in sent:
+        recorder.add(get("/api", headers=headers, response_headers=(("Server", "shop"),)))
+    recorder.compact()
+    stored = [(entry.record.headers, entry.record.response_headers) for entry in kept(recorder.store)]
+    assert stored == [(headers, (("Server", "shop"),)) for headers in sent]
+
+
+def test_a_recorder_that_is_not_live_writes_the_log_as_it_closes(tmp_path):
+    with closing(Recorder(tmp_path, live=False)) as recorder:
+        recorder.add(get("/a"))
+        recorder.commit()
+        assert not (tmp_path / "requests.jsonl").read_bytes()
+    assert recorder.counts.kept == (tmp_path / "requests.jsonl").read_text().count("\n") == 1
+
+
 def test_bodies_are_kept_for_the_first_of_a_kind_or_on_request(recorder):
     recorder.add(get("/item/1", response_body=b"1"))
     recorder.add(get("/item/2", response_body=b"2"))

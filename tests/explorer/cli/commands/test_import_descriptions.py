@@ -192,3 +192,10 @@ def test_a_useless_description_names_its_fault(load, tmp_path, content, message)
     with pytest.raises(UserError, match=message):
         load({"d": content}, "d")
     assert not (tmp_path / "out").exists()
+
+
+def test_an_operation_whose_name_cannot_be_stored_costs_only_itself(load):
+    paths = SWAGGER["paths"] | {"/pets": {"get": {"operationId": "li\ud800st"}}}
+    assert list(requests(load({"api.json": SWAGGER | {"paths": paths}}, "api.json"))) == [
+        f"{PRODUCTION}/v2/toys"
+    ]
