@@ -1,7 +1,7 @@
 """Sorting rows into kinds with all the evidence of their spelling: first the routes, then the parameters."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
@@ -89,7 +89,7 @@ def learn_values(variants: Collection[Fields]) -> Mapping[Fields, Fields]:
     for fields in seen.values():
         if variables := value_variables(fields, verbs):
             general.update((field, generalise(field, variables)) for field in fields)
-    shared: Callable[[Fields], Fields] = interner()
+    shared = interner()
     return {fields: shared(frozenset(map(general.get, fields, fields))) for fields in variants}
 
 

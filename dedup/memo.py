@@ -1,7 +1,7 @@
 """A cache for the hottest loops."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -26,4 +26,4 @@ class Memo(dict[K, V]):
 
 def interner() -> Callable[[V], V]:
     """Gives the first of equal values, so that they take memory once and compare by identity."""
-    return Memo[V, V](lambda value: value).__getitem__
+    return Memo[Any, Any](lambda value: value).__getitem__

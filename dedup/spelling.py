@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -64,7 +64,7 @@ class Speller:
         self._as_data = Memo(self._try_values)
         self._bare = Memo(self._read_bare)
         self._pieces = Memo(self._read_piece)
-        self._shared: Callable[[Fields], Fields] = interner()
+        self._shared = interner()
         self._field_sets = Memo(self._join)
 
     def of_url(self, url: str) -> Kind:

@@ -1,7 +1,6 @@
 """The risk in imported requests, most of which differ from an earlier one only in their ids."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from addon.guard import risk_of
@@ -20,7 +19,7 @@ _STAND_INS = {1: "777777", 2: "777", None: "7a7a7a7a-7a7a-4a7a-8a7a-7a7a7a7a7a7a
 _LARGEST = 4096  # of the requests that are remembered, in bytes
 # These change from request to request, and the risk of the user's own does not depend on them.
 _INCIDENTAL = frozenset({"referer", "cookie", "content-length"})
-_shared: Callable[[Headers], Headers] = interner()
+_shared = interner()
 
 
 def imported_risk(request: Request) -> tuple[str, str, str]:

@@ -31,7 +31,7 @@ from addon.system.collector import gc_paused
 from dedup import LiveDedup, Rules, exact_key
 from dedup.memo import interner
 
-_shared_merit: Callable[[tuple[int, ...]], tuple[int, ...]] = interner()
+_shared_merit = interner()
 
 
 def rules_of(policy: Policy) -> Rules:
@@ -211,7 +211,7 @@ class Recorder:
     @gc_paused()
     def _recall(self, rules: Rules) -> None:
         """Rebuilds the counter, the row index and the guard's memory from the stored requests."""
-        self._counter = KindCounter(rules)
+        self._counter: KindCounter = KindCounter(rules)
         self._rows.clear()
         for record in self.store.records():
             self.memory.learn(record)

@@ -36,7 +36,7 @@ _REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES ({', '.join('?
 _in_column_order = itemgetter(*_COLUMNS)
 
 _decode_pairs = msgspec.json.Decoder(Headers).decode
-_shared_header: Callable[[tuple[str, str]], tuple[str, str]] = interner()
+_shared_header = interner()
 _decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 
@@ -243,7 +243,7 @@ class Store:
 
     def outlines(self) -> Iterator[Record]:
         """Every record, with only the headers that grouping reads: the others take most of the memory."""
-        shared: Callable[[Any], Any] = interner()
+        shared = interner()
         with _decoding():
             for row in self.db.execute(f"{_SELECT} ORDER BY id"):
                 record = _record(row, _decode_pairs)
