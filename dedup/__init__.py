@@ -11,7 +11,7 @@ from dedup.identity import exact_key
 from dedup.operations import Operation, operations
 from dedup.request import WEBSOCKET, Request
 from dedup.rules import Rules
-from dedup.spelling import url_shape
+from dedup.spelling import function_shape, url_shape
 from dedup.structure import alike, page_structure
 from dedup.urls import canonical_url
 
@@ -44,6 +44,7 @@ __all__ = [
     "dedup_urls",
     "exact_key",
     "explain",
+    "function_shape",
     "group",
     "operations",
     "page_structure",

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from sys import intern
 from typing import Any, NamedTuple
 
+from dedup.combinations import core
 from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
 from dedup.identity import telling_headers
 from dedup.memo import Memo, interner
@@ -137,6 +138,12 @@ _DEFAULT = Speller(Rules())
 def url_shape(url: str) -> str:
     """The template of a URL by its spelling alone."""
     return _DEFAULT.of_url(url).template(url)
+
+
+def function_shape(url: str) -> str:
+    """The same, without the parameters that are only options."""
+    route, fields = _DEFAULT.of_url(url)
+    return Kind(route, core(fields)).template(url)
 
 
 def as_row(index: int, kind: Kind) -> Row:

@@ -84,6 +84,7 @@ class Recorder:
             self._entries: list[Entry] = []
             self._rows: dict[str, _Row] = {}  # by exact key, so that no write has to look anything up
             self._next_id = 1
+            self._counter: KindCounter
             self._scanner = Scanner()
             self.memory = Memory()
             self._rows_by_key: dict[str, list[int]] = defaultdict(list)  # the memory's keys
@@ -211,7 +212,7 @@ class Recorder:
     @gc_paused()
     def _recall(self, rules: Rules) -> None:
         """Rebuilds the counter, the row index and the guard's memory from the stored requests."""
-        self._counter: KindCounter = KindCounter(rules)
+        self._counter = KindCounter(rules)
         self._rows.clear()
         for record in self.store.records():
             self.memory.learn(record)

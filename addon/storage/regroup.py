@@ -18,6 +18,8 @@ from addon.system.collector import gc_paused
 from dedup import Group, Observation, Origins, Rules, cover, group
 
 _MOST_VIEWS = 500
+# All that `find_unconfirmed` and `origins_of` get to see. The others would take most of the memory.
+_ANSWER_HEADERS = frozenset({"allow"})
 
 
 def observation(record: Record) -> Observation:
@@ -59,7 +61,7 @@ def _regroup(store: Store, rules: Rules) -> list[Entry]:
 
 
 def _grouping(store: Store, rules: Rules) -> dict[int, tuple[Any, ...]]:
-    records = list(store.outlines())
+    records = list(store.slim_records(_ANSWER_HEADERS))
     reasons = find_unconfirmed(records)
     origins = origins_of(store, records) if rules.mode == "smart" else Origins()
     counts, observations = {each.id: each.count for each in records}, list(map(observation, records))

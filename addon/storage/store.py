@@ -241,14 +241,15 @@ class Store:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         return _records(self.db.execute(query, (encode_json(list(ids)),)))
 
-    def outlines(self) -> Iterator[Record]:
-        """Every record, with only the headers that grouping reads: the others take most of the memory."""
+    def slim_records(self, answer_headers: Collection[str]) -> Iterator[Record]:
+        """Every record, with only the request headers that dedup reads and these response headers."""
         shared = interner()
         with _decoding():
             for row in self.db.execute(f"{_SELECT} ORDER BY id"):
                 record = _record(row, _decode_pairs)
                 record.headers = shared(telling_headers(record.headers))
-                record.response_headers = record.response_headers if 300 <= record.status < 400 else ()
+                answer = [pair for pair in record.response_headers if pair[0].lower() in answer_headers]
+                record.response_headers = shared(tuple(answer))
                 record.url, record.page = shared(record.url), shared(record.page)
                 record.structure = shared(record.structure)
                 yield record

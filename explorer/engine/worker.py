@@ -10,6 +10,8 @@ from addon.protocol.events import Exchange, HostPaused, LateHints
 from addon.protocol.page_model import Found
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
+from explorer.browser.tab_limit import TabLimit
+from explorer.engine.dry_run import DryRuns
 from explorer.engine.fetch import Fetch
 from explorer.errors import UserError
 from explorer.forms import Filler
@@ -36,6 +38,7 @@ class Worker:
         self._browser = browser
         self._scheduler = scheduler
         self._filler = Filler(session.policy.marker, settings.field_values)
+        self._dry_runs = DryRuns(session.client, scheduler.budget, self._filler)
         self._failed: dict[str, list[FailedRequest]] = {}  # by the key of each running task
         self._records: dict[str, dict[str, Found]] = {}  # likewise
         session.client.proxy.events.subscribe(self._pass_on_hints)
@@ -45,8 +48,9 @@ class Worker:
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
-        fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
-        await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
+        limit = TabLimit(tabs, self._settings.tabs or tabs // 2)
+        fetchers = [self._serve_fetches(source) for _ in range(FETCHERS)]
+        await run_until_first(*fetchers, *(self._serve_tabs(source, limit, place) for place in range(tabs)))
 
     async def perform(self, task: Task) -> Result:
         failed = self._failed[task.key] = []
@@ -79,7 +83,10 @@ class Worker:
                 if task.lane == "tab":
                     result = await self._explorer.run(task)
                 else:
-                    result = await Fetch(task, self._settings, session, self._scheduler, self._filler).run()
+                    fetch = Fetch(
+                        task, self._settings, session, self._scheduler, self._filler, self._dry_runs
+                    )
+                    result = await fetch.run()
             result.gaps += session.take_gaps()
             result.doubts_session = session.doubted
             return result
@@ -105,10 +112,19 @@ class Worker:
             self._settings, self._scheduler, session, session.client, self._browser, self._filler
         )
 
-    async def _serve(self, source: Source, lane: Lane) -> None:
+    async def _serve_fetches(self, source: Source) -> None:
         while True:
-            task = await source.claim(lane)
-            await source.complete(task, await self.perform(task))
+            await self._do_next(source, "fetch")
+
+    async def _serve_tabs(self, source: Source, limit: TabLimit, place: int) -> None:
+        while True:
+            await limit.wait_for_room(place)
+            await self._do_next(source, "tab")
+            await self._browser.keep_within(limit)
+
+    async def _do_next(self, source: Source, lane: Lane) -> None:
+        task = await source.claim(lane)
+        await source.complete(task, await self.perform(task))
 
     def _note_failure(self, event: object, task: Task | None) -> None:
         if isinstance(event, HostPaused):

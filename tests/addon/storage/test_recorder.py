@@ -54,6 +54,14 @@ def test_headers_that_select_keep_requests_apart_and_entries_have_all_of_theirs(
     assert stored == [(headers, (("Server", "shop"),)) for headers in sent]
 
 
+def test_regrouping_sees_which_methods_an_answer_allows(recorder):
+    recorder.add(get("/teams", response_headers=(("Allow", "GET, POST"),)))
+    for method in ("POST", "DELETE"):
+        recorder.add(Record(method=method, url="http://shop.test/teams", cause="hint", outcome="held"))
+    recorder.compact()
+    assert [entry.record.method for entry in kept(recorder.store)] == ["GET", "POST"]
+
+
 def test_a_recorder_that_is_not_live_writes_the_log_as_it_closes(tmp_path):
     with closing(Recorder(tmp_path, live=False)) as recorder:
         recorder.add(get("/a"))
