@@ -1,7 +1,7 @@
 """A cache for the hottest loops."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -12,6 +12,8 @@ _CAPACITY = 50_000
 class Memo(dict[K, V]):
     """A function's results as a bounded dict: a hit costs half of what `lru_cache` takes."""
 
+    __slots__ = ("_function",)
+
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function
 
@@ -20,3 +22,8 @@ class Memo(dict[K, V]):
             self.clear()
         value = self[key] = self._function(key)
         return value
+
+
+def interner() -> Callable[[V], V]:
+    """Gives the first of equal values, so that they take memory once and compare by identity."""
+    return Memo[Any, Any](lambda value: value).__getitem__

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from sys import intern
 from typing import Any, NamedTuple
 
 from dedup.combinations import core
 from dedup.fields import VALUE, FieldReader, Fields, ShapedParameter
-from dedup.memo import Memo
-from dedup.request import Request
+from dedup.identity import telling_headers
+from dedup.memo import Memo, interner
+from dedup.operations import may_call
+from dedup.request import Headers, Request
 from dedup.rules import Rules
 from dedup.urls import ORIGINS, canonical_path, is_noise, is_route, query_pairs, split_url
 from dedup.values import HEX, INT, PLACEHOLDER, SCRIPT_SUFFIXES, SEGMENTS, SLUG, split_suffix
@@ -60,8 +63,10 @@ class Speller:
         self._keep = rules.selectors
         self.reader = FieldReader(rules)
         self._as_data = Memo(self._try_values)
+        self._bare = Memo(self._read_bare)
         self._pieces = Memo(self._read_piece)
-        self._field_sets: Memo[tuple[Fields, ...], Fields] = Memo(lambda pieces: _NO_FIELDS.union(*pieces))
+        self._shared = interner()
+        self._field_sets = Memo(self._join)
 
     def of_url(self, url: str) -> Kind:
         origin, path, query, fragment = split_url(url)
@@ -70,11 +75,19 @@ class Speller:
             path, _, more = fragment.lstrip("!/").partition("?")
             route += ("#", *_path_shapes("/" + path))
             query += "&" + more
-        return Kind(route, self._field_sets[tuple([self._pieces[piece] for piece in query.split("&")])])
+        return Kind(route, self._field_sets[tuple(map(self._pieces.__getitem__, query.split("&")))])
 
     def of_request(self, request: Request) -> Kind:
         route, fields = self.of_url(request.url)
-        return Kind(route, self._field_sets[fields, frozenset(self.reader.beyond_url(request))])
+        if request.body or any(may_call(name) for name, _ in query_pairs(split_url(request.url)[2])):
+            beyond = frozenset(self.reader.beyond_url(request))
+        else:
+            beyond = self._bare[request.method, telling_headers(request.headers)]
+        return Kind(route, self._field_sets[fields, beyond])
+
+    def _read_bare(self, bare: tuple[str, Headers]) -> Fields:
+        method, headers = bare
+        return frozenset(self.reader.beyond_url(Request(method, "", headers)))
 
     def rows(self, urls: Iterable[str]) -> list[Row]:
         """`of_url` for many absolute URLs, with short cuts for ordinary ones."""
@@ -98,6 +111,9 @@ class Speller:
                     rows.append((index, _NO_FIELDS, *_route(url), END))
         return rows
 
+    def _join(self, pieces: tuple[Fields, ...]) -> Fields:
+        return self._shared(_NO_FIELDS.union(*pieces))
+
     def _read_piece(self, piece: str) -> Fields:
         name, _, value = piece.partition("=")
         fields, for_any_value = self._as_data[name]
@@ -108,7 +124,7 @@ class Speller:
 
     def _read_pairs(self, piece: str) -> Fields:
         pairs = [pair for pair in query_pairs(piece) if not is_noise(*pair, self._keep)]
-        return frozenset([self.reader.field("query", *pair) for pair in pairs])
+        return self._shared(frozenset([self.reader.field("query", *pair) for pair in pairs]))
 
     def _try_values(self, name: str) -> tuple[Fields, bool]:
         """The field that all ids give under this name, if they give one; and whether words give it too."""
@@ -167,7 +183,7 @@ def _read_directory(directory: str, known: Memo[str, _Directory]) -> _Directory:
 
 def _path_shapes(path: str) -> list[str]:
     if _PLAIN_PATH.fullmatch(path) and not _HAS_CONTEXT.search(path):
-        return [SEGMENTS[segment] for segment in path.rstrip("/").split("/")[1:]]
+        return list(map(SEGMENTS.__getitem__, path.rstrip("/").split("/")[1:]))
     shapes, above = [], ""
     for segment in canonical_path(path).rstrip("/").split("/")[1:]:
         shapes.append(_shapes_after(above)[segment])
@@ -186,7 +202,7 @@ def _title_shape(segment: str) -> str:
     shape = SEGMENTS[segment]
     stem, suffix = split_suffix(shape)
     is_function = suffix in SCRIPT_SUFFIXES or stem in VOCABULARY or stem.partition("-")[0] in RESERVED
-    return shape if is_function or stem == INT else SLUG + suffix
+    return shape if is_function or stem == INT else intern(SLUG + suffix)
 
 
 def _ordinal_shape(segment: str) -> str:

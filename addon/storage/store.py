@@ -6,9 +6,10 @@ import os
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from sys import intern
 from tempfile import TemporaryDirectory
@@ -22,7 +23,8 @@ from addon.protocol.limits import STORED_BODY
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Headers, Lead, Record
 from addon.storage.migrations import FORMAT, format_of, migrate
-from dedup.memo import Memo
+from dedup.identity import telling_headers
+from dedup.memo import interner
 
 DATABASE = "capture.db"
 LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
@@ -30,10 +32,11 @@ LOG_FILES = ("requests.jsonl", "requests.xml", "risky.jsonl", "risky.xml")
 # The columns of the requests table, which are named as the fields of a Record.
 _COLUMNS = tuple(name for name in Record.__struct_fields__ if name != "response_body")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM requests"
-_REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
+_REPLACE = f"REPLACE INTO requests ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_in_column_order = itemgetter(*_COLUMNS)
 
 _decode_pairs = msgspec.json.Decoder(Headers).decode
-_SHARED_HEADERS: Memo[tuple[str, str], tuple[str, str]] = Memo(lambda header: header)
+_shared_header = interner()
 _decode_evidence = lru_cache(maxsize=256)(msgspec.json.Decoder(Cause).decode)
 _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 
@@ -41,7 +44,7 @@ _decode_steps = msgspec.json.Decoder(tuple[str, ...]).decode
 @lru_cache(maxsize=256)
 def decode_headers(text: str) -> Headers:
     """Requests have most of their headers in common, and then share them in memory."""
-    return tuple(map(_SHARED_HEADERS.__getitem__, _decode_pairs(text)))
+    return tuple(map(_shared_header, _decode_pairs(text)))
 
 
 class StoreError(Exception):
@@ -93,16 +96,15 @@ def encode_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _record(row: tuple[Any, ...]) -> Record:
+def _record(row: tuple[Any, ...], headers_in: Callable[[str], Headers] = decode_headers) -> Record:
     fields = dict(zip(_COLUMNS, row, strict=True))
-    fields.update(
-        headers=decode_headers(fields["headers"]),
-        steps=_decode_steps(fields["steps"]),
-        evidence=fields["evidence"] and _decode_evidence(fields["evidence"]),
-        structure=fields["structure"] and int(fields["structure"], 16),
-        response_headers=decode_headers(fields["response_headers"]),
-    )
-    fields.update({name: intern(fields[name]) for name in ("method", "cause", "outcome", "content_type")})
+    fields["headers"] = headers_in(fields["headers"])
+    fields["steps"] = _decode_steps(fields["steps"])
+    fields["evidence"] = fields["evidence"] and _decode_evidence(fields["evidence"])
+    fields["structure"] = fields["structure"] and int(fields["structure"], 16)
+    fields["response_headers"] = headers_in(fields["response_headers"])
+    for name in ("method", "cause", "outcome", "content_type"):
+        fields[name] = intern(fields[name])
     return Record(**fields)
 
 
@@ -239,6 +241,19 @@ class Store:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         return _records(self.db.execute(query, (encode_json(list(ids)),)))
 
+    def slim_records(self, answer_headers: Collection[str]) -> Iterator[Record]:
+        """Every record, with only the request headers that dedup reads and these response headers."""
+        shared = interner()
+        with _decoding():
+            for row in self.db.execute(f"{_SELECT} ORDER BY id"):
+                record = _record(row, _decode_pairs)
+                record.headers = shared(telling_headers(record.headers))
+                answer = [pair for pair in record.response_headers if pair[0].lower() in answer_headers]
+                record.response_headers = shared(tuple(answer))
+                record.url, record.page = shared(record.url), shared(record.page)
+                record.structure = shared(record.structure)
+                yield record
+
     def response_body(self, record: Record) -> bytes | None:
         row = self.db.execute("SELECT content FROM bodies WHERE id = ?", (record.id,)).fetchone()
         with _decoding():
@@ -257,14 +272,14 @@ class Store:
 
     def put(self, record: Record) -> None:
         """Adds a record under its id. It replaces an earlier one with that id, and adds up their counts."""
-        (earlier,) = self.db.execute(
-            "SELECT total(count) FROM requests WHERE id = ?", (record.id,)
-        ).fetchone()
-        self.db.execute(_REPLACE, _row(record) | {"count": record.count + int(earlier)})
+        row = _row(record)
+        earlier = self.db.execute("SELECT count FROM requests WHERE id = ?", (record.id,)).fetchone()
+        row["count"] += earlier[0] if earlier else 0
+        self.db.execute(_REPLACE, _in_column_order(row))
         if record.response_body is not None:
             content = zlib.compress(record.response_body[:STORED_BODY], 1)
             self.db.execute("REPLACE INTO bodies VALUES (?, ?)", (record.id, content))
-        else:
+        elif earlier:
             self.db.execute("DELETE FROM bodies WHERE id = ?", (record.id,))
 
     def refresh(self, record: Record) -> None:

@@ -82,11 +82,10 @@ def command(
         if not (first := next(chosen, None)):
             advice = _advice(intake.tally) or "All of it is static assets, or excluded."
             raise UserError(f"Nothing to import. {advice}")
-        with closing(Recorder(output, store_pages=True)) as recorder:
+        with closing(Recorder(output, store_pages=True, live=False)) as recorder:
             store(chain([first], chosen), intake.assets(), recorder)
             progress.show("Choosing one request of each kind")
-            counts = recorder.compact()
-    _summarise(intake.tally, counts, output)
+    _summarise(intake.tally, recorder.counts, output)
 
 
 def _advice(tally: Tally) -> str:
