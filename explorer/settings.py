@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import inspect
 
-from addon.findings import is_secret
+from addon.findings import is_secret, looks_random
 from addon.protocol.limits import BODY
 from addon.protocol.policy import HttpLogin, Policy, Writes
 from dedup import Rules
@@ -21,6 +21,8 @@ Texts = tuple[str, ...]
 _PATH_METAVARS = ("FILE", "PEM", "PATH", "DIR")
 AUDITED_TEXT = 8000  # characters of a page that show whether it is parked or not found
 _COOKIE_HEADER = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
+
+_TOKEN = re.compile(r"[\w+/=.:-]{20,}")
 
 
 def _option(group: str, help: str, metavar: str = "", **details: Any) -> msgspec.Meta:
@@ -223,8 +225,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def has_token(self) -> bool:
-        """Whether a header is a credential. Others only name the tester, a language or a client."""
-        return any(NAMES.says("auth_header", name) or is_secret(name, value) for name, value in self.headers)
+        return any(is_credential_header(name, value) for name, value in self.headers)
 
     @property
     def has_credentials(self) -> bool:
@@ -314,6 +315,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 FIELDS = {field.name: field for field in inspect.type_info(Settings).fields}  # type: ignore[attr-defined]
+
+
+def is_credential_header(name: str, value: str) -> bool:
+    """By its name or its generated value. Others only name the tester, a language or a client."""
+    is_generated = bool(_TOKEN.fullmatch(value)) and looks_random(value)
+    return NAMES.says("auth_header", name) or is_secret(name, value) or is_generated
 
 
 def path_settings() -> list[str]:

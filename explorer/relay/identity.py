@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from addon.storage.store import Store
-from dedup.vocabulary import NAMES
 from explorer.auth.given import with_credentials
-from explorer.settings import Settings, settings_from
+from explorer.settings import Settings, is_credential_header, settings_from
 
 # Leave to do harm is given for one run.
 _NOT_INHERITED = ("allow", "attach", "queue")
@@ -35,8 +34,8 @@ class Identity(NamedTuple):
 
 
 def _is_credential(header: str) -> bool:
-    name = header.partition(":")[0].strip().lower()
-    return name == "cookie" or NAMES.says("auth_header", name)
+    name, _, value = header.partition(":")
+    return is_credential_header(name.strip(), value.strip())
 
 
 def _listed(value: object) -> object:

@@ -193,7 +193,9 @@ def test_a_header_that_is_no_credential_has_no_session_to_lose(serve, tmp_path):
     assert "Ending: complete" in crawl(site.url, tmp_path, "--mode", "static", *HARMLESS).summary
 
 
-@pytest.mark.parametrize("header", ["Authorization: Bearer old", "PRIVATE-TOKEN: old", "apikey: old"])
+@pytest.mark.parametrize(
+    "header", ["Authorization: Bearer old", "PRIVATE-TOKEN: old", "X-Acme: 9f8a7c61d2e54b30a1c7"]
+)
 def test_a_token_that_was_dead_from_the_start_is_no_complete_crawl(serve, tmp_path, header):
     log = crawl(f"{Members(serve).url}/desk", tmp_path, "--mode", "static", *HARMLESS, "-H", header, status=4)
     assert "may have expired" in log.summary
