@@ -17,7 +17,7 @@ import click
 from tests.bench import crawlers, targets
 from tests.bench.apps import kept
 from tests.bench.apps.changes import changes
-from tests.bench.apps.cleanup import clean_up
+from tests.bench.apps.cleanup import clean_up, clean_up_stored
 from tests.bench.apps.crawl import Crawl, crawl
 from tests.bench.apps.lines import second_pass
 from tests.bench.apps.log import regroup
@@ -195,6 +195,23 @@ def score_again(folders, regrouped, rejudged, replay_all, gillnet, keep, lines):
                 regroup(folder, gillnet)
             runs.append(_score(folder, keep, lines, replay_all, rejudged))
     _finish(runs, _kept_peers(runs))
+
+
+@main.command("cleanup")
+@click.argument("folders", nargs=-1, required=True, type=FOLDER)
+@gillnet_option
+@click.option(
+    "-o", "folder", type=Path, default=CACHE / "cleanups", help="The copies are added to this folder."
+)
+def clean_up_again(folders, gillnet, folder):
+    """Run gillnet cleanup on copies of the stored runs in FOLDERS, with no crawl."""
+    stored = {path.parent: Crawl.load(path.parent) for path in _find(folders, "crawl.pickle")}
+    _prepare({each.target for each in stored.values()})
+    for place, each in stored.items():
+        with _carrying_on(str(place)):
+            copy = _new_folder(folder, each.target)
+            clean_up_stored(targets.load(each.target), each, place, copy, gillnet)
+    _finish([], [])
 
 
 @main.command("report")
