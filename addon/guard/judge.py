@@ -49,8 +49,9 @@ def risk_of(request: Request) -> tuple[str, str, str]:
 
 
 class Guard:
-    def __init__(self, policy: Policy, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, policy: Policy, memory: Memory, explores: bool = False) -> None:
+        """One that `explores` may hold a form for which it knows a better place. A replay has no choice."""
+        self._memory, self._explores = memory, explores
         self.update(policy)
 
     def update(self, policy: Policy) -> None:
@@ -100,6 +101,9 @@ class Guard:
         facts = Facts(request, call, cause, self._memory, self._marker)
         harms = _harms(facts)
         verdict = self._by_rules(facts, harms)
+        is_create = self._explores and verdict.deliver and verdict.rule == "blank-form"
+        if is_create and self._memory.ledger.has_own_form(cause.page, request.url, self._marker):
+            verdict = _unexplained("own-first", "it adds to somebody's record, and ours has the same page")
         if verdict.deliver or any(harm.risk == "sign-out" for _, harm in harms):
             return verdict
         if self._policy.writes == "all":

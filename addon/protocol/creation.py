@@ -9,6 +9,7 @@ import msgspec
 PROOF_SECONDS = 600
 OWN = "own"  # the source of a hint that leads to a record that is, or may be, ours
 OWN_RECORD = "own-record"  # the guard's rule that sends a change to one
+OVERWROTE = "the form may have overwritten an older record, so check it by hand"
 
 
 class RecordId(NamedTuple):
@@ -41,6 +42,7 @@ class Creation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     # The answer.
     accepted: bool = True  # or else it may be a refusal, until the record shows up
     landing: str = ""  # where it redirected to
+    anchor: str = ""  # the number in that URL's fragment
     # The record.
     candidates: tuple[RecordId, ...] = ()  # new ids that the application gave for it, still to be proven
     ids: tuple[RecordId, ...] = ()  # the proven ones
@@ -49,11 +51,21 @@ class Creation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     proven: float = 0  # when it first showed the marker
     confirmed: float = 0  # when it last showed the marker
     shared: str = ""  # why deleting it may take others' records along
+    parts: tuple[str, ...] = ()  # the ids of the children that the create itself described
+    overwrote: bool = False  # it may be an older record, which the form replaced
     removed: bool = False
 
     @property
     def is_proven(self) -> bool:
-        return bool(self.ids) and not self.removed
+        return bool(self.ids) and not (self.removed or self.overwrote)
+
+    def takes_along(self, other: "Creation") -> bool:
+        """Whether the other was made within this record, or is an upload that this one's form named."""
+        named = {each.rpartition("=")[2] for each in self.references}
+        is_upload = not other.ids and any(
+            id.value in named and not id.value.isdecimal() for id in other.candidates
+        )
+        return is_upload or any(id.holds(other.resource) for id in self.ids)
 
     @property
     def is_fresh(self) -> bool:

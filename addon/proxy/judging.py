@@ -24,7 +24,7 @@ _NEVER_SIGN_ON = ("sign-out", "delete", "payment")
 class Judging:
     def __init__(self, recorder: Recorder | Forwarder, actions: TabActions) -> None:
         self._recorder, self._actions = recorder, actions
-        self._guard = Guard(Policy(), recorder.memory)
+        self._guard = Guard(Policy(), recorder.memory, explores=True)
         self._redirects: dict[int, str] = {}  # where each tab's last redirect led
         self.arm(Policy())
 

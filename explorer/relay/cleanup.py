@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as changed
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
 from addon.protocol.cause import Cause, Control
-from addon.protocol.creation import Creation
+from addon.protocol.creation import OVERWROTE, Creation
 from addon.protocol.records import Record
 from addon.storage.created_records import CreatedRecord, created_records, put_creation, stored_deletes
 from addon.storage.store import Store
@@ -26,6 +27,7 @@ class _Delete(NamedTuple):
     request: Request
     original: Record  # gives the guard its evidence, and the relay the tokens to renew
     kind: object  # the same in each reading of a page, whatever its tokens
+    blank: str = ""  # a field in which its form may want the record's name
 
 
 class Cleanup:
@@ -39,6 +41,7 @@ class Cleanup:
         self._deletes = list(store.records(stored_deletes(store)))
         self.planned: list[tuple[CreatedRecord, Request]] = []
         self.deleted: list[CreatedRecord] = []
+        self.binned: list[CreatedRecord] = []  # those of them that have left their lists, but keep a page
         self.gone: list[CreatedRecord] = []
         self.left: list[tuple[CreatedRecord, str]] = []
 
@@ -53,9 +56,10 @@ class Cleanup:
             ledger.enter(replace(each.creation, removed=False))
         async with self._relay.running():
             self._own = OwnRecords(self._relay)
-            records = self._records
             if plan := self._plan:
                 records, self.gone, self.left = [each for each, _ in plan.planned], plan.gone, plan.left
+            else:
+                records = self._records = await self._with_found()
             for record in records:
                 if problem := await self._clean(record):
                     self.left.append((record, problem))
@@ -63,28 +67,43 @@ class Cleanup:
             self.left.remove(child)
             self._note_removed(child[0], self.deleted)
 
+    async def _with_found(self) -> list[CreatedRecord]:
+        """Adds the proofs that the crawl lacked. A form that seemed refused may have made a record too."""
+        ledger = self._relay.memory.ledger
+        proven = {each.key for each in ledger.creations.values() if each.ids}
+        await self._own.search()
+        with self._store.transaction():
+            for each in ledger.creations.values():
+                if each.ids and each.key not in proven:
+                    put_creation(self._store, each)
+        return created_records(self._store)[::-1]
+
     def _left_within(self, records: Iterable[CreatedRecord]) -> list[tuple[CreatedRecord, str]]:
         """What was made within these records, and so goes with them."""
-        parents = [id for each in records for id in self._current(each).ids]
-        return [each for each in self.left if any(id.holds(each[0].creation.resource) for id in parents)]
+        parents = [self._current(each) for each in records]
+        return [each for each in self.left if any(parent.takes_along(each[0].creation) for parent in parents)]
 
     async def _clean(self, record: CreatedRecord) -> str:
         """Returns why it is left, if it is."""
         if record.removed and not record.creation.ids:
             self.gone.append(record)
             return ""
-        if not record.name:
+        if not (record.name and record.creation.ids):
             return _UNPROVEN
         sight = await self._own.look_at(self._current(record))
+        if self._current(record).overwrote:
+            return OVERWROTE
         if not sight.is_shown:
             if not (record.removed or sight.is_missing):
-                return "it no longer shows the marker, or is gone" if record.creation.ids else _UNPROVEN
+                return "it no longer shows the marker, or is gone"
             self._note_removed(record, self.gone)
             return ""
         tried: set[object] = set()
         problem = "no request that deletes it alone was found, or the guard holds it"
+        was_listed, is_binned = sight.is_listed, False
         while len(tried) < _MOST_TRIES and not self._current(record).shared:
-            deletes = self._deletes_of(record, sight)
+            inner = await self._own.look_within(self._current(record), sight)
+            deletes = self._deletes_of(record, sight._replace(answers=[*sight.answers, *inner]))
             if not (delete := next((each for each in deletes if each.kind not in tried), None)):
                 break
             if not self._plan:
@@ -99,6 +118,11 @@ class Cleanup:
             problem = f"it is still there; the last delete got {answer.status or answer.exchange.reason}"
             if not sight.is_shown:
                 return "a delete was sent, but its pages could not be read afterwards"
+            is_binned |= was_listed and not sight.is_listed and 0 < answer.status < 400
+        if is_binned:
+            self._note_removed(record, self.deleted)
+            self.binned.append(record)
+            return ""
         return self._current(record).shared or problem
 
     def _current(self, record: CreatedRecord) -> Creation:
@@ -117,7 +141,7 @@ class Cleanup:
             if answer.status != 200:
                 break
             self._own.observe(delete.request, answer)  # the page that asks may list what else would go
-            asked = (each for each in self._offered(answer, delete) if each.request.method == "POST")
+            asked = (each for each in self._offered(answer, record, delete) if each.request.method == "POST")
             if not (following := next(self._proven(asked, record), None)):
                 break
             delete = following
@@ -125,24 +149,29 @@ class Cleanup:
 
     def _deletes_of(self, record: CreatedRecord, sight: Sight) -> list[_Delete]:
         """What its pages offer now, what the crawl saw for it or a sibling, and last an API's DELETE."""
-        offered = (delete for answer in sight.answers for delete in self._offered(answer))
+        offered = (delete for answer in sight.answers for delete in self._offered(answer, record))
         found = self._proven((*offered, *self._logged(record), *self._by_convention(record, sight)), record)
-        return sorted(found, key=lambda each: self._own.removal.unlikelihood(each.request))
+        return sorted(found, key=lambda each: self._own.removal.unlikelihood(each.request, bool(each.blank)))
 
     def _proven(self, deletes: Iterable[_Delete], record: CreatedRecord) -> Iterator[_Delete]:
         removal, creation = self._own.removal, self._current(record)
-        return (
-            each for each in deletes if removal.deletes(each.request, each.original.cause_again, creation)
-        )
+        for each in deletes:
+            if removal.deletes(each.request, each.original.cause_again, creation):
+                yield from _with_name(each, creation)
 
-    def _offered(self, answer: Answer, before: _Delete | None = None) -> Iterator[_Delete]:
+    def _offered(
+        self, answer: Answer, record: CreatedRecord, before: _Delete | None = None
+    ) -> Iterator[_Delete]:
         page = answer.exchange.url
         opener = before.original.cause_again.control if before else None
         headers = (*self._relay.page_request(page).headers, ("Referer", page))
         offers = (
             self._own.removal.offers(page, answer.content) if "html" in answer.exchange.content_type else ()
         )
-        for request, label in offers:
+        for request, label, _, blank, is_scripted in offers:
+            if is_scripted and request.method == "POST" and not self._own.removal.token_in(request):
+                yield from self._like_create(request, record)
+                continue
             is_link = request.method == "GET"
             control = Control(label, element="link" if is_link else "button")
             cause = Cause("action", page, event="click", control=control, earlier=(opener,) if opener else ())
@@ -150,15 +179,19 @@ class Cleanup:
             # Its tokens are fresh, so the original has none to renew.
             original = Record.of(Request(request.method, request.url.partition("?")[0]), cause)
             sent = changed(request, headers=(*headers, *sender, *request.headers))
-            yield _Delete(sent, original, (request.method, original.url, label))
+            yield _Delete(sent, original, (request.method, original.url, label), blank)
 
     def _logged(self, record: CreatedRecord) -> Iterator[_Delete]:
         creation = self._current(record)
         for stored in self._deletes:
             original = replace(stored, outcome="delivered", risk="", status=0)
-            if original.cause == "hint":  # an API's description is the application's own word
+            is_guess = original.cause == "hint"
+            if is_guess:  # an API's description is the application's own word
                 original = replace(original, evidence=None)
             for request in self._own.removal.aimed_at(creation, logged := as_logged(stored)):
+                if is_guess and request.method != "GET":
+                    yield from self._like_create(request, record)
+                    continue
                 page = stored.page if request == logged else creation.shown_at or creation.page
                 yield _Delete(request, replace(original, page=page), (request.url, request.body))
 
@@ -167,12 +200,19 @@ class Cleanup:
         if self._own.removal.has_own_path(self._current(record)) and any(
             each.exchange.url == address and "json" in each.exchange.content_type for each in sight.answers
         ):
-            for create in self._store.records([record.request_id]):
-                headers = tuple(
-                    each for each in as_logged(create).headers if each[0].lower() != "content-type"
-                )
-                original = replace(create, body=b"", evidence=None, risk="", status=0)
-                yield _Delete(Request("DELETE", address, headers), original, "DELETE")
+            yield from self._like_create(Request("DELETE", address), record)
+
+    def _like_create(self, request: Request, record: CreatedRecord) -> Iterator[_Delete]:
+        """No page has sent this one, so it takes its headers and their tokens from the record's create."""
+        for create in self._store.records([record.request_id]):
+            token = self._own.removal.token_in(create.request)
+            if token and (request.method != "POST" or "urlencoded" not in request.header("content-type")):
+                return  # some servers end the session of a write that lacks its token
+            headers = [each for each in as_logged(create).headers if each[0].lower() != "content-type"]
+            headers += [each for each in request.headers if each[0].lower() == "content-type"]
+            sent = _with_fields(changed(request, headers=tuple(headers)), token)
+            original = replace(create, evidence=None, risk="", status=0)
+            yield _Delete(sent, original, (request.method, request.url, request.body))
 
     def plan(self) -> Iterator[str]:
         if not self._records:
@@ -188,6 +228,7 @@ class Cleanup:
 
     def summary(self) -> Iterator[str]:
         yield f"Deleted: {len(self.deleted)}"
+        yield from (f"  {_name(record)}: the application keeps it out of its lists" for record in self.binned)
         yield from self._rest("Left", self.left)
 
     def _rest(self, title: str, left: list[tuple[CreatedRecord, str]]) -> Iterator[str]:
@@ -195,6 +236,19 @@ class Cleanup:
             yield f"Gone already: {len(self.gone)}"
         yield f"{title}: {len(left)}"
         yield from (f"  {_name(record)}: {problem}" for record, problem in left)
+
+
+def _with_fields(request: Request, fields: list[tuple[str, str]]) -> Request:
+    return changed(request, body=b"&".join(filter(None, (request.body, urlencode(fields).encode()))))
+
+
+def _with_name(delete: _Delete, creation: Creation) -> Iterator[_Delete]:
+    """A form may ask for the name of what it deletes, as it was typed or as its address has it."""
+    for name in dict.fromkeys((creation.name, creation.name.lower())) if delete.blank else ():
+        yield delete._replace(
+            request=_with_fields(delete.request, [(delete.blank, name)]), kind=(delete.kind, name)
+        )
+    yield delete
 
 
 def _name(record: CreatedRecord) -> str:

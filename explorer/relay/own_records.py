@@ -1,5 +1,8 @@
 """Reads the pages of a record that the crawl created, to see whether it is still there and still ours."""
 
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,10 +17,14 @@ from explorer.relay.relay import Relay, as_logged
 
 _MOST_LISTS = 3
 _MOST_REDIRECTS = 3
+_MOST_INNER_PAGES = 20
+
+_Read = tuple[Request, Record | None]  # and the logged request that it was made from
 
 
 class Sight(NamedTuple):
     is_shown: bool  # with the marker, under its id
+    is_listed: bool  # by a page other than its own
     is_missing: bool  # its own address answers 404 or 410
     answers: list[Answer]  # of the pages that could be read
 
@@ -27,15 +34,55 @@ class OwnRecords:
 
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
-        self._witness = Witness(relay.memory.ledger, relay.policy.marker)
+        self._witness = Witness(relay.memory.ledger, relay.policy.marker, sweeps=True)
         self.removal = Removal(relay.policy, relay.memory)
+
+    async def search(self) -> None:
+        """Looks for the records that the crawl left unproven, where their forms stood and in their lists."""
+        ledger, read = self._relay.memory.ledger, set()
+        for creation in ledger.waiting:
+            reads = [*self._reads(creation), *self._pages(creation.page)]
+            reads += self._lists(creation, self.removal.may_list)
+            for request, original in reads:
+                if request.url not in read:
+                    read.add(request.url)
+                    await self._read(request, original)
+                # These are the pages of records that may be ours.
+                leads, self._witness.hints = self._witness.hints, []
+                for url in {hint.url for hint in leads} - read:
+                    read.add(url)
+                    await self._read(self._relay.page_request(url), None)
+
+    async def look_within(self, creation: Creation, sight: Sight) -> list[Answer]:
+        """Reads what lies below its address. That may show others' records, or have its delete."""
+        reads = {
+            request.url.partition("?")[0]: (request, original)
+            for request, original in self._inner(creation, sight)
+        }
+        answers = [await self._read(*each) for each in islice(reads.values(), _MOST_INNER_PAGES)]
+        return [each for each in answers if each.status == 200]
+
+    def _inner(self, creation: Creation, sight: Sight) -> Iterator[_Read]:
+        """Its page's links, and what scripts read of it or a sibling."""
+        for answer in sight.answers:
+            if "html" in answer.exchange.content_type:
+                for offer in self.removal.offers(answer.exchange.url, answer.content):
+                    if offer.is_link and self.removal.reads_within(offer.request, creation):
+                        yield from self._pages(offer.request.url)
+        for record in self._logged_reads:
+            if record.method == "GET" and "json" in record.content_type:
+                for request in self.removal.aimed_at(creation, as_logged(record)):
+                    if self.removal.reads_within(request, creation):
+                        yield request, record
 
     async def look_at(self, creation: Creation) -> Sight:
         ledger, shown, missing, denied, answers = self._relay.memory.ledger, False, False, False, []
+        listed = False
         for request, original in self._reads(creation):
             answer = await self._read(request, original)
             shows = creation.key in self._witness.shown
             shown |= shows
+            listed |= shows and answer.exchange.url.partition("?")[0] != creation.address.partition("?")[0]
             if request.url == creation.address and not shows:
                 # Its own page outweighs a list, whose messages may be old.
                 missing = answer.status in (404, 410)
@@ -48,7 +95,7 @@ class OwnRecords:
             return await self.look_at(known)
         if denied or not shown:
             ledger.enter(replace(known, version=known.version + 1, confirmed=0))
-        return Sight(shown and not denied, missing, answers)
+        return Sight(shown and not denied, listed, missing, answers)
 
     async def _read(self, request: Request, original: Record | None) -> Answer:
         for _ in range(_MOST_REDIRECTS):
@@ -66,16 +113,27 @@ class OwnRecords:
             replace(record, content_type=exchange.content_type, response_body=answer.content)
         )
 
-    def _reads(self, creation: Creation) -> list[tuple[Request, Record | None]]:
+    def _reads(self, creation: Creation) -> list[_Read]:
         """Its own page, the one that proved it, and the lists of its kind."""
-        lists = (
-            record
-            for record in (entry.record for entry in self._relay.entries)
-            if record.status == 200
-            and not (record.risky or self._relay.clearance.may_create(record))
-            and self.removal.reads_kind_of(record.request, creation)
-        )
-        urls = dict.fromkeys(filter(None, (creation.address, creation.shown_at, creation.landing)))
-        others = sorted((each for each in lists if each.url not in urls), key=lambda each: len(each.url))
-        pages = [(self._relay.page_request(url), None) for url in urls]
-        return [*pages, *((as_logged(each), each) for each in others[:_MOST_LISTS])]
+        pages = self._pages(creation.address, creation.shown_at, creation.landing)
+        urls = {request.url for request, _ in pages}
+        return [
+            *pages,
+            *self._lists(
+                creation, lambda *pair: pair[0].url not in urls and self.removal.reads_kind_of(*pair)
+            ),
+        ]
+
+    def _pages(self, *urls: str) -> list[_Read]:
+        return [(self._relay.page_request(url), None) for url in dict.fromkeys(filter(None, urls))]
+
+    def _lists(self, creation: Creation, fits: Callable[[Request, Creation], bool]) -> list[_Read]:
+        lists = (each for each in self._logged_reads if fits(each.request, creation))
+        return [
+            (as_logged(each), each) for each in sorted(lists, key=lambda each: len(each.url))[:_MOST_LISTS]
+        ]
+
+    @cached_property
+    def _logged_reads(self) -> list[Record]:
+        records = (entry.record for entry in self._relay.entries if entry.record.status == 200)
+        return [each for each in records if not (each.risky or self._relay.clearance.may_create(each))]

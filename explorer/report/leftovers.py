@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from addon.protocol.creation import OVERWROTE
 from addon.storage.created_records import CreatedRecord
 from addon.storage.scan_results import scanned_writes
 from explorer.report.data import ReportData
@@ -20,6 +21,8 @@ def _fate(record: CreatedRecord) -> tuple[str, str]:
         return _REMOVED, "It has been deleted."
     if record.removable:
         return _REMOVABLE, "gillnet cleanup can remove it."
+    if record.creation.overwrote:
+        return _BY_HAND, f"{OVERWROTE.capitalize()}."
     if not record.creation.is_proven:
         return _BY_HAND, "The form was accepted, but nothing proves which record is ours."
     if record.creation.shared:

@@ -28,6 +28,13 @@ def names_child(field: str) -> bool:
     return any(is_one_of(noun, "child") for noun in nouns(leaf(field))[-1:])
 
 
+def parts_of(item: Item, create: Naming) -> tuple[str, ...]:
+    """The children in a create's answer that it described in full, and did not name by an id."""
+    sent, named = {each.value for each in create.parameters}, {id.value for id in create.ids}
+    described = (child for child in item.children() if any(child.texts) and {*child.texts} <= {"", *sent})
+    return tuple(child.id for child in described if child.id not in named)
+
+
 class Dependents:
     def __init__(self, ledger: Ledger, marker: str) -> None:
         self._ledger, self._marker = ledger, marker
@@ -46,13 +53,15 @@ class Dependents:
         if naming.in_path and naming.tail:
             return self._any_below(own, (RecordId(naming.resource, item.id) for item in unmarked))
         children = (child for item in items if item.id == own.value for child in item.children())
-        return any(self._marker not in str(child.fields).lower() for child in children)
+        owner = self._ledger.owner_of(own)
+        others = (child for child in children if not (owner and child.id in owner.parts))
+        return any(self._marker not in str(child.fields).lower() for child in others)
 
     def _offers_to_delete_child(self, own: RecordId, page: Page) -> bool:
         """A child's address need not lie below its parent's. Those of a kind that we added to it are ours."""
         namings = (naming_of(each, self._marker) for each in (*page.other_links(), *page.other_forms()))
         deletes = (each for each in namings if each and each.deletes_whole and own not in each.ids)
-        kinds = {noun_of(id.resource) for each in deletes for id in each.subjects[:1] if self._is_foreign(id)}
+        kinds = {noun_of(id.resource) for each in deletes for id in each.objects[:1] if self._is_foreign(id)}
         kinds -= {"", *own.resource}
         for each in self._ledger.creations.values() if kinds else ():
             if own in (*record_ids(each.url, self._marker), *record_ids(each.page, self._marker)):

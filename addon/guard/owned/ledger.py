@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from addon.guard.calls import Call, calls_of
+from addon.guard.owned.homes import Homes
 from addon.guard.owned.naming import noun_of, record_ids
 from addon.protocol.creation import Creation, RecordId
 from addon.protocol.records import Record
@@ -13,6 +14,12 @@ from addon.protocol.records import Record
 def is_serial(value: str) -> bool:
     """Whether it is a number that is likely to be given out in order. Longer ones may be random."""
     return value.isdecimal() and len(value) < 7
+
+
+def is_above(id: RecordId, other: RecordId) -> bool:
+    """Whether it was given out after the other."""
+    are_serial = id.resource == other.resource and is_serial(id.value) and is_serial(other.value)
+    return are_serial and int(id.value) > int(other.value)
 
 
 def _fields_of(call: Call) -> frozenset[str]:
@@ -24,6 +31,7 @@ def _fields_of(call: Call) -> frozenset[str]:
 class Ledger:
     def __init__(self) -> None:
         self.creations: dict[str, Creation] = {}
+        self._homes = Homes()
         self._owners: dict[RecordId, str] = {}
         self._site_wide: dict[frozenset[str], set[object]] = {}  # by its fields: the pages that sent it
         # When each was first seen. URLs are read only once a create needs them, so that a crawl pays little.
@@ -35,14 +43,27 @@ class Ledger:
         if known := self.creations.get(creation.key):
             newer = creation if creation.version > known.version else known
             shared, removed = known.shared or creation.shared, known.removed or creation.removed
-            creation = replace(newer, shared=shared, removed=removed)
+            overwrote = known.overwrote or creation.overwrote
+            creation = replace(newer, shared=shared, removed=removed, overwrote=overwrote)
             if creation == known:
                 return False
         self.creations[creation.key] = creation
+        self._homes.note_record(creation)
         for id in creation.ids:
             if not (creation.removed and id in self._owners):
                 self._owners[id] = creation.key
         return True
+
+    @property
+    def waiting(self) -> list[Creation]:
+        """The creates that have no record yet; the likeliest to have made one first."""
+        waiting = (each for each in self.creations.values() if each.typed and not each.ids)
+        return sorted(waiting, key=lambda each: (not each.accepted, each.time))
+
+    def was_given(self, value: str) -> bool:
+        """Whether the application gave this id for a create of ours. A number may be any other kind's too."""
+        given = (id.value for each in self.creations.values() for id in (*each.ids, *each.candidates))
+        return not value.isdecimal() and value in given
 
     def owner_of(self, id: RecordId) -> Creation | None:
         """However long ago it was proven."""
@@ -75,6 +96,12 @@ class Ledger:
 
     def note_url(self, url: str, seen: float) -> None:
         self._unread.setdefault(url, seen)
+        self._homes.note_url(url)
+
+    def has_own_form(self, page: str, action: str, marker: str) -> bool:
+        """Whether the crawl can send this form of somebody's record within a record of its own."""
+        homes = (self.creations[key] for key in self._homes.with_form(page, action, marker))
+        return any(each.is_proven and each.is_fresh for each in homes)
 
     def note_ids(self, ids: Iterable[RecordId], seen: float) -> None:
         for resource, value in ids:
@@ -84,7 +111,7 @@ class Ledger:
     def is_new(self, id: RecordId, creation: Creation, marker: str) -> bool:
         """Whether nothing shows that it was there before the create: not itself, nor a higher number."""
         return not any(
-            value == id.value or (is_serial(id.value) and is_serial(value) and int(value) > int(id.value))
+            value == id.value or is_above(id._replace(value=value), id)
             for value in self._seen_before(id.resource, creation.time, marker)
         )
 

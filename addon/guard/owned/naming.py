@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -80,6 +80,8 @@ class Naming:
             found = nouns(text, "toggle")
             loses_words = len({*found} - {*self._path}) < len(segment.words.words) > 1
             is_name = loses_words and following and following.words.ends_with("plural")
+            if self.tail and self.tail[-1].text.lower() == text.lower():
+                found = [f"{text}/", *found]  # a record may be named after its kind, as /wiki/Wiki is
             self._path += [text] if is_name or re.search(r"\d", text) else found
             self.tail.append(segment)
             return
@@ -171,6 +173,14 @@ class Naming:
         return [*self.in_path[-1:], *(each.id for each in self.in_parameters)]
 
     @property
+    def objects(self) -> list[RecordId]:
+        """Its subjects, less those that it only refers to, as `object_id` does beside `object_type`."""
+        names = {each.name for each in self.parameters}
+        typed = {f"{name.removesuffix('_type')}_id" for name in names if name.endswith("_type")}
+        plain = [id for id, parameter in self.in_parameters if parameter and parameter.name not in typed]
+        return [*self.in_path[-1:], *plain]
+
+    @property
     def deletes_whole(self) -> bool:
         """Whether it says that it deletes, and names no part such as a picture."""
         says = self.call.method == "DELETE" or self.call.address.says("delete", "discard")
@@ -210,6 +220,14 @@ def record_ids(url: str, marker: str, parents: bool = True) -> list[RecordId]:
 def noun_of(resource: tuple[str, ...]) -> str:
     """The kind of its records, if it names one."""
     return resource[-1] if len(resource) > 1 and "=" not in resource[-1] else ""
+
+
+def is_kin(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether two resources may be of one kind, as /notes/5/comments and /admin/comment.php are."""
+    ones, others = (set(takewhile(lambda noun: "=" not in noun, each[:0:-1])) for each in (one, other))
+    prefix = {noun for noun, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))}
+    shared = (ones & others) - (prefix - {noun_of(one), noun_of(other)})
+    return one[0] == other[0] and bool(shared)
 
 
 def is_one_of(noun: str, name: str) -> bool:

@@ -8,9 +8,11 @@ from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from addon.guard.owned.naming import nouns
+from addon.guard.owned.naming import naming_of, nouns
+from addon.guard.parameters import role_of
 from dedup import Request
 from dedup.references import resolve
+from dedup.values import split_suffix
 
 _ROW_DEPTH = 4
 _ROW_ENDS = ("tr", "li", "article")
@@ -26,6 +28,7 @@ _ERRORS = "[class*=error i], [class*=invalid i], [class*=danger i]"
 _HIDDEN = "[hidden], [style*=none], [class*=hid], .d-none"
 _FIELDS = "input[type=text], input:not([type]), textarea"
 _METHODS = ("data-method", "data-turbo-method")
+_SCRIPTED = ("hx-delete", "hx-post", "data-url", "data-href", "data-action")  # where a script will send to
 _FORM = (("Content-Type", "application/x-www-form-urlencoded"),)
 
 
@@ -34,6 +37,9 @@ class Offer(NamedTuple):
 
     request: Request
     label: str
+    is_link: bool = False
+    blank: str = ""  # the name of its form's one text field, if that is empty
+    is_scripted: bool = False
 
 
 class Row(NamedTuple):
@@ -41,11 +47,24 @@ class Row(NamedTuple):
 
     offers: list[Offer]
     is_ours: bool  # our text comes first in it, and it is part of the page's content
+    is_content: bool
+    is_whole: bool  # it lies within one row of a table or list, or within one article
+    text: str  # ours
+    marks: int  # how many of its texts have the marker
+
+
+def is_shown_as(shown: str, typed: str) -> bool:
+    """Whether it is all of what we typed, or says that it is cut short, or lacks only a file's extension."""
+    shown, typed = " ".join(shown.lower().split()), typed.lower()
+    start = shown.rstrip(".… ")
+    return shown in (typed, split_suffix(typed)[0]) or (start != shown and typed.startswith(start))
 
 
 class Page:
-    def __init__(self, url: str, body: bytes, marker: str) -> None:
+    def __init__(self, url: str, body: bytes, marker: str, scripted: bool = False) -> None:
+        """`scripted` adds the deletes that attributes describe for a script to send."""
         self.url, self._body, self._marker = url, body, marker
+        self._scripted = "".join(f", [{name}]" for name in _SCRIPTED) if scripted else ""
 
     @cached_property
     def _document(self) -> LexborHTMLParser:
@@ -115,9 +134,12 @@ class Page:
         ours = [node for node in texts if self._is_typed(node.text_content or "", typed)]
         for node in ours[:_MOST_ROWS]:
             around: list[Row] = []
+            text, is_whole = node.text_content or "", any(each.tag in _ROW_ENDS for each in _around(node))
             while (node := node.parent) and node.tag not in _NOT_ROWS and len(around) < _ROW_DEPTH:  # type: ignore[assignment]
-                is_ours = self._comes_first(node.text(separator="\0").split("\0")) and not _is_furniture(node)
-                around.append(Row(list(self.offers(node, ticks=True)), is_ours))
+                parts, is_content = node.text(separator="\0").split("\0"), not _is_furniture(node)
+                offers, is_ours = list(self.offers(node, ticks=True)), is_content and self._comes_first(parts)
+                marks = sum(self._marker in each.lower() for each in parts)
+                around.append(Row(offers, is_ours, is_content, is_whole, text, marks))
                 if node.tag in _ROW_ENDS:
                     break
             yield around
@@ -150,12 +172,15 @@ class Page:
 
     def offers(self, node: LexborNode | None = None, ticks: bool = False) -> Iterator[Offer]:
         """`ticks` adds a request for each checkbox, which may be all that names a row's record."""
-        for each in (node or self._document).css("a[href], form, input[type=checkbox][name][value]"):
-            if each.tag == "a":
+        selector = f"a[href], form, input[type=checkbox][name][value]{self._scripted}"
+        for each in (node or self._document).css(selector):
+            if self._scripted:
+                yield from self._scripted_delete(each)
+            if each.tag == "a" and "href" in each.attributes:
                 yield from self._link(each)
             elif each.tag == "form":
                 yield from self._submissions(each)
-            elif ticks and (each.attributes["value"] or "").isdecimal() and each.attributes["value"] != "1":
+            elif ticks and each.tag == "input" and _pair(each)[1].isdecimal() and _pair(each)[1] != "1":
                 body = urlencode([_pair(each)]).encode()
                 yield Offer(Request("POST", self.url.partition("?")[0], _FORM, body), "")
 
@@ -163,18 +188,45 @@ class Page:
         given = link.attributes
         if not (url := resolve(self._base, given["href"] or "")):
             return
-        label = " ".join(link.text().split()) or given.get("title") or given.get("aria-label") or ""
         method = next((given[name] for name in _METHODS if given.get(name)), None)
         if method:  # as Rails' scripts send it
-            metas = (self._document.css_first(f"meta[name=csrf-{name}]") for name in ("param", "token"))
-            name, token = (meta.attributes.get("content") if meta else None for meta in metas)
-            fields = [("_method", method), *([(name, token)] if name and token else [])]
-            yield Offer(Request("POST", url, _FORM, urlencode(fields).encode()), label)
+            fields = [("_method", method), *self._token]
+            yield Offer(Request("POST", url, _FORM, urlencode(fields).encode()), _label(link), is_link=True)
         else:
-            yield Offer(Request("GET", url), label)
+            yield Offer(Request("GET", url), _label(link), is_link=True)
+
+    @cached_property
+    def _token(self) -> list[tuple[str, str]]:
+        """The anti-CSRF field that the page gives its scripts, or else that of a form."""
+        metas = (self._document.css_first(f"meta[name=csrf-{name}]") for name in ("param", "token"))
+        name, token = (meta.attributes.get("content") if meta else None for meta in metas)
+        if name and token:
+            return [(name, token)]
+        hidden = map(_pair, self._document.css("input[type=hidden][name]"))
+        return [pair for pair in hidden if role_of(pair[0]) == "csrf"][:1]
+
+    def _scripted_delete(self, control: LexborNode) -> Iterator[Offer]:
+        given = control.attributes
+        name = next((name for name in _SCRIPTED if "/" in (given.get(name) or "")), "")
+        if not (name and (url := resolve(self._base, given[name] or ""))):
+            return
+        if name == "hx-delete":
+            headers = tuple(("X-CSRF-Token", token) for _, token in self._token)
+            yield Offer(Request("DELETE", url, headers), _label(control), is_scripted=True)
+        elif (naming := naming_of(Request("GET", url), self._marker)) and naming.call.address.says("delete"):
+            id = given.get("data-id")
+            fields = [
+                *self._token,
+                *([("id", id)] if id and all(id != each.value for each in naming.ids) else []),
+            ]
+            yield Offer(
+                Request("POST", url, _FORM, urlencode(fields).encode()), _label(control), is_scripted=True
+            )
 
     def _submissions(self, form: LexborNode) -> Iterator[Offer]:
         hidden = [_pair(each) for each in form.css("input[type=hidden][name]")]
+        texts = [_pair(each) for each in form.css(_FIELDS)]
+        blank = texts[0][0] if len(texts) == 1 and not texts[0][1] else ""
         buttons = form.css("button:not([type]), button[type=submit], input[type=submit]")
         for button in [*buttons, None][: len(buttons) or 1]:
             own = button.attributes if button else {}
@@ -184,7 +236,7 @@ class Page:
             fields = urlencode([*hidden, *([_pair(button)] if button and own.get("name") else [])])
             label = " ".join(button.text().split()) or own.get("value") or "" if button else ""
             if (form.attributes.get("method") or "").lower() == "post":
-                yield Offer(Request("POST", url, _FORM, fields.encode()), label)
+                yield Offer(Request("POST", url, _FORM, fields.encode()), label, blank=blank)
             else:
                 yield Offer(Request("GET", f"{url.partition('?')[0]}?{fields}"), label)
 
@@ -204,6 +256,11 @@ def _is_message(node: LexborNode) -> bool:
     return (
         node.tag not in ("a", "button", "body", "html") and bool(_WORD.search(node.text())) and not is_hidden
     )
+
+
+def _label(control: LexborNode) -> str:
+    given = control.attributes
+    return " ".join(control.text().split()) or given.get("title") or given.get("aria-label") or ""
 
 
 def _pair(field: LexborNode) -> tuple[str, str]:

@@ -8,8 +8,9 @@ from msgspec import structs
 
 from addon.guard.judge import Guard
 from addon.guard.memory import Memory
-from addon.guard.owned.naming import Naming, listed, naming_of, nouns
+from addon.guard.owned.naming import Naming, is_kin, listed, naming_of, nouns
 from addon.guard.owned.pages import Offer, Page
+from addon.guard.owned.rows import only_shows
 from addon.guard.parameters import leaf
 from addon.guard.words import phrase
 from addon.protocol.cause import Cause
@@ -40,10 +41,11 @@ class Removal:
         verdict = self._guard.judge(request, cause)
         return (verdict.deliver, verdict.rule, verdict.risk) == (True, OWN_RECORD, "delete")
 
-    def unlikelihood(self, request: Request) -> tuple[bool, bool]:
-        """Lowest for one whose address says that it deletes the whole record."""
+    def unlikelihood(self, request: Request, asks_name: bool) -> tuple[bool, bool]:
+        """Lowest for one that deletes the whole record, by its address or since it asks for the name."""
         naming = naming_of(request, self._marker)
-        return not (naming and naming.deletes_whole), not (naming and naming.call.address.says("delete"))
+        is_whole = asks_name or (naming is not None and naming.deletes_whole)
+        return not is_whole, not (naming and naming.call.address.says("delete"))
 
     def reads_kind_of(self, request: Request, creation: Creation) -> bool:
         naming = naming_of(request, self._marker)
@@ -52,22 +54,38 @@ class Removal:
             *(id.resource for id in creation.ids),
         )
 
+    def may_list(self, request: Request, creation: Creation) -> bool:
+        """Whether it reads a list of a kindred resource, as /admin/comments is for /notes/5/comments."""
+        naming = naming_of(request, self._marker)
+        return naming is not None and not naming.subjects and is_kin(naming.resource, creation.resource)
+
+    def reads_within(self, request: Request, creation: Creation) -> bool:
+        """As /notes/5/files and /notes/5/settings do."""
+        naming = naming_of(request, self._marker)
+        is_inner = naming and naming.in_path and naming.in_path[-1] in creation.ids and naming.tail
+        return bool(is_inner) and only_shows(request, self._marker)
+
+    def token_in(self, request: Request) -> list[tuple[str, str]]:
+        naming = naming_of(request, self._marker)
+        return [each[1:] for each in naming.call.parameters.of("csrf")] if naming else []
+
     def has_own_path(self, creation: Creation) -> bool:
         """A DELETE of /notes?id=5 may empty the collection, if only a GET reads the filter."""
         naming = naming_of(Request("GET", creation.address), self._marker) if creation.address else None
         return bool(naming and naming.in_path and naming.in_path[-1] in creation.ids and not naming.tail)
 
     def offers(self, url: str, body: bytes) -> Iterator[Offer]:
-        return Page(url, body, self._marker).offers()
+        return Page(url, body, self._marker, scripted=True).offers()
 
     def aimed_at(self, creation: Creation, delete: Request) -> Iterator[Request]:
-        """A sibling's delete, with our id in each of the places where the sibling's stands."""
+        """A sibling's request, with our id in each of the places where the sibling's stands."""
         delete = replace(delete, body=_LIST.sub(rb"[\1]", delete.body))
         naming = naming_of(delete, self._marker)
         if naming is None or (set(naming.subjects).isdisjoint(creation.ids) and _describes_record(naming)):
             return
         for old in naming.subjects:
-            for new in (id.value for id in creation.ids if id.resource == old.resource):
+            alike = (id.value for id in creation.ids if id.resource == old.resource)
+            for new in (each for each in alike if each.isdecimal() == old.value.isdecimal()):
                 pattern = rf"(?<![\d.]){re.escape(old.value)}(?!\d)"
                 for found in re.finditer(pattern, delete.url, re.IGNORECASE):
                     yield replace(delete, url=delete.url[: found.start()] + new + delete.url[found.end() :])

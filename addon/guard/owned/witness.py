@@ -10,20 +10,24 @@ An id is proven ours when all of this holds:
 import time
 from collections.abc import Iterable
 from typing import Any, Literal
+from uuid import uuid4
 
 from msgspec.structs import replace
 
 from addon.guard.owned.creates import creation_in
-from addon.guard.owned.dependents import HOLDS_OTHERS, Dependents
+from addon.guard.owned.dependents import HOLDS_OTHERS, Dependents, parts_of
 from addon.guard.owned.documents import Item, decoded, is_json, items_in
 from addon.guard.owned.ledger import Ledger, is_serial
-from addon.guard.owned.naming import Naming, ids_in, is_plain, naming_of, noun_of, nouns, record_ids
-from addon.guard.owned.pages import Page, Row
-from addon.guard.words import phrase
+from addon.guard.owned.naming import Naming, ids_in, is_kin, is_plain, naming_of, noun_of, record_ids
+from addon.guard.owned.overwrites import outnumbered
+from addon.guard.owned.pages import Page, is_shown_as
+from addon.guard.owned.rows import calls_it_otherwise, only_shows
+from addon.guard.owned.sweep import Sweep
 from addon.protocol.creation import OWN, PROOF_SECONDS, Creation, RecordId
 from addon.protocol.page_model import Hint
 from addon.protocol.records import Record
 from dedup import Request
+from dedup.values import split_suffix
 
 _MOST_CANDIDATES = 6
 _MOST_MAKERS = 3
@@ -41,8 +45,11 @@ def _is_same_kind(alias: tuple[str, ...], resource: tuple[str, ...]) -> bool:
 class Witness:
     """What it learns from traffic is in the ledger at once, and in `news` and `hints`."""
 
-    def __init__(self, ledger: Ledger, marker: str) -> None:
+    def __init__(self, ledger: Ledger, marker: str, sweeps: bool = False) -> None:
+        """`sweeps` also finds the records that only a delete names, which a crawl has no use for."""
         self._ledger, self._marker = ledger, marker.lower()
+        self._sweep = Sweep(ledger, self._marker, self._is_new) if sweeps else None
+        self._linked_at: dict[RecordId, str] = {}  # for each candidate that it has led to
         self._made: set[str] = set()  # the keys of the creates that it saw itself
         self._dependents = Dependents(ledger, self._marker)
         self.news: list[Creation] = []
@@ -61,14 +68,13 @@ class Witness:
             return
         document = decoded(body) if is_json(body) and record.status < 300 else None
         items = list(items_in(document, noun_of(naming.resource)))
-        page = (
-            Page(record.url, body, self._marker) if "html" in record.content_type and not document else None
-        )
+        is_page = "html" in record.content_type and not document
+        page = Page(record.url, body, self._marker, scripted=bool(self._sweep)) if is_page else None
         if record.risk == "delete":
             self._note_delete(record, naming, page)
         if record.outcome != "delivered":
             return
-        if creation := creation_in(record, naming, self._marker):
+        if creation := creation_in(record, naming, page or document, self._ledger, self._marker):
             self._note_create(creation, naming, items, record.status)
         elif record.method == "GET" or naming.call.is_query or naming.call.address.reads:
             self._read_items(record, naming, items)
@@ -78,6 +84,9 @@ class Witness:
             self._read_page(record, naming, page)
         if page and record.method == "GET":
             self._note_refusal(page)
+        if record.method == "GET" and not naming.subjects:
+            for creation in outnumbered(self._ledger, naming.resource, page, items, self._marker):
+                self._update(creation, overwrote=True)
         for id in naming.subjects:
             if owner := self._ledger.owner_of(id):
                 self._check(owner, id, record, naming, page, items)
@@ -122,12 +131,6 @@ class Witness:
         self.news.append(creation)
         return creation
 
-    @property
-    def _waiting(self) -> list[Creation]:
-        """The creates that have no record yet; the likeliest to have made one first."""
-        waiting = (each for each in self._ledger.creations.values() if each.typed and not each.ids)
-        return sorted(waiting, key=lambda each: (not each.accepted, each.time))
-
     def _is_new(self, id: RecordId, creation: Creation) -> bool:
         if self._ledger.owner_of(id):
             return False
@@ -160,6 +163,8 @@ class Witness:
             return
         item, collection = items[0], creation.url.partition("?")[0]
         is_collection = not (naming.operations or any(map(is_plain, naming.call.address.last.words)))
+        if parts := parts_of(item, naming):
+            self._update(creation, parts=parts)
         for value in (item.id, *item.other_ids):
             id = RecordId(creation.resource, value)
             address = f"{collection}{value}/" if collection.endswith("/") else f"{collection}/{value}"
@@ -184,12 +189,15 @@ class Witness:
         return any(" ".join(text.lower().split()).startswith(starts) for text in item.texts)
 
     def _propose(
-        self, creation: Creation, ids: Iterable[tuple[RecordId, Request]], role: Role = "page"
+        self, creation: Creation, ids: Iterable[tuple[RecordId, Request]], role: Role = "page", at: str = ""
     ) -> None:
         for id, request in ids:
             known = self._ledger.creations[creation.key].candidates
-            if id not in known and len(known) < _MOST_CANDIDATES and self._is_new(id, creation):
+            is_news = id not in known and len(known) < _MOST_CANDIDATES and self._is_new(id, creation)
+            if is_news:
                 self._update(creation, candidates=(*known, id))
+            if is_news or (id in known and id not in self._linked_at):  # the crawl may have ended before
+                self._linked_at[id] = at
                 self._lead_to(request.url if request.method == "GET" else "", role)
 
     def _lead_to(self, url: str, role: Role) -> None:
@@ -200,6 +208,10 @@ class Witness:
         self, creation: Creation, id: RecordId, address: str, shown_at: str, role: Role = "page"
     ) -> None:
         known = self._ledger.creations[creation.key]
+        texts = tuple(each for each in known.typed if "@" in each or not split_suffix(each)[1])
+        if () != texts != known.typed and not (known.ids or is_kin(id.resource, known.resource)):
+            # This may be the form's file, and the record that has it is still to be found.
+            self._update(replace(known, key=uuid4().hex), typed=texts, candidates=(), accepted=False)
         self._update(
             creation,
             ids=(*known.ids, id),
@@ -226,11 +238,18 @@ class Witness:
             if url and not owner.address:
                 self._update(owner, address=url)
             return
-        for creation in self._ledger.creations.values():
+        for creation in sorted(
+            self._ledger.creations.values(), key=lambda each: not self._is_kind_of(id, each)
+        ):
             is_given = (id in creation.candidates and not creation.ids) or self._is_alias(id, creation)
             if is_given and (as_name or id.resource == creation.resource) and self._is_new(id, creation):
-                self._prove(creation, id, url, url, role)
+                # Its delete may be beside that link. One that names no kind must be on its own page.
+                linked_at = self._linked_at.get(id) if noun_of(id.resource) else ""
+                self._prove(creation, id, url, linked_at or url, role)
                 return
+
+    def _is_kind_of(self, id: RecordId, creation: Creation) -> bool:
+        return is_kin(id.resource, creation.resource)
 
     def _is_alias(self, id: RecordId, creation: Creation) -> bool:
         """As /api/notes/5 is of /notes/5."""
@@ -261,7 +280,9 @@ class Witness:
                 self._propose(creation, [(id, Request("GET", address))], role)
 
     def _maker_of(self, id: RecordId) -> Creation | None:
-        waiting = [each for each in self._waiting if each.resource == id.resource and self._is_new(id, each)]
+        waiting = [
+            each for each in self._ledger.waiting if each.resource == id.resource and self._is_new(id, each)
+        ]
         return min(waiting, key=lambda each: id not in each.candidates, default=None)
 
     def _read_items(self, record: Record, naming: Naming, items: list[Item]) -> None:
@@ -292,46 +313,51 @@ class Witness:
         typed = {text for each in self._ledger.creations.values() for text in each.typed}
         shown_at = record.url if record.method == "GET" else record.page
         resources = {id.resource for each in self._ledger.creations.values() for id in each.ids}
-        resources |= {each.resource for each in self._waiting}
+        resources |= {each.resource for each in self._ledger.waiting}
         echoes = searched or (record.method == "GET" and bool(naming.marked))
         for around in page.rows(typed):
             for row in around[: 1 if searched else None]:
                 requests = (offer.request for offer in row.offers)
                 named = [pair for pair in ids_in(requests, self._marker) if pair[0].resource in resources]
                 if len({id for id, _ in named}) == 1:
-                    id, pages = named[0][0], (each.url for _, each in named if self._only_shows(each))
-                    if self._is_row_of(id, row) and (row is around[0] or not echoes):
+                    id, pages = named[0][0], (each.url for _, each in named if only_shows(each, self._marker))
+                    is_ours = row.is_ours and not calls_it_otherwise(row, id, self._marker)
+                    if is_ours and (row is around[0] or not echoes):
                         self._lists(id, next(pages, ""), shown_at, "page", naming.resource == id.resource)
                     elif creation := self._maker_of(id):
                         self._propose(creation, [(id, Request("GET", next(pages, "")))])
                 if named:
                     break
-        accepted = [each for each in self._waiting if each.accepted]
-        for label, link in page.named_links(typed) if accepted else ():
+        for label, link in page.named_links(typed) if self._ledger.waiting else ():
             ids = [pair for pair in ids_in([link], self._marker) if not self._is_filter(pair[0], link)]
             ids = [pair for pair in ids if not self._is_within_ours(pair[0])]
-            makers = [each for each in accepted if any(text.lower().startswith(label) for text in each.typed)]
-            for creation in makers[-_MOST_MAKERS:] if self._only_shows(link) else ():
-                self._propose(creation, ids)
+            for pair in ids if only_shows(link, self._marker) else ():
+                for creation in self._makers_named(label, pair[0]):
+                    self._propose(creation, [pair], at=shown_at)
+        for creation, id in self._sweep.finds(page) if self._sweep and record.method == "GET" else ():
+            if id in creation.ids:
+                self._confirm(creation)
+            else:
+                self._prove(creation, id, "", shown_at)
+
+    def _makers_named(self, label: str, id: RecordId) -> list[Creation]:
+        """A create of its own kind, or else one that was accepted with just this text."""
+        typed = [
+            each
+            for each in self._ledger.waiting
+            if any(text.lower().startswith(label) for text in each.typed)
+        ]
+        kin = [each for each in typed if self._is_kind_of(id, each) and self._is_new(id, each)]
+        exact = [
+            each for each in typed if each.accepted and any(is_shown_as(label, text) for text in each.typed)
+        ]
+        return kin[:_MOST_MAKERS] or exact[-_MOST_MAKERS:]
 
     def _adds_within(self, form: Request) -> bool:
         """As a refused comment or its draft does, on somebody's page."""
         naming = naming_of(form, self._marker)
         parts = (each.words for each in naming.tail) if naming and naming.in_path else ()
         return any(words.says("create") or words.ends_with("plural") for words in parts)
-
-    def _is_row_of(self, id: RecordId, row: Row) -> bool:
-        """Not if the link to the record calls it something else, as in a message about our comment on it."""
-        labels = [
-            label.lower()
-            for request, label in row.offers
-            if request.method == "GET"
-            and (naming := naming_of(request, self._marker))
-            and id in naming.subjects
-            and (not naming.tail if naming.in_path else self._only_shows(request))
-        ]
-        is_named = any(nouns(each)[:1] and not is_plain(phrase(each).words[0]) for each in labels)
-        return row.is_ours and (not is_named or any(self._marker in each for each in labels))
 
     def _is_known(self, id: RecordId) -> bool:
         return any(id in (*each.ids, *each.candidates) for each in self._ledger.creations.values())
@@ -344,12 +370,6 @@ class Witness:
             and id not in naming.in_path
             and len(id.resource) > max(len(naming.resource), 1) > 1
         )
-
-    def _only_shows(self, request: Request) -> bool:
-        if request.method != "GET" or not (naming := naming_of(request, self._marker)):
-            return False
-        call = naming.call
-        return not (call.address.says("delete", "discard", "toggle") or call.parameters.has("csrf"))
 
     def _note_delete(self, record: Record, naming: Naming, page: Page | None) -> None:
         """Its id may now be given to somebody else, so a delete ends the proof unless it only asks first."""
