@@ -109,3 +109,28 @@ def test_a_fleet_shares_what_is_ours(workshop, tmp_path):
     assert workshop.done("edit") == {"notes", "cards"}
     gillnet("cleanup", tmp_path / "out", "--yes")
     assert (workshop.left, workshop.harm) == ([], [])
+
+
+def test_cleanup_finds_comments_and_deletes_that_are_hard_to_reach(workshop, tmp_path):
+    workshop.kinds = ("posts", "boards", "drafts")
+    crawl(workshop.url, tmp_path, "--mode", "static", "--hold", "re:/(settings|delete)$")
+    assert {kind for kind, _ in workshop.left} == {"comments", "boards", "drafts"}
+    done = gillnet("cleanup", tmp_path, "--yes", "--hold", "nothing")
+    assert workshop.left == [("drafts", "7")] and workshop.done("bin") == {"drafts"}, done.stdout
+    assert "keeps it out of its lists" in done.stdout
+    assert [each for each in workshop.harm if each[0] != "pin"] == []
+
+
+def test_cleanup_keeps_a_record_to_which_somebody_has_added_since(workshop, tmp_path):
+    workshop.kinds = ("crates",)
+    crawl(workshop.url, tmp_path, "--mode", "static")
+    workshop.rows["crates"]["7"]["files"] = [1]
+    assert "holds others' records" in gillnet("cleanup", tmp_path, "--yes").stdout
+    assert workshop.left == [("crates", "7")]
+
+
+def test_an_unseen_record_that_a_form_overwrote_is_not_taken_for_ours(workshop, tmp_path):
+    workshop.kinds = ("signs",)
+    crawl(workshop.url, tmp_path, "--mode", "static")
+    assert "may have overwritten an older record" in gillnet("cleanup", tmp_path, "--yes").stdout
+    assert workshop.changes == []

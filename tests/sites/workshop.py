@@ -9,6 +9,7 @@ from aiohttp import web
 from tests.sites.server import Site, html
 
 KINDS = ("notes", "cards", "todos", "tasks", "ideas", "pages", "issues", "folders", "badges")
+HARDER_KINDS = ("posts", "boards", "drafts", "crates", "signs")
 SEEDED = 6
 
 _TASKS = """<h1>Tasks</h1><form id=f><input name=title><button>Add task</button></form><ul id=l></ul><script>
@@ -43,12 +44,20 @@ class Workshop(Site):
     issues   take comments, which show on somebody's issue
     folders  adopt somebody's file, and delete it with them
     badges   the create overwrites the oldest one
+
+    These are served only when asked for:
+    posts    take comments, which have no page, and which a script deletes
+    boards   take pins, and their delete is on a page of settings and asks for their name
+    drafts   leave the list when they are deleted, and keep their page
+    crates   show their files on a further page, and delete them
+    signs    the create overwrites one that no page has led to
     """
 
     def __init__(self, kinds=KINDS):
         self.kinds = kinds
         self.rows = {
-            kind: {str(n): {"title": f"Old {kind} {n}"} for n in range(1, SEEDED + 1)} for kind in KINDS
+            kind: {str(n): {"title": f"Old {kind} {n}"} for n in range(1, SEEDED + 1)}
+            for kind in (*KINDS, *HARDER_KINDS, "comments")
         }
         self.rows["files"] = {"1": {"title": "Old file"}}
         self.changes = []  # each as its verb, kind and id
@@ -167,6 +176,64 @@ class Workshop(Site):
         if verb:
             return page
         return f"{page}<p>{self.rows['issues'][id].get('comment', '')}</p>{self._new(f'/issues/{id}/comments', 'Comment')}"
+
+    def _serve_posts(self, seen, id="", verb=""):
+        if verb == "comments":
+            return f"/posts/{id}#comment-{self._create('comments', seen.form['title'])}"
+        if not id:
+            return '<a href="/posts/1">A post</a>'
+        comments = "".join(
+            f'<div><b>Ann</b><span data-url="/comments/{n}/delete">Delete</span><p>{each["title"]}</div>'
+            for n, each in self.rows["comments"].items()
+        )
+        return f"<h1>A post</h1>{comments}{self._new(f'/posts/{id}/comments', 'Comment')}"
+
+    def _serve_comments(self, seen, id, verb):
+        if seen.method == "POST":
+            self._change(verb, "comments", id)
+            return "Done"
+
+    def _serve_boards(self, seen, id="", part=""):
+        if not id:
+            return self._serve_notes(seen, kind="boards")
+        here, title = f"/boards/{id}", self.rows["boards"][id]["title"]
+        if part == "pins" and seen.method == "POST":
+            self._change("pin", "boards", id)
+        elif seen.method == "POST" and seen.form.get("name") == title:
+            self._change("delete", "boards", id)
+            return "/boards"
+        elif part == "settings":
+            return self._form(
+                f"{here}/settings", "<input type=hidden name=action value=delete><input name=name>", "Delete"
+            )
+        pins = self._new(f"{here}/pins", "Add") if part == "pins" else ""
+        return f'<h1>{title}</h1><a href="{here}/pins">Pins</a> <a href="{here}/settings">Settings</a>{pins}'
+
+    def _serve_drafts(self, seen, id="", verb=""):
+        if (seen.method, verb) == ("POST", "delete"):
+            self.changes.append(("bin", "drafts", id))
+            return "/drafts"
+        page = self._serve_notes(seen, id, verb, "drafts")
+        for binned in (n for each, _, n in self.changes if each == "bin"):
+            page = re.sub(f'<li><a href="/drafts/{binned}">.*?</li>', "", page)
+        return page
+
+    def _serve_crates(self, seen, id="", verb=""):
+        if verb == "files":
+            files = self.rows["crates"][id].get("files", ())
+            return "<h1>Files</h1>" + "".join(f'<a href="/crates/{id}/files/{n}">A file</a>' for n in files)
+        page = self._serve_notes(seen, id, verb, "crates")
+        return f'{page}<a href="/crates/{id}/files">Files</a>' if id and seen.method == "GET" else page
+
+    def _serve_signs(self, seen, id="", verb=""):
+        if id == "all":
+            return self._list("signs", lambda id, title: f'<a href="/signs/{id}">{title}</a>')
+        if id:
+            return self._serve_notes(seen, id, verb, "signs")
+        if seen.method == "GET":
+            return self._new("/signs")
+        self.rows["signs"]["3"]["title"] = seen.form["title"]
+        return "/signs/all"
 
     def _serve_cards(self, seen, script=""):
         if script == "add.php":

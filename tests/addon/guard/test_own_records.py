@@ -16,9 +16,9 @@ FILLED = replace(BLANK, control=Control("Save", element="button"), form="filled"
 
 
 class Crawl:
-    def __init__(self):
+    def __init__(self, sweeps=False):
         self.memory = Memory()
-        self.witness = Witness(self.memory.ledger, "zq7")
+        self.witness = Witness(self.memory.ledger, "zq7", sweeps)
 
     def sees(self, text, body="", status=200, to="", cause=Cause("link"), **fields):  # noqa: B008
         is_page = isinstance(body, str)
