@@ -56,6 +56,7 @@ def role_of(name: str, value: str = "") -> str:
 
 def _role_with_value(name: str, value: str) -> str:
     role = role_of(name, value)
+    role = "" if role == "email" else role  # it is data like any other
     if role == "page":
         return "route" if _NAME.fullmatch(value) else "view"
     if role in ("return", "ignored", "view", "override", "pager"):

@@ -61,7 +61,7 @@ def _payload(facts: Facts) -> Iterator[Harm]:
 
 
 def _is_email(parameter: Parameter) -> bool:
-    return "@" in parameter.value and bool(re.search("mail|address", parameter.name, re.IGNORECASE))
+    return "@" in parameter.value and role_of(parameter.name) == "email"
 
 
 def _has_values(facts: Facts) -> bool:

@@ -102,9 +102,7 @@ class Cleanup:
         problem = "no request that deletes it alone was found, or the guard holds it"
         was_listed, is_binned = sight.is_listed, False
         while len(tried) < _MOST_TRIES and not self._current(record).shared:
-            inner = await self._own.look_within(self._current(record), sight)
-            deletes = self._deletes_of(record, sight._replace(answers=[*sight.answers, *inner]))
-            if not (delete := next((each for each in deletes if each.kind not in tried), None)):
+            if not (delete := await self._next_delete(record, sight, tried)):
                 break
             if not self._plan:
                 self.planned.append((record, delete.request))
@@ -124,6 +122,12 @@ class Cleanup:
             self.binned.append(record)
             return ""
         return self._current(record).shared or problem
+
+    async def _next_delete(self, record: CreatedRecord, sight: Sight, tried: set[object]) -> _Delete | None:
+        answers = [*sight.answers, *await self._own.look_within(self._current(record), sight)]
+        if not (deletes := self._deletes_of(record, answers, tried)):
+            deletes = self._deletes_of(record, await self._own.look_around(self._current(record)), tried)
+        return next(iter(deletes), None)
 
     def _current(self, record: CreatedRecord) -> Creation:
         return self._relay.memory.ledger.creations[record.creation.key]
@@ -147,10 +151,11 @@ class Cleanup:
             delete = following
         return answer
 
-    def _deletes_of(self, record: CreatedRecord, sight: Sight) -> list[_Delete]:
+    def _deletes_of(self, record: CreatedRecord, answers: list[Answer], tried: set[object]) -> list[_Delete]:
         """What its pages offer now, what the crawl saw for it or a sibling, and last an API's DELETE."""
-        offered = (delete for answer in sight.answers for delete in self._offered(answer, record))
-        found = self._proven((*offered, *self._logged(record), *self._by_convention(record, sight)), record)
+        offered = (delete for answer in answers for delete in self._offered(answer, record))
+        found = self._proven((*offered, *self._logged(record), *self._by_convention(record, answers)), record)
+        found = (each for each in found if each.kind not in tried)
         return sorted(found, key=lambda each: self._own.removal.unlikelihood(each.request, bool(each.blank)))
 
     def _proven(self, deletes: Iterable[_Delete], record: CreatedRecord) -> Iterator[_Delete]:
@@ -195,10 +200,10 @@ class Cleanup:
                 page = stored.page if request == logged else creation.shown_at or creation.page
                 yield _Delete(request, replace(original, page=page), (request.url, request.body))
 
-    def _by_convention(self, record: CreatedRecord, sight: Sight) -> Iterator[_Delete]:
+    def _by_convention(self, record: CreatedRecord, answers: list[Answer]) -> Iterator[_Delete]:
         address = self._current(record).address
         if self._own.removal.has_own_path(self._current(record)) and any(
-            each.exchange.url == address and "json" in each.exchange.content_type for each in sight.answers
+            each.exchange.url == address and "json" in each.exchange.content_type for each in answers
         ):
             yield from self._like_create(Request("DELETE", address), record)
 

@@ -1,6 +1,6 @@
 """Reads the pages of a record that the crawl created, to see whether it is still there and still ours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -41,9 +41,7 @@ class OwnRecords:
         """Looks for the records that the crawl left unproven, where their forms stood and in their lists."""
         ledger, read = self._relay.memory.ledger, set()
         for creation in ledger.waiting:
-            reads = [*self._reads(creation), *self._pages(creation.page)]
-            reads += self._lists(creation, self.removal.may_list)
-            for request, original in reads:
+            for request, original in (*self._reads(creation), *self._around(creation)):
                 if request.url not in read:
                     read.add(request.url)
                     await self._read(request, original)
@@ -59,8 +57,7 @@ class OwnRecords:
             request.url.partition("?")[0]: (request, original)
             for request, original in self._inner(creation, sight)
         }
-        answers = [await self._read(*each) for each in islice(reads.values(), _MOST_INNER_PAGES)]
-        return [each for each in answers if each.status == 200]
+        return await self._read_all(islice(reads.values(), _MOST_INNER_PAGES))
 
     def _inner(self, creation: Creation, sight: Sight) -> Iterator[_Read]:
         """Its page's links, and what scripts read of it or a sibling."""
@@ -123,6 +120,18 @@ class OwnRecords:
                 creation, lambda *pair: pair[0].url not in urls and self.removal.reads_kind_of(*pair)
             ),
         ]
+
+    def _around(self, creation: Creation) -> list[_Read]:
+        """The page of its form, and the lists of kindred resources."""
+        return [*self._pages(creation.page), *self._lists(creation, self.removal.may_list)]
+
+    async def look_around(self, creation: Creation) -> list[Answer]:
+        """Its delete may be in a list that its own page has no link to."""
+        return await self._read_all(self._around(creation))
+
+    async def _read_all(self, reads: Iterable[_Read]) -> list[Answer]:
+        answers = [await self._read(*each) for each in reads]
+        return [each for each in answers if each.status == 200]
 
     def _pages(self, *urls: str) -> list[_Read]:
         return [(self._relay.page_request(url), None) for url in dict.fromkeys(filter(None, urls))]

@@ -191,7 +191,7 @@ class Workshop(Site):
     def _serve_comments(self, seen, id, verb):
         if seen.method == "POST":
             self._change(verb, "comments", id)
-            return "Done"
+        return "Done"
 
     def _serve_boards(self, seen, id="", part=""):
         if not id:

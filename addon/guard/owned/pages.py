@@ -53,11 +53,15 @@ class Row(NamedTuple):
     marks: int  # how many of its texts have the marker
 
 
-def is_shown_as(shown: str, typed: str) -> bool:
-    """Whether it is all of what we typed, or says that it is cut short, or lacks only a file's extension."""
-    shown, typed = " ".join(shown.lower().split()), typed.lower()
+def was_typed(shown: str, typed: Iterable[str]) -> bool:
+    """Whether it is one of these texts: whole, or less a file's extension, or plainly cut short."""
+    shown = " ".join(shown.lower().split())
     start = shown.rstrip(".… ")
-    return shown in (typed, split_suffix(typed)[0]) or (start != shown and typed.startswith(start))
+    is_cut = start != shown or " " in shown  # the marker alone begins every text
+    return any(
+        shown in (text, split_suffix(text)[0]) or (is_cut and text.startswith(start))
+        for text in map(str.lower, typed)
+    )
 
 
 class Page:

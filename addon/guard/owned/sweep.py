@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from addon.guard.owned.containers import is_elsewhere
 from addon.guard.owned.ledger import Ledger, is_above, is_serial
 from addon.guard.owned.naming import ids_in, is_kin, naming_of, record_ids
-from addon.guard.owned.pages import Offer, Page, Row, is_shown_as
+from addon.guard.owned.pages import Offer, Page, Row, was_typed
 from addon.guard.owned.rows import calls_it_otherwise
 from addon.protocol.creation import Creation, RecordId
 
@@ -52,10 +53,11 @@ class Sweep:
         # Some pages put all comments side by side. Each of ours must then still have its text there.
         if len(owned) <= row.marks:
             yield from (each for each in owned if self._shows_all(each, deletes, page))
-        for creation in sorted(self._ledger.waiting, key=lambda each: (not each.accepted, -each.time)):
-            if not any(is_shown_as(row.text, each) for each in creation.typed):
-                continue
-            kin = (id for id in deletes if is_kin(id.resource, creation.resource))
+        makers = [each for each in reversed(self._ledger.waiting) if was_typed(row.text, each.typed)]
+        for creation in sorted(
+            makers, key=lambda each: (not each.accepted, not was_typed(row.text, [each.name]))
+        ):
+            kin = (id for id, offer in deletes.items() if self._may_have_made(creation, id, offer))
             new = [Find(creation, id) for id in kin if self._is_new(id, creation)]
             if len({each.id.value for each in new}) != 1 or len(owned) >= row.marks:
                 continue
@@ -63,6 +65,12 @@ class Sweep:
             if is_tied or (creation.accepted and self._shows_all(new[0], deletes, page)):
                 yield new[0]
                 return
+
+    def _may_have_made(self, creation: Creation, id: RecordId, delete: Offer) -> bool:
+        naming = naming_of(delete.request, self._marker)
+        return is_kin(id.resource, creation.resource) and not (
+            naming and is_elsewhere(naming, creation, False)
+        )
 
     def _alias_in(self, row: Row, deletes: dict[RecordId, Offer]) -> Find | None:
         """Its page and its delete may be two scripts, which give one number under different nouns."""

@@ -20,7 +20,7 @@ from addon.guard.owned.documents import Item, decoded, is_json, items_in
 from addon.guard.owned.ledger import Ledger, is_serial
 from addon.guard.owned.naming import Naming, ids_in, is_kin, is_plain, naming_of, noun_of, record_ids
 from addon.guard.owned.overwrites import outnumbered
-from addon.guard.owned.pages import Page, is_shown_as
+from addon.guard.owned.pages import Page, was_typed
 from addon.guard.owned.rows import calls_it_otherwise, only_shows
 from addon.guard.owned.sweep import Sweep
 from addon.protocol.creation import OWN, PROOF_SECONDS, Creation, RecordId
@@ -341,17 +341,10 @@ class Witness:
                 self._prove(creation, id, "", shown_at)
 
     def _makers_named(self, label: str, id: RecordId) -> list[Creation]:
-        """A create of its own kind, or else one that was accepted with just this text."""
-        typed = [
-            each
-            for each in self._ledger.waiting
-            if any(text.lower().startswith(label) for text in each.typed)
-        ]
+        """Those that typed just this text: of its own kind, or else any that were accepted."""
+        typed = [each for each in self._ledger.waiting if was_typed(label, each.typed)]
         kin = [each for each in typed if self._is_kind_of(id, each) and self._is_new(id, each)]
-        exact = [
-            each for each in typed if each.accepted and any(is_shown_as(label, text) for text in each.typed)
-        ]
-        return kin[:_MOST_MAKERS] or exact[-_MOST_MAKERS:]
+        return kin[:_MOST_MAKERS] or [each for each in typed if each.accepted][-_MOST_MAKERS:]
 
     def _adds_within(self, form: Request) -> bool:
         """As a refused comment or its draft does, on somebody's page."""
