@@ -51,21 +51,13 @@ class Creation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     proven: float = 0  # when it first showed the marker
     confirmed: float = 0  # when it last showed the marker
     shared: str = ""  # why deleting it may take others' records along
-    parts: tuple[str, ...] = ()  # the ids of the children that the create itself described
+    parts: tuple[str, ...] = ()  # the children that the create itself described, each as id and texts
     overwrote: bool = False  # it may be an older record, which the form replaced
     removed: bool = False
 
     @property
     def is_proven(self) -> bool:
         return bool(self.ids) and not (self.removed or self.overwrote)
-
-    def takes_along(self, other: "Creation") -> bool:
-        """Whether the other was made within this record, or is an upload that this one's form named."""
-        named = {each.rpartition("=")[2] for each in self.references}
-        is_upload = not other.ids and any(
-            id.value in named and not id.value.isdecimal() for id in other.candidates
-        )
-        return is_upload or any(id.holds(other.resource) for id in self.ids)
 
     @property
     def is_fresh(self) -> bool:

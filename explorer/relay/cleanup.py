@@ -80,8 +80,8 @@ class Cleanup:
 
     def _left_within(self, records: Iterable[CreatedRecord]) -> list[tuple[CreatedRecord, str]]:
         """What was made within these records, and so goes with them."""
-        parents = [self._current(each) for each in records]
-        return [each for each in self.left if any(parent.takes_along(each[0].creation) for parent in parents)]
+        parents = [id for each in records for id in self._current(each).ids]
+        return [each for each in self.left if any(id.holds(each[0].creation.resource) for id in parents)]
 
     async def _clean(self, record: CreatedRecord) -> str:
         """Returns why it is left, if it is."""

@@ -1,6 +1,6 @@
 """Reads the pages of a record that the crawl created, to see whether it is still there and still ours."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from addon.guard import Removal, Witness
-from addon.protocol.cause import Cause
+from addon.protocol.cause import Cause, Control
 from addon.protocol.creation import Creation
 from addon.protocol.records import Record
 from dedup import Request
@@ -65,7 +65,11 @@ class OwnRecords:
             if "html" in answer.exchange.content_type:
                 for offer in self.removal.offers(answer.exchange.url, answer.content):
                     if offer.is_link and self.removal.reads_within(offer.request, creation):
-                        yield from self._pages(offer.request.url)
+                        request = self._relay.page_request(offer.request.url)
+                        cause = Cause(
+                            "link", answer.exchange.url, control=Control(offer.label, element="link")
+                        )
+                        yield request, Record.of(request, cause)  # so that the guard hears its label
         for record in self._logged_reads:
             if record.method == "GET" and "json" in record.content_type:
                 for request in self.removal.aimed_at(creation, as_logged(record)):
@@ -73,8 +77,8 @@ class OwnRecords:
                         yield request, record
 
     async def look_at(self, creation: Creation) -> Sight:
-        ledger, shown, missing, denied, answers = self._relay.memory.ledger, False, False, False, []
-        listed = False
+        ledger, answers = self._relay.memory.ledger, []
+        shown = listed = missing = denied = False
         for request, original in self._reads(creation):
             answer = await self._read(request, original)
             shows = creation.key in self._witness.shown
@@ -114,12 +118,7 @@ class OwnRecords:
         """Its own page, the one that proved it, and the lists of its kind."""
         pages = self._pages(creation.address, creation.shown_at, creation.landing)
         urls = {request.url for request, _ in pages}
-        return [
-            *pages,
-            *self._lists(
-                creation, lambda *pair: pair[0].url not in urls and self.removal.reads_kind_of(*pair)
-            ),
-        ]
+        return [*pages, *self._lists(creation, self.removal.reads_kind_of, but=urls)]
 
     def _around(self, creation: Creation) -> list[_Read]:
         """The page of its form, and the lists of kindred resources."""
@@ -136,8 +135,10 @@ class OwnRecords:
     def _pages(self, *urls: str) -> list[_Read]:
         return [(self._relay.page_request(url), None) for url in dict.fromkeys(filter(None, urls))]
 
-    def _lists(self, creation: Creation, fits: Callable[[Request, Creation], bool]) -> list[_Read]:
-        lists = (each for each in self._logged_reads if fits(each.request, creation))
+    def _lists(
+        self, creation: Creation, fits: Callable[[Request, Creation], bool], but: Collection[str] = ()
+    ) -> list[_Read]:
+        lists = (each for each in self._logged_reads if each.url not in but and fits(each.request, creation))
         return [
             (as_logged(each), each) for each in sorted(lists, key=lambda each: len(each.url))[:_MOST_LISTS]
         ]

@@ -28,11 +28,16 @@ def names_child(field: str) -> bool:
     return any(is_one_of(noun, "child") for noun in nouns(leaf(field))[-1:])
 
 
+def _part(child: Item) -> str:
+    """Its id alone may be that of another kind of child too."""
+    return " ".join((child.id, *child.texts))
+
+
 def parts_of(item: Item, create: Naming) -> tuple[str, ...]:
     """The children in a create's answer that it described in full, and did not name by an id."""
     sent, named = {each.value for each in create.parameters}, {id.value for id in create.ids}
     described = (child for child in item.children() if any(child.texts) and {*child.texts} <= {"", *sent})
-    return tuple(child.id for child in described if child.id not in named)
+    return tuple(_part(child) for child in described if child.id not in named)
 
 
 class Dependents:
@@ -49,13 +54,16 @@ class Dependents:
 
     def in_json(self, own: RecordId, naming: Naming, items: list[Item]) -> bool:
         """They are listed at an address below its own, or within it."""
-        unmarked = (item for item in items if self._marker not in str(item.fields).lower())
+        parts = owner.parts if (owner := self._ledger.owner_of(own)) else ()
+
+        def is_others(item: Item) -> bool:
+            return self._marker not in str(item.fields).lower() and _part(item) not in parts
+
         if naming.in_path and naming.tail:
-            return self._any_below(own, (RecordId(naming.resource, item.id) for item in unmarked))
-        children = (child for item in items if item.id == own.value for child in item.children())
-        owner = self._ledger.owner_of(own)
-        others = (child for child in children if not (owner and child.id in owner.parts))
-        return any(self._marker not in str(child.fields).lower() for child in others)
+            return self._any_below(
+                own, (RecordId(naming.resource, each.id) for each in items if is_others(each))
+            )
+        return any(is_others(child) for item in items if item.id == own.value for child in item.children())
 
     def _offers_to_delete_child(self, own: RecordId, page: Page) -> bool:
         """A child's address need not lie below its parent's. Those of a kind that we added to it are ours."""

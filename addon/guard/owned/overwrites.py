@@ -22,7 +22,10 @@ def outnumbered(
         return []
     old = {RecordId(resource, item.id) for item in items if item.is_old}
     others = {RecordId(resource, item.id) for item in items if marker not in str(item.fields).lower()}
-    others |= {id for id, _ in ids_in(page.other_links(), marker)} if page else set()
+    if page:
+        others |= {id for id, _ in ids_in(page.other_links(), marker)}
+        marked = (offer.request for offer in page.offers() if marker in offer.label.lower())
+        others -= {id for id, _ in ids_in(marked, marker)}  # its create may not have been answered yet
     others -= {id for each in alike for id in each.ids}
     unplaced = sum(each.accepted and not each.ids for each in alike)  # these may show without the marker
 

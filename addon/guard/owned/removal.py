@@ -60,10 +60,10 @@ class Removal:
         return naming is not None and not naming.subjects and is_kin(naming.resource, creation.resource)
 
     def reads_within(self, request: Request, creation: Creation) -> bool:
-        """As /notes/5/files and /notes/5/settings do."""
+        """As /notes/5/files and /notes/5/settings do, but not /notes/5/ship."""
         naming = naming_of(request, self._marker)
         is_inner = naming and naming.in_path and naming.in_path[-1] in creation.ids and naming.tail
-        return bool(is_inner) and only_shows(request, self._marker)
+        return bool(is_inner and naming and naming.call.shows) and only_shows(request, self._marker)
 
     def token_in(self, request: Request) -> list[tuple[str, str]]:
         naming = naming_of(request, self._marker)

@@ -86,24 +86,24 @@ def test_what_the_create_itself_gave_our_record_does_not_keep_it():
     made = {"id": 5, "title": "zq7", "tags": [{"id": 9, "note": 5, "text": "a"}]}
     for tag, sent in (('"text": "a"', True), ('"text": "b"', False), ('"text": "a", "id": 9', False)):
         crawl = Crawl().creates(f'POST /notes {{"title": "zq7", "tags": [{{{tag}}}]}}', made)
+        crawl.sees("GET /notes/5/tags", made["tags"])
         assert crawl.sees("GET /notes/5", made).sends("DELETE /notes/5", cleans_up=True) == sent
     unwatch = '<h1>zq7</h1><a href="/watch?object_id=5&object_type=note" data-method=delete>Unwatch</a>'
     assert Crawl().makes("notes", 5).sees("GET /notes/5", unwatch).sends("DELETE /notes/5", cleans_up=True)
 
 
-def test_our_own_upload_is_no_child_of_somebodys_and_goes_with_its_record():
+def test_our_own_upload_is_no_child_of_somebodys():
     uuid = "799b4ef4-0210-4c4a-9f08-db1608565618"
     crawl = Crawl().creates("POST /attachments file=zq7.png", {"uuid": uuid})
     crawl.creates(f"POST /notes title=zq7&files={uuid}", {"id": 5, "title": "zq7"})
-    upload, note = crawl.memory.ledger.creations.values()
-    assert crawl.sends("DELETE /notes/5", cleans_up=True) and note.takes_along(upload)
+    assert crawl.sends("DELETE /notes/5", cleans_up=True)
 
 
 @pytest.mark.parametrize(
     "listed, is_ours",
     [
         ('<li><a href="/notes/4">Theirs</a>', True),
-        ('<li><a href="/notes/6">zq7</a>', True),
+        ('<div><a href="/notes/6">zq7</a> <a href="/notes/6">#6</a></div>', True),
         ('<li><a href="/notes/6">Theirs</a>', False),
         ([{"id": 6, "title": "Theirs"}], False),
     ],
@@ -112,6 +112,16 @@ def test_a_record_below_somebodys_was_there_before(listed, is_ours):
     assert (
         Crawl().makes("notes", 5).sees("GET /notes", listed).sends("POST /notes/5/edit title=zq7") == is_ours
     )
+
+
+@pytest.mark.parametrize(
+    "path, is_read", [("5/files", True), ("5/ship", False), ("5/delete", False), ("6/files", False)]
+)
+def test_cleanup_reads_only_what_our_record_shows(path, is_read):
+    crawl = Crawl().makes("notes", 5)
+    (creation,) = crawl.memory.ledger.creations.values()
+    removal = Removal(Policy(marker="zq7"), crawl.memory)
+    assert removal.reads_within(request(f"GET /notes/{path}"), creation) == is_read
 
 
 def test_a_page_that_is_named_after_its_kind_lends_us_no_delete():
