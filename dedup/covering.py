@@ -80,8 +80,9 @@ def _is_read(observation: Observation) -> bool:
 
 
 def _is_apart(observation: Observation) -> bool:
-    """A read that was held only for want of evidence is no new function beside those like it that went."""
-    return bool(observation.risk) and not (observation.risk == _UNEXPLAINED and _is_read(observation))
+    """What was held with no sign of doing harm is no new function beside those like it that went."""
+    is_harmless = observation.risk == _UNEXPLAINED and (_is_read(observation) or observation.spare)
+    return bool(observation.risk) and not is_harmless
 
 
 def _page_look(observation: Observation) -> int | None:

@@ -30,6 +30,8 @@ class Observation:
     """What sending it can do, if that is more than reading."""
     own: bool = False
     """It changes a record that the crawl created, so it can stand for those that would change others'."""
+    spare: bool = False
+    """It was held only because the same can be done within a record of our own."""
 
     @property
     def look(self) -> int | None:

@@ -11,7 +11,7 @@ from addon.guard.memory import BUT_OURS, Memory
 from addon.guard.owned.claims import Claim, claim_of, reason_to_keep
 from addon.guard.rules import HOLDING, SENDING
 from addon.protocol.cause import Cause
-from addon.protocol.creation import OWN_RECORD
+from addon.protocol.creation import OWN_FIRST, OWN_RECORD
 from addon.protocol.policy import Policy
 from addon.protocol.risks import rank
 from addon.scope.patterns import Patterns
@@ -103,7 +103,7 @@ class Guard:
         verdict = self._by_rules(facts, harms)
         is_create = self._explores and verdict.deliver and verdict.rule == "blank-form"
         if is_create and self._memory.ledger.has_own_form(cause.page, request.url, self._marker):
-            verdict = _unexplained("own-first", "it adds to somebody's record, and ours has the same page")
+            verdict = _unexplained(OWN_FIRST, "it adds to somebody's record, and ours has the same page")
         if verdict.deliver or any(harm.risk == "sign-out" for _, harm in harms):
             return verdict
         if self._policy.writes == "all":

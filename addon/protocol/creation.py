@@ -9,6 +9,7 @@ import msgspec
 PROOF_SECONDS = 600
 OWN = "own"  # the source of a hint that leads to a record that is, or may be, ours
 OWN_RECORD = "own-record"  # the guard's rule that sends a change to one
+OWN_FIRST = "own-first"  # the rule that holds a create which a record of ours has room for
 OVERWROTE = "the form may have overwritten an older record, so check it by hand"
 
 

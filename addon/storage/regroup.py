@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from addon.protocol.creation import OWN_RECORD
+from addon.protocol.creation import OWN_FIRST, OWN_RECORD
 from addon.protocol.records import Counts, Entry, Record
 from addon.storage import logfiles
 from addon.storage.origins import origins_of
@@ -24,9 +24,9 @@ _ANSWER_HEADERS = frozenset({"allow"})
 
 def observation(record: Record) -> Observation:
     delivered, risk = record.outcome == "delivered", record.risk or ("held" if record.risky else "")
-    own = delivered and record.rule == OWN_RECORD
+    own, spare = delivered and record.rule == OWN_RECORD, record.rule == OWN_FIRST
     return Observation(
-        record.request, record.status, delivered, record.structure, is_guess(record), risk, own
+        record.request, record.status, delivered, record.structure, is_guess(record), risk, own, spare
     )
 
 

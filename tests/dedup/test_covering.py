@@ -208,3 +208,11 @@ def test_an_outline_ignores_text_and_numbers_but_no_part():
 
     assert outline("<p id='r1' class=a>x</p>") == outline("<p id='r2' class=a>y</p><p id='r3'></p>")
     assert outline("<div id='chart'></div>") != outline("<div id='editor'></div>")
+
+
+def test_a_create_within_our_own_record_stands_for_one_that_was_held_in_its_favour():
+    theirs = held(form("text=a", "/notes/1/comments"), "unexplained", spare=True)
+    assert log([theirs, Observation(form("text=b", "/notes/9/comments"), 302)]) == [
+        "/notes/9/comments text=b"
+    ]
+    assert log([theirs]) == ["/notes/1/comments text=a"]
