@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, suppress
+from time import monotonic
 
 from msgspec.structs import replace
 
@@ -58,6 +59,7 @@ class Session:
         self.member_page: MemberPage | None = None
         self._turns = Turns()
         self._confirming = asyncio.Lock()
+        self._alive_at = 0.0  # when the last request left that showed the session to be alive
         self._harmless: set[object] = set()
         self._tried_blind: set[object] = set()
         self._gaps: list[Gap] = []
@@ -131,9 +133,10 @@ class Session:
         exchanges = [each for each in exchanges if each.sign_on or self.scope.contains(each.url)]
         suspect = self._check.suspect(exchanges, url)
         if suspect and kind_of(suspect) not in self._harmless:
+            refused_at = monotonic()
             async with self._confirming:
                 if self.watching and generation == self.generation:
-                    await self._judge(suspect)
+                    await self._judge(suspect, refused_at)
         if generation == self.generation:
             if not suspect:
                 self._check.note_successes(exchanges)
@@ -154,9 +157,13 @@ class Session:
         gaps, self._gaps = self._gaps, []
         return gaps
 
-    async def _judge(self, suspect: Exchange) -> None:
-        kind = kind_of(suspect)
-        alive = await self._is_alive(suspect)
+    async def _judge(self, suspect: Exchange, refused_at: float) -> None:
+        kind, asked_at = kind_of(suspect), monotonic()
+        # One later sign of life answers all the refusals that waited for it.
+        if self._alive_at > refused_at and not suspect.sign_on:
+            alive: bool | None = True
+        elif alive := await self._is_alive(suspect):
+            self._alive_at = asked_at
         if alive is None and self._settings.signs_in and self._is_untried(suspect):
             alive = len(self._tried_blind) > _MOST_BLIND_LOGINS
         if alive is None and not self._settings.signs_in and suspect.url in map(web_url, self._settings.urls):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dedup.urls import area_of
 from explorer.tasks.task import Result, Task
 
-_DENIALS = (401, 403)
 _MOST_IN_AN_AREA = 1000
 
 
@@ -16,7 +15,7 @@ class DeniedReads:
 
     def learn(self, task: Task, result: Result) -> list[Task]:
         """Returns the tasks that are worth a second try, now that there is a token to lend them."""
-        is_denied = task.lane == "fetch" and task.target.method == "GET" and result.status in _DENIALS
+        is_denied = task.lane == "fetch" and task.target.method == "GET" and result.is_denied
         if is_denied and (area := area_of(task.url)) not in self._token_areas:
             denied = self._denied[area]
             if len(denied) < _MOST_IN_AN_AREA:

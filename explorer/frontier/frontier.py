@@ -294,7 +294,7 @@ class Frontier:
         self.queue.put(task)
 
     def _priority(self, task: Task) -> float:
-        is_awaited = self._awaited and task.key in self._awaited
+        is_awaited = self._awaited and task.key in self._awaited and not self._real_ids.is_denied
         return -math.inf if is_awaited else self._priorities.priority(task)
 
     def _best_waiting(self) -> float:

@@ -15,6 +15,7 @@ from explorer.tasks.task import Result, Task
 
 _MOST_LISTS = 500
 _MOST_FIELDS = 3
+_MOST_DENIALS = 12
 _REFUSALS = (400, 404, 422)
 
 
@@ -42,10 +43,16 @@ class RealIds:
         self._refused: dict[str, list[_Operation]] = defaultdict(list)  # by the route of their last variable
         self._accepted: set[str] = set()
         self._wrong: Counter[str] = Counter()
+        self._denials_in_a_row = 0
 
     @property
     def has_more(self) -> bool:
         return bool(self._waiting or self._refused)
+
+    @property
+    def is_denied(self) -> bool:
+        """Whether the API takes another credential than ours, so that its lists will give no ids."""
+        return self._denials_in_a_row >= _MOST_DENIALS
 
     def holds(self, task: Task) -> bool:
         hint = task.target
@@ -61,7 +68,10 @@ class RealIds:
     def learn(self, task: Task, result: Result) -> None:
         for url, records in result.records.items():
             self._known.learn(url, records)
-        if (operation := self._sent.pop(task.url, None)) and operation.path.slots:
+        operation = self._sent.pop(task.url, None)
+        if operation and (result.is_denied or result.status == 200):
+            self._denials_in_a_row = (self._denials_in_a_row + 1) * result.is_denied
+        if operation and operation.path.slots:
             if 200 <= result.status < 300:
                 self._accepted.add(operation.path.slots[-1].route)
             elif result.status in _REFUSALS and operation.has_other_field:

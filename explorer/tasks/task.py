@@ -128,6 +128,10 @@ class Result(msgspec.Struct, omit_defaults=True):
     page: Exchange | None = None  # the answer to a fetch, in a link audit
     kept: dict[str, str] = {}  # rows of the store's `pages` table, by kind
 
+    @property
+    def is_denied(self) -> bool:
+        return self.status in (401, 403)
+
 
 class SessionRenewed(Exception):
     """The work was done without a session, and must be done again."""

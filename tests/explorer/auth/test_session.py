@@ -1,4 +1,6 @@
+import asyncio
 import base64
+import json
 import os
 from urllib.parse import urlsplit
 
@@ -6,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from tests.crawling import crawl, gillnet
+from tests.dedup.helpers import names
 from tests.sites.members import LOGIN, PASSWORD, SECTIONS, TOPICS, USER, Members
 
 PAGES = {f"/{section}/{topic}" for section in SECTIONS for topic in TOPICS}
@@ -199,3 +202,19 @@ def test_a_header_that_is_no_credential_has_no_session_to_lose(serve, tmp_path):
 def test_a_token_that_was_dead_from_the_start_is_no_complete_crawl(serve, tmp_path, header):
     log = crawl(f"{Members(serve).url}/desk", tmp_path, "--mode", "static", *HARMLESS, "-H", header, status=4)
     assert "may have expired" in log.summary
+
+
+def test_one_check_of_the_session_answers_many_refusals(serve, tmp_path):
+    closed = [f"/api/{name}" for name in names(60)]
+    spec = json.dumps({"openapi": "3.0.0", "paths": {path: {"get": {}} for path in closed}})
+
+    async def page(request):
+        if request.path in closed or request.cookies.get("sid") != "good":
+            return web.Response(status=403)
+        await asyncio.sleep(0.05)
+        return "<a href=/spec.json>API</a>"
+
+    site = serve({"/spec.json": spec, "*": page})
+    log = crawl(site.url, tmp_path, "--mode", "static", "--cookie", "sid=good")
+    assert "Ending: complete" in log.summary and all(map(site.got, closed))
+    assert len(site.got("/")) < len(closed) / 2

@@ -4,7 +4,11 @@ import re
 import pytest
 from aiohttp import web
 
+from explorer.frontier.real_ids import RealIds
+from explorer.tasks.task import Result
 from tests.crawling import crawl
+from tests.dedup.helpers import names
+from tests.explorer.builders import hinted
 from tests.sites.server import Site
 
 BOARD = "7f3c1a52-9d0e-4b6a-8c21-5e4f0a9b7d13"
@@ -80,3 +84,16 @@ def test_writes_get_real_ids_and_are_still_held(crawled):
     assert sorted(log.risky) == [f"DELETE {CARDS}/412", f"POST {CARDS}", f"PUT {CARDS}/412"]
     assert json.loads(log.find("POST", CARDS)[0]["request"]["body"]) == {"labelId": 77}
     assert {seen.method for seen in site.seen} == {"GET"}
+
+
+def test_an_api_that_denies_every_read_gives_no_ids_until_one_works():
+    ids = RealIds()
+    for name in names(13):
+        ids.holds(hinted(f"/api/{name}", "openapi", template=f"/{name}"))
+    *denied, last = (task for _, task in ids.next_round())
+    for task in denied:
+        assert not ids.is_denied
+        ids.learn(task, Result(status=403))
+    assert ids.is_denied
+    ids.learn(last, Result(status=200))
+    assert not ids.is_denied
