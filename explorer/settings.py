@@ -51,10 +51,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     outage_wait: Annotated[
         float, _option("Run", "Wait this long for a host that is down.", "SECONDS", ge=0)
     ] = 90
-    tabs: Annotated[
-        int,
-        _option("Run", "Browser tabs; by default two for each core, or one if pages are heavy.", "N", ge=0),
-    ] = 0
+    tabs: Annotated[int, _option("Run", "Browser tabs; by default two for each core.", "N", ge=0)] = 0
 
     scope: Annotated[
         Texts,

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from explorer.browser.patience import Patience
-from explorer.browser.tab_limit import TabLimit
 from explorer.http.cookies import Cookies
 from explorer.http.proxy import Proxy
 from explorer.system.browser_install import find_browser
@@ -25,7 +24,6 @@ log = logging.getLogger(__name__)
 
 # A tab's memory only grows, and so does the driver's record of it.
 _LOADS_A_TAB = 150
-_LOADS_WHEN_SHORT = 20  # of memory
 _PING_SECONDS = 3
 _RELAUNCH_WAITS = (0.5, 2)  # seconds; on a busy machine a launch fails now and then
 
@@ -112,15 +110,6 @@ class BrowserPool:
         elif chromium.alive and not tab.page.is_closed():
             tab.rest()
             self._idle.append(tab)
-
-    async def keep_within(self, limit: TabLimit) -> None:
-        """Called between tasks. Closes a tab that is one too many, or one that has grown."""
-        open_tabs = len(self._chromium.context.pages) if self._chromium else 0
-        limit.update(open_tabs)
-        worn = max(self._idle, key=lambda tab: tab.loads, default=None)
-        if worn and (open_tabs > limit.tabs or (limit.is_exceeded and worn.loads >= _LOADS_WHEN_SHORT)):
-            self._idle.remove(worn)
-            await worn.close()
 
     async def answers(self) -> bool:
         """Tells a broken tab from a broken browser, which is then replaced."""

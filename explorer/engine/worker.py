@@ -10,7 +10,6 @@ from addon.protocol.events import Exchange, HostPaused, LateHints
 from addon.protocol.page_model import Found
 from explorer.auth.session import Session
 from explorer.browser.pool import BrowserPool
-from explorer.browser.tab_limit import TabLimit
 from explorer.engine.dry_run import DryRuns
 from explorer.engine.fetch import Fetch
 from explorer.errors import UserError
@@ -48,9 +47,8 @@ class Worker:
     async def run(self, source: Source) -> None:
         """Does its tasks until cancelled."""
         tabs = 0 if self._settings.mode == "static" else self._settings.tab_count
-        limit = TabLimit(tabs, self._settings.tabs or tabs // 2)
-        fetchers = [self._serve_fetches(source) for _ in range(FETCHERS)]
-        await run_until_first(*fetchers, *(self._serve_tabs(source, limit, place) for place in range(tabs)))
+        fetchers = [self._serve(source, "fetch") for _ in range(FETCHERS)]
+        await run_until_first(*fetchers, *(self._serve(source, "tab") for _ in range(tabs)))
 
     async def perform(self, task: Task) -> Result:
         failed = self._failed[task.key] = []
@@ -112,19 +110,10 @@ class Worker:
             self._settings, self._scheduler, session, session.client, self._browser, self._filler
         )
 
-    async def _serve_fetches(self, source: Source) -> None:
+    async def _serve(self, source: Source, lane: Lane) -> None:
         while True:
-            await self._do_next(source, "fetch")
-
-    async def _serve_tabs(self, source: Source, limit: TabLimit, place: int) -> None:
-        while True:
-            await limit.wait_for_room(place)
-            await self._do_next(source, "tab")
-            await self._browser.keep_within(limit)
-
-    async def _do_next(self, source: Source, lane: Lane) -> None:
-        task = await source.claim(lane)
-        await source.complete(task, await self.perform(task))
+            task = await source.claim(lane)
+            await source.complete(task, await self.perform(task))
 
     def _note_failure(self, event: object, task: Task | None) -> None:
         if isinstance(event, HostPaused):
