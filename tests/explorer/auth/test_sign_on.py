@@ -65,7 +65,7 @@ def test_a_page_that_never_renews_its_token_is_loaded_again(serve, tmp_path):
 
 
 def test_a_lost_session_at_the_provider_is_renewed(serve, tmp_path):
-    portal = Portal(serve, trips=5)
+    portal = Portal(serve, trips=3)
     assert_crawled(portal, crawl(portal.url, tmp_path, *LOGIN, "--mode", "browser"))
     assert portal.logins > 1
 

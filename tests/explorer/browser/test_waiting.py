@@ -17,7 +17,7 @@ CASES = {
     "lock": f"""<p>Desk<script>navigator.locks.request('leader', () => new Promise(() => {{}}));
         navigator.locks.request('turn', () => new Promise((resume) => setTimeout(resume, 900)));
         navigator.locks.request('turn', () => {THEN.format("lock")})</script>""",
-    "huge": "<ul></ul><script>show('<li><a href=#top>Top</a>'.repeat(40000), document.querySelector('ul')); show(`<button onclick=got('huge')>Last</button>`)</script>",
+    "huge": "<ul></ul><script>show('<i></i>'.repeat(60000) + '<li><a href=#top>Top</a>'.repeat(6000), document.querySelector('ul')); show(`<button onclick=got('huge')>Last</button>`)</script>",
 }
 VACANT = {
     "empty": "<div id=root></div><script>throw Error()</script>",
