@@ -1,6 +1,12 @@
+import os
+
 import pytest
 
+from tests.crawling import BIN
 from tests.sites.server import Site
+
+# The locked version, whichever other one is on this machine's PATH.
+os.environ["SQLMAP"] = str(BIN / "sqlmap")
 
 
 @pytest.fixture

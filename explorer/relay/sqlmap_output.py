@@ -7,6 +7,7 @@ from collections.abc import Iterable
 _POINT = re.compile(r"^Parameter: (.*)\n((?:(?!Parameter: |---$).*\n)*)", re.MULTILINE)
 _TECHNIQUE = re.compile(r"^ +Type: (.*)", re.MULTILINE)
 _COMPLAINT = re.compile(r"(?:\[(?:CRITICAL|ERROR)\]|error:) (.*)")
+_CRASH = re.compile(r"^Traceback .*\n(?: .*\n)+(.*)", re.MULTILINE)
 _TESTING = re.compile(r"heuristic \(basic\)|testing for SQL injection")  # it says _CLEAN even with neither
 _CLEAN = "do not appear to be injectable"
 _HIT = re.compile(r"' (?:appears to be|is) '.*(?:boolean-based|error-based|inline quer).*' injectable")
@@ -56,7 +57,8 @@ class Output:
         if _POINT.search(said):
             return ""
         if _CLEAN not in said:
-            return "sqlmap: " + ["it ended with no verdict", *_COMPLAINT.findall(said)][-1][:200]
+            causes = ["it ended with no verdict", *_COMPLAINT.findall(said), *_CRASH.findall(said)]
+            return "sqlmap: " + causes[-1][:200]
         if "[INFO]" in said and not _TESTING.search(said):
             return "sqlmap passed over its inputs; a higher --level may test them"
         return ""

@@ -3,6 +3,7 @@
 A header says where that is. Neither it nor those parameters are sent. This file needs only Python itself.
 """
 
+import inspect
 import json
 import re
 from base64 import b64decode, b64encode, urlsafe_b64encode
@@ -13,6 +14,9 @@ from urllib.request import Request
 from xml.sax.saxutils import escape
 
 HEADER = "Gillnet-nested"  # as urllib spells it
+
+# Debian 12's sqlmap checks this script with a function that its own Python no longer has.
+vars(inspect).setdefault("getargspec", inspect.getfullargspec)
 
 
 def _base64(text: str, old: str) -> str:

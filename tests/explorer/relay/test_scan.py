@@ -2,8 +2,11 @@
 
 import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
+from addon.exports import REPACK
 from tests.addon.exports.samples import JSON, folder_of, record
 from tests.crawling import crawl, gillnet
 from tests.sites.ledger import POINTS
@@ -106,3 +109,19 @@ def test_flags_that_cannot_work_are_named(ledger):
     assert "--proxy cannot follow" in gillnet("scan", ledger.folder, "--", "--proxy=x").stderr
     done = gillnet("scan", ledger.folder, "--match", "/about", "--", "--no-such-flag")
     assert done.returncode == 4 and "--no-such-flag" in done.stdout
+
+
+def test_a_crash_of_sqlmap_is_named_by_its_exception(ledger, tmp_path):
+    program = tmp_path / "sqlmap"
+    program.write_text(
+        f"#!{sys.executable}\nprint('[CRITICAL] integrity check failed', flush=True)\n{{}}['lost']\n"
+    )
+    program.chmod(0o755)
+    done = gillnet("scan", ledger.folder, "--match", "/about", "--sqlmap", program)
+    assert done.returncode == 4 and "sqlmap: KeyError: 'lost'" in done.stdout
+
+
+def test_the_hook_passes_the_check_of_debian_12s_sqlmap():
+    check = "import inspect, repack; print(inspect.getargspec(repack.preprocess).args)"
+    done = subprocess.run([sys.executable, "-c", check], cwd=REPACK.parent, capture_output=True, text=True)
+    assert done.stdout == "['req']\n", done.stderr
