@@ -4,6 +4,8 @@ It works in three stages. `calls` and `facts` turn a request and its cause into 
 their words a few classes, and `rules` is the table that decides.
 """
 
+from functools import lru_cache
+
 from addon.guard.answers import held_answer
 from addon.guard.calls import only_shows
 from addon.guard.harm import in_control_alone
@@ -37,9 +39,11 @@ __all__ = [
 ]
 
 
+@lru_cache(maxsize=8192)
 def sounds_harmful(control: Control) -> bool:
     return control.confirm is not None or bool(in_control_alone(control))
 
 
+@lru_cache(maxsize=8192)
 def signs_out(control: Control) -> bool:
     return any(harm.risk == "sign-out" for harm in in_control_alone(control))

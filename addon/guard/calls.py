@@ -49,7 +49,9 @@ class Call:
         called = (name for each in operations for name in each.names)
         actions = (value for value in given.values("action", "command") if " " not in value.strip())
         self.names = tuple(dict.fromkeys(filter(None, (message, *called, *actions))))
-        pages = (value for value in given.values("view") if _is_route(value))
+        pages = (
+            each.value for each in given.of("view") if leaf(each.name) == each.name and _is_route(each.value)
+        )
         self._routes = [*given.values("route"), *pages]
         self.address = Address(split_url(request.url)[1], self._routes, self.names)
 
@@ -135,6 +137,7 @@ def calls_of(request: Request) -> tuple[Call, ...]:
     return ()
 
 
+@lru_cache(maxsize=4096)
 def only_shows(url: str, guessed: bool) -> bool:
     """Whether a GET reads whatever its control may say. A link that names no record is taken to."""
     return any(call.shows or not (guessed or call.names_record) for call in calls_of(Request("GET", url)))

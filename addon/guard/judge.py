@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from addon.guard.calls import MAX_PARAMETERS, Call, TooLarge, calls_in, calls_of
 from addon.guard.facts import Facts
-from addon.guard.harm import Harm
+from addon.guard.harm import Harm, in_control_alone
 from addon.guard.login import Login
 from addon.guard.memory import BUT_OURS, Memory
 from addon.guard.owned.claims import Claim, claim_of, reason_to_keep
@@ -39,6 +39,21 @@ def _harms(facts: Facts) -> list[tuple[str, Harm]]:
     found = [(name, harm) for name, find in HOLDING.items() for harm in find(facts)]
     deletes = facts.call.method == "DELETE"
     return sorted(found, key=lambda pair: (deletes and pair[1].risk != "delete", rank(pair[1].risk)))
+
+
+def _loads_view(facts: Facts) -> bool:
+    """What a view asks for once the router has gone there is what it asks for when it is loaded.
+
+    But a button may also leave its page first and act afterwards, so then the request must be a read.
+    """
+    cause = facts.cause
+    if not cause.routed or facts.navigation or facts.marked or cause.form != "none":
+        return False
+    controls = (facts.control, *cause.earlier)
+    if any(each.confirm is not None or each.toggle or in_control_alone(each) for each in controls):
+        return False
+    follows_link = cause.event == "click" and facts.control.element == "link"
+    return cause.event == "back" or follows_link or (cause.event == "click" and facts.reads)
 
 
 def risk_of(request: Request) -> tuple[str, str, str]:
@@ -99,6 +114,8 @@ class Guard:
                 return _unexplained("login", "it writes beyond the scope during the login")
             cause = Cause("load")
         facts = Facts(request, call, cause, self._memory, self._marker)
+        if _loads_view(facts):
+            facts = Facts(request, call, Cause("load", cause.page), self._memory, self._marker)
         harms = _harms(facts)
         verdict = self._by_rules(facts, harms)
         is_create = self._explores and verdict.deliver and verdict.rule == "blank-form"

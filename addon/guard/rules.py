@@ -44,6 +44,8 @@ def _payload(facts: Facts) -> Iterator[Harm]:
     if facts.writes:
         for each in given.of("mail"):
             yield Harm("admin", f"it asks for mail to be sent, by {each.name!r}")
+        for each in filter(_is_callback, facts.marked):
+            yield Harm("admin", f"it registers an address that users or data are sent to, in {each.name!r}")
         for each in given.of("version"):
             yield Harm("edit", f"it changes the version that {each.name!r} names")
         if facts.address.has_record and facts.marked and all(map(_is_email, facts.marked)):
@@ -58,6 +60,12 @@ def _payload(facts: Facts) -> Iterator[Harm]:
         here = path in ("/", split_url(facts.cause.page)[1]) or role_of(path.rpartition("/")[2]) == "language"
         if here or given.of("language")[0].place != "query":
             yield Harm("edit", "it switches the language")
+
+
+def _is_callback(typed: Parameter) -> bool:
+    """As redirect_uri is. A page fills in its own way back, so one that is typed is for others."""
+    qualifiers = phrase(leaf(typed.name)).words[:-1]
+    return "://" in typed.value and any(role_of(word.text) == "return" for word in qualifiers)
 
 
 def _is_email(parameter: Parameter) -> bool:
@@ -129,7 +137,9 @@ def _switch(facts: Facts) -> Iterator[Harm]:
 
 
 def _remembered(facts: Facts) -> Iterator[Harm]:
-    if lesson := facts.remembered:
+    """A form that says "new" and came blank is no edit, though it once came back with our own values."""
+    creates = facts.cause.form == "blank" and facts.marked and facts.address.last.says("create")
+    if (lesson := facts.remembered) and not (lesson.risk == "edit" and creates):
         yield Harm(lesson.risk, lesson.reason)
 
 

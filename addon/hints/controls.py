@@ -18,6 +18,7 @@ T = TypeVar("T")
 MAX_WORDS = 200  # characters of one text or attribute
 
 _CONFIRM_CALL = re.compile(RULES["confirm_call"], re.S)
+_CONFIRM_OPTION = re.compile(RULES["confirm_option"])
 _NO_ADDRESS = re.compile(r"$|#(?![/!])|\s*javascript:", re.I)
 _BUTTON_TYPES = ("submit", "button", "reset", "image")
 _NOTED = ", ".join((RULES["dialog"], RULES["toggle"], RULES["opener"], *(each for _, each in RULES["roles"])))
@@ -94,10 +95,10 @@ class MarkupReader:
         element = _element(node.tag, attributes)
         icons = self._icons(node)
         form = self._by_id.get(attributes["form"] or "") if "form" in attributes else around.form
-        marks, confirm = _marks(attributes, icons), _confirm(attributes)
+        marks, confirm = _marks(attributes, icons), _confirm(attributes, node.tag == "form")
         if form is not None and _submits(node.tag, attributes):
             marks += [form.attributes.get(name) for name in RULES["mark_attributes"]]
-            confirm = _confirm(form.attributes) if confirm is None else confirm
+            confirm = _confirm(form.attributes, of_form=True) if confirm is None else confirm
         role: Any = RULES["roles"][around.role][0] if around.role < len(RULES["roles"]) else ""
         box = around.dialog if around.dialog is not None or element == "link" else form
         return Control(
@@ -235,9 +236,9 @@ def _file_name(reference: str | None) -> str:
     return "" if not reference or reference.startswith("data:") else re.split("[/#]", reference)[-1]
 
 
-def _confirm(attributes: Attributes) -> str | None:
+def _confirm(attributes: Attributes, of_form: bool) -> str | None:
     for name, value in attributes.items():
-        if "confirm" in name:
+        if "confirm" in name and not (of_form and _CONFIRM_OPTION.fullmatch(f"{name}={value}")):
             return _tidy(value, MAX_WORDS)
         is_code = name.startswith("on") or (name == "href" and (value or "").startswith("javascript:"))
         if is_code and (question := question_in(value or "")) is not None:

@@ -60,6 +60,7 @@ class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
     marked: bool = False  # we typed the run's marker into its form
     typed_numbers: tuple[str, ...] = ()  # these look like ids, but are our own
     password: bool = False  # the form has a password field, whatever its name
+    routed: bool = False  # the action had taken the page's router to another view by then
     fragment: str = ""  # of a loaded URL: a route such as #/cart is a page, but never reaches the proxy
     guess: str = ""  # the same for each try at one call in a script, whose values we fill in as we learn them
     known: int = 0  # how much we had learnt by this try. The best informed one may well be sent first.

@@ -10,6 +10,8 @@ from addon.protocol.cause import Cause
 
 # Pages may not set Via, and Chromium sends no CORS preflight for it.
 TAG_HEADER = "Via"
+# The agent adds this once an action has taken the page's router to another view.
+ROUTED_HEADER = "Gillnet-Routed"
 _PREFIX = "gillnet "
 
 

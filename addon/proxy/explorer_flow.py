@@ -5,19 +5,25 @@ from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
 from mitmproxy import http
+from msgspec.structs import replace
 
 from addon.guard import READING_RULES, held_answer
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange, Lender, SignOnRole
 from addon.protocol.page_model import Found
-from addon.protocol.tag import TAG_HEADER, Tag, decode_tag
+from addon.protocol.tag import ROUTED_HEADER, TAG_HEADER, Tag, decode_tag
 from addon.proxy.flow_state import FlowResult, FlowState
 from addon.proxy.flows import plain_request
 from dedup import Request
 from dedup.structure import asks_password
 
 # What would give the proxy away, and what would get a 304 where the explorer needs a body.
-_STRIPPED = {TAG_HEADER.lower().encode(), b"proxy-connection", b"if-modified-since"}
+_STRIPPED = {
+    TAG_HEADER.lower().encode(),
+    ROUTED_HEADER.lower().encode(),
+    b"proxy-connection",
+    b"if-modified-since",
+}
 _CREDENTIALS = {b"cookie", b"authorization"}
 
 
@@ -105,6 +111,8 @@ def _is_navigation(request: Request, tag: Tag) -> bool:
 
 def _take_tag(request: http.Request) -> Tag:
     tag = decode_tag(request.headers.get(TAG_HEADER, "")) or Tag()
+    if tag.cause.kind == "action" and ROUTED_HEADER in request.headers:
+        tag = replace(tag, cause=replace(tag.cause, routed=True))
     unwanted = _STRIPPED | _CREDENTIALS if tag.cause.kind == "external" else _STRIPPED
     if request.data.method == b"GET":  # on a write it is a precondition
         unwanted = unwanted | {b"if-none-match"}

@@ -190,6 +190,8 @@ class Planner:
             self._queue.add([action])
             # With no complaint in a new document, the token may have been stale.
             return TryScore(needs_reload=reload or (seen.new_document and not rejection.complaints))
+        # A refused form comes back with our values, which its other buttons would take for a record's.
+        reload |= bool(action.attempt or rejection) and page.shows(group)
         if rejection:
             reason = next(iter(rejection.complaints), "no reason was shown")
             self.result.gaps.append(Gap("form", action.url, f"{outcome.step} was never accepted: {reason}"))

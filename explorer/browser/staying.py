@@ -7,6 +7,8 @@ from explorer.tasks.pending_action import PendingAction
 from explorer.tasks.task import Task
 
 ACTIONS_A_TASK = 60
+# What a script only spells out waits for the first task, which shows where the API and the views are.
+_ACTIONS_OF_THE_FIRST_TASK = 15
 # Coming back costs a load, so a tab stays for actions that promise this share of what another task does.
 _STAYS_FOR = 0.5
 # Among those that promise this share of the page's best, the order is that of the fewest reloads.
@@ -19,6 +21,7 @@ class Stay:
         self.is_finding = True  # until a try finds no function
         self._is_follow_up = bool(task.actions)
         self._chosen_for = math.inf  # the yield that a follow-up began with
+        self._most_tries = ACTIONS_A_TASK if task.depth or task.round else _ACTIONS_OF_THE_FIRST_TASK
         self._tries = self._spare_tries = 0
 
     def worth_doing(
@@ -30,7 +33,7 @@ class Stay:
             self._chosen_for = best
         elsewhere = 0 if self.is_finding else min(best_waiting, self._chosen_for)
         least = max(elsewhere * _STAYS_FOR, best * _NEARLY_BEST)
-        wanted = [each for each in yields if yields[each] >= least] if self._tries < ACTIONS_A_TASK else []
+        wanted = [each for each in yields if yields[each] >= least] if self._tries < self._most_tries else []
         self._tries += 1
         # What a write has revealed may not show a second time.
         wanted += (

@@ -1,5 +1,7 @@
 """A task without a browser: one request and, in static mode, the forms of the page that it gives."""
 
+from collections.abc import Iterable
+
 from addon.protocol.cause import Cause
 from addon.protocol.events import Exchange
 from addon.protocol.page_model import Button, Form, Hint
@@ -7,7 +9,7 @@ from addon.protocol.records import NEVER_ACCEPTED, Gap
 from dedup import Request
 from explorer.auth.session import Session
 from explorer.engine.dry_run import DryRuns
-from explorer.forms import Filler, form_key, submission
+from explorer.forms import Filler, form_key, own_fields, submission
 from explorer.frontier.real_paths import has_samples
 from explorer.frontier.revisits import CHECK
 from explorer.settings import Settings
@@ -93,7 +95,7 @@ class Fetch:
         settings, result = self._settings, self._result
         if page.structure is not None:
             result.reads = [Read(page.url, page.structure)]
-        result.forms = tuple(map(_trait_of, page.found.forms))
+        result.forms = _traits_of(page.found.forms, page.url)
         result.parts, result.is_shell = tuple(map(str, page.found.parts)), page.found.is_shell
         if settings.mode != "static":
             result.needs_tab = page.found.scripted or settings.renders_every_page
@@ -103,7 +105,7 @@ class Fetch:
             await self._submit_forms(page, ())
             return
         forms = await self._dry_runs.record_forms(page, self._task)
-        result.sendable_forms = tuple(set(map(_trait_of, forms)))
+        result.sendable_forms = _traits_of(forms, page.url)
         if result.needs_tab:
             return
         # A form may lead to a page with script, so it is left to a tab.
@@ -165,9 +167,13 @@ class Fetch:
         return exchange
 
 
-def _trait_of(form: Form) -> str:
-    """The same for a form under each record that has it."""
-    return f"form {form_key(form.fields, 'http://' + url_traits(form.buttons[0].action).words[0])}"
+def _traits_of(forms: Iterable[Form], page: str) -> tuple[str, ...]:
+    """The same for a form under each record that has it, and under each filter."""
+    keys = (
+        form_key(own_fields(form.fields, page), "http://" + url_traits(form.buttons[0].action).words[0])
+        for form in forms
+    )
+    return tuple({f"form {key}" for key in keys})
 
 
 def _find(page: Exchange, identity: str) -> tuple[Form, Button] | None:

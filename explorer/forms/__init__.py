@@ -2,7 +2,7 @@
 
 from explorer.forms.encoding import submission
 from explorer.forms.filler import Filler, new_marker
-from explorer.forms.identity import form_key, form_state
+from explorer.forms.identity import form_key, form_state, own_fields
 from explorer.forms.values import Upload, Value
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "form_key",
     "form_state",
     "new_marker",
+    "own_fields",
     "submission",
 ]

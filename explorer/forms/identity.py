@@ -112,6 +112,12 @@ def form_key(fields: Sequence[Field], action_url: str) -> str:
     return hashlib.sha256(repr((url_shape(action_url), sorted(parts))).encode()).hexdigest()[:24]
 
 
+def own_fields(fields: Sequence[Field], page: str) -> list[Field]:
+    """Without the hidden ones that only hand on the page's filters."""
+    names = {name for name, _ in query_pairs(split_url(page)[2])}
+    return [each for each in fields if each.kind != "hidden" or each.name not in names or _is_selector(each)]
+
+
 def _is_selector(field: Field) -> bool:
     if field.kind != "hidden" or not says("selector", field.name):
         return False

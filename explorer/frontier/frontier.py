@@ -66,7 +66,7 @@ class Frontier:
         self._revisits = Revisits()
         self._own_pages = OwnPages(marker)
         self._keys: set[str] = set()
-        self._guesses = Guesses()
+        self._guesses = Guesses(settings.writes == "all" or bool(settings.allow))
         self._denied_reads = DeniedReads()
         self._real_ids = RealIds()
         self._awaited: set[str] = set()  # the keys of the reads in its current round
@@ -176,11 +176,11 @@ class Frontier:
             self.queue.finish(task)
         self.reopen(self._retries.after_outage())
 
-    def release_guesses(self, *, only_reads: bool = False) -> bool:
+    def release_guesses(self, *, only_harmless: bool = False) -> bool:
         """Queues what was read out of scripts, now that tabs have had the chance to learn what it does."""
         if not self.progress.rendered and self.queue.is_busy("tab"):
             return True  # the first page will show where the API is
-        for task in self._guesses.release(only_reads=only_reads):
+        for task in self._guesses.release(only_harmless=only_harmless):
             self._consider(task)
         return bool(self.queue)
 
@@ -277,7 +277,7 @@ class Frontier:
             self.progress.skip(Skip.SAMPLED, task.url)
         if admission.verdict != "take":
             return False
-        rank = admission.rank + _TRANSLATION_RANK * self._translations.is_translation(task.url)
+        rank = admission.rank + _TRANSLATION_RANK * self._translations.is_foreign(task.url)
         return self.enqueue(replace(task, rank=0 if is_filled else rank)) and not rank
 
     def enqueue(self, task: Task, fetched: Result | None = None) -> bool:
@@ -377,7 +377,7 @@ class Frontier:
         for number, rest in enumerate(result.unfinished):
             self._carry_on(task, rest, number)
         if task.lane == "tab":
-            self.release_guesses(only_reads=self.checkpoint.budget.yields.effort < _GUESSES_EFFORT)
+            self.release_guesses(only_harmless=self.checkpoint.budget.yields.effort < _GUESSES_EFFORT)
 
     def _carry_on(self, task: Task, rest: Unfinished, number: int) -> None:
         if task.round >= _MOST_ROUNDS:

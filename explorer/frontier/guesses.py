@@ -13,6 +13,7 @@ from dedup import Request, operations, parameters, url_shape
 from dedup.urls import after_origin, origin
 from explorer.frontier.known_records import Variable, address_of
 from explorer.frontier.real_paths import RealPaths, has_samples
+from explorer.frontier.router_paths import RouterPaths
 from explorer.tasks.task import Task
 from explorer.tasks.words import says
 
@@ -29,6 +30,10 @@ def is_innocent(hint: Hint) -> bool:
 
 def _is_call(hint: Hint) -> bool:
     return hint.source in ("javascript", "sourcemap") and hint.role == "data"
+
+
+def _is_route(hint: Hint) -> bool:
+    return hint.source == "router"
 
 
 def _lacks_body(hint: Hint) -> bool:
@@ -58,20 +63,23 @@ def _names_a_function(hint: Hint) -> bool:
 
 
 class Guesses:
-    def __init__(self) -> None:
+    def __init__(self, sends_writes: bool = False) -> None:
+        """Unless the guard `sends_writes` that are guessed, they do no harm by going early."""
         self.holding = True
+        self._sends_writes = sends_writes
         self._waiting: dict[tuple[str, str, bytes], Task] = {}
-        self._reads: set[tuple[str, str, bytes]] = set()  # those of them that only read
+        self._harmless: set[tuple[str, str, bytes]] = set()  # those of them that only read, or will be held
         self._calls: set[tuple[str, str]] = set()  # method and URL shape of what tabs have sent
         self._data_paths: set[str] = set()
         self._guessed_paths: set[str] = set()
         self._script_sites: set[str] = set()
         self._bases: dict[str, set[str]] = {}
         self._real_paths = RealPaths()
+        self._router_paths = RouterPaths(self._real_paths)
         self._unfilled: dict[str, Task] = {}  # calls that went, and may yet get a base, real values or a body
         self._went_as: dict[str, Hint] = {}
         self._bodies: dict[str, Mapping[str, bytes]] = {}  # by address and method
-        self._known = (0, 0, 0, 0)  # how much had been learnt at the last release
+        self._known: tuple[int, ...] = ()  # how much had been learnt at the last release
 
     def holds(self, task: Task) -> bool:
         hint = task.target
@@ -81,7 +89,12 @@ class Guesses:
         identity = (hint.method, hint.url, hint.body)
         if waits and (identity not in self._waiting or not is_innocent(hint)):
             self._waiting[identity] = task
-            (self._reads.add if _only_reads(hint) else self._reads.discard)(identity)
+            is_held = hint.method != "GET" and _is_call(hint) and not self._sends_writes
+            (self._harmless.add if is_held or _only_reads(hint) else self._harmless.discard)(identity)
+        if _is_route(hint):
+            self._router_paths.learn_route(hint.url, task.cause.page)
+        elif hint.source in ("a", "route") and hint.role == "page":
+            self._router_paths.learn_view(hint.url)
         if _is_call(hint):
             self._guessed_paths.add(urlsplit(url_shape(hint.url)).path.rstrip("/"))
             self._script_sites.add(origin(hint.url))
@@ -107,23 +120,24 @@ class Guesses:
         for url, by_method in bodies.items() if len(self._bodies) < _MOST_BODIES else ():
             self._bodies[address_of(url)] = {**by_method, **self._bodies.get(address_of(url), {})}
 
-    def release(self, *, only_reads: bool = False) -> list[Task]:
+    def release(self, *, only_harmless: bool = False) -> list[Task]:
         """Also gives again those guesses whose real values have become known since they went."""
         waiting: list[Task] = []
         if (known := self._learnt()) != self._known:
             self._known, self._bases = known, self._find_bases()
+            self._router_paths.update()
             filled = [key for key, task in self._unfilled.items() if self._filled(task) != self._went_as[key]]
             waiting += map(self._unfilled.pop, filled)
-        self.holding &= only_reads
-        due = [key for key in self._waiting if not only_reads or self._is_ready(key)]
-        self._reads.difference_update(due)
+        self.holding &= only_harmless
+        due = [key for key in self._waiting if not only_harmless or self._is_ready(key)]
+        self._harmless.difference_update(due)
         waiting += map(self._waiting.pop, due)
         return sorted(waiting, key=lambda task: len(task.url))
 
     def corrected(self, task: Task) -> Task | None:
         """None for a write that a tab has already sent."""
         hint, cause = task.target, task.cause
-        if _is_call(hint):
+        if _is_call(hint) or _is_route(hint):
             hint, cause = self._filled(task), replace(cause, guess=task.key, known=sum(self._learnt()))
             if len(self._unfilled) < _MOST_CALLS:
                 self._unfilled[task.key], self._went_as[task.key] = task, hint
@@ -136,10 +150,12 @@ class Guesses:
     def _is_ready(self, key: tuple[str, str, bytes]) -> bool:
         """A read with a sample id in it would fail, and use up its kind's sample."""
         task = self._waiting[key]
-        return key in self._reads and not (_is_call(task.target) and has_samples(self._real_url(task)))
+        is_open = _is_call(task.target) or _is_route(task.target)
+        return key in self._harmless and not (is_open and has_samples(self._real_url(task)))
 
-    def _learnt(self) -> tuple[int, int, int, int]:
-        return len(self._calls), len(self._guessed_paths), self._real_paths.size, len(self._bodies)
+    def _learnt(self) -> tuple[int, ...]:
+        sizes = len(self._calls), len(self._guessed_paths), len(self._bodies)
+        return *sizes, self._real_paths.size, self._router_paths.size
 
     def _filled(self, task: Task) -> Hint:
         hint = replace(task.target, url=self._real_url(task))
@@ -150,6 +166,8 @@ class Guesses:
         return hint
 
     def _real_url(self, task: Task) -> str:
+        if _is_route(task.target):
+            return self._router_paths.address(task.url, task.cause.page)
         url, path = task.url, after_origin(task.url)
         if self._bases and origin(url) == origin(task.cause.page) and not self._real_paths.has_top(url):
             # Of several APIs, the call belongs to the one that has its first segment.

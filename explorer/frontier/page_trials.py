@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from dedup import url_shape
+from explorer.frontier.real_paths import has_samples
 from explorer.tasks.task import START, Result, Task
 from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import Trial
@@ -33,7 +34,8 @@ def hub_trial(task: Task) -> Trial:
 def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[str] = ()) -> Trial:
     """`fetched` is what the HTTP client made of the page. `held_links` wait for a tab to see it."""
     lane, target, address = task.lane, task.target, url_traits(task.url)
-    guessed = target.guessed and target.source not in ("router", "a")
+    is_real = target.source == "a" or (target.source == "router" and not has_samples(task.url))
+    guessed = target.guessed and not is_real
     prior = _FETCH_PRIOR if lane == "fetch" else _TAB_PRIOR * (_GUESSED if guessed else 1)
     prior /= 1 + task.rank / _FIRST_SAMPLES
     if task.attempts or task.round or target.source == START or (task.own and lane == "fetch"):

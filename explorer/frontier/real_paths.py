@@ -2,7 +2,7 @@
 
 from addon.protocol.page_model import SAMPLE
 from dedup import url_shape
-from dedup.urls import split_url
+from dedup.urls import is_route, split_url
 from dedup.vocabulary import words_of
 
 _MOST_NODES = 50_000
@@ -12,7 +12,8 @@ _Node = dict[str, "_Node"]
 
 
 def has_samples(url: str) -> bool:
-    return any(map(SAMPLE.fullmatch, split_url(url)[1].split("/")))
+    _, path, _, fragment = split_url(url)
+    return any(map(SAMPLE.fullmatch, f"{path}/{fragment if is_route(fragment) else ''}".split("/")))
 
 
 def _is_record(segment: str) -> bool:

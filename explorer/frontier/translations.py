@@ -15,13 +15,23 @@ def _without_language(url: str) -> tuple[str, str]:
 
 class Translations:
     def __init__(self, start_urls: Iterable[str]) -> None:
-        self._own_languages = {""}
+        urls = list(start_urls)
+        self._own_languages = {"", *(_without_language(url)[1] for url in urls)}
+        self._foreign_languages: set[str] = set()
         self._language_of: dict[int, str] = {}
-        for url in start_urls:
-            self._own_languages.add(_without_language(url)[1])
+        for url in urls:
             self.is_translation(url)
 
     def is_translation(self, url: str) -> bool:
         bare, language = _without_language(url)
-        first = self._language_of.setdefault(hash(url_shape(bare).rstrip("/")), language)
-        return language != first and language not in self._own_languages
+        page = hash(url_shape(bare).rstrip("/"))
+        if language in self._own_languages:
+            self._language_of[page] = language
+        elif self._language_of.setdefault(page, language) != language:
+            self._foreign_languages.add(language)
+            return True
+        return False
+
+    def is_foreign(self, url: str) -> bool:
+        """Whether it is a translation, or may prove one, since other pages in its language are."""
+        return self.is_translation(url) or _without_language(url)[1] in self._foreign_languages

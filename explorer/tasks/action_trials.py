@@ -19,7 +19,7 @@ _PRIORS = {
     Precedence.PLAIN: 0.03,
     Precedence.HARMFUL: 0.2,
     Precedence.TYPES: 0.04,
-    Precedence.AGAIN: 0.15,
+    Precedence.AGAIN: 0.06,
     Precedence.SITE_NAV: 0.18,
     Precedence.CLOSES: 0.01,
     Precedence.LOW_SIGNAL: 0.01,
@@ -27,6 +27,9 @@ _PRIORS = {
     Precedence.ENDS_THE_PAGE: 0.01,
 }
 _BY_ROLE = {"tab": 2, "pager": 0.3, "sorter": 0.3}
+# The widgets of a form mostly just set its values, and what is expanded can only collapse.
+_BY_STANDING = {"link": 1.5, "in form": 0.45, "expanded": 0.4}
+_UNLABELLED = 0.5
 _USUAL_GESTURES = ("click", "submit", "select", "type", "enter", "drop")
 _WRITING = (Precedence.SUBMITS, Precedence.OBVIOUS, Precedence.HARMFUL, Precedence.AGAIN)
 # Ends a page that keeps making new controls.
@@ -61,11 +64,15 @@ def trial_of(action: PendingAction) -> Trial:
     member = action.index if group.patience > _RECORD_PATIENCE or action.index >= group.count else 0
     role, depth = group.words.role, len(action.state.steps)
     prior = _PRIORS[precedence] * _BY_ROLE.get(role, 1) / max(1, depth - 1)
+    standing = (
+        "" if precedence in (Precedence.SUBMITS, Precedence.HARMFUL, Precedence.AGAIN) else group.standing
+    )
+    prior *= _BY_STANDING.get(standing, 1) * (1 if group.words.label or group.submits else _UNLABELLED)
     return Trial(
         slot=key_of(action.url, group.key, action.index, group.hidden or action.opener),
         limits=tuple(limits.items()),
         tallies=(key_of(action.url),) if group.hidden else (key_of(action.url), used),
-        kind=f"{precedence.name} {group.gesture} {role}{' own' * is_own}",
+        kind=f"{precedence.name} {group.gesture} {role}{standing}{' own' * is_own}",
         prior=prior if group.gesture in _USUAL_GESTURES else min(prior, _PRIORS[Precedence.PLAIN]),
         traits=(
             telling,
@@ -83,7 +90,8 @@ def _telling_traits(group: ControlGroup, family: str) -> tuple[str, ...]:
     """A control is told by what it says. But a row's says its record's name, and every form's says "Save"."""
     if group.record:
         return (family,)
-    words = key_of(group.gesture, _NUMBER.sub("", group.words.label or group.words.marks), group.hidden)
+    says = group.outline or _NUMBER.sub("", group.words.label or group.words.marks)
+    words = key_of(group.gesture, says, group.hidden)
     return (words, family) if group.submits or group.again else (words,)
 
 

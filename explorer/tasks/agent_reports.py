@@ -33,6 +33,8 @@ class ControlGroup(msgspec.Struct, frozen=True, omit_defaults=True):
     submits: bool
     words: Control  # of the first member
     grew: bool = False  # using one member has revealed another
+    standing: Literal["link", "expanded", "in form", ""] = ""
+    outline: str = ""  # a digest of its drawn icon, if it has no label
 
 
 class Vacancy(msgspec.Struct, frozen=True):

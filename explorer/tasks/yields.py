@@ -22,8 +22,10 @@ _LESS_NOVEL = 0.3  # for each step from the most telling trait to a plain repeat
 _PRIOR_EFFORT = 25  # a prior weighs as much as what this effort has given
 _REMEMBERED_FINDS = 20
 # The crawl is exhausted when about this much effort has given fewer finds than this.
-_RECENT_EFFORT = 2000
-_LEAST_RECENT_FINDS = 10
+_RECENT_EFFORT = 1000
+_LEAST_RECENT_FINDS = 5
+_MOST_RECENT_FINDS = 4.0 * _LEAST_RECENT_FINDS  # a rich start must not prolong a poor end
+_LEAST_LATE_YIELD = _LEAST_RECENT_FINDS / _RECENT_EFFORT / 2
 
 
 class Trial(NamedTuple):
@@ -72,7 +74,7 @@ class Yields:
         self._kinds: dict[tuple[str, int], KindFinds] = defaultdict(KindFinds)
         self._last_kind: dict[str, KindFinds] = {}  # of each control, until it has shared in a find
         self._running: dict[str, tuple[int, float]] = {}  # by slot: the novelty and the prior, as it began
-        self._recent_finds = 4.0 * _LEAST_RECENT_FINDS  # so that a small site is never exhausted
+        self._recent_finds = _MOST_RECENT_FINDS  # so that a small site is never exhausted
 
     def expected(self, trial: Trial) -> float:
         novelty = self._novelty(trial)
@@ -80,11 +82,13 @@ class Yields:
         return self._prior(trial, novelty) * correction
 
     def is_spent(self, trial: Trial) -> bool:
-        """Whether its limits are reached, or it is a mere sample and the crawl has little left to find."""
+        """Whether its limits are reached, or it promises little and the crawl has little left to find."""
         if any(self.counters.get(counter, 0) >= limit for counter, limit in trial.limits):
             return True
-        is_exhausted = self._recent_finds < _LEAST_RECENT_FINDS
-        return is_exhausted and 0 < len(trial.traits) - 1 <= self._novelty(trial)
+        if self._recent_finds >= _LEAST_RECENT_FINDS or not trial.traits:
+            return False
+        novelty = self._novelty(trial)
+        return novelty >= len(trial.traits) - 1 or (novelty > 0 and self.expected(trial) < _LEAST_LATE_YIELD)
 
     def begin(self, trial: Trial) -> None:
         """Its traits are no longer new, so that no other tab picks its twin meanwhile."""
@@ -108,10 +112,11 @@ class Yields:
             log.debug(
                 "yield of %s, novelty %d: prior %.4f, finds %.2f, effort %.1f", trial.kind, *running, *gain
             )
-        self._recent_finds = self._recent_finds * (1 - 1 / _RECENT_EFFORT) ** gain.effort + gain.finds
+        is_find = gain.finds >= FUNCTION  # a lead may come to nothing
+        recent = self._recent_finds * (1 - 1 / _RECENT_EFFORT) ** gain.effort + gain.finds * is_find
+        self._recent_finds = min(recent, _MOST_RECENT_FINDS)
         for counter in {*dict(trial.limits), *trial.tallies}:
             self._count(counter, bool(gain.finds) and counter not in trial.tallies)
-        is_find = gain.finds >= FUNCTION  # a lead may come to nothing
         for counter in (*dict(trial.neighbours), *(trial.way if is_find else ())):
             self._count(counter, is_find)
         for control in trial.way if is_find else ():

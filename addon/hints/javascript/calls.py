@@ -64,7 +64,7 @@ class CallReader:
                 if (
                     name in _NAMES["senders"]
                     or name in _NAMES["navigations"]
-                    or name == "open"
+                    or name in ("open", *METHODS)
                     or _VERB.search(name)
                 ):
                     for node in nodes:
@@ -109,6 +109,8 @@ class CallReader:
             yield from self._with_method(call, leading, arguments[1:], certain=True)
         elif name == "sendBeacon":
             yield from self._with_method(call, "POST", arguments, certain=True)
+        elif name in METHODS:
+            yield from self._of_generated_client(call, name, arguments)
         elif verb := _VERB.search(name):
             method = (verb[1] or verb[2]).upper()
             certain = bool(_CLIENT.search(receiver)) and len(name) <= len("getJSON")
@@ -150,6 +152,13 @@ class CallReader:
         yield from self._hints(
             call, arguments[0], method, query=query, body=encoded, certain=certain, base=base
         )
+
+    def _of_generated_client(self, call: Node, method: str, arguments: list[Node]) -> Iterator[Hint]:
+        """client.POST(url, {params: {query}, body}), which is made from an API's description."""
+        options = self.script.members(arguments[1] if arguments[1:] else None)
+        query = self.script.members(options.get("params")).get("query")
+        body = self._body(options["body"], "application/json") if "body" in options else ((), b"")
+        yield from self._hints(call, arguments[0], method, query=query, body=body, base=self._only_base)
 
     def _from_options(
         self, call: Node, name: str, first: Node, second: Node | None = None, method: str = "GET"

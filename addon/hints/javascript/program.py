@@ -60,8 +60,9 @@ def analyse(code: str) -> Findings:
     with suppress(TooIntricateError):  # what was read until then still counts
         modules += _modules(script, evaluator)
         requests += CallReader(script, evaluator).requests()
-        requests += _routes(script, evaluator, code)
-        loose += _strings(script, evaluator)
+        requests += (routes := list(_routes(script, evaluator, code)))
+        paths = {route.url for route in routes}
+        loose += (hint for hint in _strings(script, evaluator) if _as_path(hint.url) not in paths)
         if not _LICENCE.search(code, 0, 1000):  # a library's comments are not about this site
             loose += _comments(script)
         complete = True
@@ -82,7 +83,7 @@ def _routes(script: Script, evaluator: Evaluator, code: str) -> Iterator[Hint]:
     paths = []
     for key in script.keys.get("path", ()):
         ancestors = script.ancestors(key)
-        if script.members(ancestors[1]).keys().isdisjoint(_NAMES["route_keys"]):
+        if not any(name in _NAMES["route_keys"] or "Route" in name for name in script.members(ancestors[1])):
             continue
         path = None
         for route in (script.members(up) for up in ancestors if up.type == "object"):
@@ -94,9 +95,13 @@ def _routes(script: Script, evaluator: Evaluator, code: str) -> Iterator[Hint]:
         prefix = "" if "html5Mode" in code else "#!"
         calls = (script.ancestors(name)[1] for name in script.methods.get("when", ()))
         paths += [evaluator.text(argument) for call in calls for argument in arguments_of(call)[:1]]
-    for path in map(fill_placeholders, paths):
+    for path in map(_as_path, paths):
         if re.fullmatch(r"/[\w./@~%-]+", path):
             yield Hint(prefix + path, "router", "page", control=ROUTE, guessed=True)
+
+
+def _as_path(route: str) -> str:
+    return fill_placeholders(route.replace("/$", "/:")).rstrip("/")
 
 
 def _strings(script: Script, evaluator: Evaluator) -> Iterator[Hint]:

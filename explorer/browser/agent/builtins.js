@@ -18,8 +18,7 @@ const native = {
  */
 function unbind(prototype, name) {
   const member = native.describe(prototype, name);
-  const method = member?.get ?? member?.value;
-  return (self, ...args) => native.apply(method, self, args);
+  return Function.prototype.call.bind(member?.get ?? member?.value);
 }
 
 const listen = unbind(EventTarget.prototype, "addEventListener");

@@ -8,6 +8,13 @@ const LONGEST_JUMP = 2500;
 const LATENESS = 3;
 const FRAME = 50;
 const MOST_POLLS = 4;
+const MOST_SHORT_FIRINGS = 40;
+// A canvas that is drawn for ever would take a whole core, so it gets a frame now and then, and some for each action.
+const MOST_ANIMATION_FRAMES = 60;
+const RESTING_FRAME = 1000;
+const FRAMES_AN_ACTION = 2;
+/** @type {Timer | null} */
+let firing = null;
 
 function pageTime() {
   return native.now() + shared.skew;
@@ -15,7 +22,12 @@ function pageTime() {
 
 /** @param {Timer} timer */
 function isSpent(timer) {
-  return timer.chain.polls || timer.chain.firings >= (timer.delay > SHORT_TIMER ? 12 : 40);
+  return timer.chain.polls || timer.chain.firings >= (timer.delay > SHORT_TIMER ? 12 : MOST_SHORT_FIRINGS);
+}
+
+/** @param {Timer} timer */
+function isEndlessAnimation(timer) {
+  return !config.passive && timer.frames >= MOST_ANIMATION_FRAMES;
 }
 
 /** @param {Timer} timer */
@@ -25,11 +37,13 @@ function fire(timer) {
   else dropTimer(timer);
   timer.chain.firings++;
   shared.lastFired = { chain: timer.chain, at: Infinity };
+  firing = timer;
   try {
     run?.();
   } catch (error) {
     reportError(error);
   }
+  firing = null;
   shared.lastFired.at = native.now();
 }
 
@@ -57,7 +71,9 @@ function hookTimer(startName, stopNames, byId, { repeats = false, delay: fixedDe
     const urgent = native.now() + delay < shared.lockedUntil;
     args[0] = () => {
       const held = !config.passive && !urgent && (delay > SHORT_TIMER || chain.polls);
-      if (!held && !shared.retired) fire(timer);
+      if (held || shared.retired) return;
+      if (!isEndlessAnimation(timer)) fire(timer);
+      else native.setTimeout(() => timer.run && !shared.retired && fire(timer), RESTING_FRAME);
     };
     const id = proceed();
     /** @type {Timer} */
@@ -72,6 +88,7 @@ function hookTimer(startName, stopNames, byId, { repeats = false, delay: fixedDe
       due: pageTime() + delay,
       repeats,
       epoch: shared.epoch,
+      frames: fixedDelay && firing?.chain === chain ? firing.frames + 1 : 0,
     };
     byId.set(id, timer);
     shared.timers.add(timer);
@@ -141,6 +158,9 @@ function fireNextTimer(until) {
 /** Chains that have come to rest start afresh with the next action. */
 function forgetRestingChains() {
   const live = new Map();
-  for (const { chain } of shared.timers) live.set(chain.key, chain);
+  for (const timer of shared.timers) {
+    live.set(timer.chain.key, timer.chain);
+    if (isEndlessAnimation(timer)) timer.chain.firings = MOST_SHORT_FIRINGS - FRAMES_AN_ACTION;
+  }
   shared.chains = live;
 }

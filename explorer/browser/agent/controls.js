@@ -8,6 +8,11 @@ const MOST_LATE_CONTROLS = 5000;
 const SITE_NAV = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
 const MARKER = /gillnet[a-z]{4}/i;
 const SUGGESTS = "[aria-autocomplete], [type=search], [class*=autocomplete i], [class*=typeahead i]";
+// A selector that is put together for each element costs more than matching it.
+const NEVER_SENDS = `${FIELD}, summary, [role=tab], [role=option], [aria-haspopup], ${PLAIN_LINK}`;
+const LIKE_A_BUTTON = `${BUTTON}, [role=button], [class*=btn], [class*=button], [class*=submit]`;
+const NO_PART_OF_FORM = `${BUTTON}, a, tr, [type=file]`;
+const OBVIOUS = `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`;
 
 /** @type {Map<string, Group>} */
 let groups = new Map();
@@ -18,27 +23,22 @@ let shownBefore = new WeakSet();
 let splits = new Map();
 let reportedRoute = "";
 let pane = "";
+let showsMarker = false;
 let boxOfFields = fieldBoxes([]);
 
 /** @param {Element} element @param {Use} use */
 function sendsFields(element, { gesture, readsFields, previews }) {
   if (gesture === "submit" || gesture === "enter" || previews) return true;
-  if (
-    gesture !== "click" ||
-    is(element, `${FIELD}, summary, [role=tab], [role=option], [aria-haspopup], ${PLAIN_LINK}`)
-  ) {
+  if (gesture !== "click" || is(element, NEVER_SENDS)) {
     return false;
   }
-  return (
-    Boolean(readsFields) ||
-    is(element, `${BUTTON}, [role=button], [class*=btn], [class*=button], [class*=submit]`)
-  );
+  return Boolean(readsFields) || is(element, LIKE_A_BUTTON);
 }
 
 /** Filling in a whole form covers its fields, and the wrappers that pass a click on to them. @param {Element} element @param {Use} use */
 function isPartOfForm(element, { gesture, variants }) {
   if (gesture === "type" && (variants || is(element, SUGGESTS))) return false;
-  if (gesture === "select" || is(element, `${BUTTON}, a, tr, [type=file]`)) return false;
+  if (gesture === "select" || is(element, NO_PART_OF_FORM)) return false;
   if (!is(element, FIELD)) {
     return gesture === "click" && (tagOf(element) === "label" || within(element, TEXT_FIELD).length > 0);
   }
@@ -68,6 +68,7 @@ function isLongList(select, options) {
 
 /** What is held in every other row may be sent for a record that the crawl created. @param {Element} element */
 function isInOurRow(element) {
+  if (!showsMarker) return false;
   const row = closest(element, "tr, li, [role=row]") ?? element.parentElement;
   return row !== null && row.childElementCount < 30 && MARKER.test(row.textContent ?? "");
 }
@@ -209,6 +210,9 @@ function regroup() {
   boxOfFields = fieldBoxes([...fields, ...dropZones]);
   const signatures = new Map();
   pane = selectedPane();
+  showsMarker = [...new Set(usable.map((element) => rootNodeOf(element)))].some((tree) =>
+    MARKER.test((tree.documentElement ?? tree).textContent ?? ""),
+  );
   /** @type {Map<string, {use: Use, elements: Element[]}>} */
   const families = new Map();
   // The layers in which an editor draws its text all listen to the mouse, only to place the caret.
@@ -278,6 +282,13 @@ function hasGrown(key, ready) {
   return ready.some((element) => !peers.has(element));
 }
 
+/** What makes a request likelier or less likely than from others of its type. @param {Element} element */
+function standingOf(element) {
+  if (elementKind(element) === "link") return "link";
+  if (is(element, "[aria-expanded=true]")) return "expanded";
+  return formOf(element) ? "in form" : "";
+}
+
 /** The groups that are new to the explorer or have changed, and those that are gone. */
 function controlChanges() {
   // In another view of a single-page application, the same button may do something else.
@@ -303,13 +314,14 @@ function controlChanges() {
       chrome: siteNav,
       record,
       grew,
+      outline: shared.facts.get(first)?.features.get("outline") ?? "",
       gesture: use.gesture,
       count: use.variants?.length ?? (ready.length || 1),
       patience,
       hidden: !ready.length,
       again: shownBefore.has(first) && sendsFields(first, use) && !moved,
-      plain:
-        !is(first, `${BUTTON}, ${WIDGET}, a, select, tr, form, [class*=btn]`) || is(first, "[role=option]"),
+      plain: !is(first, OBVIOUS) || is(first, "[role=option]"),
+      standing: standingOf(first),
       submits: submitsForm(first, use.gesture),
       words: { label: labelLines(first).join("\n"), marks: marksOf(first), role: roleOf(first) },
     });

@@ -15,6 +15,7 @@ const within = unbind(Element.prototype, "querySelectorAll");
 const boxOf = unbind(Element.prototype, "getBoundingClientRect");
 const checkVisibility = unbind(Element.prototype, "checkVisibility");
 const parentNodeOf = unbind(Node.prototype, "parentNode");
+const rootNodeOf = unbind(Node.prototype, "getRootNode");
 const firstChildOf = unbind(Element.prototype, "firstElementChild");
 const nextSiblingOf = unbind(Element.prototype, "nextElementSibling");
 const previousSiblingOf = unbind(Element.prototype, "previousElementSibling");

@@ -4,8 +4,10 @@
 const RULES = config.controls;
 const ICON = [...RULES.icon_tags, ...RULES.icon_attributes.map((name) => `[${name}]`)].join();
 const BUTTON_INPUT = "input:is([type=submit], [type=button], [type=reset], [type=image])";
+const ANY_BUTTON = `a, button, [role=button], [role=menuitem], ${BUTTON_INPUT}`;
 const SUBMITTER = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const CONFIRM_CALL = new RegExp(RULES.confirm_call, "s");
+const CONFIRM_OPTION = new RegExp(RULES.confirm_option);
 
 /** @param {Element} element @param {string} name */
 function referencedText(element, name) {
@@ -122,7 +124,11 @@ function spokenText(box, silent) {
 function questionOf(element) {
   for (const name of element ? attributeNames(element) : []) {
     const value = attribute(/** @type {Element} */ (element), name);
-    if (name.includes("confirm")) return tidy(value, 200);
+    if (name.includes("confirm")) {
+      const isOption =
+        tagOf(/** @type {Element} */ (element)) === "form" && CONFIRM_OPTION.test(`${name}=${value}`);
+      if (!isOption) return tidy(value, 200);
+    }
     const isCode = name.startsWith("on") || (name === "href" && value.startsWith("javascript:"));
     const call = isCode && CONFIRM_CALL.exec(value);
     if (call) return tidy(call[2], 200);
@@ -134,7 +140,7 @@ function questionOf(element) {
 function elementKind(element) {
   const leads = is(element, "a, area") && !/^($|#(?![/!])|\s*javascript:)/i.test(attribute(element, "href"));
   if (leads || is(element, "[role=link]")) return "link";
-  if (is(element, `a, button, [role=button], [role=menuitem], ${BUTTON_INPUT}`)) return "button";
+  if (is(element, ANY_BUTTON)) return "button";
   return is(element, "input, select, textarea") ? "field" : "";
 }
 

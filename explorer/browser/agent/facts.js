@@ -2,6 +2,7 @@
 
 const STATE_CLASS =
   /active|select|current|open|show|focus|hover|expand|collaps|disabled|hidden|visible|checked|press|odd|even|first|last|loading|valid|touched|dirty|pristine|ripple|enter|leave|theme|dark|light|ltr|rtl|error|--text|sort|asc$|desc$|^(in|on|off|alternate)$/i;
+const TAB = `:is(a, [role=tab]):not(${PLAIN_LINK})`;
 const DECORATION = "span[class*=ripple i]:empty";
 const STATE_ATTRIBUTE =
   /^(class|style|disabled|hidden|checked|selected|tabindex|target|open|value|aria-(?!label$|controls$).*|data-(state|focus|hover|active|highlighted|selected|headlessui|original|bs-original).*)$/;
@@ -15,6 +16,12 @@ function shapeOf(element) {
   return masked(`${lineage(element).slice(0, 4).map(tagOf)} ${[...new Set(classes)].sort()} ${dialog}`);
 }
 
+/** A drawn icon has no name, but its outline tells it from the others. @param {Element} element */
+function outlineOf(element) {
+  const path = firstChildOf(element) && within(element, "svg path")[0];
+  return path ? digest(attribute(path, "d")) : "";
+}
+
 /** What may tell an element from others of its shape. @param {Element} element @param {string} label */
 function featuresOf(element, label) {
   const icons = iconsOf(element).flatMap((icon) =>
@@ -25,6 +32,8 @@ function featuresOf(element, label) {
     ["first word", masked(label.split(" ")[0])],
     ["icon", masked(icons.filter((name) => name && !STATE_CLASS.test(name)).join())],
   ]);
+  const outline = label ? "" : outlineOf(element);
+  if (outline) features.set("outline", outline);
   for (const name of attributeNames(element)) {
     const chosen = name === "value" && is(element, "button, [type=radio], [type=checkbox]");
     if (chosen || !STATE_ATTRIBUTE.test(name)) {
@@ -78,10 +87,7 @@ function factsOf(element, parent) {
 
 /** @param {Element} element @param {Map<string, string>} features */
 function isPreviewTab(element, features) {
-  return (
-    is(element, `:is(a, [role=tab]):not(${PLAIN_LINK})`) &&
-    [...features].some((pair) => /preview/i.test(`${pair}`))
-  );
+  return is(element, TAB) && [...features].some((pair) => /preview/i.test(`${pair}`));
 }
 
 /** @type {WeakMap<Element, {says: string, shape: string, features: Map<string, string>, sources: Map<Gesture, string>}>} */

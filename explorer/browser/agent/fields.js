@@ -148,6 +148,16 @@ function isComplaint(message) {
   );
 }
 
+/** It stops at the second, since a large form asks this for each of its fields. @param {Element} box */
+function hasSeveralFields(box) {
+  const elements = box.ownerDocument.createTreeWalker(box, NodeFilter.SHOW_ELEMENT);
+  let count = 0;
+  while (count < 2 && elements.nextNode()) {
+    count += Number(is(/** @type {Element} */ (elements.currentNode), FIELD));
+  }
+  return count > 1;
+}
+
 /** @param {any} field */
 function complaintAbout(field) {
   if (untouched.has(field) && field.value && field.validationMessage) {
@@ -158,7 +168,7 @@ function complaintAbout(field) {
     if (described.trim()) return tidy(described, 300);
   }
   for (const box of lineage(field).slice(1, 4)) {
-    if (within(box, FIELD).length > 1) break;
+    if (hasSeveralFields(box)) break;
     const message = [...within(box, COMPLAINT)].find(isComplaint);
     if (message) return tidy(message.textContent, 300);
   }

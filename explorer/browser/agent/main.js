@@ -72,6 +72,7 @@ function describeChosen() {
 function begin(action) {
   shared.action = action;
   shared.epoch++;
+  routeBefore = currentRoute();
   shared.asked.clear();
   shared.blockSubmit = false;
   forgetRestingChains();

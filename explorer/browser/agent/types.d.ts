@@ -6,6 +6,8 @@ declare const config: {
   passive: boolean;
   /** Those that describe a field as they stand. */
   fieldAttributes: string[];
+  /** Marks a request that follows a change of route. */
+  routedHeader: string;
   /** addon/protocol/controls.toml */
   controls: {
     label_attributes: string[];
@@ -13,6 +15,7 @@ declare const config: {
     icon_tags: string[];
     icon_attributes: string[];
     confirm_call: string;
+    confirm_option: string;
     dialog: string;
     heading: string;
     shown_field: string;
@@ -50,6 +53,8 @@ interface Timer {
   due: number;
   repeats: boolean;
   epoch: number;
+  /** How many animation frames in a row have each asked for the next. */
+  frames: number;
 }
 
 /** Timers with one callback and delay that follow each other: an interval, an animation or a poll. */

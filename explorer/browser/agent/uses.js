@@ -4,6 +4,9 @@ const BUTTON = "button, input:is([type=button], [type=submit], [type=image]), su
 const WIDGET =
   "[role]:is([role=button], [role=tab], [role^=menuitem], [role=link], [role=option], [role=switch], [role=checkbox], [role=radio], [role=treeitem]), [aria-haspopup], [aria-expanded]";
 const PLAIN_LINK = "a[href]:not([href^='#'], [href^='javascript:' i], [href=''])";
+const ALWAYS_CLICKABLE = `${BUTTON}, ${WIDGET}, a[href^='javascript:' i], a[href^='#/'], a[href^='#!']`;
+const TAKES_ITS_CLICKS = `a, label, ${BUTTON}`;
+const OPERABLE = `a, ${BUTTON}, ${FIELD}`;
 const INERT_TAGS = /^(script|style|head|meta|link|title|option|optgroup|br|template|noscript)$/;
 const NAMED_KEYS =
   "Enter Escape Tab ArrowDown ArrowUp ArrowLeft ArrowRight Delete Backspace Home End PageDown PageUp F1 F2".split(
@@ -115,7 +118,7 @@ function isNamed(element) {
  */
 function impliedClick(element, above, looksClickable) {
   const source = above.source;
-  if (is(element, `${BUTTON}, ${WIDGET}, a[href^='javascript:' i], a[href^='#/'], a[href^='#!']`)) {
+  if (is(element, ALWAYS_CLICKABLE)) {
     return { gesture: "click", source };
   }
   if (is(element, "a[href^='#']")) {
@@ -127,7 +130,7 @@ function impliedClick(element, above, looksClickable) {
   }
   if (!above.types.has("click") && !above.asksTarget) return null;
   if (is(element, "a") || (looksClickable && !is(element, "label"))) return { gesture: "click", source };
-  if (!above.asksTarget || closest(element, `a, label, ${BUTTON}`)) return null;
+  if (!above.asksTarget || closest(element, TAKES_ITS_CLICKS)) return null;
   if (above.asksTarget === "container") {
     // A row that listens is a control itself, and its cells are only parts of it.
     const row = closest(element, "tr");
@@ -197,9 +200,5 @@ function usesOf(element, handlers, above, cursor) {
 /** A menu or panel that listens for clicks only to close itself, or to pass them on. @param {Element} element */
 function isWrapper(element) {
   if (!firstChildOf(element) || tagOf(element) === "tr") return false;
-  return (
-    is(element, DIALOG) ||
-    within(element, WIDGET).length > 1 ||
-    within(element, `a, ${BUTTON}, ${FIELD}`).length > 5
-  );
+  return is(element, DIALOG) || within(element, WIDGET).length > 1 || within(element, OPERABLE).length > 5;
 }

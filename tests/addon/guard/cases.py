@@ -55,7 +55,7 @@ def _parse(line, plain_http=False):
         context,
         "Sure?" if "confirm" in flags else None,
         "toggle" in flags,
-        _ELEMENTS.get(kind, ""),
+        settings.get("element", _ELEMENTS.get(kind, "")),
         settings.get("role", ""),
         settings.get("lang", ""),
     )
@@ -69,6 +69,7 @@ def _parse(line, plain_http=False):
             event=kind if is_action else "",
             control=control if control != Control() else None,
             earlier=(Control(earlier),) if earlier else (),
+            routed="routed" in flags,
             form=next((flag for flag in flags if flag in get_args(FormState)), "none"),
         ),
     )

@@ -120,3 +120,16 @@ def test_a_search_that_was_read_is_not_made_an_edit_by_its_reset_button(label, r
     assert not crawl.send("GET /clients?clientId=zq7", click(label)).deliver
     crawl.memory.apply(record)
     assert record.risk == risk
+
+
+def test_a_blank_form_that_says_new_is_sent_though_it_once_came_filled_in():
+    def submit(form, **facts):
+        return Cause("action", event="submit", control=Control("Save", element="button", **facts), form=form)
+
+    crawl = Crawl()
+    for path in ("/orders/add", "/orders/entry"):
+        assert not crawl.send(f"POST {path} note=old", submit("filled")).deliver
+    assert crawl.send("POST /orders/add note=zq7", submit("blank")).deliver
+    assert crawl.send("POST /orders/entry note=zq7", submit("blank")).rule == "remembered"
+    crawl.send("POST /letters/add note=zq7", submit("blank", confirm="To everybody?"))
+    assert crawl.send("POST /letters/add note=zq7", submit("blank")).rule == "remembered"

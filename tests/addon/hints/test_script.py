@@ -64,6 +64,14 @@ def script(code, **options):
             "r = [{path: 'shop', children: [{path: 'item/:id', component: C}]}, {path: '**', component: D}]",
             ["/shop", "/shop/item/1"],
         ),
+        (
+            "page.update({id: '/runs/$id/logs', path: '/runs/$id/logs', getParentRoute: () => root})",
+            ["/runs/1/logs"],
+        ),
+        (
+            "(await client()).POST(`/runs/{id}/pause`); c.GET('/runs', {params: {query: {page: 2}}})",
+            ["POST /runs/1/pause", "/runs?page=2"],
+        ),
         ("createRouter({history: createWebHashHistory(), routes: [{path: '/ab', component: A}]})", ["/#/ab"]),
         (
             "class U extends R { groups = this.make({method: 'PUT', path: '/{id}'});"

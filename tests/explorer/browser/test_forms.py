@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 import pytest
 from aiohttp import web
 
+from tests.crawling import crawl
 from tests.sites.cases import crawl_cases, page
 
 
@@ -168,3 +169,15 @@ def test_a_login_route_has_its_body_captured_but_not_sent(crawled):
     site, log = crawled
     assert any('"pass":"' in entry["request"]["body"] for entry in log.find("POST", "/got/login"))
     assert not site.got("/got/login")
+
+
+def test_a_form_that_came_back_with_our_values_is_not_taken_for_a_records(serve, tmp_path):
+    def form(_):
+        title = site.got("/notes")[-1].form.get("title", "")
+        complaint = "<p class=error>Title is not valid</p>" * bool(title)
+        return f"""<script></script><form method=post>{complaint}<input name=title value="{title}">
+            <button name=once value=1>Create</button><button name=more value=1>Create with more</button></form>"""
+
+    site = serve({"/": "<a href=/notes>Notes</a>", "/notes": form})
+    log = crawl(site.url, tmp_path)
+    assert {"once", "more"} <= {name for each in site.got("/notes") for name in each.form} and not log.risky

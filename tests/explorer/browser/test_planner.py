@@ -31,8 +31,8 @@ def feed(planner, seen, *steps):
     return planner.observe(seen, after(*steps), in_scope=True, again=False)
 
 
-def loaded(*groups):
-    planner = Planner(task(), Novelty())
+def loaded(*groups, depth=1):
+    planner = Planner(task(depth=depth), Novelty())
     feed(planner, observed(*groups))
     return planner, showing(*groups)
 
@@ -86,10 +86,11 @@ def test_a_few_poor_actions_are_not_worth_another_load():
     assert run(planner, page, best_waiting=0.2) == ["Details", "Hint"]
 
 
-def test_a_task_ends_after_a_count_of_actions():
-    planner, page = loaded(*(group(f"Report {number}") for number in range(130)))
-    assert len(run(planner, page, NEW)) == 60
-    assert [len(part) for part in left_by(planner)] == [60, 10]
+@pytest.mark.parametrize(("depth", "tried", "left"), [(1, 60, [60, 10]), (0, 15, [60, 55])])
+def test_a_task_ends_after_a_count_of_actions_and_the_first_one_sooner(depth, tried, left):
+    planner, page = loaded(*(group(f"Report {number}") for number in range(130)), depth=depth)
+    assert len(run(planner, page, NEW)) == tried
+    assert [len(part) for part in left_by(planner)] == left
 
 
 def test_a_follow_up_does_what_it_was_chosen_for_whatever_waits():

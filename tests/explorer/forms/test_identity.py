@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from addon.protocol.page_model import Field, Option
-from explorer.forms import form_key, form_state
+from explorer.forms import form_key, form_state, own_fields
 
 BLANK = Field("text", "title")
 SECOND_CHOSEN = (Option("a", "A"), Option("b", "B", selected=True))
@@ -39,3 +39,9 @@ def test_form_key_ignores_records_and_keeps_selectors():
         return form_key([*fields, Field("text", f"note[{number}]")], f"http://shop.test/item/{number}")
 
     assert key(1) == key(22, token="xyz") != key(1, action="del")
+
+
+def test_a_form_is_the_same_under_each_filter_that_it_hands_on():
+    action, handed_on = Field("hidden", "action", value="find"), Field("hidden", "colour", value="red")
+    page = "http://shop.test/?action=find&colour=red&title=x"
+    assert own_fields([action, handed_on, BLANK], page) == [action, BLANK]

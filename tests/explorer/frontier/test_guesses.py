@@ -1,3 +1,5 @@
+import pytest
+
 from addon.protocol.cause import Control
 from dedup import url_shape
 from explorer.frontier.guesses import Guesses
@@ -17,12 +19,12 @@ def test_guesses_wait_until_they_are_released():
 
 
 def test_reads_go_early_once_they_have_real_values():
-    guesses, items = Guesses(), call("/orders/1/items")
+    guesses, items = Guesses(sends_writes=True), call("/orders/1/items")
     for each in (call("/orders"), items, call("/orders/recalculate"), call("/orders", method="POST")):
         guesses.holds(each)
-    assert guesses.release(only_reads=True) == [call("/orders")]
+    assert guesses.release(only_harmless=True) == [call("/orders")]
     guesses.learn_examples([f"{SITE}/orders/4711"])
-    assert guesses.release(only_reads=True) == [items]
+    assert guesses.release(only_harmless=True) == [items]
     assert len(guesses.release()) == 2
 
 
@@ -83,3 +85,25 @@ def test_an_id_is_preferred_to_a_word_and_may_come_from_another_path():
     guesses.learn_examples(f"{SITE}/{path}" for path in ("users/profile/a", "users/profile/b", "users/77"))
     guesses.learn_examples([f"{SITE}/groups/42"])
     assert guesses.corrected(call("/users/1/default-groups/1")).url == f"{SITE}/users/77/default-groups/42"
+
+
+def test_a_write_that_will_be_held_goes_as_early_as_a_read():
+    guesses, create = Guesses(), call("/orders", method="POST")
+    for each in (create, call("/orders/1", method="DELETE")):
+        guesses.holds(each)
+    assert guesses.release(only_harmless=True) == [create]
+
+
+@pytest.mark.parametrize("base", ["", "/v2", "/console/#", "/app#!"])
+def test_a_routers_paths_get_the_base_and_the_values_of_the_views_that_were_linked(base):
+    guesses, id = Guesses(), "3f2a77c1-5b1e-4c0a-9d55-0c6a1e2b9f10"
+    paths = ("/1/1", "/1/users", "/1/groups", "/1/users/1/keys", "/1/roles/1/edit")
+    routes = [hinted(path, "router", guessed=True) for path in paths]
+    views = [
+        hinted(base + path) for path in ("/acme/users", "/acme/groups?page=2", f"/acme/users/{id}/profile")
+    ]
+    for each in (*routes, *views):
+        guesses.holds(each)
+    early = {guesses.corrected(each).url for each in guesses.release(only_harmless=True)}
+    assert f"{SITE}{base}/acme/users/{id}/keys" in early and not [url for url in early if "roles" in url]
+    assert guesses.corrected(routes[-1]).url == f"{SITE}{base}/acme/roles/1/edit"

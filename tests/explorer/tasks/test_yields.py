@@ -1,5 +1,6 @@
 import pytest
 
+from addon.protocol.cause import Control
 from explorer.tasks.action_trials import trial_of
 from explorer.tasks.url_traits import url_traits
 from explorer.tasks.yields import FUNCTION, LEAD, Gain, Trial, Yields, yield_after
@@ -61,6 +62,29 @@ def test_only_samples_are_given_up_once_the_whole_crawl_finds_little():
     attempt(yields, Trial("elsewhere"), effort=5000)
     assert yields.is_spent(trial_of(row))
     assert not yields.is_spent(trial_of(pending("Export")))
+
+
+def test_neither_a_rich_start_nor_mere_leads_prolong_a_crawl_that_finds_nothing():
+    yields, row = Yields(), pending("Open", count=50)
+    attempt(yields, trial_of(row), 500 * FUNCTION)
+    row.advance()
+    for number in range(1500):
+        attempt(yields, Trial(f"elsewhere {number}"), LEAD)
+    assert yields.is_spent(trial_of(row))
+
+
+def test_a_link_comes_before_a_button_and_that_before_a_widget_of_a_form():
+    standings = ("link", "", "in form")
+    link, button, widget = (Yields().expected(trial_of(pending("Open", standing=each))) for each in standings)
+    assert link > button > 2 * widget
+
+
+def test_each_drawn_icon_is_a_new_control():
+    yields = Yields()
+    first, second = (pending(each, words=Control(marks="icon-button"), outline=each) for each in "ab")
+    before = yields.expected(trial_of(second))
+    attempt(yields, trial_of(first), FUNCTION)
+    assert yields.expected(trial_of(second)) >= before
 
 
 def test_the_menu_of_each_record_has_a_counter_of_its_own():
