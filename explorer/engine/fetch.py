@@ -58,6 +58,7 @@ class Fetch:
         request = Request(target.method, target.url, target.headers, target.body)
         exchange = await self._send(request, task.cause, document=target.role == "page")
         result.status, result.structure = exchange.status, exchange.structure
+        result.productive = exchange.novel and target.method != "GET"
         if exchange.worth_retrying and not exchange.is_write:
             result.retry, result.error = True, exchange.reason or f"status {exchange.status}"
         elif exchange.location:

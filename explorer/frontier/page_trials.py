@@ -40,11 +40,13 @@ def page_trial(task: Task, fetched: Result | None = None, held_links: Iterable[s
     prior /= 1 + task.rank / _FIRST_SAMPLES
     if task.attempts or task.round or target.source == START or (task.own and lane == "fetch"):
         return Trial(task.key, kind=f"{lane} asked for", prior=prior)
+    if target.method != "GET":  # one address may take many operations, each of which is a function
+        return Trial(task.key, kind=f"fetch write {target.source}", prior=prior)
     if task.own:  # its forms were held on others' records, and may be sent here
         forms = tuple(f"own {each}" for each in (fetched and fetched.forms) or address.words[:1])
         spare = tuple(f"{each} {task.own}" for each in forms)
         return Trial(task.key, kind="tab own", prior=_OWN * prior, traits=(forms, spare, ()))
-    traits = address.groups(lane if target.method == "GET" else target.method)
+    traits = address.groups(lane)
     if task.rank < _FIRST_SAMPLES:
         traits = (*traits[:-1], (*traits[-1], f"{lane} {task.url}"))
     limits = {}

@@ -87,6 +87,8 @@ class Priorities:
 
     def _finds_in(self, task: Task, result: Result) -> float:
         """An answer is another function if it has a new form, or a new name and is not built like others."""
+        if task.target.method != "GET":
+            return FUNCTION * result.productive
         if result.status in (0, 404) or (result.is_denied and task.target.guessed):
             return 0
         traits = result.forms, result.parts, url_traits(task.url).words[:1]

@@ -52,6 +52,18 @@ def words_around(script: Script, node: Node) -> Control | None:
     return control_in_code(marks, confirm=confirm) if marks or confirm is not None else None
 
 
+def method_set_nearby(script: Script, call: Node) -> re.Match[str] | None:
+    """As in `options = merge({method: "POST"}, options); send(url, options)`."""
+    function = next((up for up in script.ancestors(call) if up.type in FUNCTIONS), None)
+    if function is None or function.end_byte - function.start_byte > _MAX_HANDLER:
+        return None
+    names = (re.escape(source_of(each)) for each in arguments_of(call)[1:] if each.type == "identifier")
+    settings = (
+        rf"""(?<![\w$.]){name} ?=[^;=]{{0,40}}?\bmethod: ?["'`](POST|PUT|PATCH|DELETE)""" for name in names
+    )
+    return next(filter(None, (re.search(each, source_of(function)) for each in settings)), None)
+
+
 class CallReader:
     def __init__(self, script: Script, evaluator: Evaluator) -> None:
         self.script = script
@@ -171,7 +183,9 @@ class CallReader:
             return
         if named := options.get("method") or (options.get("type") if "Worker" not in name else None):
             method = self.evaluator.text(named).upper()
-        elif literal := _WRITE_LITERAL.search(source_of(second)[:200]):
+        elif literal := _WRITE_LITERAL.search(source_of(second)[:200]) or method_set_nearby(
+            self.script, call
+        ):
             method = literal[1].upper()
         method = method if method in METHODS else "POST"  # what cannot be read may be a write
         is_jquery = name == "ajax" or "type" in options

@@ -9,7 +9,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from addon.hints.controls import ROUTE, control_in_code
-from addon.hints.javascript.calls import CallReader, words_around
+from addon.hints.javascript.calls import CallReader, method_set_nearby, words_around
 from addon.hints.javascript.evaluation import Evaluator
 from addon.hints.javascript.syntax import (
     FUNCTIONS,
@@ -146,6 +146,7 @@ def _method_of_wrapper(script: Script, call: Node) -> str:
         if argument.type not in FUNCTIONS
     ]
     write = _WRITE.search(" ".join((*given, source_of(function) if short else "")))
+    write = write or method_set_nearby(script, call)
     return (write[1] or write[2]).upper() if write else "GET"
 
 

@@ -72,6 +72,13 @@ def script(code, **options):
             "(await client()).POST(`/runs/{id}/pause`); c.GET('/runs', {params: {query: {page: 2}}})",
             ["POST /runs/1/pause", "/runs?page=2"],
         ),
+        *(
+            (
+                f"function f(t) {{ return t = merge({{method: 'PUT'}}, t), {call}('/api/backups', t) }}",
+                ["PUT /api/backups"],
+            )
+            for call in ("fetch", "this.client.send")
+        ),
         ("createRouter({history: createWebHashHistory(), routes: [{path: '/ab', component: A}]})", ["/#/ab"]),
         (
             "class U extends R { groups = this.make({method: 'PUT', path: '/{id}'});"

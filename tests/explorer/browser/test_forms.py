@@ -180,4 +180,5 @@ def test_a_form_that_came_back_with_our_values_is_not_taken_for_a_records(serve,
 
     site = serve({"/": "<a href=/notes>Notes</a>", "/notes": form})
     log = crawl(site.url, tmp_path)
-    assert {"once", "more"} <= {name for each in site.got("/notes") for name in each.form} and not log.risky
+    assert {"once", "more"} <= {name for each in site.got("/notes") for name in each.form}
+    assert not log.query("SELECT url FROM requests WHERE risk = 'edit'")

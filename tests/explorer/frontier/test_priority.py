@@ -6,7 +6,7 @@ from explorer.settings import Settings
 from explorer.tasks.control_budget import LocalBudget
 from explorer.tasks.task import Result
 from explorer.tasks.yields import Gain
-from tests.explorer.builders import pending, task
+from tests.explorer.builders import hinted, pending, task
 
 
 class Ranking(Priorities):
@@ -122,3 +122,14 @@ def test_a_page_that_opened_a_whole_section_brings_its_like_forward(leads, goes_
     ranking.begin(first)
     ranking.learn(first, Result(status=200), leads)
     assert (ranking.priority(second) < ranking.priority(other)) == goes_first
+
+
+def test_each_operation_at_one_address_ranks_as_high_as_the_first():
+    ranking = Ranking()
+    operations = [hinted("/graphql", "graphql", method="POST", body=b"%d" % number) for number in range(30)]
+    first = ranking.of(operations[0])
+    for each in operations[:-1]:
+        ranking.add(each)
+        ranking.begin(each)
+        ranking.learn(each, Result(status=200, productive=True), leads=0)
+    assert ranking.of(operations[-1]) <= first
