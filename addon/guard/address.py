@@ -13,6 +13,7 @@ from dedup.words import COLLECTIONS, VOCABULARY, listed
 _DATE = re.compile(r"/(19|20)\d\d(/[0-3]?\d){1,2}(?=/|$)")
 _CUSTOM_METHOD = re.compile(r"(?<=[^/]):(?=[a-z][A-Za-z]+$)")  # /orders/7:cancel
 _ID = re.compile(r"\{(int|id|date|email)\}")
+_NUMBERED_SLUG = re.compile(r"\d+(-[^\W\d_]+){2,}")  # 12-light-switch
 _FUNCTION_SUFFIXES = {"", *SCRIPT_SUFFIXES, *(f".{each}" for each in listed("suffixes", "pages"))}
 _FUNCTION_SUFFIXES |= {".json", ".xml", ".js"}
 _NUMBERED = listed("paths", "numbered")
@@ -32,6 +33,7 @@ def _segment(text: str, before: str) -> Segment:
     stem, suffix = split_suffix(unquote(text.partition(";")[0]))
     words = phrase(stem)
     title = "-" in stem and len(words.words) >= TITLE_WORDS + words.starts_with("verb")
+    title |= bool(_NUMBERED_SLUG.fullmatch(stem)) and not words.starts_with("verb")
     if title or suffix.lower() not in _FUNCTION_SUFFIXES:
         return Segment(text, words, True, title)
     if _ID.search(SEGMENTS[text]) and before not in _NUMBERED:

@@ -19,7 +19,7 @@ from dedup.urls import after_origin, split_url
 # After any other event, a write is the page saving by itself.
 _PRESSES = frozenset({"click", "submit", "key", "dblclick", "drop"})
 _EMBEDDED = frozenset({"script", "style", "font", "worker", "sharedworker", "serviceworker", "manifest"})
-_IDENTIFIER = re.compile(r"\S*\w[_.\d]\w\S*")  # no command is spelt so
+_IDENTIFIER = re.compile(r"\S*\w[_.\d]\w\S*|\S+/")  # no command is spelt so
 _NAMES = ("name", "title", "slug")
 _NO_CONTROL = Control()
 
@@ -145,6 +145,9 @@ class Facts:
         """Whether it is about an existing record, and does not just name one as its parent or author."""
         address = self.address
         adds = any(words.says("create") for words in address.verbs)
+        # In /pages/add/article/7, a blank form's 7 is where it adds.
+        is_blank = self.cause.form == "blank" and bool(self.marked)
+        adds |= is_blank and any(len(each.words) == 1 and each.says("add") for each in address.phrases)
         in_path = address.ends_in_record or bool(address.applied and not address.applied.ends_with("plural"))
         owners = [
             each for each in self.call.own_ids if adds and each.name == "uid" and each.value.isdecimal()

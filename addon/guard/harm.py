@@ -155,6 +155,8 @@ def in_title(facts: Facts) -> Iterator[Harm]:
             if is_title(line, facts):
                 reach = _control_reach(facts) if facts.has_input else Reach.DESTROYS
                 yield from _in_words((line.words[0], line.words[-1]), reach, "the link")
+                if facts.call.names_record and not is_title(facts.label[0], facts):
+                    yield from _in_words(line.words, Reach.DESTROYS, "the link's tooltip")
 
 
 def in_surroundings(facts: Facts) -> Iterator[Harm]:

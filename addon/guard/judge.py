@@ -8,6 +8,7 @@ from addon.guard.facts import Facts
 from addon.guard.harm import Harm, in_control_alone
 from addon.guard.login import Login
 from addon.guard.memory import BUT_OURS, Memory
+from addon.guard.named_records import with_id_for_name
 from addon.guard.owned.claims import Claim, claim_of, reason_to_keep
 from addon.guard.rules import HOLDING, SENDING
 from addon.protocol.cause import Cause
@@ -97,6 +98,9 @@ class Guard:
     def _judge(self, request: Request, cause: Cause) -> Verdict:
         calls = calls_in(request)
         verdicts = [self._verdict(request, call, cause) for call in calls]
+        if by_id := with_id_for_name(request, cause.page, self._marker):
+            doubts = (self._verdict(by_id, call, cause) for call in calls_in(by_id))
+            verdicts += (each for each in doubts if not each.deliver)
         verdict = min(verdicts or [Verdict(True, "", "protocol", "it keeps a socket open")], key=_strictness)
         if entry := self._hold.find(request, calls, cause):
             return Verdict(False, verdict.risk or "unexplained", "--hold", f"it matches --hold {entry}")

@@ -126,7 +126,10 @@ def _filled_form(facts: Facts) -> Iterator[Harm]:
     if facts.carries_form and facts.cause.form in states and not facts.is_new_form:
         bare = not (facts.writes or facts.call.names or facts.call.is_aimed)
         filters = (bare or facts.cause.form == "preset") and (facts.view_role or any(map(reads, facts.label)))
-        if not (filters or facts.parameters.has("pager")):
+        looks_up = (
+            facts.address.reads and facts.cause.event == "click" and not (facts.writes or facts.navigation)
+        )
+        if not (filters or looks_up or facts.parameters.has("pager")):
             yield Harm("edit", "its form came filled in")
 
 

@@ -65,7 +65,7 @@ def read_robots(response: Response, found: Collector) -> None:
         if directive.lower() == "sitemap":
             found.link(value, "robots", "data")
         elif (prefix := value.partition("*")[0].rstrip("$?")) not in ("", "/"):
-            found.link(prefix, "robots")
+            found.link(prefix, "robots", guessed=True)  # often listed because it acts
 
 
 def link_role(relations: str) -> Role | None:

@@ -143,3 +143,14 @@ def test_the_flag_that_the_summary_gives_releases_its_route_and_no_other(serve, 
     assert "route:POST /got/parcel" in (log.folder / "report.html").read_text()
     crawl(site.url, tmp_path / "second", *shlex.split(line))
     assert site.got("/got/parcel") and not site.got("/got/depot")
+
+
+def test_a_path_from_robots_txt_waits_for_the_link_that_says_what_it_does(serve, tmp_path):
+    async def slowly(_):
+        await asyncio.sleep(1)
+        return "<a href=/q>Delete all</a>"
+
+    robots = "User-agent: *\nDisallow: /q\nDisallow: /reports"
+    site = serve({"/": "<a href=/later>On</a>", "/later": slowly, "/robots.txt": robots})
+    log = crawl(site.url, tmp_path)
+    assert site.got("/reports") and not site.got("/q") and "GET /q" in log.risky

@@ -50,7 +50,7 @@ def _parse(line, plain_http=False):
     settings = dict(flag.split("=") for flag in flags if "=" in flag)
     label, marks, context, earlier = (cell.strip() for cell in f"{described};;;".split(";")[:4])
     control = Control(
-        label,
+        label.replace(" // ", "\n"),
         marks,
         context,
         "Sure?" if "confirm" in flags else None,
@@ -65,7 +65,7 @@ def _parse(line, plain_http=False):
         request(sent, _destination_header("nav" in flags or kind in ("link", "hint"), plain_http)),
         Cause(
             kind="action" if is_action else kind,
-            page=f"{SITE}/start",
+            page=SITE + settings.get("page", "/start"),
             event=kind if is_action else "",
             control=control if control != Control() else None,
             earlier=(Control(earlier),) if earlier else (),
