@@ -98,7 +98,7 @@ class Guard:
     def _judge(self, request: Request, cause: Cause) -> Verdict:
         calls = calls_in(request)
         verdicts = [self._verdict(request, call, cause) for call in calls]
-        if by_id := with_id_for_name(request, cause.page, self._marker):
+        if by_id := with_id_for_name(request, cause, self._marker):
             doubts = (self._verdict(by_id, call, cause) for call in calls_in(by_id))
             verdicts += (each for each in doubts if not each.deliver)
         verdict = min(verdicts or [Verdict(True, "", "protocol", "it keeps a socket open")], key=_strictness)

@@ -151,6 +151,8 @@ def test_a_path_from_robots_txt_waits_for_the_link_that_says_what_it_does(serve,
         return "<a href=/q>Delete all</a>"
 
     robots = "User-agent: *\nDisallow: /q\nDisallow: /reports"
-    site = serve({"/": "<a href=/later>On</a>", "/later": slowly, "/robots.txt": robots})
+    site = serve(
+        {"/": "<a href=/later>On</a>", "/later": slowly, "/robots.txt": lambda _: web.Response(text=robots)}
+    )
     log = crawl(site.url, tmp_path)
     assert site.got("/reports") and not site.got("/q") and "GET /q" in log.risky
