@@ -132,6 +132,7 @@ def test_max_time_ends_a_crawl_of_a_stalling_site_with_status_0(serve, tmp_path)
     assert "GET /slow" in assert_complete(tmp_path).kept
 
 
+@pytest.mark.timeout(600)  # it renders 576 pages and restarts twenty times
 def test_twenty_kills_lose_no_route_and_repeat_little(site, tmp_path):
     chance = random.Random(5)
     moments = sorted(chance.sample(range(2, len(PAGES) - 10), 20))
